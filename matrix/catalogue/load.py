@@ -1,0 +1,142 @@
+"""From files and folders to probes."""
+
+import ast
+import importlib.util
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matrix import paths
+from matrix.catalogue.fingerprint import fingerprint, uses
+from matrix.catalogue.metadata import read_metadata
+from matrix.errors import UsageError
+from matrix.results.model import ProbeInfo
+
+_SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
+
+
+@dataclass(frozen=True)
+class Probe:
+    """`root` is the file or folder that was named, and all that a run may see besides `helpers`."""
+
+    info: ProbeInfo
+    function: str
+    path: Path
+    line: int
+    root: Path
+    helpers: tuple[Path, ...]
+
+    @property
+    def id(self) -> str:
+        return self.info.id
+
+
+def load_catalogue(root: Path = paths.PROBES) -> list[Probe]:
+    return load_probes([root], strict=True)
+
+
+def load_probes(roots: Sequence[Path], *, strict: bool = False) -> list[Probe]:
+    """Probes by area, then in the order of their files. `strict` demands the catalogue's metadata."""
+    found: dict[str, Probe] = {}
+    for root in dict.fromkeys(root.resolve() for root in roots):
+        if not root.exists():
+            raise UsageError(f"{root} does not exist. Give a Python file of probes, or a folder of them.")
+        files = [root] if root.is_file() else [path for path in files_under(root) if path.suffix == ".py"]
+        probes = [probe for path in files for probe in _read_file(path, root, strict=strict)]
+        if not probes:
+            raise UsageError(f"{root} has no function named test_*. `codex-matrix new ID` writes a starter.")
+        for probe in probes:
+            if (first := found.setdefault(probe.id, probe)) is not probe:
+                raise UsageError(
+                    f"{probe.path}:{probe.line}: the id {probe.id} is taken by {first.path}:{first.line}. Rename one."
+                )
+    return sorted(found.values(), key=lambda probe: probe.info.area)
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """Regular files, without hidden ones, caches or installed packages."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _SKIPPED_FOLDERS)
+        if "pyvenv.cfg" in names:
+            folders.clear()
+            continue
+        yield from (path for name in sorted(names) if name[0] != "." and (path := Path(parent, name)).is_file())
+
+
+def _read_file(path: Path, root: Path, *, strict: bool) -> Iterator[Probe]:
+    source, module = _parse(path)
+    base = root.parent if root == path else root
+    relative = path.relative_to(base)
+    helpers = _helpers(path, module, base)
+    for node in module.body if path.name != "conftest.py" else ():
+        if isinstance(node, ast.ClassDef | ast.AsyncFunctionDef) and node.name.lower().startswith("test"):
+            raise UsageError(f"{path}:{node.lineno}: a probe is a plain function, not a class or a coroutine.")
+        if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test_")):
+            continue
+        try:
+            metadata = read_metadata(node, strict=strict)
+            if not re.fullmatch(r"test_\w*[a-zA-Z0-9]\w*", node.name, re.ASCII) or len(node.name) > 120:
+                raise ValueError("its name becomes a URL, so use at most 120 ASCII letters, digits and underscores")
+            if strict and len(relative.parts) < 2:
+                raise ValueError("move the file into the folder of its area")
+        except ValueError as error:
+            raise UsageError(f"{path}:{node.lineno}: {node.name}: {error}.") from None
+        info = ProbeInfo(
+            id=_slug(node.name.removeprefix("test_")),
+            area=_slug(relative.parts[0] if len(relative.parts) > 1 else "") or "custom",
+            file=relative.as_posix(),
+            source=_excerpt(source, uses(node, module)),
+            fingerprint=fingerprint(node, module, helpers.values(), metadata["partner"] or ""),
+            **metadata,
+        )
+        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers))
+
+
+def _parse(path: Path) -> tuple[str, ast.Module]:
+    try:
+        source = importlib.util.decode_source(path.read_bytes())
+        return source, ast.parse(source, path)
+    except SyntaxError as error:
+        raise UsageError(f"{path}:{error.lineno or 1}: {error.msg}. Mend the syntax error.") from None
+    except (OSError, ValueError) as error:
+        raise UsageError(f"Cannot read {path} as UTF-8 Python source: {error}") from None
+
+
+def _helpers(path: Path, module: ast.Module, base: Path) -> dict[Path, ast.Module]:
+    """The conftest files above a probe file, and the local modules that any of them import."""
+    folders = [folder for folder in path.parents if folder.is_relative_to(base)]
+    found: dict[Path, ast.Module] = {}
+    wanted = ["conftest", *_imported(module)]
+    for name in wanted:
+        for folder in folders:
+            top = folder / name.partition(".")[0]
+            package = list(files_under(top)) if top.is_dir() and top.name != "matrix" else []
+            for file in (top.with_suffix(".py"), *package):
+                if file.suffix == ".py" and file.is_file() and file != path and file not in found:
+                    found[file] = _parse(file)[1]
+                    wanted += _imported(found[file])
+    return found
+
+
+def _imported(module: ast.Module) -> Iterator[str]:
+    for node in ast.walk(module):
+        if isinstance(node, ast.ImportFrom) and node.module:
+            yield node.module
+        elif isinstance(node, ast.Import | ast.ImportFrom):
+            yield from (alias.name for alias in node.names if alias.name != "*")
+
+
+def _excerpt(source: str, statements: list[ast.stmt]) -> str:
+    lines = source.split("\n")
+    blocks = []
+    for statement in statements:
+        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
+        gap = "\n\n" if isinstance(statement, ast.FunctionDef | ast.ClassDef) else ""
+        blocks.append(gap + "\n".join(lines[first - 1 : statement.end_lineno]))
+    return "\n".join(blocks).strip()
+
+
+def _slug(name: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", name.lower()))

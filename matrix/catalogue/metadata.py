@@ -1,0 +1,79 @@
+"""What `@probe(...)` and the docstring say, and the rules for the project's own catalogue."""
+
+import ast
+import re
+from typing import Any
+
+import msgspec
+
+from matrix.catalogue.fingerprint import is_probe_decorator
+from matrix.results.model import Kind
+from matrix.versions import Version
+
+_REPORT = re.compile(r"[\w.-]+/[\w.-]+#\d+|https://[^\s<>\"]+")
+
+
+class Declared(msgspec.Struct, forbid_unknown_fields=True):
+    kind: Kind | None = None
+    upstream: list[str] = []
+    symptoms: list[str] = []
+    workaround: str = ""
+    mutation: str = ""
+    fails_on: str | None = None
+    passes_on: str | None = None
+    partner: str | None = None
+    slow: bool = False
+
+
+def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
+    """Fields for ProbeInfo. Raises ValueError with what is wrong and how to mend it."""
+    declared = _declared(function)
+    summary, _, notes = (ast.get_docstring(function) or "").partition("\n\n")
+    _check(declared, {argument.arg for argument in function.args.args})
+    if strict:
+        _check_complete(declared, summary)
+    return msgspec.structs.asdict(declared) | {
+        "kind": declared.kind or "bug",
+        "behaviour": " ".join(summary.split()),
+        "notes": " ".join(notes.split()),
+    }
+
+
+def _declared(function: ast.FunctionDef) -> Declared:
+    for decorator in function.decorator_list:
+        if "parametrize" in ast.unparse(decorator).partition("(")[0]:
+            raise ValueError("a probe has one verdict, so it cannot be parametrized. Write one function a case")
+        if isinstance(decorator, ast.Call) and is_probe_decorator(decorator):
+            try:
+                values = {keyword.arg: ast.literal_eval(keyword.value) for keyword in decorator.keywords}
+            except ValueError:
+                values = {None: None}
+            if decorator.args or None in values:
+                raise ValueError("@probe takes keyword arguments with literal values only")
+            try:
+                return msgspec.convert(values, Declared)
+            except msgspec.ValidationError as error:
+                raise ValueError(f"in @probe: {error}") from None
+    return Declared()
+
+
+def _check(declared: Declared, fixtures: set[str]) -> None:
+    for version in filter(None, (declared.fails_on, declared.passes_on, declared.partner)):
+        Version.parse(version)
+    for report in declared.upstream:
+        if not _REPORT.fullmatch(report):
+            raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")
+    for field, fixture in (("workaround", "workaround"), ("mutation", "guard_off"), ("partner", "partner")):
+        if bool(getattr(declared, field)) != (fixture in fixtures):
+            raise ValueError(f"`{field}=` in @probe and the `{fixture}` fixture go together. Add the missing one")
+
+
+def _check_complete(declared: Declared, summary: str) -> None:
+    if not declared.kind:
+        raise ValueError("add @probe(kind=...): bug, change, contract or proposal")
+    if not summary.endswith("."):
+        raise ValueError("start the docstring with one sentence that states the correct behaviour")
+    if not (declared.fails_on or (declared.mutation and declared.passes_on)):
+        raise ValueError("show that it can fail: give `fails_on`, or `mutation` with `passes_on`")
+    if not (declared.passes_on or declared.workaround or declared.kind != "contract"):
+        raise ValueError("a contract needs `passes_on`")

@@ -1,0 +1,1 @@
+"""What probes drive, and the pytest plugin that turns their outcomes into statuses."""

@@ -1,0 +1,202 @@
+"""A client for `codex app-server`, which speaks one JSON-RPC message a line."""
+
+import itertools
+import json
+import re
+import signal
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from matrix.harness import journal
+from matrix.harness.commands import Run, arrives
+from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.sandbox.cell import Cell
+
+Message = dict[str, Any]
+
+_METHOD_NOT_FOUND = -32601
+_UNKNOWN_VARIANT = re.compile(r"unknown variant `([^`]+)`, expected (.*)")
+
+
+class RpcError(Exception):
+    def __init__(self, method: str, message: str) -> None:
+        super().__init__(f"{method}: {message}")
+        self.message = message
+
+
+class AppServer:
+    def __init__(self, cell: Cell, launch: Callable[[], Run], cwd: str, experimental: bool) -> None:
+        self._cell = cell
+        self._launch = launch
+        self._cwd = cwd
+        self._experimental = experimental
+        self._ids = itertools.count(1)
+        self._sent: list[str] = []
+        self._slowest = 0.0
+        journal.current.get().attach("app-server-input.jsonl", lambda: "".join(self._sent))
+        self._connect()
+
+    def request(self, method: str, /, **params: Any) -> Any:
+        """The result of a call. An error raises RpcError, and an unknown method is `unsupported`."""
+        __tracebackhide__ = True
+        started = time.monotonic()
+        number = self._send_request(method, params)
+        response = self.wait_for(lambda message: _answers(message, number), f"an answer to {method}")
+        self._slowest = max(self._slowest, time.monotonic() - started)
+        if "error" not in response:
+            if method != "initialize":
+                journal.note(f"{_describe(method, params)}: ok")
+            return response["result"]
+
+        message = str(response["error"].get("message"))
+        unknown = _UNKNOWN_VARIANT.search(message)
+        if response["error"].get("code") == _METHOD_NOT_FOUND or (unknown and unknown[1] == method):
+            raise Unsupported(f"app-server does not know the method {method}")
+        if unknown and (respelled := _respell(params, unknown[1], unknown[2])) != params:
+            return self.request(method, **respelled)
+        journal.note(f"{_describe(method, params)}: error: {message}")
+        raise RpcError(method, message)
+
+    def answers(self, method: str, /, **params: Any) -> bool:
+        """Whether a call gets a result or an error, judged against the slowest call so far."""
+        number = self._send_request(method, params)
+
+        def answered() -> bool:
+            return any(_answers(message, number) for message in self.messages)
+
+        came = arrives(self._cell, lambda: answered() or self._has_exited(), f"an answer to {method}", self._slowest)
+        if came and not answered():
+            raise self._exited(f"an answer to {method}")
+        journal.note(f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}")
+        return came
+
+    def start_thread(self, **params: Any) -> "Thread":
+        __tracebackhide__ = True
+        return Thread(self, self.request("thread/start", **{"cwd": self._cwd, **params}))
+
+    def resume_thread(self, thread_id: str, **params: Any) -> "Thread":
+        __tracebackhide__ = True
+        return Thread(self, self.request("thread/resume", threadId=thread_id, **params))
+
+    def try_resume_thread(self, thread_id: str) -> "Thread | RpcError":
+        try:
+            return self.resume_thread(thread_id)
+        except RpcError as error:
+            return error
+
+    @property
+    def messages(self) -> list[Message]:
+        """Everything that this process has sent so far."""
+        with self._cell.changed:
+            output = self._run.process.stdout
+            end = output.rfind(b"\n") + 1
+            lines = bytes(output[self._parsed : end]).split(b"\n")
+            self._messages += [json.loads(line) for line in lines if line.startswith(b"{")]
+            self._parsed = end
+            return self._messages
+
+    def notifications(self, method: str) -> list[Message]:
+        """The params of each notification of one method so far."""
+        return [message["params"] for message in self.messages if message.get("method") == method]
+
+    def wait_for(self, matches: Callable[[Message], object], what: str, *, after: int = 0) -> Message:
+        """The first message that matches, skipping the first `after`."""
+        __tracebackhide__ = True
+
+        def found() -> Message | None:
+            return next(filter(matches, self.messages[after:]), None)
+
+        self._cell.wait(lambda: found() or self._has_exited(), what)
+        if message := found():
+            return message
+        raise self._exited(what)
+
+    def stop(self) -> None:
+        """Close its stdin, as a host app would, and end it if it then only idles."""
+        self._run.process.stdin.close()
+        if not arrives(self._cell, self._has_exited, "app-server to exit", 0):
+            self._run.signal(signal.SIGTERM)
+        self._run.wait()
+
+    def restart(self) -> None:
+        self.stop()
+        self._connect()
+
+    def _connect(self) -> None:
+        self._run = self._launch()
+        self._messages: list[Message] = []
+        self._parsed = 0
+        client = {"name": "codex_matrix", "title": "codex-matrix", "version": "1"}
+        extra = {"capabilities": {"experimentalApi": True}} if self._experimental else {}
+        self.request("initialize", clientInfo=client, **extra)
+        self._send({"method": "initialized"})
+
+    def _send_request(self, method: str, params: Message) -> int:
+        number = next(self._ids)
+        self._send({"id": number, "method": method, "params": params})
+        return number
+
+    def _send(self, message: Message) -> None:
+        self._sent.append(json.dumps(message) + "\n")
+        try:
+            self._run.process.stdin.write(self._sent[-1].encode())
+        except BrokenPipeError:
+            raise self._exited(f"reading {message['method']}") from None
+
+    def _has_exited(self) -> bool:
+        return self._run.exit_code is not None
+
+    def _exited(self, what: str) -> "ServerExited":
+        self._run.wait()
+        return ServerExited(f"app-server exited {self._run.exit_code} before {what}: {self._run.error}")
+
+
+class ServerExited(ControlFailed):
+    pass
+
+
+@dataclass(frozen=True)
+class Thread:
+    """`reply` is what `thread/start` or `thread/resume` returned."""
+
+    server: AppServer
+    reply: Message
+
+    @property
+    def id(self) -> str:
+        return str(self.reply["thread"]["id"])
+
+    def start_turn(self, text: str, **params: Any) -> str:
+        """Returns the turn's id at once."""
+        started = self.server.request("turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params)
+        return str(started["turn"]["id"])
+
+    def turn(self, text: str, **params: Any) -> list[Message]:
+        """Run a turn, which must complete. Returns its completed items."""
+        __tracebackhide__ = True
+        start = len(self.server.messages)
+        self.start_turn(text, **params)
+        end = self.server.wait_for(lambda message: message.get("method") == "turn/completed", "the turn to complete", after=start)
+        turn = end["params"]["turn"]
+        if turn["status"] != "completed":
+            raise ControlFailed(f"the turn ended as {turn['status']}: {turn.get('error')}")
+        return [m["params"]["item"] for m in self.server.messages[start:] if m.get("method") == "item/completed"]
+
+
+def _answers(message: Message, number: int) -> bool:
+    return message.get("id") == number and "method" not in message
+
+
+def _respell(params: Message, rejected: str, expected: str) -> Message:
+    """Early releases spell enum values in camelCase, and list their spellings in the error."""
+    for spelling in re.findall(r"`([^`]+)`", expected):
+        if spelling.lower() == rejected.replace("-", ""):
+            return {key: spelling if value == rejected else value for key, value in params.items()}
+    return params
+
+
+def _describe(method: str, params: Message) -> str:
+    shown = {key: value for key, value in params.items() if key not in ("cwd", "threadId", "turnId", "input")}
+    return f"{method} {json.dumps(shown)}" if shown else method

@@ -1,0 +1,183 @@
+"""The Codex under test, with its home, its project and its configuration."""
+
+import copy
+import re
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from matrix.harness.app_server import AppServer
+from matrix.harness.commands import Run
+from matrix.harness.folder import Folder
+from matrix.harness.helptext import Help, parse_help
+from matrix.harness.model import Model
+from matrix.harness.protocol import MountedBuild
+from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.sandbox import bwrap
+from matrix.sandbox.cell import Cell
+
+PROVIDER = "fake"
+TOOLS = "/work/bin"
+
+_ROLLOUT = re.compile(r"rollout-.*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$")
+_help_pages: dict[tuple[MountedBuild, tuple[str, ...]], Help] = {}
+
+
+class Codex:
+    """Starts configured for the fake model, and otherwise with Codex's own defaults."""
+
+    def __init__(self, cell: Cell, model: Model, build: MountedBuild, mount: Path) -> None:
+        self._cell = cell
+        self._model = model
+        self._build = build
+        self._name = mount.name
+        self._config: dict[str, Any] = {}
+        self.binary = str(mount / build.binary)
+        self.project = Folder(cell, "/work/project").make()
+        self.outside = Folder(cell, "/work/outside").make()
+        self.user_home = Folder(cell, "/home/user")
+        self.home = self.user_home / ".codex"
+        self.env = {
+            "PATH": f"{TOOLS}:{bwrap.BWRAP.parent}:{bwrap.SYSTEM_PATH}",
+            "LANG": "C.UTF-8",
+            "SHELL": "/bin/bash",
+            "USER": "user",
+        }
+        self.configure(model="fake-model", model_provider=PROVIDER)
+        self.configure_provider(name="Fake", base_url=model.url, wire_api="responses")
+
+    def __repr__(self) -> str:
+        return f"<{self._name} at {self.home}>"
+
+    def configure(self, **settings: Any) -> None:
+        """Merge settings into config.toml. Tables merge, and None removes a key."""
+        self._config = _merged(self._config, settings)
+        self.home.write("config.toml", tomli_w.dumps(self._config))
+
+    def configure_provider(self, **settings: Any) -> None:
+        self.configure(model_providers={PROVIDER: settings})
+
+    def with_homes(self, *, home: str | None = None, user_home: str | None = None) -> "Codex":
+        """The same Codex and settings with another CODEX_HOME, another HOME, or both."""
+        other = copy.copy(self)
+        other.env = dict(self.env)
+        other.user_home = Folder(self._cell, user_home or self.user_home.path).make()
+        other.home = Folder(self._cell, home) if home else other.user_home / ".codex"
+        other.configure()
+        return other
+
+    def start(self, *arguments: str, open_stdin: bool = False) -> Run:
+        """Start `codex ARGUMENTS` in the project. Its stdin is /dev/null unless it is to be an open pipe."""
+        shown = shlex.join([self._name, *(word for word in arguments if word != "--skip-git-repo-check")])
+        return self.spawn([self.binary, *arguments], open_stdin=open_stdin, shown_as=shown)
+
+    def run(self, *arguments: str) -> Run:
+        """Run `codex ARGUMENTS` to its end, whatever its exit status."""
+        return self.start(*arguments).wait()
+
+    def start_exec(self, *arguments: str, before: Sequence[str] = (), open_stdin: bool = False) -> Run:
+        """Start `codex BEFORE exec ARGUMENTS`."""
+        return self.start(*before, "exec", "--skip-git-repo-check", *arguments, open_stdin=open_stdin)
+
+    def try_exec(self, *arguments: str, before: Sequence[str] = ()) -> Run:
+        """Run `codex exec` to its end, whatever happens."""
+        return self.start_exec(*arguments, before=before).wait()
+
+    def exec(self, *arguments: str, before: Sequence[str] = ()) -> Run:
+        """Run `codex exec`, which must reach the model and succeed."""
+        __tracebackhide__ = True
+        run = self.start_exec(*arguments, before=before).check()
+        if not run.requests:
+            raise ControlFailed(f"`{run.command}` exited 0 without asking the model: {run.error}")
+        return run
+
+    def session(self, *arguments: str) -> "Session":
+        """Run a first turn with `exec`, and return the session so that it can be resumed."""
+        __tracebackhide__ = True
+        self.require("exec resume")
+        sessions = self.home / "sessions"
+        earlier = set(sessions.list())
+        first = self.exec(*arguments)
+        rollouts = [(name, found[1]) for name in sessions.list() if name not in earlier and (found := _ROLLOUT.search(name))]
+        if len(rollouts) != 1:
+            raise ControlFailed(f"`{first.command}` left {len(rollouts)} rollout files, expected 1")
+        return Session(self, rollouts[0][1], f"sessions/{rollouts[0][0]}", first)
+
+    def app_server(self, *, before: Sequence[str] = (), experimental: bool = False) -> AppServer:
+        """Start and initialize `codex BEFORE app-server`."""
+        __tracebackhide__ = True
+        self.require("app-server")
+        return AppServer(self._cell, lambda: self.start(*before, "app-server", open_stdin=True), self.project.path, experimental)
+
+    def shell(self, command: str) -> Run:
+        """Run a shell command in the project, as the user would, to set the scene. It must succeed."""
+        return self.spawn(["bash", "-ec", command], shown_as=command).check()
+
+    def spawn(self, argv: Sequence[str], *, open_stdin: bool = False, shown_as: str | None = None) -> Run:
+        """Start any program in the project, with Codex's environment."""
+        env = {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
+        return Run(self._cell, self._model, argv, env, self.project.path, open_stdin=open_stdin, shown_as=shown_as)
+
+    def help(self, *command: str) -> Help:
+        key = (self._build, command)
+        if key not in _help_pages:
+            run = self.spawn([self.binary, *command, "--help"], shown_as="").wait()
+            page = parse_help(run.stdout)
+            if run.exit_code != 0 or not page:
+                raise ControlFailed(f"`{shlex.join(['codex', *command])} --help` gave no help, exit {run.exit_code}: {run.error}")
+            _help_pages[key] = page
+        return _help_pages[key]
+
+    def require(self, usage: str) -> None:
+        """End as `unsupported` unless `--help` lists this command or flag, such as "exec --ephemeral"."""
+        __tracebackhide__ = True
+        command: list[str] = []
+        for word in usage.split():
+            page = self.help(*command)
+            if word not in page.commands and word not in page.flags:
+                raise Unsupported(f"`{shlex.join(['codex', *command])} --help` does not list `{word}`")
+            if word in page.commands:
+                command.append(word)
+
+
+@dataclass(frozen=True)
+class Session:
+    """A saved `exec` session. `rollout` names its file within `codex.home`."""
+
+    codex: Codex
+    id: str
+    rollout: str
+    first: Run
+
+    def resume(self, *arguments: str, flags: Sequence[str] = ()) -> Run:
+        """Run `codex exec FLAGS resume ID ARGUMENTS`, which must succeed and carry the history."""
+        __tracebackhide__ = True
+        run = self.codex.exec(*flags, "resume", self.id, *arguments)
+        # Older releases answer an unknown id with a blank session and exit 0.
+        if not self.continued_by(run):
+            raise ControlFailed("control failed: the resumed request carries the session's first reply")
+        return run
+
+    def try_resume(self, *arguments: str, flags: Sequence[str] = ()) -> Run:
+        return self.codex.try_exec(*flags, "resume", self.id, *arguments)
+
+    def continued_by(self, run: Run) -> bool:
+        """Whether `run` sent the model this session's first reply."""
+        answer = self.first.requests[-1].answer
+        return bool(answer and run.requests) and answer in run.requests[0]
+
+
+def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(old)
+    for key, value in new.items():
+        if value is None:
+            merged.pop(key, None)
+        elif isinstance(value, Mapping):
+            merged[key] = _merged(merged[key] if isinstance(merged.get(key), dict) else {}, value)
+        else:
+            merged[key] = value
+    return merged

@@ -1,0 +1,70 @@
+"""The first process in the run's sandbox: `python -m matrix.harness.entry REPORTS LIFELINE ARGS...`."""
+
+import gc
+import os
+import re
+import sys
+import threading
+from typing import BinaryIO
+
+import msgspec
+import pytest
+
+from matrix.harness import plugin
+from matrix.harness.fixtures import PLAN
+from matrix.harness.journal import normalise
+from matrix.harness.protocol import Outcome, Report
+from matrix.results.model import Status
+
+
+class Reporter:
+    """Sends each outcome out of the sandbox as soon as pytest's controller has it."""
+
+    def __init__(self, pipe: BinaryIO) -> None:
+        self._pipe = pipe
+
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._config = session.config
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        index = int(re.findall(r"cell-(\d+)", report.nodeid)[-1])
+        if encoded := dict(report.user_properties).get(plugin.OUTCOME_PROPERTY):
+            self._send(index, msgspec.json.decode(str(encoded), type=Outcome))
+        elif report.when not in ("setup", "call", "teardown"):
+            self._send(index, Outcome(Status.ERROR, "the pytest worker crashed"))
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.passed:
+            return
+        path = self._config.rootpath / report.nodeid.partition("::")[0]
+        errors = re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
+        for index, cell in enumerate(self._config.stash[PLAN].cells):
+            if cell.file == str(path) or cell.file.startswith(f"{path}/"):
+                self._send(index, Outcome(Status.ERROR, normalise(f"cannot import {path.name}: {errors[-1]}")))
+
+    def _send(self, index: int, outcome: Outcome) -> None:
+        self._pipe.write(msgspec.json.encode(Report(index, outcome)) + b"\n")
+        self._pipe.flush()
+
+
+def _exit_with_the_host(lifeline: int) -> None:
+    """The pipe closes however the host process ends. When this process goes, the whole sandbox does."""
+    os.read(lifeline, 1)
+    os._exit(1)
+
+
+def main() -> None:
+    reports, lifeline = map(int, sys.argv[1:3])
+    for descriptor in (reports, lifeline):
+        os.set_inheritable(descriptor, False)
+    threading.Thread(target=_exit_with_the_host, args=[lifeline], daemon=True).start()
+    gc.freeze()
+    with os.fdopen(reports, "wb") as pipe:
+        os.write(reports, b"\n")  # the sandbox itself works
+        status = pytest.main(sys.argv[3:], plugins=[Reporter(pipe)])
+        sys.stdout.flush()
+        os._exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,80 @@
+"""The fixtures that probes ask for. `docs/probes.md` is the reference."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from matrix.harness.codex import TOOLS, Codex
+from matrix.harness.folder import Folder
+from matrix.harness.mcp import Mcp
+from matrix.harness.model import Model
+from matrix.harness.protocol import Arm, Plan, PlannedCell
+from matrix.harness.recorders import Recorders
+from matrix.sandbox.cell import Cell
+
+PLAN = pytest.StashKey[Plan]()
+CELL = pytest.StashKey[Cell]()
+
+_CODEX = Path("/opt/codex")
+_PARTNER = Path("/opt/partner")
+
+
+@pytest.fixture(autouse=True)
+def planned_cell(request: pytest.FixtureRequest) -> PlannedCell:
+    index: int = request.param
+    return request.config.stash[PLAN].cells[index]
+
+
+@pytest.fixture
+def cell(request: pytest.FixtureRequest, planned_cell: PlannedCell) -> Iterator[Cell]:
+    plan = request.config.stash[PLAN]
+    mounts = {_CODEX: Path(planned_cell.build.root)}
+    if planned_cell.partner:
+        mounts[_PARTNER] = Path(planned_cell.partner.root)
+    tools = [Path(path) for path in (plan.script.files, *plan.script.tools)] if plan.script else []
+    request.node.stash[CELL] = cell = Cell(mounts, tools, plan.seconds)
+    yield cell
+    cell.close()
+
+
+@pytest.fixture
+def model(cell: Cell) -> Model:
+    return Model(cell)
+
+
+@pytest.fixture
+def codex(cell: Cell, model: Model, planned_cell: PlannedCell) -> Codex:
+    codex = Codex(cell, model, planned_cell.build, _CODEX)
+    Folder(cell, TOOLS).link("codex", codex.binary)
+    return codex
+
+
+@pytest.fixture
+def partner(cell: Cell, model: Model, planned_cell: PlannedCell) -> Codex:
+    """The release named by `@probe(partner=...)`, in the same home and project as `codex`."""
+    if not planned_cell.partner:
+        raise LookupError("the `partner` fixture needs @probe(partner=VERSION)")
+    return Codex(cell, model, planned_cell.partner, _PARTNER)
+
+
+@pytest.fixture
+def mcp(cell: Cell, codex: Codex) -> Mcp:
+    return Mcp(cell, codex)
+
+
+@pytest.fixture
+def record(cell: Cell) -> Recorders:
+    return Recorders(cell)
+
+
+@pytest.fixture
+def workaround(planned_cell: PlannedCell) -> bool:
+    """True in the variant that tries the declared workaround, which should pass."""
+    return planned_cell.arm is Arm.WORKAROUND
+
+
+@pytest.fixture
+def guard_off(planned_cell: PlannedCell) -> bool:
+    """True in the variant that applies the declared mutation, which must fail."""
+    return planned_cell.arm is Arm.MUTATION

@@ -1,0 +1,59 @@
+"""Read the `--help` of a command built with clap, in its short and long layouts."""
+
+import re
+from dataclasses import dataclass, field
+
+from matrix.text import printable
+
+_SECTION = re.compile(r"^(\S[^\n:]*):\n((?:(?: .*)?\n)+)", re.MULTILINE)
+_COMMAND = re.compile(r"^  ([a-z][\w-]*)(?:  |$)(.*(?:\n {3,}.*)*)", re.MULTILINE)
+_OPTION = re.compile(r"^(?:  (-\w)(?:, (--[\w-]+))?|(?: {2}| {6})(--[\w-]+))(?:\.\.\.)?( ?\[?=?<\S+| \[[A-Z]\S+)?", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Flag:
+    takes_value: bool
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Help:
+    """`commands` maps each subcommand to its aliases; `flags` has short, long and alias spellings."""
+
+    usage: tuple[str, ...]
+    commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    flags: dict[str, Flag] = field(default_factory=dict)
+
+
+def parse_help(text: str) -> Help | None:
+    """None unless `text` is a help page."""
+    text = printable(text) + "\n"
+    usage = re.search(r"^Usage: \S+((?: [a-z][\w-]*)*)", text, re.MULTILINE)
+    if not usage:
+        return None
+    page = Help(tuple(usage[1].split()))
+    for title, body in _SECTION.findall(text):
+        if title == "Commands":
+            page.commands.update((name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body))
+        elif title not in ("Arguments", "Examples"):
+            page.flags.update(_flags(body))
+    page.commands.pop("help", None)
+    return page if page.flags else None
+
+
+def _flags(section: str) -> dict[str, Flag]:
+    flags = {}
+    starts = list(_OPTION.finditer(section))
+    for start, following in zip(starts, [*starts[1:], None], strict=False):
+        about = section[start.end() : following.start() if following else None]
+        _, _, described = about.partition("Possible values:")
+        values = _listed("possible values", about) or tuple(re.findall(r"^\s+- ([\w-]+)(?::|$)", described, re.MULTILINE))
+        aliases = [alias if alias[0] == "-" else f"--{alias}" for alias in _listed("alias(?:es)?", about)]
+        for name in filter(None, (*start.groups()[:3], *aliases)):
+            flags[name] = Flag(bool(start[4]), values)
+    return flags
+
+
+def _listed(label: str, about: str) -> tuple[str, ...]:
+    found = re.search(rf"\[{label}: ([^\]]+)\]", " ".join(about.split()))
+    return tuple(found[1].split(", ")) if found else ()

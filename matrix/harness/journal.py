@@ -1,0 +1,58 @@
+"""The record of one cell: a short, repeatable excerpt for the results, and everything for `--keep`."""
+
+import re
+from collections.abc import Callable
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+from typing import Any
+
+from matrix.harness.protocol import MAX_EVIDENCE_LINES
+from matrix.results.model import Observation
+from matrix.text import one_line
+
+_VARYING = [
+    (re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d[:-]\d\d[:-]\d\d(\.\d+)?Z?"), "<time>"),
+    (re.compile(r"\d{4}/\d\d/\d\d"), "<date>"),
+    (re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"), "<id>"),
+    (re.compile(r"(\.tmp|codex-arg0)[A-Za-z0-9]{6}\b"), r"\1<random>"),
+    (re.compile(r"(?i)\b(pid|chunk id)([\"=: ]+)[0-9a-f]+\b"), r"\1\2<n>"),
+    (re.compile(r"(?i)(wall time: |duration_seconds\": ?)[\d.]+"), r"\1<n>"),
+    (re.compile(r"/opt/codex-matrix/(stage/probes/\d+|lib)/"), ""),
+    (re.compile(r"/[^\s'\"]*/(python[\d.]*)\b"), r"\1"),
+]
+
+
+def normalise(text: str, limit: int = 300) -> str:
+    """One line, without what differs between two runs that did the same."""
+    text = text[: 20 * limit]
+    for pattern, replacement in _VARYING:
+        text = pattern.sub(replacement, text)
+    return one_line(text, limit)
+
+
+@dataclass
+class Journal:
+    lines: list[str] = field(default_factory=list)
+    observed: dict[str, Observation] = field(default_factory=dict)
+    files: dict[str, Callable[[], str]] = field(default_factory=dict)
+    data: Any = None
+
+    def note(self, line: str) -> None:
+        self.lines.append(line)
+
+    def attach(self, name: str, content: Callable[[], str]) -> None:
+        """`content` is called when the cell is over, and only under `--keep`."""
+        self.files[f"{len(self.files) + 1:02}-{name}"] = content
+
+    def excerpt(self) -> list[str]:
+        lines = self.lines
+        if len(lines) > MAX_EVIDENCE_LINES:
+            lines = ["…", *lines[1 - MAX_EVIDENCE_LINES :]]
+        return [normalise(line, 180) for line in lines]
+
+
+current: ContextVar[Journal] = ContextVar("journal")
+
+
+def note(line: str) -> None:
+    current.get().note(line)

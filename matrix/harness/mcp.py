@@ -1,0 +1,128 @@
+"""Scriptable stdio MCP servers that record their spawns and calls."""
+
+import json
+import socket
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from matrix.harness import journal
+from matrix.harness.codex import TOOLS, Codex
+from matrix.harness.commands import arrives
+from matrix.harness.folder import Folder
+from matrix.sandbox import interpreter
+from matrix.sandbox.cell import Cell
+
+Json = dict[str, Any]
+
+_MAX_LINE = 1 << 20
+
+
+def mcp_tool(name: str, *, read_only: bool = True) -> Json:
+    """A tool without arguments. Unless it is read-only it has no annotations at all."""
+    tool: Json = {"name": name, "description": f"The {name} tool.", "inputSchema": {"type": "object", "properties": {}}}
+    return tool | {"annotations": {"readOnlyHint": True}} if read_only else tool
+
+
+class McpServer:
+    """Set `page_size`, `startup_seconds`, `result` and `on_call` to script it; the rest is its record."""
+
+    def __init__(self, cell: Cell, name: str, tools: Sequence[Json]) -> None:
+        self.name = name
+        self.tools = list(tools)
+        self.page_size = 100
+        self.startup_seconds = 0.0
+        self.result: Json = {"content": [{"type": "text", "text": "The tool ran."}]}
+        self.on_call: Callable[[], None] = lambda: None
+        self.spawns = 0
+        self.calls: list[str] = []
+        self.methods: list[str] = []
+        self.alive: list[str] = []
+        self._cell = cell
+        self._clients: list[socket.socket] = []
+        self.port = cell.serve(self._converse)
+        journal.current.get().attach("mcp-methods.txt", lambda: "\n".join(self.methods))
+
+    def change_tools(self, tools: Sequence[Json]) -> None:
+        """Replace the tools and send `notifications/tools/list_changed`."""
+        self.tools = list(tools)
+        for client in self._clients:
+            _send(client, {"method": "notifications/tools/list_changed"})
+
+    def eventually(self, holds: Callable[[], object], what: str) -> bool:
+        """Whether something becomes true of the record, given a few seconds and until the cell is idle."""
+        return arrives(self._cell, holds, what, 0)
+
+    def settle(self) -> None:
+        """Wait until the cell is idle, so that a process which was started has been recorded."""
+        self._cell.wait_until_idle(lambda: False, "the cell to fall idle")
+
+    def _converse(self, connection: socket.socket) -> None:
+        with connection.makefile("rb") as stream:
+            role = stream.readline(_MAX_LINE).decode().strip()
+            with self._cell.changed:
+                self.spawns += role == "server"
+                self.alive.append(role)
+                self._clients += [connection] if role == "server" else []
+                self._cell.announce()
+            try:
+                while (line := stream.readline(_MAX_LINE)).endswith(b"\n"):
+                    self._handle(connection, json.loads(line))
+                    self._cell.announce()
+            finally:
+                with self._cell.changed:
+                    self.alive.remove(role)
+                    self._clients = [client for client in self._clients if client is not connection]
+
+    def _handle(self, connection: socket.socket, message: Json) -> None:
+        method, params = message.get("method"), message.get("params") or {}
+        self.methods.append(str(method))
+        if method and "id" in message:
+            result = self._result(method, params)
+            error = {"code": -32601, "message": f"no method {method}"}
+            _send(connection, {"id": message["id"]} | ({"error": error} if result is None else {"result": result}))
+
+    def _result(self, method: str, params: Json) -> Json | None:
+        match method:
+            case "initialize":
+                time.sleep(self.startup_seconds)
+                return {
+                    "protocolVersion": params["protocolVersion"],
+                    "capabilities": {"tools": {"listChanged": True}},
+                    "serverInfo": {"name": self.name, "version": "1"},
+                }
+            case "tools/list":
+                start = int(params.get("cursor") or 0)
+                end = start + self.page_size
+                return {"tools": self.tools[start:end]} | ({"nextCursor": str(end)} if end < len(self.tools) else {})
+            case "tools/call":
+                self.calls.append(params["name"])
+                self.on_call()
+                return self.result
+            case "ping":
+                return {}
+        return None
+
+
+class Mcp:
+    def __init__(self, cell: Cell, codex: Codex) -> None:
+        self._cell = cell
+        self._codex = codex
+        self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(__file__).with_name("mcp_relay.py").read_bytes())
+
+    def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
+        """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
+        server = McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
+        entry = {
+            "command": str(interpreter.executable()),
+            "args": ["-I", "-S", self._relay, str(server.port), *(["stubborn"] if stubborn else [])],
+            # Newer releases give an optional server only about a second, which a loaded machine can miss.
+            "required": True,
+        }
+        self._codex.configure(mcp_servers={name: entry | settings})
+        return server
+
+
+def _send(connection: socket.socket, message: Json) -> None:
+    connection.sendall(json.dumps({"jsonrpc": "2.0", **message}).encode() + b"\n")

@@ -1,0 +1,138 @@
+"""What the fake model can answer. Tool calls are spelled from the tools in the request."""
+
+import json
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from matrix.harness.request import Request
+from matrix.sandbox.cell import CellError
+
+Event = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Response:
+    """Server-sent `events`, or else an HTTP error with a JSON `body`."""
+
+    events: list[Event] = field(default_factory=list)
+    status: int = 200
+    headers: Mapping[str, str] = field(default_factory=dict)
+    body: object = None
+    stall: Literal["before headers", "after events"] | None = None
+
+
+Reply = Callable[[Request], Response]
+
+
+def say(text: str, **usage: Any) -> Reply:
+    """An assistant message. Keywords replace fields of the usage report, such as `input_tokens`."""
+
+    def respond(request: Request) -> Response:
+        request.answer = text
+        return _completed(request, _message(request, text), usage)
+
+    return respond
+
+
+def call(tool: str, arguments: Mapping[str, Any] | None = None) -> Reply:
+    """Call a function tool, an MCP server's included, by its bare name."""
+
+    def respond(request: Request) -> Response:
+        offered = request.tool(tool)
+        if not offered:
+            raise CellError(f"the model was to call {tool}, which request {request.number} does not offer")
+        item = {"type": "function_call", "name": offered.name, "arguments": json.dumps(arguments or {})}
+        if offered.namespace:
+            item["namespace"] = offered.namespace
+        return _completed(request, item | {"call_id": f"call_{request.number}"}, {})
+
+    return respond
+
+
+def run(command: str, *, login: bool | None = None) -> Reply:
+    """Run a shell command, allowing it long enough that a slow machine does not cut it short."""
+
+    def respond(request: Request) -> Response:
+        options = {} if login is None else {"login": login}
+        if request.tool("exec_command"):
+            return call("exec_command", {"cmd": command, "yield_time_ms": 30_000, **options})(request)
+        if request.tool("shell_command"):
+            return call("shell_command", {"command": command, "timeout_ms": 30_000, **options})(request)
+        argv = ["bash", "-c" if login is False else "-lc", command]
+        return call("shell", {"command": argv, "timeout_ms": 30_000})(request)
+
+    return respond
+
+
+def patch(body: str) -> Reply:
+    """Apply a patch. `body` is what stands between `*** Begin Patch` and `*** End Patch`."""
+    text = f"*** Begin Patch\n{body.strip(chr(10))}\n*** End Patch"
+
+    def respond(request: Request) -> Response:
+        offered = request.tool("apply_patch")
+        if offered and offered.spec.get("type") == "custom":
+            item = {"type": "custom_tool_call", "name": offered.name, "input": text}
+            return _completed(request, item | {"call_id": f"call_{request.number}"}, {})
+        if offered:
+            return call("apply_patch", {"input": text})(request)
+        if request.tool("shell"):
+            return call("shell", {"command": ["apply_patch", text]})(request)
+        return run(f"apply_patch <<'EOF'\n{text}\nEOF")(request)
+
+    return respond
+
+
+def http_error(status: int, message: str = "", *, headers: Mapping[str, str] | None = None, **details: str) -> Reply:
+    """Keywords such as `code` join the error object."""
+    error = {"message": message or f"simulated HTTP {status}", **details}
+    return lambda _: Response(status=status, headers=headers or {}, body={"error": error})
+
+
+def stall(*, before_headers: bool = False) -> Reply:
+    """Keep the connection open and silent until Codex gives up."""
+    return lambda request: Response([_created(request)], stall="before headers" if before_headers else "after events")
+
+
+def cut() -> Reply:
+    """End the stream before the response completes."""
+    return lambda request: Response([_created(request)])
+
+
+def incomplete(reason: str) -> Reply:
+    """Some text, then `response.incomplete`."""
+
+    def respond(request: Request) -> Response:
+        *start, end = say("The answer begins")(request).events
+        response = end["response"] | {"status": "incomplete", "incomplete_details": {"reason": reason}}
+        return Response([*start, {"type": "response.incomplete", "response": response}])
+
+    return respond
+
+
+def _message(request: Request, text: str) -> Event:
+    content = [{"type": "output_text", "text": text}]
+    return {"type": "message", "role": "assistant", "id": f"msg_{request.number}", "content": content}
+
+
+def _created(request: Request) -> Event:
+    return {"type": "response.created", "response": {"id": f"resp_{request.number}"}}
+
+
+def _completed(request: Request, item: Event, overrides: Mapping[str, Any]) -> Response:
+    usage: dict[str, Any] = {
+        "input_tokens": request.tokens,
+        "input_tokens_details": {"cached_tokens": 0},
+        "output_tokens": 5,
+        "output_tokens_details": {"reasoning_tokens": 0},
+        **overrides,
+    }
+    usage.setdefault("total_tokens", usage["input_tokens"] + usage["output_tokens"])
+    done = {"id": f"resp_{request.number}", "status": "completed", "usage": usage}
+    return Response(
+        [
+            _created(request),
+            {"type": "response.output_item.done", "output_index": 0, "item": item},
+            {"type": "response.completed", "response": done},
+        ]
+    )

@@ -1,0 +1,91 @@
+"""A request that Codex sent to the model, read the same way in every era."""
+
+import json
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    namespace: str | None
+    where: str
+    spec: dict[str, Any]
+
+
+@dataclass(repr=False)
+class Request:
+    """`"text" in request` and `request.count("text")` search every string of the body.
+
+    `answer` is the text that the model replied with, if it replied with text.
+    """
+
+    number: int
+    headers: Mapping[str, str]
+    body: dict[str, Any]
+    size: int
+    answer: str = ""
+
+    def __repr__(self) -> str:
+        return f"<request {self.number} to the model, {self.size} bytes>"
+
+    def __contains__(self, text: str) -> bool:
+        return text in self.text
+
+    def count(self, text: str) -> int:
+        return self.text.count(text)
+
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(_strings(self.body))
+
+    @property
+    def tokens(self) -> int:
+        """The fake model's measure of the request: a token for every four bytes."""
+        return self.size // 4
+
+    @property
+    def input(self) -> list[dict[str, Any]]:
+        return list(self.body.get("input", []))
+
+    @cached_property
+    def tools(self) -> list[Tool]:
+        """Every tool and namespace on offer, wherever in the request it is declared."""
+        found = list(_tools(self.body.get("tools"), "tools", None))
+        for index, item in enumerate(self.input):
+            if item.get("type") == "additional_tools":
+                found += _tools(item.get("tools"), f"input[{index}].tools", None)
+        return found
+
+    def tool(self, name: str) -> Tool | None:
+        """The tool of that name, with or without the prefix that Codex gives an MCP server's tools."""
+        return next((tool for tool in self.tools if tool.name == name or tool.name.endswith(f"__{name}")), None)
+
+    @property
+    def tool_output(self) -> str:
+        """What the latest tool call returned, or "" if there was none."""
+        outputs = [item.get("output") for item in self.input if str(item.get("type")).endswith("call_output")]
+        if not outputs:
+            return ""
+        text = "\n".join(_strings(outputs[-1]))
+        try:  # the `shell` tool wraps its output in JSON
+            return str(json.loads(text)["output"])
+        except (ValueError, KeyError, TypeError):
+            return text
+
+
+def _tools(specs: list[dict[str, Any]] | None, where: str, namespace: str | None) -> Iterator[Tool]:
+    for index, spec in enumerate(specs or []):
+        name = spec.get("name") or spec.get("type", "")
+        yield Tool(name, namespace, f"{where}[{index}]", spec)
+        yield from _tools(spec.get("tools"), f"{where}[{index}].tools", name)
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -1,0 +1,60 @@
+"""How a probe speaks: only its own `assert` can say `fail`."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NoReturn, TypeVar
+
+from matrix.harness import journal
+from matrix.harness.protocol import MAX_OBSERVATIONS
+from matrix.results.model import Kind, Observation
+
+F = TypeVar("F", bound=Callable[..., None])
+
+
+class ControlFailed(Exception):
+    """The scenario did not happen as planned, so it says nothing about the release."""
+
+
+class Unsupported(Exception):
+    """The release itself showed that it lacks the feature."""
+
+
+def probe(
+    *,
+    kind: Kind = "bug",
+    upstream: Sequence[str] = (),
+    symptoms: Sequence[str] = (),
+    workaround: str = "",
+    mutation: str = "",
+    fails_on: str | None = None,
+    passes_on: str | None = None,
+    partner: str | None = None,
+    slow: bool = False,
+) -> Callable[[F], F]:
+    """Describe a probe. The values are read from the source, so they must be literals."""
+    return lambda function: function
+
+
+def control(holds: object, claim: str) -> None:
+    """State something that must be true for the verdict to mean anything. If not, the cell is `error`."""
+    __tracebackhide__ = True
+    if not holds:
+        raise ControlFailed(f"control failed: {claim}")
+    journal.note(f"control: {claim}")
+
+
+def unsupported(evidence: str) -> NoReturn:
+    """End as `unsupported`. Say what the release did that shows it lacks the feature."""
+    __tracebackhide__ = True
+    raise Unsupported(evidence)
+
+
+def observe(**values: Observation) -> None:
+    """Store values with the result. The site plots numbers over releases."""
+    observed = journal.current.get().observed
+    for name, value in values.items():
+        if not isinstance(value, str) and not (isinstance(value, int | float) and math.isfinite(value)):
+            raise TypeError(f"observe({name}=...) takes a finite number, a bool or a string")
+        observed[name] = journal.normalise(value) if isinstance(value, str) else value
+    if len(observed) > MAX_OBSERVATIONS:
+        raise ValueError(f"a probe may observe at most {MAX_OBSERVATIONS} values")

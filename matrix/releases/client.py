@@ -1,0 +1,130 @@
+"""HTTP to the registry: credentials, proxies, redirects and retries."""
+
+import os
+import time
+from collections.abc import Callable, Iterator
+from typing import TypeVar
+from urllib.parse import unquote, urljoin, urlsplit
+
+import requests
+
+from matrix import __version__
+from matrix.errors import FaultError, UsageError
+from matrix.releases.npmrc import NpmConfig, basic_authorization, without_credentials
+
+T = TypeVar("T")
+
+_RETRIED_STATUSES = {408, 420, 429, *range(500, 600)}
+_MAX_REDIRECTS = 10
+_LONGEST_PAUSE = 60.0
+
+
+class TransientError(Exception):
+    """Another attempt may succeed."""
+
+    def __init__(self, reason: str, retry_after: float = 0) -> None:
+        super().__init__(reason)
+        self.retry_after = retry_after
+
+
+class NotFoundError(FaultError):
+    pass
+
+
+class Client:
+    def __init__(self, config: NpmConfig, registry: str, notify: Callable[[str], None]) -> None:
+        self._config = config
+        self._registry = urlsplit(registry)
+        self._notify = notify
+        self._retries = int(self._number("fetch-retries", 4))
+        self._first_pause = self._number("fetch-retry-mintimeout", 500) / 1000
+        self._timeout = self._number("fetch-timeout", 30_000) / 1000 or None
+
+    def get(self, url: str, consume: Callable[[Iterator[bytes], int | None], T]) -> T:
+        """Give `consume` the body and its length; start over when either side raises TransientError."""
+        attempt = 0
+        while True:
+            attempt += 1
+            try:
+                with requests.Session() as session, self._open(session, url) as response:
+                    length = response.headers.get("Content-Length", "")
+                    return consume(response.iter_content(1 << 20), int(length) if length.isdecimal() else None)
+            except requests.exceptions.SSLError as error:
+                raise FaultError(
+                    f"Cannot verify {url}: {_root_cause(error)}. Set npm's `cafile` to your CA's certificate."
+                ) from None
+            except requests.RequestException as error:
+                failure = TransientError(_root_cause(error))
+            except TransientError as error:
+                failure = error
+            if attempt > self._retries:
+                raise FaultError(
+                    f"Gave up on {url} after {attempt} attempts: {failure}. "
+                    "Check the network and npm's registry setting, then try again."
+                )
+            pause = min(max(self._first_pause * 2 ** (attempt - 1), failure.retry_after), _LONGEST_PAUSE)
+            self._notify(f"{url}: {failure}; trying again in {pause:g} s")
+            time.sleep(pause)
+
+    def _open(self, session: requests.Session, url: str) -> requests.Response:
+        # Redirects are followed here so that each hop gets its own credentials, or none.
+        for _ in range(_MAX_REDIRECTS):
+            response = session.get(
+                url,
+                headers={"User-Agent": f"codex-matrix/{__version__}", "Accept": "application/json, */*"},
+                auth=self._authorize,
+                proxies=self._proxies(url),
+                verify=self._config.verify(),
+                timeout=self._timeout,
+                stream=True,
+                allow_redirects=False,
+            )
+            if response.status_code == 200:
+                return response
+            response.close()
+            if not response.is_redirect:
+                raise _refusal(url, response)
+            url = urljoin(url, response.headers["Location"])
+        raise FaultError(f"{url} redirects in a loop. Check npm's registry setting.")
+
+    def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
+        target, own = urlsplit(request.url or ""), self._registry
+        if (target.scheme, own.scheme) == ("http", "https"):
+            return request
+        header = self._config.authorization(target.geturl())
+        if not header and own.username and (target.hostname, target.port) == (own.hostname, own.port):
+            header = basic_authorization(unquote(own.username), unquote(own.password or ""))
+        if header:
+            request.headers["Authorization"] = header
+        return request
+
+    def _proxies(self, url: str) -> dict[str, str]:
+        """What npm's settings add to the proxy variables that requests reads itself."""
+        exempt = self._config.settings.get("noproxy") or os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
+        if exempt and requests.utils.should_bypass_proxies(url, exempt):
+            return {"no_proxy": exempt}
+        proxy = self._config.proxy()
+        return {"http": proxy, "https": proxy} if proxy else {}
+
+    def _number(self, setting: str, default: int) -> float:
+        value = self._config.settings.get(setting, str(default))
+        if not value.isdecimal():
+            raise UsageError(f"npm's `{setting}` setting is {value!r}. Make it a whole number.")
+        return float(value)
+
+
+def _refusal(url: str, response: requests.Response) -> Exception:
+    status = response.status_code
+    if status in _RETRIED_STATUSES:
+        wait = response.headers.get("Retry-After", "")
+        return TransientError(f"HTTP {status}", float(wait) if wait.isdecimal() else 0)
+    if status in (401, 403):
+        return FaultError(f"{url} answered HTTP {status}. Check this registry's token in .npmrc (`npm login`).")
+    kind = NotFoundError if status in (404, 410) else FaultError
+    return kind(f"{url} answered HTTP {status}. Check that the registry carries @openai/codex.")
+
+
+def _root_cause(error: BaseException) -> str:
+    while cause := error.__cause__ or error.__context__:
+        error = cause
+    return without_credentials(str(error) or type(error).__name__)

@@ -1,0 +1,51 @@
+"""A Codex that is already on this machine: a local build, or one that npm installed."""
+
+import os
+import shutil
+from pathlib import Path
+
+from matrix.errors import UsageError
+from matrix.releases.layout import Platform
+from matrix.releases.supply import Build
+
+_PACKAGE_PARTS = ("codex-package.json", "codex-resources", "codex-path", "path")
+_COMPANIONS = ("codex-code-mode-host", "codex-linux-sandbox", "codex-resources", "codex-path", "bwrap", "rg")
+
+
+def local_build(typed: str, platform: Platform) -> Build:
+    """Only Codex's own files are taken: the folder around a binary may be the user's home."""
+    path = Path(typed).expanduser()
+    if not path.exists() and (on_path := shutil.which(typed)):
+        path = Path(on_path)
+    if not path.is_file():
+        raise UsageError(f"--binary {typed}: no such file. Give the path of a codex executable.")
+    binary = _behind_npm_launcher(path, platform) or path.resolve()
+    if not os.access(binary, os.X_OK):
+        raise UsageError(f"--binary {typed}: not executable. Run `chmod +x` on it.")
+
+    root = binary.parent.parent
+    if root.name in platform.triples or (root / "codex-package.json").is_file():
+        parts = [str(binary.relative_to(root)), *_PACKAGE_PARTS, *(f"{binary.parent.name}/{n}" for n in _COMPANIONS)]
+    else:
+        root = binary.parent
+        parts = [binary.name, *_COMPANIONS]
+    present = tuple(part for part in dict.fromkeys(parts) if (root / part).exists())
+    return Build("local", root, str(binary.relative_to(root)), present)
+
+
+def _behind_npm_launcher(path: Path, platform: Platform) -> Path | None:
+    launcher = path.resolve()
+    if launcher.name == "codex.js":
+        package = launcher.parent.parent
+    elif path.parent.name == ".bin" and (path.parent.parent / "@openai/codex").is_dir():
+        package = (path.parent.parent / "@openai/codex").resolve()  # pnpm writes a shell shim, not a link
+    else:
+        return None
+    build = f"codex-{platform.name}"
+    for candidate in (package / "node_modules/@openai" / build, package.parent / build, package):
+        if binary := platform.find_binary(candidate):
+            return binary.resolve()
+    raise UsageError(
+        f"--binary {path}: this npm package has no native {platform.name} build beside it. "
+        "Reinstall it with its optional dependencies, or use --version."
+    )

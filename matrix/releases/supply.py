@@ -1,0 +1,101 @@
+"""From what the user typed to builds that are ready to run, with as little network as possible."""
+
+import contextlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from matrix.errors import FaultError
+from matrix.files import remove
+from matrix.paths import cache_dir
+from matrix.releases.layout import Platform, Unavailable
+from matrix.releases.registry import Registry, Release
+from matrix.releases.store import Lease, Store
+from matrix.versions import Spec, Version, select
+
+
+class Reporter(Protocol):
+    def note(self, text: str) -> None: ...
+
+    def download(self, label: str, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
+        """Yields a function to call with the size of each chunk."""
+
+
+@dataclass(frozen=True)
+class Build:
+    """A Codex that can run: `binary` and what belongs beside it, as `parts` of the folder `root`."""
+
+    name: str
+    root: Path
+    binary: str
+    parts: tuple[str, ...] = (".",)
+    integrity: str | None = None
+
+
+class Supply:
+    def __init__(self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None) -> None:
+        self.store = store or Store(cache_dir(), Platform.here())
+        self.registry = Registry(registry_url, self.store.platform, reporter.note)
+        self._reporter = reporter
+
+    def resolve(self, typed: Sequence[str]) -> list[Release]:
+        """Oldest first. Exact versions that are all cached need no registry."""
+        exact = {spec.exact for text in typed for spec in Spec.parse(text)}
+        cached = [entry for version in exact if version and (entry := self.store.entry(version))]
+        if len(cached) == len(exact):
+            cached.sort(key=lambda entry: entry.version)
+            return [Release(e.version, e.receipt.date, integrity=e.receipt.integrity) for e in cached]
+        listing = self.registry.listing
+        kept = {e.version: Release(e.version, e.receipt.date, integrity=e.receipt.integrity) for e in cached}
+        known = kept | listing.releases
+        return [known[version] for version in select(typed, known, listing.tags)]
+
+    def is_cached(self, version: Version) -> bool:
+        return self.store.entry(version) is not None
+
+    @contextlib.contextmanager
+    def hold(self, release: Release) -> Iterator[Build]:
+        """The release, fetched if need be and safe from eviction meanwhile. Raises Unavailable."""
+        if release.unavailable:
+            raise Unavailable(release.unavailable)
+        with self._lease(release) as lease:
+            entry = lease.entry
+            if not entry.receipt.binary:
+                raise Unavailable(f"its package holds no native {self.store.platform.name} build")
+            yield Build(release.version.name, entry.folder, entry.receipt.binary, integrity=release.integrity)
+
+    def _lease(self, release: Release) -> Lease:
+        lease = self.store.lease(release.version)
+        if lease and lease.entry.receipt.integrity == release.integrity:
+            return lease
+        with lease or contextlib.nullcontext():
+            if not release.tarball:  # it was cached when resolved, and has been evicted since
+                release = self.registry.listing.releases.get(release.version, release)
+        return self.store.install(
+            release.version, release.integrity, release.date, lambda folder: self._fetch(release, folder)
+        )
+
+    def _fetch(self, release: Release, folder: Path) -> None:
+        from matrix.releases.unpack import RefusedError, unpack
+
+        def consume(chunks: Iterator[bytes], total: int | None) -> None:
+            remove(folder)
+            folder.mkdir()
+            with self._reporter.download(release.version.name, total) as advance:
+                unpack(_reporting(chunks, advance), release.integrity, folder, self.store.platform.owns)
+
+        try:
+            self.registry.download(release, consume)
+        except RefusedError as error:
+            raise FaultError(
+                f"Refused the tarball of {release.version}: {error}. Nothing was installed; "
+                "check that the registry is one you trust."
+            ) from None
+
+
+def _reporting(chunks: Iterator[bytes], advance: Callable[[int], None]) -> Iterator[bytes]:
+    for chunk in chunks:
+        advance(len(chunk))
+        yield chunk

@@ -1,0 +1,1 @@
+"""Choosing cells, launching them, and confirming what they say."""

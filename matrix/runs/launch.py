@@ -1,0 +1,225 @@
+"""Run jobs in the sandbox, and hand back their outcomes as they finish."""
+
+import contextlib
+import os
+import select
+import shutil
+import subprocess
+import time
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import IO
+
+import msgspec
+
+from matrix.catalogue import Probe
+from matrix.catalogue.load import files_under
+from matrix.errors import FaultError, UsageError
+from matrix.harness.protocol import PLAN_FILE, Arm, MountedBuild, Outcome, Plan, PlannedCell, Report, Script
+from matrix.releases.supply import Build
+from matrix.results.model import Status
+from matrix.sandbox import bwrap
+from matrix.sandbox import run as sandbox
+from matrix.text import last_line, printable, size
+
+DEFAULT_SECONDS = 120.0
+STAGE_LIMIT = 200_000_000
+_MAX_REPORT = 256 << 20
+_STARTUP_SECONDS = 60
+_UNUSED_PLUGINS = ("cacheprovider", "doctest", "faulthandler", "junitxml", "legacypath", "pastebin", "stepwise", "unittest", "unraisableexception", "threadexception")
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    """One probe to run on one build. Two jobs that are alike are still two runs."""
+
+    probe: Probe
+    build: Build
+    partner: Build | None = None
+    arm: Arm = Arm.PLAIN
+
+
+@dataclass(frozen=True)
+class Options:
+    """`includes` maps names in a script's scratch folder to the user's files."""
+
+    workers: int | None = None
+    seconds: float = DEFAULT_SECONDS
+    keep: bool = False
+    pdb: bool = False
+    script: Script | None = None
+    includes: dict[str, Path] = field(default_factory=dict)
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def launch(jobs: Sequence[Job], options: Options) -> Generator[tuple[Job, Outcome], None, None]:
+    """Every job gets exactly one outcome. Raises FaultError only if the sandbox cannot start at all."""
+    pending = list(jobs)
+    workers = _workers(pending, options)
+    while pending:
+        with contextlib.closing(_one_run(pending.copy(), options, workers)) as outcomes:
+            try:
+                for job, outcome in outcomes:
+                    pending.remove(job)
+                    yield job, outcome
+            except _RunDied as death:
+                if workers or options.pdb:
+                    lost, pending = pending, []
+                else:  # without workers, cells run in order, so the first one left is what brought the run down
+                    lost, pending = pending[:1], pending[1:]
+                yield from ((job, Outcome(Status.ERROR, f"the pytest run ended early: {death}")) for job in lost)
+
+
+class _RunDied(Exception):
+    pass
+
+
+def _workers(jobs: Sequence[Job], options: Options) -> int:
+    """More than one a core, because many probes only wait; but each costs a start-up. 0 is no xdist."""
+    worthwhile = sum(1 if job.probe.info.slow else 0.4 for job in jobs)
+    count = min(options.workers or min(4 * cores(), 32, round(worthwhile)), len(jobs))
+    return 0 if options.pdb or count < 2 else count
+
+
+def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[tuple[Job, Outcome], None, None]:
+    with contextlib.ExitStack() as stack:
+        staged = stack.enter_context(sandbox.stage())
+        plan, mounts = _stage(jobs, options, staged)
+        reports, their_reports = (stack.enter_context(end) for end in _pipe())
+        their_lifeline, lifeline = (stack.enter_context(end) for end in _pipe())
+        theirs = [their_reports.fileno(), their_lifeline.fileno()]
+        arguments = ["-m", "matrix.harness.entry", *map(str, theirs), *_pytest_arguments(plan, options, workers)]
+        process = subprocess.Popen(
+            sandbox.command(staged, mounts, arguments),
+            env=sandbox.environment(),
+            pass_fds=theirs,
+            stdin=None if options.pdb else subprocess.DEVNULL,
+            stdout=2 if options.pdb else subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        stack.callback(_end, process, lifeline)
+        their_reports.close()
+
+        waiting = dict(enumerate(jobs))
+        output = bytearray()
+        started = False
+        patience = None if options.pdb else options.seconds + _STARTUP_SECONDS
+        for line in _lines(reports, process.stdout, output, patience):
+            started = True
+            try:
+                report = msgspec.json.decode(line, type=Report) if line else None
+            except msgspec.DecodeError as error:
+                raise _RunDied(f"it sent a malformed report ({error})") from None
+            if report and (job := waiting.pop(report.index, None)):
+                yield job, report.outcome
+            if not waiting and not options.pdb:
+                return
+        said = printable(output.decode(errors="replace")).strip()
+        if not started:
+            remedy = bwrap.explain(said) or "Run `codex-matrix doctor`."
+            raise FaultError(f"The sandbox did not start, so nothing was run.\n{said[-2000:]}\n{remedy}")
+        if waiting:
+            raise _RunDied(last_line(said) or "it gave no reason")
+
+
+def _pipe() -> tuple[IO[bytes], IO[bytes]]:
+    reading, writing = os.pipe()
+    return os.fdopen(reading, "rb", buffering=0), os.fdopen(writing, "wb", buffering=0)
+
+
+def _lines(reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, patience: float | None) -> Iterator[bytes]:
+    """Lines from `reports` until both pipes close. The end of `console` is kept in `tail`."""
+    pipes = [reports, *filter(None, [console])]
+    buffer = bytearray()
+    heard = time.monotonic()
+    while pipes:
+        ready, _, _ = select.select(pipes, [], [], patience and max(heard + patience - time.monotonic(), 0))
+        if patience and reports not in ready and time.monotonic() > heard + patience:
+            raise _RunDied(f"it reported nothing for {patience:g} s")
+        for pipe in ready:
+            chunk = os.read(pipe.fileno(), 1 << 20)
+            if not chunk:
+                pipes.remove(pipe)
+            elif pipe is console:
+                tail[:] = (tail + chunk)[-8192:]
+            elif len(buffer) > _MAX_REPORT:
+                raise _RunDied("it sent an oversized report")
+            else:
+                buffer += chunk
+                if b"\n" in chunk:
+                    *lines, buffer = buffer.split(b"\n")
+                    yield from map(bytes, lines)
+                    heard = time.monotonic()
+
+
+def _end(process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
+    lifeline.close()
+    with process:
+        try:
+            process.wait(5)
+        except subprocess.TimeoutExpired:
+            process.kill()
+
+
+def _stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, dict[Path, Path]]:
+    """Copy in the probes and the plan. Returns the plan, and the builds to mount (inside: outside)."""
+    builds = dict.fromkeys(build for job in jobs for build in (job.build, job.partner) if build)
+    mounted = {build: MountedBuild(f"{bwrap.INSIDE}/builds/{index}", build.binary) for index, build in enumerate(builds)}
+    mounts = {Path(mounted[build].root, part): build.root / part for build in builds for part in build.parts}
+
+    roots = list(dict.fromkeys(job.probe.root for job in jobs))
+
+    def place(probe: Probe, path: Path) -> Path:
+        base = probe.root if probe.root.is_dir() else probe.root.parent
+        return Path("probes", str(roots.index(probe.root)), path.relative_to(base))
+
+    copies = {}
+    for probe in {job.probe.root: job.probe for job in jobs}.values():
+        files = files_under(probe.root) if probe.root.is_dir() else (probe.path, *probe.helpers)
+        copies |= {place(probe, path): path for path in files}
+    copies |= {Path("files", name): path for name, path in options.includes.items()}
+    _copy(copies.items(), staged)
+    (staged / "files").mkdir(exist_ok=True)
+
+    cells = [
+        PlannedCell(
+            str(sandbox.STAGE / place(job.probe, job.probe.path)),
+            job.probe.function,
+            mounted[job.build],
+            job.partner and mounted[job.partner],
+            job.arm,
+        )
+        for job in jobs
+    ]
+    plan = Plan(cells, options.seconds, options.keep, options.script)
+    (staged / PLAN_FILE).write_bytes(msgspec.json.encode(plan))
+    (staged / "pytest.ini").write_text("[pytest]\n")
+    return plan, mounts
+
+
+def _copy(copies: Iterable[tuple[Path, Path]], staged: Path) -> None:
+    total = 0
+    for name, source in copies:
+        total += source.stat().st_size
+        if total > STAGE_LIMIT:
+            raise UsageError(f"The files to copy in pass {size(STAGE_LIMIT)} at {source}. Name a smaller folder.")
+        (staged / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, staged / name)
+
+
+def _pytest_arguments(plan: Plan, options: Options, workers: int) -> list[str]:
+    files = list(dict.fromkeys(cell.file for cell in plan.cells))
+    importable = dict.fromkeys(f"'{parent}'" for file in files for parent in Path(file).parents[:-5])
+    return [
+        *("-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"),
+        *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
+        *("--import-mode=importlib", "-o", f"pythonpath={' '.join(importable)}", "--continue-on-collection-errors"),
+        *(["--pdb"] if options.pdb else ["--tb=native", "--no-summary", "--show-capture=no"]),
+        *(["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(plan.cells)}"] if workers else []),
+        *files,
+    ]

@@ -1,0 +1,1 @@
+"""Two nested bubblewraps: one around a whole pytest run, and one around each cell."""

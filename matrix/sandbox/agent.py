@@ -1,0 +1,152 @@
+"""Process 1 of a cell. It opens files, binds listeners and starts processes for the worker outside.
+
+It starts once for every cell, so it imports little, and only from the standard library. Each
+request is a JSON list, `[operation, *arguments]`; descriptors travel beside requests and replies.
+"""
+
+import json
+import os
+import resource
+import select
+import signal
+import socket
+import stat
+import sys
+
+MAX_MESSAGE = 200_000
+MAX_LISTED = 1000
+SCRATCH = ("/home", "/work", "/tmp", "/dev/shm")
+
+
+class Agent:
+    def __init__(self) -> None:
+        self.received: list[int] = []
+        self.to_send: list[int] = []
+        self.exit_pipes: dict[int, int] = {}
+
+    def listen(self, port: int) -> None:
+        self.to_send.append(socket.create_server(("127.0.0.1", port), backlog=128).detach())
+
+    def open(self, path: str, flags: int, mode: int) -> None:
+        if flags & os.O_CREAT:
+            self.mkdir(os.path.dirname(path))
+        self.to_send.append(os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY, mode))
+
+    def mkdir(self, path: str) -> None:
+        os.makedirs(path, exist_ok=True)
+
+    def symlink(self, target: str, path: str) -> None:
+        self.mkdir(os.path.dirname(path))
+        os.symlink(target, path)
+
+    def kind(self, path: str) -> str | None:
+        if not os.path.lexists(path):
+            return None
+        kinds = {stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+        return kinds.get(stat.S_IFMT(os.lstat(path).st_mode), "other")
+
+    def walk(self, top: str) -> list[str]:
+        found: list[str] = []
+        for parent, folders, files in os.walk(top):
+            found += (os.path.relpath(os.path.join(parent, name), top) for name in folders + files)
+            if len(found) > MAX_LISTED:
+                raise OSError(f"{top} holds more than {MAX_LISTED} entries")
+        return sorted(found)
+
+    def spawn(self, argv: list[str], environment: dict[str, str], cwd: str) -> int:
+        *streams, exit_pipe = self.received
+        os.chdir(cwd)
+        os.environ["PATH"] = environment.get("PATH", "")
+        pid = os.posix_spawnp(
+            argv[0],
+            argv,
+            environment,
+            file_actions=[(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)],
+            setsid=True,
+            # Signals that our ancestors ignore or block, as `nohup` and `&` do, would change verdicts.
+            setsigdef=signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP},
+            setsigmask=(),
+        )
+        self.exit_pipes[pid] = os.dup(exit_pipe)
+        return pid
+
+    def kill(self, pid: int, number: int, group: bool) -> None:
+        if pid in self.exit_pipes:
+            os.kill(-pid if group else pid, number)
+
+    def busy(self) -> bool:
+        """Whether any thread in the cell is running, waiting for a core or waiting for the disk."""
+        for pid in os.listdir("/proc"):
+            try:
+                for thread in os.listdir(f"/proc/{pid}/task") if pid.isdigit() and pid != "1" else ():
+                    with open(f"/proc/{pid}/task/{thread}/stat", "rb") as status:
+                        if status.read().rpartition(b") ")[2][:1] in (b"R", b"D"):
+                            return True
+            except OSError:
+                return True  # it ended just now, which is activity too
+        return False
+
+    def finish(self) -> tuple[float, bool]:
+        """End every process. Returns their CPU seconds, and whether they filled a file system."""
+        while self.reap(block=False):
+            try:
+                os.kill(-1, signal.SIGKILL)
+            except ProcessLookupError:
+                break
+            self.reap(block=True)
+        used = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return used.ru_utime + used.ru_stime, any(os.statvfs(path).f_bavail == 0 for path in SCRATCH)
+
+    def reap(self, *, block: bool) -> bool:
+        """Report the children that have ended. Returns whether any are left."""
+        while True:
+            try:
+                pid, status = os.waitpid(-1, 0 if block else os.WNOHANG)
+            except ChildProcessError:
+                return False
+            if pid in self.exit_pipes:
+                with open(self.exit_pipes.pop(pid), "w") as exit_pipe:
+                    exit_pipe.write(str(os.waitstatus_to_exitcode(status)))
+            if block or not pid:
+                return True
+
+    def answer(self, channel: socket.socket) -> bool:
+        request, self.received, _, _ = socket.recv_fds(channel, MAX_MESSAGE, 4)
+        if not request:
+            return False
+        for descriptor in self.received:
+            os.set_inheritable(descriptor, False)
+        operation, *arguments = json.loads(request)
+        try:
+            reply = {"value": getattr(self, operation)(*arguments)}
+        except OSError as error:
+            reply = {"error": error.args, "path": error.filename}
+        socket.send_fds(channel, [json.dumps(reply).encode()], self.to_send)
+        for descriptor in self.received + self.to_send:
+            os.close(descriptor)
+        self.to_send = []
+        return True
+
+
+def main() -> None:
+    if os.getpid() != 1:
+        sys.exit("The agent runs only as process 1 of a cell.")
+    os.umask(0o022)
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    channel = socket.socket(fileno=0)
+    woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
+    signal.set_wakeup_fd(wake)
+    signal.signal(signal.SIGCHLD, lambda *_: None)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 is immune to signals that it does not handle
+    agent = Agent()
+    while True:
+        ready, _, _ = select.select([channel.fileno(), woken], [], [])
+        if woken in ready:
+            os.read(woken, 4096)
+            agent.reap(block=False)
+        if channel.fileno() in ready and not agent.answer(channel):
+            os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

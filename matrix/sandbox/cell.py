@@ -1,0 +1,155 @@
+"""The inner sandbox: one for each release and probe, with its own network, processes and files."""
+
+import contextlib
+import json
+import os
+import socket
+import subprocess
+import threading
+import time
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from matrix.sandbox import agent, bwrap, interpreter
+
+DISK_LIMIT = 768 << 20
+_FIRST_PORT = 8001
+_IDLE_SAMPLES = 8
+_IDLE_INTERVAL = 0.04
+
+
+class CellError(Exception):
+    """The cell broke, or something in it passed a limit."""
+
+
+class DeadlineExceeded(BaseException):
+    """Not an Exception, so that a probe cannot swallow it by accident."""
+
+
+class Cell:
+    """Everything here that changes is announced through `changed`, so waits need no polling."""
+
+    def __init__(self, mounts: Mapping[Path, Path], tools: Sequence[Path], seconds: float) -> None:
+        self.changed = threading.Condition()
+        self.faults: list[str] = []
+        self.cpu_seconds = 0.0
+        self.cleanup = contextlib.ExitStack()
+        self._seconds = seconds
+        self._deadline = time.monotonic() + seconds
+        self._next_port = _FIRST_PORT
+        self._calling = threading.Lock()
+        self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
+        with theirs:
+            self._bwrap = subprocess.Popen(_command(mounts, tools), stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env={})
+
+    def call(self, operation: str, *arguments: object, send: Sequence[int] = ()) -> Any:
+        """Have the agent do something. What it opened is returned as a descriptor."""
+        with self._calling:
+            try:
+                socket.send_fds(self._channel, [json.dumps([operation, *arguments]).encode()], send)
+                answer, received, _, _ = socket.recv_fds(self._channel, agent.MAX_MESSAGE, 1)
+            except ConnectionError:
+                answer = b""
+        if not answer:
+            self._bwrap.wait()
+            assert self._bwrap.stderr
+            said = self._bwrap.stderr.read(2000).decode(errors="replace").strip()
+            raise CellError(f"the cell's sandbox ended: {said or 'no message'} {bwrap.explain(said)}")
+        reply = json.loads(answer)
+        if "error" in reply:
+            raise OSError(*reply["error"], *filter(None, [reply["path"]]))
+        return received[0] if received else reply["value"]
+
+    def reserve_port(self) -> int:
+        """Ports are the same in every cell, which keeps evidence comparable."""
+        self._next_port += 1
+        return self._next_port - 1
+
+    def serve(self, handle: Callable[[socket.socket], None]) -> int:
+        """Listen on the cell's loopback, and call `handle` in a thread for each connection."""
+        port = self.reserve_port()
+        listener = socket.socket(fileno=self.call("listen", port))
+
+        def converse(connection: socket.socket) -> None:
+            with connection, contextlib.suppress(ConnectionError):
+                handle(connection)
+
+        def accept() -> None:
+            with contextlib.suppress(OSError):
+                while True:
+                    connection, _ = listener.accept()
+                    connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                    self.in_background(lambda connection=connection: converse(connection))  # type: ignore[misc]
+
+        self.cleanup.enter_context(listener)
+        self.cleanup.callback(self.in_background(accept).join)
+        self.cleanup.callback(listener.shutdown, socket.SHUT_RDWR)
+        return port
+
+    def in_background(self, work: Callable[[], None]) -> threading.Thread:
+        """An exception in `work` is a fault of the cell: no verdict can follow it."""
+
+        def guarded() -> None:
+            try:
+                work()
+            except Exception as error:
+                self.faults.append(str(error) if isinstance(error, CellError) else f"{type(error).__name__}: {error}")
+            self.announce()
+
+        thread = threading.Thread(target=guarded, daemon=True)
+        thread.start()
+        return thread
+
+    def announce(self) -> None:
+        with self.changed:
+            self.changed.notify_all()
+
+    def wait(self, done: Callable[[], object], what: str, seconds: float | None = None) -> bool:
+        """Whether `done` came true within `seconds`. The cell's deadline and faults raise instead."""
+        left = self._deadline - time.monotonic()
+        with self.changed:
+            met = self.changed.wait_for(lambda: self.faults or done(), left if seconds is None else min(left, seconds))
+        if self.faults:
+            raise CellError(self.faults[0])
+        if not met and (seconds is None or seconds > left):
+            raise DeadlineExceeded(f"the deadline of {self._seconds:g} s passed while waiting for {what}")
+        return bool(met)
+
+    def wait_until_idle(self, done: Callable[[], object], what: str) -> bool:
+        """Whether `done` came true before the cell fell quiet. Being starved of CPU is not quiet."""
+        quiet = 0
+        while quiet < _IDLE_SAMPLES:
+            if self.wait(done, what, _IDLE_INTERVAL):
+                return True
+            quiet = 0 if self.call("busy") else quiet + 1
+        return False
+
+    def close(self) -> None:
+        with self._bwrap, self._channel, self.cleanup:
+            self._channel.settimeout(30)
+            try:
+                self.cpu_seconds, full = self.call("finish")
+            except (CellError, OSError, TypeError, ValueError) as error:
+                self.faults.append(str(error))
+                self._bwrap.kill()
+            else:
+                if full:
+                    self.faults.append(f"the cell filled its disk of {DISK_LIMIT >> 20} MiB")
+
+
+def _command(mounts: Mapping[Path, Path], tools: Sequence[Path]) -> list[str]:
+    package = Path(agent.__file__).parent
+    start = f"import sys; sys.path.append({os.fspath(package)!r}); import agent; agent.main()"
+    return [
+        str(bwrap.BWRAP),
+        *bwrap.ISOLATE,
+        "--as-pid-1",
+        *bwrap.system(),
+        *("--ro-bind", "/etc", "/etc", "--proc", "/proc", "--dev", "/dev"),
+        *(argument for path in agent.SCRATCH for argument in bwrap.scratch(path, DISK_LIMIT)),
+        *bwrap.in_place([*interpreter.runtime(), package, bwrap.BWRAP.parent, *tools]),
+        *(argument for inside, outside in mounts.items() for argument in bwrap.read_only(outside, inside)),
+        *("--remount-ro", "/", "--remount-ro", "/dev", "--chdir", "/work"),
+        *("--", str(interpreter.executable()), "-I", "-S", "-c", start),
+    ]

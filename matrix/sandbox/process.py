@@ -1,0 +1,74 @@
+"""A process in a cell, with its output collected as it comes."""
+
+import contextlib
+import os
+import select
+import signal
+import time
+from collections.abc import Mapping, Sequence
+
+from matrix.sandbox.cell import Cell, CellError
+
+OUTPUT_LIMIT = 16 << 20
+
+
+class Process:
+    def __init__(
+        self, cell: Cell, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
+    ) -> None:
+        self.argv = list(argv)
+        self.exit_code: int | None = None
+        self.stdout = bytearray()
+        self.stderr = bytearray()
+        self._cell = cell
+        self._started = time.monotonic()
+        self._ended: float | None = None
+
+        if open_stdin:
+            their_stdin, ours = os.pipe()
+            self.stdin = cell.cleanup.enter_context(os.fdopen(ours, "wb", buffering=0))
+        else:
+            their_stdin = os.open(os.devnull, os.O_RDONLY)
+        reading, writing = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
+        try:
+            self._pid = cell.call("spawn", self.argv, dict(env), cwd, send=[their_stdin, *writing])
+        except BaseException:
+            _close(reading)
+            raise
+        finally:
+            _close([their_stdin, *writing])
+        cell.in_background(lambda: self._collect(*reading))
+
+    @property
+    def seconds(self) -> float:
+        return (self._ended or time.monotonic()) - self._started
+
+    def signal(self, number: signal.Signals, *, group: bool = False) -> None:
+        with contextlib.suppress(ProcessLookupError):
+            self._cell.call("kill", self._pid, number, group)
+
+    def _collect(self, stdout: int, stderr: int, exit_pipe: int) -> None:
+        status = bytearray()
+        buffers = {stdout: self.stdout, stderr: self.stderr, exit_pipe: status}
+        try:
+            while buffers:
+                # A daemon may keep the pipes open, so the end is the exit status and an empty pipe.
+                ending = status and self.exit_code is None
+                ready, _, _ = select.select(list(buffers), [], [], 0 if ending else None)
+                for descriptor in ready:
+                    if chunk := os.read(descriptor, 1 << 16):
+                        buffers[descriptor] += chunk
+                    else:
+                        del buffers[descriptor]
+                if len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT:
+                    raise CellError(f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off")
+                if ending and not (ready and buffers):
+                    self._ended, self.exit_code = time.monotonic(), int(status)
+                self._cell.announce()
+        finally:
+            _close([stdout, stderr, exit_pipe])
+
+
+def _close(descriptors: Sequence[int]) -> None:
+    for descriptor in descriptors:
+        os.close(descriptor)
