@@ -29,6 +29,10 @@ class FaultError(MatrixError):
     """The harness or its environment failed."""
 
 
+class Stopped(BaseException):
+    """Raised in a helper thread once the command that it serves is ending."""
+
+
 def did_you_mean(word: str, known: Iterable[str]) -> str:
     """A sentence to append to an error, or nothing when no name is close."""
     close = difflib.get_close_matches(word, list(known), n=3)

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator
 HARNESS_REVISION = 1
 
 
-def fingerprint(function: ast.FunctionDef, module: ast.Module, helpers: Iterable[ast.Module], extra: str) -> str:
+def fingerprint(
+    function: ast.FunctionDef, module: ast.Module, helpers: Iterable[ast.Module], extra: str
+) -> str:
     parts = [str(HARNESS_REVISION), extra, *map(_canonical, (*_needed(function, module), *helpers))]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
@@ -32,7 +34,9 @@ def _needed(function: ast.FunctionDef, module: ast.Module) -> Iterator[ast.AST]:
     for statement in module.body:
         if isinstance(statement, ast.Import | ast.ImportFrom) or _is_docstring(statement):
             continue
-        acts_unasked = not _defined(statement) or "autouse" in "".join(map(ast.unparse, getattr(statement, "decorator_list", ())))
+        acts_unasked = not _defined(statement) or "autouse" in "".join(
+            map(ast.unparse, getattr(statement, "decorator_list", ()))
+        )
         if statement in reached or acts_unasked:
             yield statement
 

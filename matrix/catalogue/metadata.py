@@ -42,7 +42,9 @@ def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
 def _declared(function: ast.FunctionDef) -> Declared:
     for decorator in function.decorator_list:
         if "parametrize" in ast.unparse(decorator).partition("(")[0]:
-            raise ValueError("a probe has one verdict, so it cannot be parametrized. Write one function a case")
+            raise ValueError(
+                "a probe has one verdict, so it cannot be parametrized. Write one function a case"
+            )
         if isinstance(decorator, ast.Call) and is_probe_decorator(decorator):
             try:
                 values = {keyword.arg: ast.literal_eval(keyword.value) for keyword in decorator.keywords}
@@ -65,7 +67,9 @@ def _check(declared: Declared, fixtures: set[str]) -> None:
             raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")
     for field, fixture in (("workaround", "workaround"), ("mutation", "guard_off"), ("partner", "partner")):
         if bool(getattr(declared, field)) != (fixture in fixtures):
-            raise ValueError(f"`{field}=` in @probe and the `{fixture}` fixture go together. Add the missing one")
+            raise ValueError(
+                f"`{field}=` in @probe and the `{fixture}` fixture go together. Add the missing one"
+            )
 
 
 def _check_complete(declared: Declared, summary: str) -> None:

@@ -1,9 +1,10 @@
 """The probe API, which `matrix` re-exports."""
 
 from matrix.harness import reply
-from matrix.harness.app_server import AppServer, RpcError, Thread
+from matrix.harness.app_server import AppServer, RpcError, ServerExited, Thread
 from matrix.harness.codex import Codex, Session
 from matrix.harness.commands import Run
+from matrix.harness.extensions import Hooks, Skills
 from matrix.harness.folder import Folder
 from matrix.harness.mcp import Mcp, McpServer, mcp_tool
 from matrix.harness.model import Model
@@ -15,6 +16,7 @@ __all__ = [
     "AppServer",
     "Codex",
     "Folder",
+    "Hooks",
     "Mcp",
     "McpServer",
     "Model",
@@ -23,7 +25,9 @@ __all__ = [
     "Request",
     "RpcError",
     "Run",
+    "ServerExited",
     "Session",
+    "Skills",
     "Thread",
     "Tool",
     "control",

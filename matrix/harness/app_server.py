@@ -11,6 +11,7 @@ from typing import Any
 
 from matrix.harness import journal
 from matrix.harness.commands import Run, arrives
+from matrix.harness.folder import Folder
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox.cell import Cell
 
@@ -41,10 +42,7 @@ class AppServer:
     def request(self, method: str, /, **params: Any) -> Any:
         """The result of a call. An error raises RpcError, and an unknown method is `unsupported`."""
         __tracebackhide__ = True
-        started = time.monotonic()
-        number = self._send_request(method, params)
-        response = self.wait_for(lambda message: _answers(message, number), f"an answer to {method}")
-        self._slowest = max(self._slowest, time.monotonic() - started)
+        response = self._exchange(method, params)
         if "error" not in response:
             if method != "initialize":
                 journal.note(f"{_describe(method, params)}: ok")
@@ -54,6 +52,9 @@ class AppServer:
         unknown = _UNKNOWN_VARIANT.search(message)
         if response["error"].get("code") == _METHOD_NOT_FOUND or (unknown and unknown[1] == method):
             raise Unsupported(f"app-server does not know the method {method}")
+        # The first servers say only "Invalid request", whatever is wrong.
+        if message == "Invalid request" and self._exchange("made/up", {}).get("error") == response["error"]:
+            raise Unsupported(f"app-server answers {method} exactly as it answers a made-up method")
         if unknown and (respelled := _respell(params, unknown[1], unknown[2])) != params:
             return self.request(method, **respelled)
         journal.note(f"{_describe(method, params)}: error: {message}")
@@ -66,10 +67,14 @@ class AppServer:
         def answered() -> bool:
             return any(_answers(message, number) for message in self.messages)
 
-        came = arrives(self._cell, lambda: answered() or self._has_exited(), f"an answer to {method}", self._slowest)
+        came = arrives(
+            self._cell, lambda: answered() or self._has_exited(), f"an answer to {method}", self._slowest
+        )
         if came and not answered():
             raise self._exited(f"an answer to {method}")
-        journal.note(f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}")
+        journal.note(
+            f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}"
+        )
         return came
 
     def start_thread(self, **params: Any) -> "Thread":
@@ -104,14 +109,35 @@ class AppServer:
     def wait_for(self, matches: Callable[[Message], object], what: str, *, after: int = 0) -> Message:
         """The first message that matches, skipping the first `after`."""
         __tracebackhide__ = True
+        self.wait_until(lambda: any(map(matches, self.messages[after:])), what)
+        return next(filter(matches, self.messages[after:]))
 
-        def found() -> Message | None:
-            return next(filter(matches, self.messages[after:]), None)
+    def wait_until(self, holds: Callable[[], object], what: str) -> None:
+        """Wait for something that this server must bring about. If it exits first, raise ServerExited."""
+        __tracebackhide__ = True
+        self._cell.wait(lambda: holds() or self._has_exited(), what)
+        if not holds():
+            raise self._exited(what)
 
-        self._cell.wait(lambda: found() or self._has_exited(), what)
-        if message := found():
-            return message
-        raise self._exited(what)
+    def end_of_turn(self, *, after: int) -> Message:
+        """The turn of the first `turn/completed`, skipping the first `after` messages."""
+        __tracebackhide__ = True
+
+        def completed() -> list[Message]:
+            return [message for message in self.messages[after:] if message.get("method") == "turn/completed"]
+
+        ends = ("turn/completed", "codex/event/task_complete")
+        self.wait_for(lambda message: message.get("method") in ends, "the turn to complete", after=after)
+        if not arrives(self._cell, completed, "turn/completed", 0):
+            raise Unsupported(
+                "app-server ends a turn with the older task_complete event, never with turn/completed"
+            )
+        return dict(completed()[0]["params"]["turn"])
+
+    def saved(self, thread: "Thread", kind: str) -> list[Message]:
+        """The payloads of one type in a thread's rollout file, such as `turn_context`."""
+        lines = Folder(self._cell, "/").read(thread.reply["thread"]["path"]).split("\n")
+        return [entry["payload"] for entry in map(json.loads, filter(None, lines)) if entry["type"] == kind]
 
     def stop(self) -> None:
         """Close its stdin, as a host app would, and end it if it then only idles."""
@@ -132,6 +158,13 @@ class AppServer:
         extra = {"capabilities": {"experimentalApi": True}} if self._experimental else {}
         self.request("initialize", clientInfo=client, **extra)
         self._send({"method": "initialized"})
+
+    def _exchange(self, method: str, params: Message) -> Message:
+        started = time.monotonic()
+        number = self._send_request(method, params)
+        response = self.wait_for(lambda message: _answers(message, number), f"an answer to {method}")
+        self._slowest = max(self._slowest, time.monotonic() - started)
+        return response
 
     def _send_request(self, method: str, params: Message) -> int:
         number = next(self._ids)
@@ -170,7 +203,9 @@ class Thread:
 
     def start_turn(self, text: str, **params: Any) -> str:
         """Returns the turn's id at once."""
-        started = self.server.request("turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params)
+        started = self.server.request(
+            "turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params
+        )
         return str(started["turn"]["id"])
 
     def turn(self, text: str, **params: Any) -> list[Message]:
@@ -178,11 +213,19 @@ class Thread:
         __tracebackhide__ = True
         start = len(self.server.messages)
         self.start_turn(text, **params)
-        end = self.server.wait_for(lambda message: message.get("method") == "turn/completed", "the turn to complete", after=start)
-        turn = end["params"]["turn"]
+        turn = self.server.end_of_turn(after=start)
         if turn["status"] != "completed":
             raise ControlFailed(f"the turn ended as {turn['status']}: {turn.get('error')}")
-        return [m["params"]["item"] for m in self.server.messages[start:] if m.get("method") == "item/completed"]
+
+        def items(method: str) -> list[Message]:
+            return [m["params"]["item"] for m in self.server.messages[start:] if m.get("method") == method]
+
+        # A command's item can complete after its turn has.
+        running = {item["id"] for item in items("item/started") if item["type"] == "commandExecution"}
+        self.server.wait_until(
+            lambda: running <= {item["id"] for item in items("item/completed")}, "commands to end"
+        )
+        return items("item/completed")
 
 
 def _answers(message: Message, number: int) -> bool:

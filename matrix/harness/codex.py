@@ -3,17 +3,18 @@
 import copy
 import re
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import tomli_w
 
+from matrix.harness import journal, reply
 from matrix.harness.app_server import AppServer
-from matrix.harness.commands import Run
+from matrix.harness.commands import Run, arrives
 from matrix.harness.folder import Folder
-from matrix.harness.helptext import Help, parse_help
+from matrix.harness.helptext import Feature, Help, parse_features, parse_help
 from matrix.harness.model import Model
 from matrix.harness.protocol import MountedBuild
 from matrix.harness.verdict import ControlFailed, Unsupported
@@ -24,7 +25,8 @@ PROVIDER = "fake"
 TOOLS = "/work/bin"
 
 _ROLLOUT = re.compile(r"rollout-.*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$")
-_help_pages: dict[tuple[MountedBuild, tuple[str, ...]], Help] = {}
+_TOOL_PREAMBLE = re.compile(r"^(Chunk ID|Wall time|Original token count|Output):.*\n?", re.MULTILINE)
+_answers: dict[tuple[MountedBuild, tuple[str, ...]], str | None] = {}
 
 
 class Codex:
@@ -46,9 +48,11 @@ class Codex:
             "LANG": "C.UTF-8",
             "SHELL": "/bin/bash",
             "USER": "user",
+            "FAKE_API_KEY": "dummy-provider-key",
         }
-        self.configure(model="fake-model", model_provider=PROVIDER)
-        self.configure_provider(name="Fake", base_url=model.url, wire_api="responses")
+        # The remote list of models is out of reach, and some releases wait three seconds for it.
+        self.configure(model="fake-model", model_provider=PROVIDER, features={"remote_models": False})
+        self.configure_provider(name="Fake", base_url=model.url, wire_api="responses", env_key="FAKE_API_KEY")
 
     def __repr__(self) -> str:
         return f"<{self._name} at {self.home}>"
@@ -102,16 +106,49 @@ class Codex:
         sessions = self.home / "sessions"
         earlier = set(sessions.list())
         first = self.exec(*arguments)
-        rollouts = [(name, found[1]) for name in sessions.list() if name not in earlier and (found := _ROLLOUT.search(name))]
+        rollouts = [
+            (name, found[1])
+            for name in sessions.list()
+            if name not in earlier and (found := _ROLLOUT.search(name))
+        ]
         if len(rollouts) != 1:
             raise ControlFailed(f"`{first.command}` left {len(rollouts)} rollout files, expected 1")
         return Session(self, rollouts[0][1], f"sessions/{rollouts[0][0]}", first)
+
+    def ask_to_run(self, command: str, *flags: str) -> str:
+        """Have the model run a shell command in an `exec` turn. Returns what the model is told it gave."""
+        __tracebackhide__ = True
+        return self._tool_turn(reply.run(command), command, flags)
+
+    def ask_to_patch(self, body: str, *flags: str) -> str:
+        """Have the model apply a patch in an `exec` turn. Returns what the model is told it gave."""
+        __tracebackhide__ = True
+        return self._tool_turn(reply.patch(body), "a patch", flags)
+
+    def ask_to_call(self, tool: str, *flags: str) -> str:
+        """Have the model call a tool in an `exec` turn. Returns what the model is told it gave."""
+        __tracebackhide__ = True
+        return self._tool_turn(reply.call(tool), tool, flags)
+
+    def _tool_turn(self, call: reply.Reply, what: str, flags: Sequence[str]) -> str:
+        self._model.script(call)
+        run = self.exec(*flags, "go")
+        if len(run.requests) < 2:
+            raise ControlFailed(f"the model asked for {what} and got no answer: {run.error}")
+        output = run.requests[1].tool_output
+        journal.note(f"the model asked for {what} and got: {_TOOL_PREAMBLE.sub('', output)}")
+        return output
 
     def app_server(self, *, before: Sequence[str] = (), experimental: bool = False) -> AppServer:
         """Start and initialize `codex BEFORE app-server`."""
         __tracebackhide__ = True
         self.require("app-server")
-        return AppServer(self._cell, lambda: self.start(*before, "app-server", open_stdin=True), self.project.path, experimental)
+        return AppServer(
+            self._cell,
+            lambda: self.start(*before, "app-server", open_stdin=True),
+            self.project.path,
+            experimental,
+        )
 
     def shell(self, command: str) -> Run:
         """Run a shell command in the project, as the user would, to set the scene. It must succeed."""
@@ -120,28 +157,59 @@ class Codex:
     def spawn(self, argv: Sequence[str], *, open_stdin: bool = False, shown_as: str | None = None) -> Run:
         """Start any program in the project, with Codex's environment."""
         env = {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
-        return Run(self._cell, self._model, argv, env, self.project.path, open_stdin=open_stdin, shown_as=shown_as)
+        return Run(
+            self._cell, self._model, argv, env, self.project.path, open_stdin=open_stdin, shown_as=shown_as
+        )
 
-    def help(self, *command: str) -> Help:
-        key = (self._build, command)
-        if key not in _help_pages:
-            run = self.spawn([self.binary, *command, "--help"], shown_as="").wait()
-            page = parse_help(run.stdout)
-            if run.exit_code != 0 or not page:
-                raise ControlFailed(f"`{shlex.join(['codex', *command])} --help` gave no help, exit {run.exit_code}: {run.error}")
-            _help_pages[key] = page
-        return _help_pages[key]
+    def settle(self) -> None:
+        """Wait until nothing in the cell has work left to do."""
+        self._cell.settle()
+
+    def eventually(self, holds: Callable[[], object], what: str) -> bool:
+        """Whether a recorder comes to show something, given a few seconds and until the cell is idle."""
+        return arrives(self._cell, holds, what, 0)
+
+    def help(self, *command: str) -> Help | None:
+        """The help of a command, listed or hidden. None if Codex took the words for something else."""
+        page = self.help_page(*command)
+        return page if page and page.usage == command else None
+
+    def help_page(self, *words: str) -> Help | None:
+        """Whatever help these words lead to. None if they are a usage error."""
+        text = self._ask(*words, "--help")
+        page = parse_help(text or "")
+        if not page and (text is not None or not words):
+            raise ControlFailed(f"`{_words(*words, '--help')}` printed no help")
+        return page
 
     def require(self, usage: str) -> None:
-        """End as `unsupported` unless `--help` lists this command or flag, such as "exec --ephemeral"."""
+        """End as `unsupported` unless `--help` shows this command and its flags: "exec --ephemeral"."""
         __tracebackhide__ = True
-        command: list[str] = []
-        for word in usage.split():
-            page = self.help(*command)
-            if word not in page.commands and word not in page.flags:
-                raise Unsupported(f"`{shlex.join(['codex', *command])} --help` does not list `{word}`")
-            if word in page.commands:
-                command.append(word)
+        command = [word for word in usage.split() if not word.startswith("-")]
+        page = self.help(*command)
+        if not page:
+            raise Unsupported(f"`--help` shows no command `{_words(*command)}`")
+        for flag in usage.split()[len(command) :]:
+            if flag not in page.flags:
+                raise Unsupported(f"`{_words(*command, '--help')}` does not list `{flag}`")
+
+    def features(self) -> dict[str, Feature]:
+        """What `features list` shows with no configuration. Empty if there is no such command."""
+        if not self.help("features", "list"):
+            return {}
+        return parse_features(self._ask("features", "list") or "")
+
+    def _ask(self, *arguments: str) -> str | None:
+        """Output that depends on the build alone, so a worker asks once. None is a usage error."""
+        key = (self._build, arguments)
+        if key not in _answers:
+            home = Folder(self._cell, "/home/blank").make().path
+            env = self.env | {"HOME": home, "CODEX_HOME": home}
+            run = Run(self._cell, self._model, [self.binary, *arguments], env, home, shown_as="").wait()
+            if run.exit_code != 0 and not run.usage_error:
+                raise ControlFailed(f"`{_words(*arguments)}` exited {run.exit_code}: {run.error}")
+            _answers[key] = None if run.usage_error else run.stdout
+        return _answers[key]
 
 
 @dataclass(frozen=True)
@@ -169,6 +237,10 @@ class Session:
         """Whether `run` sent the model this session's first reply."""
         answer = self.first.requests[-1].answer
         return bool(answer and run.requests) and answer in run.requests[0]
+
+
+def _words(*arguments: str) -> str:
+    return shlex.join(["codex", *arguments])
 
 
 def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:

@@ -37,10 +37,14 @@ class Reporter:
         if report.passed:
             return
         path = self._config.rootpath / report.nodeid.partition("::")[0]
-        errors = re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
+        errors = (
+            re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
+        )
         for index, cell in enumerate(self._config.stash[PLAN].cells):
             if cell.file == str(path) or cell.file.startswith(f"{path}/"):
-                self._send(index, Outcome(Status.ERROR, normalise(f"cannot import {path.name}: {errors[-1]}")))
+                self._send(
+                    index, Outcome(Status.ERROR, normalise(f"cannot import {path.name}: {errors[-1]}"))
+                )
 
     def _send(self, index: int, outcome: Outcome) -> None:
         self._pipe.write(msgspec.json.encode(Report(index, outcome)) + b"\n")

@@ -6,11 +6,13 @@ from pathlib import Path
 import pytest
 
 from matrix.harness.codex import TOOLS, Codex
+from matrix.harness.extensions import Hooks, Skills
 from matrix.harness.folder import Folder
 from matrix.harness.mcp import Mcp
 from matrix.harness.model import Model
 from matrix.harness.protocol import Arm, Plan, PlannedCell
 from matrix.harness.recorders import Recorders
+from matrix.sandbox import interpreter
 from matrix.sandbox.cell import Cell
 
 PLAN = pytest.StashKey[Plan]()
@@ -46,7 +48,11 @@ def model(cell: Cell) -> Model:
 @pytest.fixture
 def codex(cell: Cell, model: Model, planned_cell: PlannedCell) -> Codex:
     codex = Codex(cell, model, planned_cell.build, _CODEX)
-    Folder(cell, TOOLS).link("codex", codex.binary)
+    tools = Folder(cell, TOOLS)
+    tools.link("codex", codex.binary)
+    tools.link("python3", str(interpreter.executable()))
+    # Codex runs this for its User-Agent. The real one is a slow script whose answer depends on the host.
+    tools.link("lsb_release", "/bin/false")
     return codex
 
 
@@ -61,6 +67,16 @@ def partner(cell: Cell, model: Model, planned_cell: PlannedCell) -> Codex:
 @pytest.fixture
 def mcp(cell: Cell, codex: Codex) -> Mcp:
     return Mcp(cell, codex)
+
+
+@pytest.fixture
+def skills(codex: Codex) -> Skills:
+    return Skills(codex)
+
+
+@pytest.fixture
+def hooks(codex: Codex) -> Hooks:
+    return Hooks(codex)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""Read the `--help` of a command built with clap, in its short and long layouts."""
+"""Read what Codex says about itself: `--help` in clap's short and long layouts, and `features list`."""
 
 import re
 from dataclasses import dataclass, field
@@ -7,7 +7,10 @@ from matrix.text import printable
 
 _SECTION = re.compile(r"^(\S[^\n:]*):\n((?:(?: .*)?\n)+)", re.MULTILINE)
 _COMMAND = re.compile(r"^  ([a-z][\w-]*)(?:  |$)(.*(?:\n {3,}.*)*)", re.MULTILINE)
-_OPTION = re.compile(r"^(?:  (-\w)(?:, (--[\w-]+))?|(?: {2}| {6})(--[\w-]+))(?:\.\.\.)?( ?\[?=?<\S+| \[[A-Z]\S+)?", re.MULTILINE)
+_OPTION = re.compile(
+    r"^(?:  (-\w)(?:, (--[\w-]+))?|(?: {2}| {6})(--[\w-]+))(?:\.\.\.)?( ?\[?=?<\S+| \[[A-Z]\S+)?",
+    re.MULTILINE,
+)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,17 @@ class Help:
     flags: dict[str, Flag] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class Feature:
+    stage: str
+    default: bool
+
+
+def parse_features(text: str) -> dict[str, Feature]:
+    rows = re.findall(r"^([\w.]+)[ \t]+(\S.*?)[ \t]+(true|false)$", printable(text), re.MULTILINE)
+    return {name: Feature(stage, default == "true") for name, stage, default in rows}
+
+
 def parse_help(text: str) -> Help | None:
     """None unless `text` is a help page."""
     text = printable(text) + "\n"
@@ -34,7 +48,9 @@ def parse_help(text: str) -> Help | None:
     page = Help(tuple(usage[1].split()))
     for title, body in _SECTION.findall(text):
         if title == "Commands":
-            page.commands.update((name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body))
+            page.commands.update(
+                (name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body)
+            )
         elif title not in ("Arguments", "Examples"):
             page.flags.update(_flags(body))
     page.commands.pop("help", None)
@@ -47,7 +63,9 @@ def _flags(section: str) -> dict[str, Flag]:
     for start, following in zip(starts, [*starts[1:], None], strict=False):
         about = section[start.end() : following.start() if following else None]
         _, _, described = about.partition("Possible values:")
-        values = _listed("possible values", about) or tuple(re.findall(r"^\s+- ([\w-]+)(?::|$)", described, re.MULTILINE))
+        values = _listed("possible values", about) or tuple(
+            re.findall(r"^\s+- ([\w-]+)(?::|$)", described, re.MULTILINE)
+        )
         aliases = [alias if alias[0] == "-" else f"--{alias}" for alias in _listed("alias(?:es)?", about)]
         for name in filter(None, (*start.groups()[:3], *aliases)):
             flags[name] = Flag(bool(start[4]), values)

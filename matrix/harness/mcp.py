@@ -3,13 +3,12 @@
 import json
 import socket
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from matrix.harness import journal
 from matrix.harness.codex import TOOLS, Codex
-from matrix.harness.commands import arrives
 from matrix.harness.folder import Folder
 from matrix.sandbox import interpreter
 from matrix.sandbox.cell import Cell
@@ -21,12 +20,16 @@ _MAX_LINE = 1 << 20
 
 def mcp_tool(name: str, *, read_only: bool = True) -> Json:
     """A tool without arguments. Unless it is read-only it has no annotations at all."""
-    tool: Json = {"name": name, "description": f"The {name} tool.", "inputSchema": {"type": "object", "properties": {}}}
+    tool: Json = {
+        "name": name,
+        "description": f"The {name} tool.",
+        "inputSchema": {"type": "object", "properties": {}},
+    }
     return tool | {"annotations": {"readOnlyHint": True}} if read_only else tool
 
 
 class McpServer:
-    """Set `page_size`, `startup_seconds`, `result` and `on_call` to script it; the rest is its record."""
+    """Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record."""
 
     def __init__(self, cell: Cell, name: str, tools: Sequence[Json]) -> None:
         self.name = name
@@ -34,7 +37,6 @@ class McpServer:
         self.page_size = 100
         self.startup_seconds = 0.0
         self.result: Json = {"content": [{"type": "text", "text": "The tool ran."}]}
-        self.on_call: Callable[[], None] = lambda: None
         self.spawns = 0
         self.calls: list[str] = []
         self.methods: list[str] = []
@@ -47,16 +49,9 @@ class McpServer:
     def change_tools(self, tools: Sequence[Json]) -> None:
         """Replace the tools and send `notifications/tools/list_changed`."""
         self.tools = list(tools)
+        journal.note(f"MCP server {self.name} sent tools/list_changed to {len(self._clients)} client(s)")
         for client in self._clients:
             _send(client, {"method": "notifications/tools/list_changed"})
-
-    def eventually(self, holds: Callable[[], object], what: str) -> bool:
-        """Whether something becomes true of the record, given a few seconds and until the cell is idle."""
-        return arrives(self._cell, holds, what, 0)
-
-    def settle(self) -> None:
-        """Wait until the cell is idle, so that a process which was started has been recorded."""
-        self._cell.wait_until_idle(lambda: False, "the cell to fall idle")
 
     def _converse(self, connection: socket.socket) -> None:
         with connection.makefile("rb") as stream:
@@ -81,12 +76,18 @@ class McpServer:
         if method and "id" in message:
             result = self._result(method, params)
             error = {"code": -32601, "message": f"no method {method}"}
-            _send(connection, {"id": message["id"]} | ({"error": error} if result is None else {"result": result}))
+            _send(
+                connection,
+                {"id": message["id"]} | ({"error": error} if result is None else {"result": result}),
+            )
 
     def _result(self, method: str, params: Json) -> Json | None:
         match method:
             case "initialize":
-                time.sleep(self.startup_seconds)
+                if self.startup_seconds:
+                    # Counted from when Codex has nothing else to do, so that load cannot hide the delay.
+                    self._cell.settle()
+                    time.sleep(self.startup_seconds)
                 return {
                     "protocolVersion": params["protocolVersion"],
                     "capabilities": {"tools": {"listChanged": True}},
@@ -95,10 +96,11 @@ class McpServer:
             case "tools/list":
                 start = int(params.get("cursor") or 0)
                 end = start + self.page_size
-                return {"tools": self.tools[start:end]} | ({"nextCursor": str(end)} if end < len(self.tools) else {})
+                return {"tools": self.tools[start:end]} | (
+                    {"nextCursor": str(end)} if end < len(self.tools) else {}
+                )
             case "tools/call":
                 self.calls.append(params["name"])
-                self.on_call()
                 return self.result
             case "ping":
                 return {}
@@ -109,11 +111,15 @@ class Mcp:
     def __init__(self, cell: Cell, codex: Codex) -> None:
         self._cell = cell
         self._codex = codex
-        self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(__file__).with_name("mcp_relay.py").read_bytes())
+        self._relay = Folder(cell, TOOLS).write(
+            "mcp_relay.py", Path(__file__).with_name("mcp_relay.py").read_bytes()
+        )
 
     def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
         """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
-        server = McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
+        server = McpServer(
+            self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools]
+        )
         entry = {
             "command": str(interpreter.executable()),
             "args": ["-I", "-S", self._relay, str(server.port), *(["stubborn"] if stubborn else [])],

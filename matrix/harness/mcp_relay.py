@@ -18,10 +18,12 @@ def connect(role: bytes) -> socket.socket:
 
 def main() -> None:
     stubborn = sys.argv[2:] == ["stubborn"]
-    if stubborn and os.fork() == 0:
-        os.closerange(0, 3)
-        connect(b"child").recv(1)
-        return
+    if stubborn:
+        with connect(b"child") as child:
+            if os.fork() == 0:
+                os.closerange(0, 3)
+                child.recv(1)
+                return
     worker = connect(b"server")
     sources = [0, worker.fileno()]
     while True:

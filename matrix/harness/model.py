@@ -1,5 +1,6 @@
 """A scripted Responses API on the cell's loopback, which records what it is asked."""
 
+import contextlib
 import json
 import socket
 from collections import deque
@@ -17,12 +18,16 @@ _MAX_LINE = 1 << 16
 
 
 class Model:
-    """Answers with the scripted replies in order, and after them with `default`."""
+    """Answers with the scripted replies in order, and after them with `default`.
+
+    With `unhurried` set it first lets Codex finish its background work, as a real model's latency does.
+    """
 
     def __init__(self, cell: Cell) -> None:
         self.requests: list[Request] = []
         self.default: Reply = lambda request: reply.say(f"Reply number {request.number}.")(request)
         self.context_limit: int | None = None
+        self.unhurried = False
         self._cell = cell
         self._script: deque[Reply] = deque()
         self.url = f"http://127.0.0.1:{cell.serve(self._converse)}/v1"
@@ -51,13 +56,17 @@ class Model:
             if method != "POST" or not path.partition("?")[0].endswith("/responses"):
                 connection.sendall(_encode(Response(status=404, body={"error": {"message": "not found"}})))
                 return
-            response = self._respond(headers, body)
+            request, response = self._respond(headers, body)
+            if self.unhurried:
+                self._cell.settle()
             if response.stall != "before headers":
                 connection.sendall(_encode(response))
-            while response.stall and stream.read(_MAX_LINE):
-                pass
+            if response.stall:
+                with contextlib.suppress(ConnectionError):
+                    stream.read(_MAX_LINE)
+                request.abandoned = True
 
-    def _respond(self, headers: dict[str, str], body: bytes) -> Response:
+    def _respond(self, headers: dict[str, str], body: bytes) -> tuple[Request, Response]:
         with self._cell.changed:
             if sum(request.size for request in self.requests) > _MAX_RECORDED_BYTES:
                 raise CellError(f"Codex sent the model more than {_MAX_RECORDED_BYTES >> 20} MiB")
@@ -65,16 +74,24 @@ class Model:
             self.requests.append(request)
             self._cell.announce()
             if self.context_limit and request.tokens > self.context_limit:
-                return _too_long(request)
-            return (self._script.popleft() if self._script else self.default)(request)
+                return request, _too_long(request)
+            return request, (self._script.popleft() if self._script else self.default)(request)
 
     def _dump(self) -> str:
-        return json.dumps([{"headers": request.headers, "body": request.body} for request in self.requests], indent=1)
+        return json.dumps(
+            [{"headers": request.headers, "body": request.body} for request in self.requests], indent=1
+        )
 
 
 def _too_long(request: Request) -> Response:
-    error = {"code": "context_length_exceeded", "message": "Your input exceeds the context window of this model."}
-    failed = {"type": "response.failed", "response": {"id": f"resp_{request.number}", "status": "failed", "error": error}}
+    error = {
+        "code": "context_length_exceeded",
+        "message": "Your input exceeds the context window of this model.",
+    }
+    failed = {
+        "type": "response.failed",
+        "response": {"id": f"resp_{request.number}", "status": "failed", "error": error},
+    }
     return Response([failed])
 
 

@@ -54,7 +54,8 @@ def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
     planned = {
         item.callspec.params["planned_cell"]: item
         for item in items
-        if isinstance(item, pytest.Function) and "planned_cell" in getattr(getattr(item, "callspec", None), "params", {})
+        if isinstance(item, pytest.Function)
+        and "planned_cell" in getattr(getattr(item, "callspec", None), "params", {})
     }
     items[:] = [planned[index] for index in sorted(planned)]  # type: ignore[type-var]
 
@@ -90,7 +91,9 @@ def pytest_runtest_makereport(
         attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
         attempt.traceback = report.longreprtext
     if call.when == "teardown":
-        report.user_properties.append((OUTCOME_PROPERTY, msgspec.json.encode(_outcome(item, attempt)).decode()))
+        report.user_properties.append(
+            (OUTCOME_PROPERTY, msgspec.json.encode(_outcome(item, attempt)).decode())
+        )
     return report
 
 
@@ -113,7 +116,7 @@ def _judge(caught: pytest.ExceptionInfo[BaseException], phase: str, probes: Path
 def _outcome(item: pytest.Item, attempt: _Attempt) -> Outcome:
     cell = item.stash.get(CELL, None)
     if cell and cell.faults:
-        attempt.status, attempt.message = Status.ERROR, cell.faults[0]
+        attempt.status, attempt.message = Status.ERROR, str(cell.faults[0])
     record = attempt.journal
     files = {}
     if item.config.stash[PLAN].keep:

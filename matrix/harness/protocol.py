@@ -39,16 +39,34 @@ class Script(msgspec.Struct, frozen=True):
     argv: list[str]
     files: str
     tools: list[str]
-    path: list[str]
+    interpreters: dict[str, str]
     fake_model: bool
     seconds: float
 
 
+class ScriptResult(msgspec.Struct, frozen=True):
+    exit_code: int | None
+    output: str
+    cut_off: str | None
+    used_codex: bool
+
+
+class Isolation(msgspec.Struct, frozen=True):
+    """The canaries that each sandbox could reach."""
+
+    run: list[str]
+    cell: list[str]
+    nesting_error: str | None
+
+
 class Plan(msgspec.Struct, frozen=True):
+    """`spellings` are the commands and flags to try when a surface is read."""
+
     cells: list[PlannedCell]
     seconds: float
     keep: bool
     script: Script | None
+    spellings: list[str]
 
 
 class Outcome(msgspec.Struct, frozen=True):

@@ -19,7 +19,8 @@ class Tool:
 class Request:
     """`"text" in request` and `request.count("text")` search every string of the body.
 
-    `answer` is the text that the model replied with, if it replied with text.
+    `answer` is the text that the model replied with, if any. `abandoned` means that Codex hung up
+    on a stalled reply.
     """
 
     number: int
@@ -27,6 +28,7 @@ class Request:
     body: dict[str, Any]
     size: int
     answer: str = ""
+    abandoned: bool = False
 
     def __repr__(self) -> str:
         return f"<request {self.number} to the model, {self.size} bytes>"
@@ -61,7 +63,9 @@ class Request:
 
     def tool(self, name: str) -> Tool | None:
         """The tool of that name, with or without the prefix that Codex gives an MCP server's tools."""
-        return next((tool for tool in self.tools if tool.name == name or tool.name.endswith(f"__{name}")), None)
+        return next(
+            (tool for tool in self.tools if tool.name == name or tool.name.endswith(f"__{name}")), None
+        )
 
     @property
     def tool_output(self) -> str:

@@ -25,7 +25,11 @@ def local_build(typed: str, platform: Platform) -> Build:
 
     root = binary.parent.parent
     if root.name in platform.triples or (root / "codex-package.json").is_file():
-        parts = [str(binary.relative_to(root)), *_PACKAGE_PARTS, *(f"{binary.parent.name}/{n}" for n in _COMPANIONS)]
+        parts = [
+            str(binary.relative_to(root)),
+            *_PACKAGE_PARTS,
+            *(f"{binary.parent.name}/{n}" for n in _COMPANIONS),
+        ]
     else:
         root = binary.parent
         parts = [binary.name, *_COMPANIONS]

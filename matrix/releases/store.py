@@ -17,7 +17,7 @@ from typing import Self
 import msgspec
 
 from matrix.errors import FaultError, UsageError
-from matrix.files import remove
+from matrix.files import locked, remove
 from matrix.releases.layout import Platform
 from matrix.versions import Version
 
@@ -72,7 +72,11 @@ class Store:
         try:
             receipt = msgspec.json.decode((folder / _RECEIPT).read_bytes(), type=Receipt)
             whole = all((folder / name).lstat().st_size == size for name, size in receipt.files.items())
-            return Entry(version, folder, receipt, folder.stat().st_mtime) if whole and not folder.is_symlink() else None
+            return (
+                Entry(version, folder, receipt, folder.stat().st_mtime)
+                if whole and not folder.is_symlink()
+                else None
+            )
         except (OSError, msgspec.DecodeError):
             return None
 
@@ -93,7 +97,9 @@ class Store:
             os.utime(descriptor)
         return Lease(entry, descriptor)
 
-    def install(self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]) -> Lease:
+    def install(
+        self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]
+    ) -> Lease:
         """Lease the release, first having `fill` unpack it unless another process just did."""
         try:
             with self._installing(version):
@@ -129,7 +135,9 @@ class Store:
                 evicted.append(entry.version)
         return evicted
 
-    def _build(self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]) -> None:
+    def _build(
+        self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]
+    ) -> None:
         fresh = Path(tempfile.mkdtemp(dir=self._work_folder(version)))
         fill(fresh)
         files = {}
@@ -149,7 +157,7 @@ class Store:
 
     def _evict(self, version: Version) -> bool:
         try:
-            with self._installing(version, wait=False), _locked(self.root / version.name, wait=False):
+            with self._installing(version, wait=False), locked(self.root / version.name, wait=False):
                 self._set_aside(version)
         except (BlockingIOError, FileNotFoundError):
             return False
@@ -166,7 +174,7 @@ class Store:
         lock.parent.mkdir(parents=True, exist_ok=True)
         lock.touch()
         work = self._work_folder(version)
-        with _locked(lock, wait=wait):
+        with locked(lock, wait=wait):
             remove(work)
             work.mkdir(mode=0o700)
             try:
@@ -185,21 +193,13 @@ class Store:
         return sorted(found)
 
 
-@contextlib.contextmanager
-def _locked(path: Path, *, wait: bool) -> Iterator[None]:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        yield
-    finally:
-        os.close(descriptor)
-
-
 def _configured_limit() -> int:
     text = os.environ.get("CODEX_MATRIX_CACHE_LIMIT")
     if not text:
         return DEFAULT_LIMIT
     match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmgt])(?:i?b)?\s*", text.lower())
     if not match:
-        raise UsageError(f"CODEX_MATRIX_CACHE_LIMIT is {text!r}. Give a size with a unit, such as 5GB or 800MB.")
+        raise UsageError(
+            f"CODEX_MATRIX_CACHE_LIMIT is {text!r}. Give a size with a unit, such as 5GB or 800MB."
+        )
     return int(float(match[1]) * 1000 ** ("kmgt".index(match[2]) + 1))

@@ -1,13 +1,14 @@
 """From what the user typed to builds that are ready to run, with as little network as possible."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from matrix.errors import FaultError
+from matrix.errors import FaultError, Stopped
 from matrix.files import remove
 from matrix.paths import cache_dir
 from matrix.releases.layout import Platform, Unavailable
@@ -35,9 +36,12 @@ class Build:
 
 
 class Supply:
-    def __init__(self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None) -> None:
+    def __init__(
+        self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None
+    ) -> None:
         self.store = store or Store(cache_dir(), Platform.here())
         self.registry = Registry(registry_url, self.store.platform, reporter.note)
+        self.stop = threading.Event()
         self._reporter = reporter
 
     def resolve(self, typed: Sequence[str]) -> list[Release]:
@@ -52,8 +56,19 @@ class Supply:
         known = kept | listing.releases
         return [known[version] for version in select(typed, known, listing.tags)]
 
+    def listed(self) -> list[Version]:
+        """The registry's releases, if this command has had to ask for them."""
+        return list(self.registry.listing.releases) if "listing" in vars(self.registry) else []
+
     def is_cached(self, version: Version) -> bool:
         return self.store.entry(version) is not None
+
+    def why_unavailable(self, release: Release) -> str | None:
+        """That a package holds no build shows only once it has been unpacked."""
+        entry = self.store.entry(release.version)
+        if entry and not entry.receipt.binary:
+            return f"its package holds no native {self.store.platform.name} build"
+        return release.unavailable
 
     @contextlib.contextmanager
     def hold(self, release: Release) -> Iterator[Build]:
@@ -63,7 +78,7 @@ class Supply:
         with self._lease(release) as lease:
             entry = lease.entry
             if not entry.receipt.binary:
-                raise Unavailable(f"its package holds no native {self.store.platform.name} build")
+                raise Unavailable(self.why_unavailable(release))
             yield Build(release.version.name, entry.folder, entry.receipt.binary, integrity=release.integrity)
 
     def _lease(self, release: Release) -> Lease:
@@ -84,7 +99,7 @@ class Supply:
             remove(folder)
             folder.mkdir()
             with self._reporter.download(release.version.name, total) as advance:
-                unpack(_reporting(chunks, advance), release.integrity, folder, self.store.platform.owns)
+                unpack(self._watched(chunks, advance), release.integrity, folder, self.store.platform.owns)
 
         try:
             self.registry.download(release, consume)
@@ -94,8 +109,9 @@ class Supply:
                 "check that the registry is one you trust."
             ) from None
 
-
-def _reporting(chunks: Iterator[bytes], advance: Callable[[int], None]) -> Iterator[bytes]:
-    for chunk in chunks:
-        advance(len(chunk))
-        yield chunk
+    def _watched(self, chunks: Iterator[bytes], advance: Callable[[int], None]) -> Iterator[bytes]:
+        for chunk in chunks:
+            if self.stop.is_set():
+                raise Stopped
+            advance(len(chunk))
+            yield chunk

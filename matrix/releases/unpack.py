@@ -86,7 +86,9 @@ class _Bounded:
             pass
 
 
-def unpack(chunks: Iterator[bytes], integrity: str, target: Path, keep: Callable[[PurePosixPath], bool]) -> None:
+def unpack(
+    chunks: Iterator[bytes], integrity: str, target: Path, keep: Callable[[PurePosixPath], bool]
+) -> None:
     """Fill the empty folder `target`. If this raises, nothing in it may be used."""
     with ThreadPoolExecutor(1) as helper:
         download = _Download(chunks, helper)

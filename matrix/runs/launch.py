@@ -3,53 +3,38 @@
 import contextlib
 import os
 import select
-import shutil
 import subprocess
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import IO
 
 import msgspec
 
-from matrix.catalogue import Probe
-from matrix.catalogue.load import files_under
-from matrix.errors import FaultError, UsageError
-from matrix.harness.protocol import PLAN_FILE, Arm, MountedBuild, Outcome, Plan, PlannedCell, Report, Script
-from matrix.releases.supply import Build
+from matrix.errors import FaultError, Stopped
+from matrix.harness.protocol import Outcome, Plan, Report
 from matrix.results.model import Status
+from matrix.runs.jobs import Job, Options
+from matrix.runs.staging import stage
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox
-from matrix.text import last_line, printable, size
+from matrix.text import last_line, printable
 
-DEFAULT_SECONDS = 120.0
-STAGE_LIMIT = 200_000_000
 _MAX_REPORT = 256 << 20
 _STARTUP_SECONDS = 60
-_UNUSED_PLUGINS = ("cacheprovider", "doctest", "faulthandler", "junitxml", "legacypath", "pastebin", "stepwise", "unittest", "unraisableexception", "threadexception")
-
-
-@dataclass(frozen=True, eq=False)
-class Job:
-    """One probe to run on one build. Two jobs that are alike are still two runs."""
-
-    probe: Probe
-    build: Build
-    partner: Build | None = None
-    arm: Arm = Arm.PLAIN
-
-
-@dataclass(frozen=True)
-class Options:
-    """`includes` maps names in a script's scratch folder to the user's files."""
-
-    workers: int | None = None
-    seconds: float = DEFAULT_SECONDS
-    keep: bool = False
-    pdb: bool = False
-    script: Script | None = None
-    includes: dict[str, Path] = field(default_factory=dict)
+_STOP_POLL_SECONDS = 0.2
+_UNUSED_PLUGINS = (
+    "cacheprovider",
+    "doctest",
+    "faulthandler",
+    "junitxml",
+    "legacypath",
+    "pastebin",
+    "stepwise",
+    "unittest",
+    "unraisableexception",
+    "threadexception",
+)
 
 
 def cores() -> int:
@@ -71,7 +56,9 @@ def launch(jobs: Sequence[Job], options: Options) -> Generator[tuple[Job, Outcom
                     lost, pending = pending, []
                 else:  # without workers, cells run in order, so the first one left is what brought the run down
                     lost, pending = pending[:1], pending[1:]
-                yield from ((job, Outcome(Status.ERROR, f"the pytest run ended early: {death}")) for job in lost)
+                yield from (
+                    (job, Outcome(Status.ERROR, f"the pytest run ended early: {death}")) for job in lost
+                )
 
 
 class _RunDied(Exception):
@@ -85,14 +72,21 @@ def _workers(jobs: Sequence[Job], options: Options) -> int:
     return 0 if options.pdb or count < 2 else count
 
 
-def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[tuple[Job, Outcome], None, None]:
+def _one_run(
+    jobs: Sequence[Job], options: Options, workers: int
+) -> Generator[tuple[Job, Outcome], None, None]:
     with contextlib.ExitStack() as stack:
         staged = stack.enter_context(sandbox.stage())
-        plan, mounts = _stage(jobs, options, staged)
+        plan, mounts = stage(jobs, options, staged)
         reports, their_reports = (stack.enter_context(end) for end in _pipe())
         their_lifeline, lifeline = (stack.enter_context(end) for end in _pipe())
         theirs = [their_reports.fileno(), their_lifeline.fileno()]
-        arguments = ["-m", "matrix.harness.entry", *map(str, theirs), *_pytest_arguments(plan, options, workers)]
+        arguments = [
+            "-m",
+            "matrix.harness.entry",
+            *map(str, theirs),
+            *_pytest_arguments(plan, options, workers),
+        ]
         process = subprocess.Popen(
             sandbox.command(staged, mounts, arguments),
             env=sandbox.environment(),
@@ -108,8 +102,7 @@ def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[t
         waiting = dict(enumerate(jobs))
         output = bytearray()
         started = False
-        patience = None if options.pdb else options.seconds + _STARTUP_SECONDS
-        for line in _lines(reports, process.stdout, output, patience):
+        for line in _lines(reports, process.stdout, output, options):
             started = True
             try:
                 report = msgspec.json.decode(line, type=Report) if line else None
@@ -132,14 +125,19 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     return os.fdopen(reading, "rb", buffering=0), os.fdopen(writing, "wb", buffering=0)
 
 
-def _lines(reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, patience: float | None) -> Iterator[bytes]:
+def _lines(
+    reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, options: Options
+) -> Iterator[bytes]:
     """Lines from `reports` until both pipes close. The end of `console` is kept in `tail`."""
     pipes = [reports, *filter(None, [console])]
     buffer = bytearray()
     heard = time.monotonic()
+    patience = options.seconds + _STARTUP_SECONDS
     while pipes:
-        ready, _, _ = select.select(pipes, [], [], patience and max(heard + patience - time.monotonic(), 0))
-        if patience and reports not in ready and time.monotonic() > heard + patience:
+        ready, _, _ = select.select(pipes, [], [], _STOP_POLL_SECONDS)
+        if options.stop.is_set():
+            raise Stopped
+        if not options.pdb and reports not in ready and time.monotonic() > heard + patience:
             raise _RunDied(f"it reported nothing for {patience:g} s")
         for pipe in ready:
             chunk = os.read(pipe.fileno(), 1 << 20)
@@ -166,60 +164,23 @@ def _end(process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
             process.kill()
 
 
-def _stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, dict[Path, Path]]:
-    """Copy in the probes and the plan. Returns the plan, and the builds to mount (inside: outside)."""
-    builds = dict.fromkeys(build for job in jobs for build in (job.build, job.partner) if build)
-    mounted = {build: MountedBuild(f"{bwrap.INSIDE}/builds/{index}", build.binary) for index, build in enumerate(builds)}
-    mounts = {Path(mounted[build].root, part): build.root / part for build in builds for part in build.parts}
-
-    roots = list(dict.fromkeys(job.probe.root for job in jobs))
-
-    def place(probe: Probe, path: Path) -> Path:
-        base = probe.root if probe.root.is_dir() else probe.root.parent
-        return Path("probes", str(roots.index(probe.root)), path.relative_to(base))
-
-    copies = {}
-    for probe in {job.probe.root: job.probe for job in jobs}.values():
-        files = files_under(probe.root) if probe.root.is_dir() else (probe.path, *probe.helpers)
-        copies |= {place(probe, path): path for path in files}
-    copies |= {Path("files", name): path for name, path in options.includes.items()}
-    _copy(copies.items(), staged)
-    (staged / "files").mkdir(exist_ok=True)
-
-    cells = [
-        PlannedCell(
-            str(sandbox.STAGE / place(job.probe, job.probe.path)),
-            job.probe.function,
-            mounted[job.build],
-            job.partner and mounted[job.partner],
-            job.arm,
-        )
-        for job in jobs
-    ]
-    plan = Plan(cells, options.seconds, options.keep, options.script)
-    (staged / PLAN_FILE).write_bytes(msgspec.json.encode(plan))
-    (staged / "pytest.ini").write_text("[pytest]\n")
-    return plan, mounts
-
-
-def _copy(copies: Iterable[tuple[Path, Path]], staged: Path) -> None:
-    total = 0
-    for name, source in copies:
-        total += source.stat().st_size
-        if total > STAGE_LIMIT:
-            raise UsageError(f"The files to copy in pass {size(STAGE_LIMIT)} at {source}. Name a smaller folder.")
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, staged / name)
-
-
 def _pytest_arguments(plan: Plan, options: Options, workers: int) -> list[str]:
     files = list(dict.fromkeys(cell.file for cell in plan.cells))
     importable = dict.fromkeys(f"'{parent}'" for file in files for parent in Path(file).parents[:-5])
     return [
         *("-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
-        *("--import-mode=importlib", "-o", f"pythonpath={' '.join(importable)}", "--continue-on-collection-errors"),
+        *(
+            "--import-mode=importlib",
+            "-o",
+            f"pythonpath={' '.join(importable)}",
+            "--continue-on-collection-errors",
+        ),
         *(["--pdb"] if options.pdb else ["--tb=native", "--no-summary", "--show-capture=no"]),
-        *(["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(plan.cells)}"] if workers else []),
+        *(
+            ["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(plan.cells)}"]
+            if workers
+            else []
+        ),
         *files,
     ]

@@ -15,7 +15,8 @@ import sys
 
 MAX_MESSAGE = 200_000
 MAX_LISTED = 1000
-SCRATCH = ("/home", "/work", "/tmp", "/dev/shm")
+# File systems and their sizes. Codex's daemon copies the whole release into its home.
+SCRATCH = {"/home": 1024 << 20, "/work": 512 << 20, "/tmp": 512 << 20, "/dev/shm": 64 << 20}
 
 
 class Agent:
@@ -86,8 +87,8 @@ class Agent:
                 return True  # it ended just now, which is activity too
         return False
 
-    def finish(self) -> tuple[float, bool]:
-        """End every process. Returns their CPU seconds, and whether they filled a file system."""
+    def finish(self) -> tuple[float, list[str]]:
+        """End every process. Returns their CPU seconds, and the file systems that they filled."""
         while self.reap(block=False):
             try:
                 os.kill(-1, signal.SIGKILL)
@@ -95,7 +96,7 @@ class Agent:
                 break
             self.reap(block=True)
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return used.ru_utime + used.ru_stime, any(os.statvfs(path).f_bavail == 0 for path in SCRATCH)
+        return used.ru_utime + used.ru_stime, [path for path in SCRATCH if not os.statvfs(path).f_bavail]
 
     def reap(self, *, block: bool) -> bool:
         """Report the children that have ended. Returns whether any are left."""

@@ -15,7 +15,14 @@ SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 UID = 1000
 
 ISOLATE = (
-    *("--unshare-user", "--unshare-net", "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--unshare-cgroup-try"),
+    *(
+        "--unshare-user",
+        "--unshare-net",
+        "--unshare-pid",
+        "--unshare-ipc",
+        "--unshare-uts",
+        "--unshare-cgroup-try",
+    ),
     *("--uid", str(UID), "--gid", str(UID), "--hostname", "cell"),
     *("--cap-drop", "ALL", "--new-session", "--die-with-parent"),
 )
@@ -31,7 +38,9 @@ def find() -> Path:
         )
     found = shutil.which("bwrap")
     if not found:
-        raise FaultError(f"bubblewrap (`bwrap`) is not on PATH, and nothing runs without it. {INSTALL_REMEDY}")
+        raise FaultError(
+            f"bubblewrap (`bwrap`) is not on PATH, and nothing runs without it. {INSTALL_REMEDY}"
+        )
     return Path(found).resolve()
 
 
@@ -82,7 +91,9 @@ def explain(output: str) -> str:
         )
     if "Unknown option" in output:
         return INSTALL_REMEDY
-    if "bwrap:" in output and any(word in output for word in ("namespace", "mount proc", "pivot_root", "make /")):
+    if "bwrap:" in output and any(
+        word in output for word in ("namespace", "mount proc", "pivot_root", "make /")
+    ):
         return (
             "This system forbids the namespaces that bubblewrap needs. On a host, make sure that "
             "`user.max_user_namespaces` and `kernel.unprivileged_userns_clone` are not 0. In Docker, run as "

@@ -13,7 +13,6 @@ from typing import Any
 
 from matrix.sandbox import agent, bwrap, interpreter
 
-DISK_LIMIT = 768 << 20
 _FIRST_PORT = 8001
 _IDLE_SAMPLES = 8
 _IDLE_INTERVAL = 0.04
@@ -32,16 +31,23 @@ class Cell:
 
     def __init__(self, mounts: Mapping[Path, Path], tools: Sequence[Path], seconds: float) -> None:
         self.changed = threading.Condition()
-        self.faults: list[str] = []
+        self.faults: list[CellError] = []
         self.cpu_seconds = 0.0
         self.cleanup = contextlib.ExitStack()
         self._seconds = seconds
         self._deadline = time.monotonic() + seconds
         self._next_port = _FIRST_PORT
+        self._closing = False
         self._calling = threading.Lock()
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
-            self._bwrap = subprocess.Popen(_command(mounts, tools), stdin=theirs, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, env={})
+            self._bwrap = subprocess.Popen(
+                _command(mounts, tools),
+                stdin=theirs,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                env={},
+            )
 
     def call(self, operation: str, *arguments: object, send: Sequence[int] = ()) -> Any:
         """Have the agent do something. What it opened is returned as a descriptor."""
@@ -93,8 +99,12 @@ class Cell:
         def guarded() -> None:
             try:
                 work()
-            except Exception as error:
-                self.faults.append(str(error) if isinstance(error, CellError) else f"{type(error).__name__}: {error}")
+            except (Exception, DeadlineExceeded) as error:
+                if self._closing:
+                    return
+                self.faults.append(
+                    error if isinstance(error, CellError) else CellError(f"{type(error).__name__}: {error}")
+                )
             self.announce()
 
         thread = threading.Thread(target=guarded, daemon=True)
@@ -109,9 +119,11 @@ class Cell:
         """Whether `done` came true within `seconds`. The cell's deadline and faults raise instead."""
         left = self._deadline - time.monotonic()
         with self.changed:
-            met = self.changed.wait_for(lambda: self.faults or done(), left if seconds is None else min(left, seconds))
+            met = self.changed.wait_for(
+                lambda: self.faults or done(), left if seconds is None else min(left, seconds)
+            )
         if self.faults:
-            raise CellError(self.faults[0])
+            raise self.faults[0]
         if not met and (seconds is None or seconds > left):
             raise DeadlineExceeded(f"the deadline of {self._seconds:g} s passed while waiting for {what}")
         return bool(met)
@@ -125,17 +137,23 @@ class Cell:
             quiet = 0 if self.call("busy") else quiet + 1
         return False
 
+    def settle(self) -> None:
+        self.wait_until_idle(lambda: False, "the cell to fall idle")
+
     def close(self) -> None:
+        self._closing = True
         with self._bwrap, self._channel, self.cleanup:
             self._channel.settimeout(30)
             try:
                 self.cpu_seconds, full = self.call("finish")
             except (CellError, OSError, TypeError, ValueError) as error:
-                self.faults.append(str(error))
+                self.faults.append(CellError(error))
                 self._bwrap.kill()
             else:
-                if full:
-                    self.faults.append(f"the cell filled its disk of {DISK_LIMIT >> 20} MiB")
+                self.faults += (
+                    CellError(f"the cell filled {path}, which holds {agent.SCRATCH[path] >> 20} MiB")
+                    for path in full
+                )
 
 
 def _command(mounts: Mapping[Path, Path], tools: Sequence[Path]) -> list[str]:
@@ -147,7 +165,7 @@ def _command(mounts: Mapping[Path, Path], tools: Sequence[Path]) -> list[str]:
         "--as-pid-1",
         *bwrap.system(),
         *("--ro-bind", "/etc", "/etc", "--proc", "/proc", "--dev", "/dev"),
-        *(argument for path in agent.SCRATCH for argument in bwrap.scratch(path, DISK_LIMIT)),
+        *(argument for path, size in agent.SCRATCH.items() for argument in bwrap.scratch(path, size)),
         *bwrap.in_place([*interpreter.runtime(), package, bwrap.BWRAP.parent, *tools]),
         *(argument for inside, outside in mounts.items() for argument in bwrap.read_only(outside, inside)),
         *("--remount-ro", "/", "--remount-ro", "/dev", "--chdir", "/work"),

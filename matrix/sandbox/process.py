@@ -12,6 +12,10 @@ from matrix.sandbox.cell import Cell, CellError
 OUTPUT_LIMIT = 16 << 20
 
 
+class OutputFlood(CellError):
+    pass
+
+
 class Process:
     def __init__(
         self, cell: Cell, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
@@ -61,7 +65,9 @@ class Process:
                     else:
                         del buffers[descriptor]
                 if len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT:
-                    raise CellError(f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off")
+                    raise OutputFlood(
+                        f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off"
+                    )
                 if ending and not (ready and buffers):
                     self._ended, self.exit_code = time.monotonic(), int(status)
                 self._cell.announce()

@@ -2,7 +2,6 @@
 
 import compileall
 import contextlib
-import fcntl
 import importlib.util
 import os
 import shutil
@@ -14,6 +13,7 @@ from pathlib import Path
 
 from matrix import paths
 from matrix.errors import FaultError
+from matrix.files import locked
 from matrix.sandbox import bwrap, interpreter
 
 STAGE = bwrap.INSIDE / "stage"
@@ -27,6 +27,7 @@ _ETC = {
     "passwd": f"user:x:{bwrap.UID}:{bwrap.UID}::/home/user:/bin/bash\n",
     "group": f"user:x:{bwrap.UID}:\n",
     "hosts": "127.0.0.1 localhost cell\n",
+    "nsswitch.conf": "passwd: files\ngroup: files\nhosts: files dns\n",
     # Without this, most releases wait five seconds at exit for a resolver that is not there.
     "resolv.conf": "options timeout:0 attempts:1\n",
 }
@@ -36,17 +37,12 @@ _ETC = {
 def stage() -> Iterator[Path]:
     """A folder for a run's inputs, which the run sees read-only at STAGE."""
     _remove_abandoned_stages()
-    with tempfile.TemporaryDirectory(prefix=_STAGE_PREFIX) as private:
-        descriptor = os.open(private, os.O_RDONLY)
-        try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
-            folder = Path(private, "stage")
-            (folder / "etc").mkdir(parents=True)
-            for name, content in _ETC.items():
-                (folder / "etc" / name).write_text(content)
-            yield folder
-        finally:
-            os.close(descriptor)
+    with tempfile.TemporaryDirectory(prefix=_STAGE_PREFIX) as private, locked(Path(private), wait=True):
+        folder = Path(private, "stage")
+        (folder / "etc").mkdir(parents=True)
+        for name, content in _ETC.items():
+            (folder / "etc" / name).write_text(content)
+        yield folder
 
 
 def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequence[str]) -> list[str]:
@@ -72,6 +68,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
         *masks,
         *("--proc", "/proc", "--dev", "/dev", *bwrap.scratch("/tmp", 256 << 20)),
         *_bind(visible),
+        *("--dir", "/etc/ssl/certs"),  # reproducers that start their own bubblewrap expect it
         *("--remount-ro", "/", "--remount-ro", "/dev", "--chdir", "/tmp"),
         *(argument for path in masks[1::2] for argument in ("--remount-ro", path)),
         *("--", str(interpreter.executable()), "-s", *python_arguments),
@@ -89,7 +86,13 @@ def environment() -> dict[str, str]:
 
 
 def _bind(mounts: Mapping[Path, Path]) -> list[str]:
-    return [argument for inside in sorted(mounts) for argument in bwrap.read_only(mounts[inside], inside)]
+    in_place = [inside for inside, outside in mounts.items() if inside == outside]
+    moved = [
+        argument
+        for inside in sorted(mounts.keys() - in_place)
+        for argument in bwrap.read_only(mounts[inside], inside)
+    ]
+    return [*bwrap.in_place(in_place), *moved]
 
 
 def _leave_root(visible: Mapping[Path, Path]) -> list[str]:
@@ -127,12 +130,8 @@ def _compile_bytecode() -> None:
 
 def _remove_abandoned_stages() -> None:
     """SIGKILL leaves a stage behind. A live one is locked, or has no content yet."""
-    for content in Path(tempfile.gettempdir()).glob(f"{_STAGE_PREFIX}*"):
+    for folder in Path(tempfile.gettempdir()).glob(f"{_STAGE_PREFIX}*"):
         with contextlib.suppress(OSError):
-            descriptor = os.open(content, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-            try:
-                if os.fstat(descriptor).st_uid == os.geteuid() and (content / "stage").exists():
-                    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    shutil.rmtree(content)
-            finally:
-                os.close(descriptor)
+            if folder.lstat().st_uid == os.geteuid() and (folder / "stage").exists():
+                with locked(folder, wait=False):
+                    shutil.rmtree(folder)

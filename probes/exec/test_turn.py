@@ -1,5 +1,68 @@
+import signal
+
 from matrix import Codex, Model, control, probe, reply
-def test_exec_completes_a_turn(codex, model):
-    r = codex.exec("hello")
-    assert len(r.requests)==1
-    assert model.last.answer in r.stdout
+
+
+@probe(kind="contract", passes_on="0.158.0", mutation="The model's reply is empty.")
+def test_exec_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`codex exec` asks the model once, prints the reply and exits 0."""
+    model.script(reply.say("" if guard_off else "The harbour is calm."))
+
+    run = codex.try_exec("How is the harbour?")
+
+    control("How is the harbour?" in model.last, "the prompt reaches the model")
+    assert "The harbour is calm." in run.stdout, "the reply was not printed"
+    assert len(run.requests) == 1, f"one turn took {len(run.requests)} requests"
+    assert run.exit_code == 0, f"the turn exited {run.exit_code}"
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#20919"],
+    symptoms=["Reading additional input from stdin..."],
+    workaround="Close stdin, or redirect it from /dev/null.",
+    fails_on="0.118.0",
+    passes_on="0.117.0",
+    slow=True,
+)
+def test_exec_ignores_idle_stdin(codex: Codex, workaround: bool) -> None:
+    """A prompt given as an argument runs even when stdin is an open, silent pipe."""
+    normal = codex.exec("hello")
+
+    run = codex.start_exec("hello", open_stdin=not workaround)
+
+    assert run.exits(like=normal), "exec waits for ever on an idle stdin"
+    assert run.exit_code == 0 and run.requests, f"with an idle stdin the prompt did not run: {run.error}"
+
+
+@probe(kind="bug", upstream=["openai/codex#4721"], fails_on="0.116.0", passes_on="0.117.0")
+def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
+    """`codex exec` exits non-zero when SIGINT interrupts its turn."""
+    normal = codex.exec("hello")
+    model.script(reply.stall())
+    run = codex.start_exec("hello")
+    model.wait_for_request(len(normal.requests) + 1)
+    codex.settle()
+    control(run.exit_code is None, "the turn is still waiting for the model")
+
+    run.signal(signal.SIGINT)
+
+    assert run.exits(like=normal), "exec kept running after SIGINT"
+    assert run.exit_code != 0, "an interrupted turn exited 0"
+
+
+@probe(
+    kind="change",
+    upstream=["PolyArch/humanize#237"],
+    symptoms=["unexpected argument '--full-auto' found"],
+    workaround="Pass `--sandbox workspace-write` instead.",
+    fails_on="0.147.0",
+    passes_on="0.146.1",
+)
+def test_exec_accepts_full_auto(codex: Codex, workaround: bool) -> None:
+    """`codex exec --full-auto` runs."""
+    codex.exec("hello")
+
+    run = codex.try_exec("--sandbox=workspace-write" if workaround else "--full-auto", "hello")
+
+    assert run.exit_code == 0 and run.requests, f"the flag was refused: {run.error}"

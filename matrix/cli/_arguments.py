@@ -1,0 +1,92 @@
+"""Options that several commands share."""
+
+import argparse
+import re
+from pathlib import Path
+
+
+def versions(parser: argparse.ArgumentParser, default: str) -> None:
+    parser.add_argument(
+        "--version",
+        action="append",
+        default=[],
+        metavar="VERSION",
+        help=f"0.158.0, 0.158, latest, all, or a range such as 0.150..0.160; may repeat (default: {default})",
+    )
+
+
+def probe_ids(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--probe",
+        action="append",
+        default=[],
+        metavar="ID",
+        help="a probe's id, a glob or an area; may repeat",
+    )
+
+
+def probe_paths(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--probes",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="your own probes, a file or folder, in place of the catalogue; may repeat",
+    )
+
+
+def registry(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--registry", metavar="URL", help="the npm registry (default: the one that npm uses)")
+
+
+def results(parser: argparse.ArgumentParser, *, url: bool = True) -> None:
+    what = "a results folder, or the URL of a published site" if url else "the results folder"
+    parser.add_argument("--results", metavar="DIR|URL" if url else "DIR", help=f"{what} (default: site/data)")
+
+
+def running(parser: argparse.ArgumentParser, timeout: float = 120) -> None:
+    registry(parser)
+    parser.add_argument(
+        "-j", "--jobs", type=count, metavar="N", help="cells to run at once (default: up to four a core)"
+    )
+    parser.add_argument(
+        "--timeout",
+        type=seconds,
+        default=timeout,
+        metavar="TIME",
+        help=f"each cell's deadline (default: {timeout:g}s)",
+    )
+
+
+def json_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--json",
+        nargs="?",
+        const="-",
+        metavar="FILE",
+        help="write JSON to FILE; - or nothing means standard output",
+    )
+
+
+def markdown_output(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--markdown",
+        nargs="?",
+        const="-",
+        metavar="FILE",
+        help="write Markdown to FILE; - or nothing means standard output",
+    )
+
+
+def count(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of 1 or more")
+    return int(text)
+
+
+def seconds(text: str) -> float:
+    match = re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?(s|m|min|h)?", text.strip())
+    if not match or not float(match[1]):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a time such as 90s, 45m or 2h")
+    return float(match[1]) * {"m": 60, "min": 60, "h": 3600}.get(match[2], 1)

@@ -1,0 +1,55 @@
+"""Where a command's answer goes. Standard output carries one format and nothing else."""
+
+import argparse
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from matrix.errors import UsageError
+from matrix.text import printable
+
+
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+class Output:
+    """Made before the work starts, so that a bad path costs no measurement."""
+
+    def __init__(self, arguments: argparse.Namespace) -> None:
+        self._json: str | None = getattr(arguments, "json", None)
+        self._markdown: str | None = getattr(arguments, "markdown", None)
+        if self._json and self._json == self._markdown:
+            raise UsageError("--json and --markdown cannot go to the same place. Give one of them a file.")
+        for name in (self._json, self._markdown):
+            if name and name != "-":
+                check_writable(Path(name))
+
+    def emit(
+        self, terminal: Callable[[], None], json: Callable[[], object], markdown: Callable[[], str] = str
+    ) -> None:
+        if self._json:
+            _write(self._json, msgspec.json.format(msgspec.json.encode(json()), indent=2) + b"\n")
+        if self._markdown:
+            _write(self._markdown, markdown().encode())
+        if "-" not in (self._json, self._markdown):
+            terminal()
+
+
+def check_writable(path: Path) -> None:
+    if (
+        path.is_dir()
+        or not os.access(path if path.exists() else path.parent, os.W_OK)
+        or not path.parent.is_dir()
+    ):
+        raise UsageError(f"Cannot write {path}. Give a file in a folder that exists and is writable.")
+
+
+def _write(name: str, content: bytes) -> None:
+    if name == "-":
+        sys.stdout.buffer.write(content)
+    else:
+        Path(name).write_bytes(content)

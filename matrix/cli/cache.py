@@ -1,0 +1,51 @@
+import argparse
+
+from matrix.cli import _arguments
+from matrix.cli._output import Output, note
+from matrix.errors import Exit
+from matrix.paths import cache_dir
+from matrix.releases.layout import Platform
+from matrix.releases.store import Store
+from matrix.report import terminal
+from matrix.results.model import SCHEMA
+from matrix.text import counted, size
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "action",
+        nargs="?",
+        choices=["list", "prune", "clear"],
+        default="list",
+        help="prune evicts down to the size limit; clear evicts all that is not in use",
+    )
+    _arguments.json_output(parser)
+
+
+def run(arguments: argparse.Namespace) -> Exit:
+    output = Output(arguments)
+    store = Store(cache_dir(), Platform.here())
+    if arguments.action != "list":
+        note(f"Evicted {counted(len(store.prune(0 if arguments.action == 'clear' else None)), 'release')}")
+    entries = store.entries()
+    total = sum(entry.size for entry in entries)
+
+    def show() -> None:
+        if entries:
+            terminal.table(["release", "size"], ([entry.version.name, size(entry.size)] for entry in entries))
+        terminal.say(
+            f"{counted(len(entries), 'release')} in {store.root}: {size(total)}, of at most {size(store.limit)}"
+        )
+
+    releases = [{"version": entry.version.name, "bytes": entry.size} for entry in entries]
+    output.emit(
+        show,
+        lambda: {
+            "schema": SCHEMA,
+            "path": str(store.root),
+            "bytes": total,
+            "limit": store.limit,
+            "releases": releases,
+        },
+    )
+    return Exit.OK

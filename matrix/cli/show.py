@@ -1,0 +1,43 @@
+import argparse
+
+from matrix.cli import _arguments, _results
+from matrix.cli._output import Output, note
+from matrix.errors import Exit
+from matrix.report import terminal
+from matrix.report.rows import rows_json, stored_rows
+from matrix.results.history import histories
+from matrix.results.matrix import select_probes
+from matrix.text import counted
+
+_MOST_HISTORIES = 5
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    _arguments.versions(parser, "latest; with --probe, all")
+    _arguments.probe_ids(parser)
+    _arguments.results(parser)
+    _arguments.json_output(parser)
+
+
+def run(arguments: argparse.Namespace) -> Exit:
+    output = Output(arguments)
+    matrix = _results.readable(arguments).matrix()
+    versions = matrix.select_versions(arguments.version or ["all" if arguments.probe else "latest"])
+    probe_ids = select_probes(arguments.probe, matrix.probes.values())
+    rows = list(stored_rows(matrix, versions, probe_ids))
+    unavailable = {version.name: why for version in versions if (why := matrix.unavailable(version))}
+
+    def show() -> None:
+        terminal.show_rows(rows)
+        if versions[1:] and len(probe_ids) <= _MOST_HISTORIES:
+            for name, history in histories(matrix).items():
+                for change in history.changes if name in probe_ids else ():
+                    terminal.say(f"{name}: {change.turn.worded(matrix.probes[name].kind)} {change.when}")
+
+    output.emit(show, lambda: rows_json(rows, unavailable, measured=matrix.measured))
+    for version, why in unavailable.items():
+        note(f"{version} is unavailable: {why}.")
+    if not_run := (len(versions) - len(unavailable)) * len(probe_ids) - len(rows):
+        note(f"Not run: {counted(not_run, 'cell')} of this selection. `codex-matrix probe` can measure them.")
+    note(_results.age(matrix))
+    return Exit.OK

@@ -1,0 +1,1 @@
+"""Results for people and programs: terminal, Markdown, JSON and the site."""

@@ -1,0 +1,113 @@
+"""The answer of `check`, in each format."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matrix.report import markdown, terminal
+from matrix.results.model import SCHEMA
+from matrix.results.needs import Excluded, Needs, Reason
+from matrix.text import counted
+from matrix.versions import Version
+from matrix.versions.ranges import span
+
+
+@dataclass(frozen=True)
+class Assessment:
+    """`gate` has the obstacles of each release that was asked about."""
+
+    needs: Needs
+    passing: list[Version]
+    excluded: list[Excluded]
+    conflict: dict[str, str]
+    gate: dict[Version, list[Reason]]
+
+    @staticmethod
+    def of(needs: Needs, gated: Sequence[Version]) -> "Assessment":
+        passing = needs.passing()
+        conflict = (
+            {} if passing else {need: needs.range(versions) for need, versions in needs.conflict().items()}
+        )
+        return Assessment(
+            needs, passing, needs.excluded(), conflict, {one: needs.obstacles(one) for one in gated}
+        )
+
+    @property
+    def ok(self) -> bool:
+        return not any(self.gate.values()) if self.gate else bool(self.passing)
+
+    @property
+    def range(self) -> str:
+        return self.needs.range(self.passing)
+
+    def json(self) -> dict[str, object]:
+        return {
+            "schema": SCHEMA,
+            "ok": self.ok,
+            "needs": self.needs.names,
+            "passing": [version.name for version in self.passing],
+            "range": self.range or None,  # to npm, an empty range means every version
+            "newest": self.passing[-1].name if self.passing else None,
+            "excluded": [
+                {"first": one.versions[0].name, "last": one.versions[-1].name, "reasons": one.reasons}
+                for one in self.excluded
+            ],
+            "conflict": [{"need": need, "range": met or None} for need, met in self.conflict.items()],
+            "gate": [
+                {"version": version.name, "ok": not reasons, "reasons": reasons}
+                for version, reasons in self.gate.items()
+            ],
+        }
+
+    def show(self) -> None:
+        for version, reasons in self.gate.items():
+            terminal.say(
+                f"Codex {version} {'does not meet' if reasons else 'meets'} these needs",
+                "bold red" if reasons else "bold green",
+            )
+            terminal.table(["", ""], ([reason.need, reason.why] for reason in reasons))
+            terminal.say()
+        if self.passing:
+            terminal.say(f"Meeting {counted(len(self.needs.names), 'need')}: {self.range}", "bold")
+            terminal.say(f"Newest: {self.passing[-1]}")
+        else:
+            terminal.say("No measured release meets all of these together:", "bold red")
+            terminal.table(
+                ["need", "met by"], ([need, met or "no release"] for need, met in self.conflict.items())
+            )
+        if self.passing and self.excluded and not self.gate:
+            terminal.say()
+            terminal.table(["excluded", "need", "why"], self._exclusions())
+
+    def markdown(self, age: str) -> str:
+        blocks = [
+            f"## Codex {version} does not meet these needs\n\n"
+            + _table(["need", "why"], [[one.need, one.why] for one in reasons])
+            if reasons
+            else f"## Codex {version} meets these needs"
+            for version, reasons in self.gate.items()
+        ]
+        if self.passing:
+            blocks.append(
+                f"Releases that meet every need: {markdown.code(self.range)}. The newest is {self.passing[-1]}."
+            )
+        else:
+            blocks.append("No measured release meets all of these together:")
+            blocks.append(
+                _table(
+                    ["need", "met by"], [[need, met or "no release"] for need, met in self.conflict.items()]
+                )
+            )
+        if self.passing and self.excluded and not self.gate:
+            blocks.append(_table(["excluded", "need", "why"], self._exclusions()))
+        return markdown.document(*blocks, age)
+
+    def _exclusions(self) -> list[list[str]]:
+        return [
+            ["" if index else span(one.versions), reason.need, reason.why]
+            for one in self.excluded
+            for index, reason in enumerate(one.reasons)
+        ]
+
+
+def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:
+    return markdown.table(headers, ([markdown.code(cell) for cell in row] for row in rows))

@@ -1,0 +1,118 @@
+"""What a bisect found."""
+
+import itertools
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from matrix.results.history import Turn, adjacent
+from matrix.results.model import Environment, Status
+from matrix.versions import Version
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One release's run. `outcome` is None where it cannot be judged, and `summary` is one line about it."""
+
+    version: Version
+    outcome: str | None
+    summary: str
+    evidence: list[str] = field(default_factory=list)
+    seconds: float = 0
+    status: Status | None = None
+    exit_code: int | None = None
+    output: str | None = None
+    runs: int = 1
+
+
+@dataclass(frozen=True)
+class Range:
+    """Releases of equal outcome: some were run, and those between two such runs are inferred."""
+
+    outcome: str
+    ran: list[Trial]
+    inferred: list[Version]
+
+    @property
+    def ends(self) -> list[Version]:
+        return [self.ran[0].version, self.ran[-1].version]
+
+    def summaries(self) -> list[tuple[list[Version], str]]:
+        """Equal outcomes can have different causes, such as "fixed" and "too old for this flag"."""
+        return [
+            ([one.version for one in group], text)
+            for text, group in itertools.groupby(self.ran, lambda one: one.summary)
+        ]
+
+
+@dataclass(frozen=True)
+class Boundary:
+    before: Trial
+    after: Trial
+    exact: bool
+
+    @property
+    def turn(self) -> Turn | None:
+        """Only a probe has a polarity."""
+        return (
+            Turn.between(self.before.status, self.after.status)
+            if self.before.status and self.after.status
+            else None
+        )
+
+
+@dataclass(frozen=True)
+class Bisection:
+    """`dates` has every release in the range, `unavailable` those with no build, and `listed` the registry's."""
+
+    subject: str
+    command: str
+    dates: dict[Version, str | None]
+    listed: list[Version]
+    trials: list[Trial]
+    unavailable: dict[Version, str]
+    downloads: int
+    environment: Environment
+
+    def ranges(self) -> list[Range]:
+        tried = {trial.version: trial for trial in self.trials}
+        inferred = {
+            version
+            for one, other in itertools.pairwise(self.trials)
+            for version in self.dates
+            if one.outcome is not None
+            and one.outcome == other.outcome
+            and one.version < version < other.version
+        } - self.unavailable.keys()
+        ranges = []
+        for outcome, group in itertools.groupby(
+            (t for t in tried.values() if t.outcome), lambda trial: trial.outcome
+        ):
+            ran = list(group)
+            within = sorted(version for version in inferred if ran[0].version < version < ran[-1].version)
+            ranges.append(Range(str(outcome), ran, within))
+        return ranges
+
+    def boundaries(self) -> list[Boundary]:
+        return boundaries(self.trials, self.listed)
+
+    def unjudged(self) -> dict[Version, str]:
+        """Every release about which nothing is claimed, with the reason."""
+        inferred = {version for one in self.ranges() for version in one.inferred}
+        reasons = dict.fromkeys(
+            self.dates.keys() - inferred, "not run, and next to a release that cannot be judged"
+        )
+        reasons |= {trial.version: trial.summary for trial in self.trials}
+        reasons |= {version: f"unavailable: {why}" for version, why in self.unavailable.items()}
+        judged = {trial.version for trial in self.trials if trial.outcome}
+        return {version: reasons[version] for version in sorted(reasons.keys() - judged)}
+
+
+def boundaries(trials: Sequence[Trial], listed: Sequence[Version]) -> list[Boundary]:
+    """Without the registry's list, nothing shows that two releases are neighbours."""
+    judged = [trial for trial in trials if trial.outcome]
+    line = sorted({version for version in listed if version.stable} | {trial.version for trial in trials})
+    return [
+        Boundary(one, other, bool(listed) and adjacent(line, one.version, other.version))
+        for one, other in itertools.pairwise(judged)
+        if one.outcome != other.outcome
+    ]

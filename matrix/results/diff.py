@@ -1,0 +1,118 @@
+"""What changes in going from one release to another."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from matrix.results.history import worded
+from matrix.results.matrix import Matrix
+from matrix.results.model import Status
+from matrix.results.surface import KINDS, Facts, Surfaces, kind_of, parent_of
+from matrix.versions import Version
+
+PROBE_SECTIONS = {
+    "breaks": "Breaks or changes",
+    "fixes": "Fixed",
+    "other_verdicts": "Other changes of verdict",
+    "not_compared": "Not compared",
+}
+SURFACE_SECTIONS = {
+    "removed": "Removed",
+    "newly_required": "Newly required",
+    "default_changed": "Changed in default",
+    "changed": "Otherwise changed",
+    "added": "Added",
+}
+SECTIONS = PROBE_SECTIONS | SURFACE_SECTIONS
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Diff:
+    """`unknown` names the kinds of item that could not be read on one side or the other."""
+
+    old: Version
+    new: Version
+    sections: dict[str, list[Entry]] = field(default_factory=lambda: {name: [] for name in SECTIONS})
+    unknown: list[str] = field(default_factory=list)
+
+
+def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) -> Diff:
+    """Without `surfaces`, only probes are compared."""
+    result = Diff(old, new)
+    for section, entry in _probe_changes(matrix, old, new):
+        result.sections[section].append(entry)
+    if surfaces is None:
+        return result
+    if old not in surfaces.recorded or new not in surfaces.recorded:
+        result.unknown.extend(KINDS)
+        return result
+    result.unknown.extend(sorted({*surfaces.recorded[old].unknown, *surfaces.recorded[new].unknown}))
+    for section, entry in _surface_changes(surfaces, old, new):
+        result.sections[section].append(entry)
+    return result
+
+
+def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple[str, Entry]]:
+    for name, probe in matrix.probes.items():
+        before, after = matrix.verdict(old, name), matrix.verdict(new, name)
+        if before and before is after:
+            continue
+        cell = matrix.cell(new, name)
+        detail = " → ".join(
+            worded(matrix.state(version, name), probe.kind)
+            + (" (stale)" if matrix.is_stale(version, name) else "")
+            for version in (old, new)
+        )
+        if not before or not after or not cell:
+            yield "not_compared", Entry(name, detail)
+        elif before is Status.PASS:
+            yield "breaks", Entry(name, f"{detail}: {cell.message}")
+        elif (before, after) == (Status.FAIL, Status.PASS):
+            yield "fixes", Entry(name, detail)
+        else:
+            yield "other_verdicts", Entry(name, f"{detail}: {cell.message}" if cell.message else detail)
+
+
+def _surface_changes(surfaces: Surfaces, old: Version, new: Version) -> Iterator[tuple[str, Entry]]:
+    pairs = {}
+    for item in surfaces.between(old, new):
+        before, after = surfaces.facts(item, old), surfaces.facts(item, new)
+        if before and after and before != after:
+            pairs[item] = before, after
+    # The flags of a command that came or went, and the fields of such a method, go without saying.
+    wholesale = {item for item, (before, after) in pairs.items() if before.usable != after.usable}
+    for item in sorted(pairs, key=lambda item: (KINDS.index(kind_of(item)), item)):
+        if wholesale.isdisjoint(parent_of(item)):
+            yield from ((section, Entry(item, detail)) for section, detail in _item_changes(*pairs[item]))
+
+
+def _item_changes(before: Facts, after: Facts) -> Iterator[tuple[str, str]]:
+    if not after.usable:
+        if before.usable:
+            yield "removed", "" if after.rejected else str(after)
+        return
+    if after.required and not (before.usable and before.required):
+        yield "newly_required", "was optional" if before.usable else "new"
+    elif not before.usable:
+        yield "added", str(after)
+    if not before.usable:
+        return
+    if before.values and after.values:
+        if gone := [value for value in before.values if value not in after.values]:
+            yield "removed", f"values: {', '.join(gone)}"
+        if come := [value for value in after.values if value not in before.values]:
+            yield "added", f"values: {', '.join(come)}"
+    if before.default != after.default:
+        yield "default_changed", "now on" if after.default else "now off"
+    if before.stage != after.stage:
+        yield "changed", f"{before.stage} → {after.stage}"
+    for mark in ("hidden", "experimental"):
+        if getattr(before, mark) != getattr(after, mark):
+            yield "changed", f"{'now' if getattr(after, mark) else 'no longer'} {mark}"
+    if before.required and not after.required:
+        yield "changed", "no longer required"

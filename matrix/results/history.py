@@ -1,0 +1,128 @@
+"""What a probe's verdicts say over time. Nothing here is stored: it all follows from the cells."""
+
+import itertools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from matrix.results.matrix import Matrix
+from matrix.results.model import Kind, Status
+from matrix.versions import Version
+from matrix.versions.ranges import npm_range
+
+
+class Turn(StrEnum):
+    BROKE = "broke"
+    BROKE_AGAIN = "broke again"
+    FIXED = "fixed"
+    BROKEN_SINCE_INTRODUCED = "broken since introduced"
+    INTRODUCED = "introduced"
+    REMOVED = "removed"
+
+    @staticmethod
+    def between(before: Status, after: Status) -> "Turn":
+        if after is Status.UNSUPPORTED:
+            return Turn.REMOVED
+        if before is Status.UNSUPPORTED:
+            return Turn.INTRODUCED if after is Status.PASS else Turn.BROKEN_SINCE_INTRODUCED
+        return Turn.FIXED if after is Status.PASS else Turn.BROKE
+
+    @property
+    def is_regression(self) -> bool:
+        return self in (Turn.BROKE, Turn.BROKE_AGAIN)
+
+    def worded(self, kind: Kind) -> str:
+        """A deliberate change is not called a bug."""
+        return _WORDING.get(kind, {}).get(self, self.value)
+
+
+_WORDING = {
+    "change": {
+        Turn.BROKE: "changed",
+        Turn.BROKE_AGAIN: "changed again",
+        Turn.FIXED: "changed back",
+        Turn.BROKEN_SINCE_INTRODUCED: "like this since introduced",
+    },
+    "proposal": {
+        Turn.BROKE: "withdrawn",
+        Turn.BROKE_AGAIN: "withdrawn again",
+        Turn.FIXED: "shipped",
+        Turn.BROKEN_SINCE_INTRODUCED: "applicable, and not shipped",
+        Turn.REMOVED: "not applicable",
+    },
+}
+
+
+def worded(state: str, kind: Kind) -> str:
+    """How a state reads to people. JSON always has the plain status."""
+    return (
+        {"change": "changed", "proposal": "not shipped"}.get(kind, state) if state == Status.FAIL else state
+    )
+
+
+def compare_url(older: Version, newer: Version) -> str:
+    return f"https://github.com/openai/codex/compare/rust-v{older}...rust-v{newer}"
+
+
+@dataclass(frozen=True)
+class Span:
+    """Releases with one verdict. Releases between them that have none are not in `versions`."""
+
+    status: Status
+    versions: list[Version]
+
+
+@dataclass(frozen=True)
+class Change:
+    """`exact` is false when a release without a verdict lies, or could lie, between the two."""
+
+    turn: Turn
+    before: Version
+    after: Version
+    exact: bool
+
+    @property
+    def when(self) -> str:
+        return f"in {self.after}" if self.exact else f"between {self.before} and {self.after}"
+
+
+@dataclass(frozen=True)
+class History:
+    line: Sequence[Version]
+    spans: list[Span]
+    changes: list[Change]
+
+    @staticmethod
+    def of(line: Sequence[Version], verdicts: Mapping[Version, Status | None]) -> "History":
+        judged = [(version, status) for version in line if (status := verdicts.get(version))]
+        spans = [
+            Span(status, [v for v, _ in group])
+            for status, group in itertools.groupby(judged, lambda pair: pair[1])
+        ]
+        changes = []
+        for index, (older, newer) in enumerate(itertools.pairwise(spans)):
+            turn = Turn.between(older.status, newer.status)
+            if turn is Turn.BROKE and any(span.status is Status.FAIL for span in spans[:index]):
+                turn = Turn.BROKE_AGAIN
+            before, after = older.versions[-1], newer.versions[0]
+            changes.append(Change(turn, before, after, adjacent(line, before, after)))
+        return History(line, spans, changes)
+
+    def versions(self, status: Status) -> list[Version]:
+        return [version for span in self.spans if span.status is status for version in span.versions]
+
+    def range(self, status: Status) -> str:
+        return npm_range(self.line, set(self.versions(status)))
+
+
+def adjacent(line: Sequence[Version], before: Version, after: Version) -> bool:
+    """Mirrors list only some releases, so a skipped number is a gap too."""
+    return line.index(after) - line.index(before) == 1 and after.follows(before)
+
+
+def histories(matrix: Matrix) -> dict[str, History]:
+    line = matrix.stable
+    return {
+        name: History.of(line, {version: matrix.verdict(version, name) for version in line})
+        for name in matrix.probes
+    }

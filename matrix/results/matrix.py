@@ -1,0 +1,128 @@
+"""All stored results, in memory."""
+
+import fnmatch
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from matrix.errors import UsageError, did_you_mean
+from matrix.results.model import (
+    CatalogueFile,
+    Cell,
+    KnownReleases,
+    ProbeInfo,
+    Record,
+    ReleaseResults,
+    Status,
+    basis,
+)
+from matrix.versions import Version, select
+
+NOT_RUN = "not run"
+UNAVAILABLE = "unavailable"
+
+
+class Bundle(Record, kw_only=True):
+    """A whole results folder but its surface, as the site publishes it."""
+
+    schema: Literal[1]
+    catalogue: CatalogueFile
+    known: KnownReleases
+    releases: list[ReleaseResults]
+
+
+@dataclass
+class Matrix:
+    probes: dict[str, ProbeInfo] = field(default_factory=dict)
+    releases: dict[Version, ReleaseResults] = field(default_factory=dict)
+    dates: dict[Version, str | None] = field(default_factory=dict)
+
+    @staticmethod
+    def of(
+        probes: Iterable[ProbeInfo], known: KnownReleases | None, releases: Iterable[ReleaseResults]
+    ) -> "Matrix":
+        """Raises ValueError for a name that is not a version."""
+        measured = {Version.parse(release.version): release for release in releases}
+        dates = {Version.parse(name): date for name, date in (known.dates if known else {}).items()}
+        dates |= {version: release.date for version, release in measured.items()}
+        described = {probe.id: probe for probe in probes}
+        for probe_id in sorted(
+            {name for release in measured.values() for name in release.cells} - set(described)
+        ):
+            described[probe_id] = _undescribed(probe_id)
+        return Matrix(described, dict(sorted(measured.items())), dict(sorted(dates.items())))
+
+    def bundle(self) -> Bundle:
+        return Bundle(
+            schema=1,
+            catalogue=CatalogueFile(schema=1, probes=list(self.probes.values())),
+            known=KnownReleases(schema=1, dates={version.name: date for version, date in self.dates.items()}),
+            releases=list(self.releases.values()),
+        )
+
+    @cached_property
+    def stable(self) -> list[Version]:
+        """Every known stable release, measured or not. Histories and ranges run along this line."""
+        return [version for version in self.dates if version.stable]
+
+    @property
+    def newest(self) -> Version | None:
+        """The newest stable release that has results."""
+        measured = [version for version, release in self.releases.items() if release.cells]
+        return max(measured, key=lambda version: (version.stable, version), default=None)
+
+    @property
+    def measured(self) -> str | None:
+        return max((release.measured for release in self.releases.values()), default=None)
+
+    def cell(self, version: Version, probe_id: str) -> Cell | None:
+        release = self.releases.get(version)
+        return release.cells.get(probe_id) if release else None
+
+    def verdict(self, version: Version, probe_id: str) -> Status | None:
+        cell = self.cell(version, probe_id)
+        return cell.status if cell and cell.status.is_verdict else None
+
+    def state(self, version: Version, probe_id: str) -> str:
+        """A status, or why there is none."""
+        if cell := self.cell(version, probe_id):
+            return cell.status.value
+        return UNAVAILABLE if self.unavailable(version) else NOT_RUN
+
+    def unavailable(self, version: Version) -> str | None:
+        release = self.releases.get(version)
+        return release.unavailable if release else None
+
+    def is_stale(self, version: Version, probe_id: str) -> bool:
+        """Whether the release's hash, the probe's code or the harness has changed since the cell was measured."""
+        cell, fingerprint = self.cell(version, probe_id), self.probes[probe_id].fingerprint
+        return bool(
+            cell and fingerprint and cell.basis != basis(self.releases[version].integrity, fingerprint)
+        )
+
+    def select_versions(self, typed: Sequence[str]) -> list[Version]:
+        if not self.releases:
+            raise UsageError("There are no results here yet. Run `codex-matrix sweep`, or pass --results.")
+        latest = {"latest": self.newest} if self.newest else {}
+        return select(typed, self.dates, latest, among="the results")
+
+
+def select_probes(patterns: Sequence[str], probes: Iterable[ProbeInfo]) -> list[str]:
+    """The ids that match an id, a glob or an area. No pattern means all; each must match something."""
+    areas = {probe.id: probe.area for probe in probes}
+    chosen: set[str] = set()
+    for typed in (part for pattern in patterns for part in pattern.replace(",", " ").split() or [pattern]):
+        pattern = typed.lower().removeprefix("test_").replace("_", "-")
+        matched = {
+            name for name, area in areas.items() if area == pattern or fnmatch.fnmatchcase(name, pattern)
+        }
+        if not matched:
+            hint = did_you_mean(pattern, {*areas, *areas.values()})
+            raise UsageError(f"No probe matches {typed!r}.{hint} `codex-matrix probes` lists them.")
+        chosen |= matched
+    return [name for name in areas if name in chosen or not patterns]
+
+
+def _undescribed(probe_id: str) -> ProbeInfo:
+    return ProbeInfo(id=probe_id, area="other", kind="bug", behaviour="", file="", source="", fingerprint="")

@@ -1,0 +1,132 @@
+"""Run one probe, or a user's script, on as few releases as it takes to find where its outcome changes."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+import msgspec
+
+from matrix.catalogue import Probe
+from matrix.errors import FaultError, UsageError
+from matrix.harness.journal import normalise
+from matrix.harness.protocol import Outcome, ScriptResult
+from matrix.releases.registry import Release
+from matrix.results.bisection import Trial
+from matrix.results.model import Status
+from matrix.runs.runner import Runner, Subject
+from matrix.runs.search import Search
+from matrix.text import last_line, one_line, printable
+from matrix.versions import Version
+
+CANNOT_TELL = 125
+_KEPT_OUTPUT = 20_000
+_SCRIPT_IS_BROKEN = re.compile(
+    r"^(?:SyntaxError|IndentationError|NameError|ReferenceError|ModuleNotFoundError|ImportError)\b"
+    r"|Cannot find (?:module|package)",
+    re.MULTILINE,
+)
+_PROBE_IS_BROKEN = re.compile(
+    r"cannot import|there is no fixture|(?:Name|Attribute|Type|Import|ModuleNotFound)Error"
+)
+
+
+@dataclass
+class Bisect:
+    """`probe` is the built-in script runner when the runner's options hold a script."""
+
+    runner: Runner
+    probe: Probe
+    releases: Sequence[Release]
+    match: re.Pattern[str] | None
+    on_trial: Callable[[Trial], None]
+    trials: dict[Version, Trial] = field(default_factory=dict)
+    unavailable: dict[Version, str] = field(default_factory=dict)
+    downloads: int = 0
+    _suspect: set[Version] = field(default_factory=set)
+
+    def run(self, *, everything: bool, grid: int) -> list[Trial]:
+        self.unavailable = {one.version: one.unavailable for one in self.releases if one.unavailable}
+        row = [release for release in self.releases if not release.unavailable]
+        if not row:
+            raise FaultError("No release in this range has a Linux build. Choose another range.")
+        cached = {index for index, release in enumerate(row) if self.runner.supply.is_cached(release.version)}
+        search = Search(len(row), lambda positions: self._measure([row[one] for one in positions]), cached)
+        search.ends()
+        if not everything:
+            self._refuse_if_broken()
+        search.finish(everything=everything, grid=grid)
+        return [self.trials[version] for version in sorted(self.trials)]
+
+    def _measure(self, releases: Sequence[Release]) -> list[str | None]:
+        self.downloads += sum(not self.runner.supply.is_cached(release.version) for release in releases)
+        outcomes: list[str | None] = []
+        for subject in self.runner.each(releases, lambda _, build: [self.runner.job(self.probe, build)]):
+            subject.lease.close()
+            if subject.unavailable:
+                self.unavailable[subject.release.version] = subject.unavailable
+                outcomes.append(None)
+                continue
+            trial = self._trial(subject)
+            self.on_trial(trial)
+            outcomes.append(trial.outcome)
+            self.trials[trial.version] = _combined(self.trials.get(trial.version), trial)
+        return outcomes
+
+    def _trial(self, subject: Subject) -> Trial:
+        version = subject.release.version
+        outcome = next(iter(subject.outcomes.values()), None) or Outcome(
+            Status.ERROR, one_line(str(subject.problem))
+        )
+        if self.runner.options.script and outcome.status is Status.PASS:
+            return self._script_trial(version, msgspec.convert(outcome.data, ScriptResult), outcome.seconds)
+        if outcome.status is Status.ERROR and _PROBE_IS_BROKEN.match(outcome.message):
+            self._suspect.add(version)
+        label = outcome.status.value if outcome.status.is_verdict else None
+        return Trial(version, label, outcome.message, outcome.evidence, outcome.seconds, outcome.status)
+
+    def _script_trial(self, version: Version, result: ScriptResult, seconds: float) -> Trial:
+        output = printable(result.output)
+        if result.cut_off:
+            label: str | None = result.cut_off
+        elif result.exit_code == CANNOT_TELL:
+            label = None
+        elif self.match:
+            label = "match" if self.match.search(output) else "no match"
+        else:
+            label = f"exit {result.exit_code}"
+        crashed = result.exit_code in (126, 127) or _SCRIPT_IS_BROKEN.search(output)
+        if result.exit_code not in (0, CANNOT_TELL) and (result.cut_off or crashed or not result.used_codex):
+            self._suspect.add(version)
+        summary = normalise(last_line(output)) if label else f"exit 125, cannot tell: {last_line(output)}"
+        evidence = [one_line(line) for line in output.strip().splitlines()[-15:]]
+        return Trial(
+            version, label, summary, evidence, seconds, None, result.exit_code, output[-_KEPT_OUTPUT:]
+        )
+
+    def _refuse_if_broken(self) -> None:
+        """Equal ends prove nothing, unless the reproducer fails in a way that cannot be about Codex."""
+        trials = list(self.trials.values())
+        if (
+            trials
+            and self._suspect == self.trials.keys()
+            and len({(t.outcome, t.exit_code) for t in trials}) == 1
+        ):
+            shown = "\n".join(f"    {line}" for line in trials[-1].evidence if self.runner.options.script)
+            raise UsageError(
+                f"The reproducer fails alike on {' and '.join(str(trial.version) for trial in trials)}, seemingly "
+                f"whatever Codex does ({trials[-1].outcome or 'error'}: {trials[-1].summary or 'no output'}).\n{shown}\n"
+                "Mend it, bring missing files with --include, raise --timeout, or pass --all to run every release anyway."
+            )
+
+
+def _combined(first: Trial | None, again: Trial) -> Trial:
+    if not first:
+        return again
+    if again.outcome == first.outcome:
+        return dataclasses.replace(first, runs=first.runs + 1)
+    if again.outcome is None:
+        return dataclasses.replace(again, runs=first.runs + 1)
+    summary = f"flaky: one run gave {first.outcome} and another {again.outcome}"
+    status = first.status and Status.FLAKY
+    return dataclasses.replace(first, outcome=None, summary=summary, status=status, runs=first.runs + 1)

@@ -1,0 +1,150 @@
+"""Run probes on releases, downloading the next ones meanwhile."""
+
+import contextlib
+import dataclasses
+import queue
+import threading
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+from matrix.catalogue import Probe
+from matrix.errors import MatrixError, Stopped
+from matrix.harness.protocol import Arm, Outcome
+from matrix.releases.layout import Unavailable
+from matrix.releases.registry import Release
+from matrix.releases.supply import Build, Supply
+from matrix.results.model import Status
+from matrix.runs.jobs import Job, Options
+from matrix.runs.launch import launch
+from matrix.text import one_line
+
+# Several releases share a pytest run, to spread the cost of starting it. Twice as many are kept on
+# disk, so that the next run's are downloaded during this one.
+BATCH = 4
+_HELD = 2 * BATCH
+
+
+@dataclass(eq=False)
+class Subject:
+    """A release on its way through a run. It has a `build`, or a `problem` that says why not."""
+
+    release: Release
+    build: Build | None = None
+    problem: MatrixError | None = None
+    outcomes: dict[Job, Outcome] = field(default_factory=dict)
+    lease: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
+
+    @property
+    def unavailable(self) -> str | None:
+        return str(self.problem) if isinstance(self.problem, Unavailable) else None
+
+
+class Runner:
+    def __init__(self, supply: Supply, options: Options) -> None:
+        self.supply = supply
+        self.options = dataclasses.replace(options, stop=supply.stop)
+        self._cleanup = contextlib.ExitStack()
+        self._partners: dict[str, Build | MatrixError] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.supply.stop.set()
+        self._cleanup.close()
+
+    def job(self, probe: Probe, build: Build, arm: Arm = Arm.PLAIN) -> Job:
+        name = probe.info.partner
+        if name and name not in self._partners:
+            try:
+                self._partners[name] = self._cleanup.enter_context(
+                    self.supply.hold(self.supply.resolve([name])[0])
+                )
+            except MatrixError as error:
+                self._partners[name] = error
+        partner = self._partners.get(name or "")
+        return Job(probe, build, partner if isinstance(partner, Build) else None, arm)
+
+    def run(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Outcome], None, None]:
+        runnable = []
+        for job in jobs:
+            if (name := job.probe.info.partner) and not job.partner:
+                yield (
+                    job,
+                    Outcome(
+                        Status.ERROR, one_line(f"its partner, {name}, is missing: {self._partners[name]}")
+                    ),
+                )
+            else:
+                runnable.append(job)
+        yield from launch(runnable, self.options)
+
+    def each(
+        self,
+        releases: Sequence[Release],
+        jobs_for: Callable[[Release, Build], Sequence[Job]],
+        on_outcome: Callable[[], None] = lambda: None,
+    ) -> Generator[Subject, None, None]:
+        """Yield each release, in order, once its jobs are done. The caller closes its `lease`."""
+        for batch in self._batches(releases):
+            # Probes that only wait go first, so that the others fill the time.
+            planned = {
+                subject: sorted(
+                    jobs_for(subject.release, subject.build), key=lambda job: not job.probe.info.slow
+                )
+                if subject.build
+                else []
+                for subject in batch
+            }
+            owners = {job: subject for subject, jobs in planned.items() for job in jobs}
+            with contextlib.closing(self.run(owners)) as outcomes:
+                for subject, jobs in planned.items():
+                    while len(subject.outcomes) < len(jobs):
+                        job, outcome = next(outcomes)
+                        owners[job].outcomes[job] = outcome
+                        on_outcome()
+                    yield subject
+                for _ in outcomes:  # under --pdb the run has yet to end
+                    pass
+
+    def _batches(self, releases: Sequence[Release]) -> Iterator[list[Subject]]:
+        ready: queue.SimpleQueue[Subject | BaseException] = queue.SimpleQueue()
+        room = threading.Semaphore(_HELD)
+        fetcher = threading.Thread(target=self._fetch, args=(releases, ready, room), daemon=True)
+        fetcher.start()
+        self._cleanup.callback(fetcher.join, 3)
+        self._cleanup.callback(room.release)
+        left = len(releases)
+        while left:
+            batch = [ready.get()]
+            with contextlib.suppress(queue.Empty):
+                while len(batch) < min(BATCH, left):
+                    batch.append(ready.get(timeout=0.2))
+            left -= len(batch)
+            for item in batch:
+                if isinstance(item, BaseException):
+                    raise item
+            yield [item for item in batch if isinstance(item, Subject)]
+
+    def _fetch(
+        self,
+        releases: Sequence[Release],
+        ready: "queue.SimpleQueue[Subject | BaseException]",
+        room: threading.Semaphore,
+    ) -> None:
+        try:
+            for release in releases:
+                room.acquire()
+                if self.supply.stop.is_set():
+                    raise Stopped
+                subject = Subject(release)
+                subject.lease.callback(room.release)
+                self._cleanup.push(subject.lease)
+                try:
+                    subject.build = subject.lease.enter_context(self.supply.hold(release))
+                except MatrixError as error:
+                    subject.problem = error
+                ready.put(subject)
+        except BaseException as error:
+            ready.put(error)

@@ -1,0 +1,33 @@
+from matrix import Codex, Model, control, probe, reply
+
+ATTEMPTS = 5  # the loss is a race, which one command could win by luck
+
+
+@probe(kind="bug", upstream=["openai/codex#28207"], fails_on="0.157.1", passes_on="0.158.0", slow=True)
+def test_app_server_reports_early_output(codex: Codex, model: Model) -> None:
+    """What a command prints straight away is in its item's `aggregatedOutput`."""
+    thread = codex.app_server().start_thread(sandbox="danger-full-access", approvalPolicy="never")
+
+    for _ in range(ATTEMPTS):
+        model.script(reply.run("echo early; sleep .3; echo late", login=False))
+        items = thread.turn("go")
+
+        output = "".join(
+            item.get("aggregatedOutput") or "" for item in items if item["type"] == "commandExecution"
+        )
+        control("late" in output, "output after the pause is reported")
+        assert "early" in output, "output from before the pause is missing from aggregatedOutput"
+
+
+@probe(kind="bug", upstream=["openai/codex#36926"], fails_on="0.168.0", passes_on="0.169.0", slow=True)
+def test_app_server_answers_second_interrupt(codex: Codex, model: Model) -> None:
+    """A repeated `turn/interrupt` gets a result or an error."""
+    model.script(reply.stall())
+    server = codex.app_server()
+    thread = server.start_thread()
+    turn = {"threadId": thread.id, "turnId": thread.start_turn("go")}
+    model.wait_for_request(1)
+    control(server.answers("turn/interrupt", **turn), "the first interrupt is answered")
+    codex.settle()
+
+    assert server.answers("turn/interrupt", **turn), "the second turn/interrupt was never answered"

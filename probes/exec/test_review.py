@@ -1,0 +1,38 @@
+import json
+
+from matrix import Codex, Model, control, probe
+
+BRANCH_WITH_A_CHANGE = (
+    "git init -qb main; git config user.name u; git config user.email u@localhost; "
+    "git commit -qm one --allow-empty; git checkout -qb topic; echo new > file; git add file; git commit -qm two"
+)
+
+
+@probe(kind="bug", upstream=["openai/codex#41984"], fails_on="0.172.0", passes_on="0.177.3", slow=True)
+def test_review_exits_on_git_error(codex: Codex) -> None:
+    """`exec review --base main` exits when the folder is not a git repository."""
+    codex.require("exec review")
+    codex.shell(BRANCH_WITH_A_CHANGE)
+    normal = codex.exec("review", "--base", "main")
+    codex.shell("rm -rf .git")
+
+    run = codex.start_exec("review", "--base", "main")
+
+    assert run.exits(like=normal), "review hangs after the git error"
+
+
+@probe(kind="bug", upstream=["openai/codex#38545"], fails_on="0.172.0", passes_on="0.177.3")
+def test_review_honours_output_schema(codex: Codex, model: Model) -> None:
+    """`exec --output-schema FILE review` sends the schema to the model, or refuses the flag."""
+    codex.require("exec review")
+    codex.shell(BRANCH_WITH_A_CHANGE)
+    schema = {"type": "object", "description": "schema-marker", "properties": {}}
+    flag = ["--output-schema", codex.outside.write("schema.json", json.dumps(schema))]
+    codex.exec(*flag, "plain")
+    control("schema-marker" in model.last, "plain exec sends the schema")
+
+    run = codex.try_exec(*flag, "review", "--base", "main")
+
+    refused = run.exit_code != 0 and "output-schema" in run.output
+    control(refused or run.requests, "the review ran, or the flag was refused by name")
+    assert refused or "schema-marker" in run.requests[0], "review accepted the schema and did not send it"

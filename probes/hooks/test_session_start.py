@@ -1,0 +1,49 @@
+from matrix import Codex, Hooks, Recorders, control, probe
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#30397"],
+    symptoms=["unknown field `description`, expected `hooks`"],
+    fails_on="0.142.5",
+    passes_on="0.143.0",
+)
+def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recorders) -> None:
+    """A top-level `description` in hooks.json leaves its hooks working."""
+    hook = record.command("on-start")
+    hooks.on_session_start(hook.command)
+    hooks.trust()
+    codex.exec("hello")
+    control(len(hook.seen) == 1, "the hook runs without a description")
+
+    hooks.on_session_start(hook.command, description="Hooks for this machine.")
+    codex.exec("hello")
+
+    assert len(hook.seen) == 2, "the hook stopped running once hooks.json had a description"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#26452"],
+    workaround="Trust the hook: store the hash that `hooks/list` reports as `hooks.state.KEY.trusted_hash`.",
+    fails_on="0.140.0",
+    passes_on="0.141.0",
+)
+def test_hooks_trust_bypass_works(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
+    """`--dangerously-bypass-hook-trust` runs a hook that has not been trusted."""
+    codex.require("exec --dangerously-bypass-hook-trust")
+    hook = record.command("on-start")
+    hooks.on_session_start(hook.command)
+    codex.exec("hello")
+    control(not hook.seen, "an untrusted hook does not run")
+
+    if workaround:
+        hooks.trust()
+    codex.exec("--dangerously-bypass-hook-trust", "hello")
+    ran = bool(hook.seen)
+
+    if not ran:
+        hooks.trust()
+        codex.exec("hello")
+        control(hook.seen, "the same hook runs once it is trusted")
+    assert ran, "the hook did not run despite the flag"

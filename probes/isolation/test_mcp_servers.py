@@ -1,0 +1,28 @@
+from matrix import Codex, Mcp, Model, control, probe
+
+
+@probe(kind="contract", passes_on="0.158.0", mutation="The thread leaves the server enabled.")
+def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
+    """An MCP server that `thread/start` turns off in its config is never started."""
+    wanted, unwanted = mcp.server("wanted", "allowed_tool"), mcp.server("unwanted", "hidden_tool")
+
+    codex.app_server().start_thread(config={"mcp_servers.unwanted.enabled": guard_off}).turn("hello")
+    codex.settle()
+
+    control(wanted.spawns and model.last.tool("allowed_tool"), "an enabled server is started")
+    assert not unwanted.spawns, "the disabled MCP server was started"
+
+
+@probe(kind="bug", fails_on="0.134.0", passes_on="0.135.0")
+def test_isolation_mcp_status_respects_thread(codex: Codex, mcp: Mcp) -> None:
+    """`mcpServerStatus/list` with a thread's id does not start a server which that thread turned off."""
+    wanted, unwanted = mcp.server("wanted", "allowed_tool"), mcp.server("unwanted", "hidden_tool")
+    server = codex.app_server()
+    thread = server.start_thread(config={"mcp_servers.unwanted.enabled": False})
+    thread.turn("hello")
+    control(wanted.spawns and not unwanted.spawns, "the thread starts only the enabled server")
+
+    server.request("mcpServerStatus/list", threadId=thread.id)
+    codex.settle()
+
+    assert not unwanted.spawns, "asking for the status started the disabled MCP server"

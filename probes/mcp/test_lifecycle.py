@@ -1,0 +1,41 @@
+from matrix import Codex, Mcp, Model, Request, control, probe, reply
+
+
+@probe(kind="bug", upstream=["openai/codex#6201"], fails_on="0.98.0", passes_on="0.99.0", slow=True)
+def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """Neither an MCP server that ignores the end of its input, nor its child, outlives `codex exec`."""
+    server = mcp.server("srv", "lookup", stubborn=True)
+    during_the_turn: set[str] = set()
+
+    def look(request: Request) -> reply.Response:
+        during_the_turn.update(server.alive)
+        return reply.say("Done.")(request)
+
+    model.script(look)
+    codex.exec("hello")
+
+    control(during_the_turn == {"server", "child"}, "the server and its child run during the turn")
+    gone = codex.eventually(lambda: not server.alive, "the MCP server to exit")
+    assert gone, (
+        f"still running after exec exited: the MCP {' and '.join(sorted(server.alive, reverse=True))}"
+    )
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#38689"],
+    workaround="Set `required = true` for the server.",
+    fails_on="0.147.0",
+    passes_on="0.146.1",
+    slow=True,
+)
+def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
+    """An MCP server that takes 2.5 s to start, within its timeout, has its tools in the first request."""
+    mcp.server("srv", "fast_tool")
+    codex.exec("hello")
+    control(model.last.tool("fast_tool"), "a fast server's tool is offered")
+
+    mcp.server("srv", "slow_tool", required=workaround, startup_timeout_sec=60).startup_seconds = 2.5
+    run = codex.exec("hello")
+
+    assert run.requests[0].tool("slow_tool"), "the turn began without the slow server's tools"

@@ -1,0 +1,74 @@
+from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe
+
+
+@probe(kind="bug", upstream=["openai/codex#28858"], fails_on="0.161.0", passes_on="0.162.0")
+def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """Tools on the second page of an MCP server's `tools/list` are offered to the model."""
+    mcp.server("srv", "page_one", "page_two").page_size = 1
+
+    codex.exec("hello")
+
+    control(model.last.tool("page_one"), "the tool on page one is offered")
+    assert model.last.tool("page_two"), "the tool on page two was not offered"
+
+
+@probe(kind="bug", upstream=["openai/codex#33266"], fails_on="0.158.0")
+def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """After an MCP server sends `tools/list_changed`, the next turn offers its new tool."""
+    server = mcp.server("srv", "old_tool")
+    thread = codex.app_server().start_thread()
+    thread.turn("first")
+    control(model.last.tool("old_tool") and server.alive, "the server runs, and its first tool is offered")
+
+    server.change_tools([mcp_tool("old_tool"), mcp_tool("new_tool")])
+    codex.settle()
+    thread.turn("second")
+
+    assert model.last.tool("new_tool"), "the new tool was not offered in the next turn"
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#16685"],
+    symptoms=["user cancelled MCP tool call"],
+    workaround='Set `approval_mode = "approve"` under `mcp_servers.NAME.tools.TOOL`.',
+    fails_on="0.117.0",
+    passes_on="0.116.0",
+)
+def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: bool) -> None:
+    """Under workspace-write, `codex exec` calls an MCP tool that has no annotations."""
+    server = mcp.server("srv", "read_only", mcp_tool("unannotated", read_only=False))
+    if workaround:
+        codex.configure(mcp_servers={"srv": {"tools": {"unannotated": {"approval_mode": "approve"}}}})
+    codex.ask_to_call("read_only", "--sandbox=workspace-write")
+    control(server.calls == ["read_only"], "a read-only tool is called")
+
+    codex.ask_to_call("unannotated", "--sandbox=workspace-write")
+
+    assert "unannotated" in server.calls, "the call never reached the server"
+
+
+@probe(kind="change", upstream=["openai/codex#38287"], fails_on="0.25.0", passes_on="0.23.0")
+def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> None:
+    """The text of an MCP result reaches the model even when the result also has `structuredContent`."""
+    server = mcp.server("srv", "lookup")
+    server.result = {"content": [{"type": "text", "text": "text-part"}]}
+    control("text-part" in codex.ask_to_call("lookup"), "text on its own reaches the model")
+
+    server.result |= {"structuredContent": {"value": "structured-part"}}
+    output = codex.ask_to_call("lookup")
+
+    observe(structured_content_sent="structured-part" in output)
+    assert "text-part" in output, "the text was dropped in favour of structuredContent"
+
+
+@probe(kind="change", upstream=["openai/codex#23186"], fails_on="0.121.0", passes_on="0.120.0")
+def test_mcp_tools_are_plain_functions(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """A custom provider is sent MCP tools as plain functions, outside any namespace."""
+    mcp.server("srv", "lookup")
+
+    codex.exec("hello")
+
+    offered = [tool for tool in model.last.tools if tool.name.endswith("lookup")]
+    control(offered, "the tool is offered")
+    assert not offered[0].namespace, f"the tool was sent inside the namespace {offered[0].namespace}"

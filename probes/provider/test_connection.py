@@ -1,0 +1,40 @@
+from matrix import Codex, Model, Recorders, control, probe, reply
+
+
+@probe(kind="bug", upstream=["openai/codex#31376"], fails_on="0.158.0", slow=True)
+def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
+    """`stream_idle_timeout_ms` also ends a request to a server that never sends its headers."""
+    codex.configure_provider(stream_idle_timeout_ms=300, request_max_retries=0, stream_max_retries=0)
+
+    def gives_up(stall: reply.Reply) -> bool:
+        model.script(stall)
+        number = len(model.requests) + 1
+        codex.start_exec("hello")
+        request = model.wait_for_request(number)
+        return codex.eventually(lambda: request.abandoned, "Codex to hang up")
+
+    control(gives_up(reply.stall()), "silence after the headers ends the request")
+    assert gives_up(reply.stall(before_headers=True)), "it waits for headers far beyond the idle timeout"
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#40435"],
+    symptoms=["Reconnecting... waiting for network"],
+    fails_on="0.148.0",
+    passes_on="0.147.0",
+    slow=True,
+)
+def test_provider_refused_connection_exits(codex: Codex, model: Model, record: Recorders) -> None:
+    """With retries set to 0, a refused connection ends the run."""
+    codex.configure_provider(request_max_retries=0, stream_max_retries=0)
+    normal = codex.exec("hello")
+    model.script(reply.http_error(500))
+    server_error = codex.start_exec("hello")
+    assert server_error.exits(like=normal), "exec keeps running after any error from the provider"
+    control(len(server_error.requests) == 1, "an HTTP 500 ends the run without a retry")
+
+    codex.configure_provider(base_url=f"http://127.0.0.1:{record.closed_port()}/v1")
+    run = codex.start_exec("hello")
+
+    assert run.exits(like=normal), "exec keeps waiting for a server that refuses connections"

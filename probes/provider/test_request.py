@@ -1,0 +1,61 @@
+import json
+
+from matrix import Codex, Model, Request, control, probe, reply
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#39857"],
+    workaround="Name an environment variable that holds the key in the provider's `env_key`.",
+    fails_on="0.149.0",
+    passes_on="0.148.0",
+)
+def test_provider_receives_stored_key(codex: Codex, model: Model, workaround: bool) -> None:
+    """A custom provider without `env_key` is sent the API key from auth.json.
+
+    Upstream removed this for security: it sent an OpenAI key to other companies' servers.
+    """
+    normal = codex.exec("hello")
+    control(codex.env["FAKE_API_KEY"] in model.last.headers.get("authorization", ""), "an env_key is sent")
+
+    codex.home.write("auth.json", json.dumps({"OPENAI_API_KEY": "dummy-stored-key"}))
+    codex.env["STORED_KEY"] = "dummy-stored-key"
+    codex.configure_provider(env_key="STORED_KEY" if workaround else None)
+    run = codex.start_exec("hello")
+    run.exits(like=normal)
+
+    control(run.requests or "environment variable" in run.output, "the model is asked, or a key is demanded")
+    sent = [request.headers.get("authorization") for request in run.requests]
+    assert sent == ["Bearer dummy-stored-key"], "the stored key was not sent"
+
+
+def undescribed(request: Request) -> list[str]:
+    return [f"{tool.where}.description" for tool in request.tools if tool.spec.get("description") == ""]
+
+
+def like_azure(request: Request) -> reply.Response:
+    if empty := undescribed(request):
+        return reply.http_error(400, f"Invalid '{empty[0]}': empty string. (simulated)")(request)
+    return reply.say("Done.")(request)
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#37380", "openai/codex#37487"],
+    symptoms=["Invalid 'input[0].tools[0].description': empty string"],
+    fails_on="0.147.0",
+    passes_on="0.146.1",
+)
+def test_provider_tool_descriptions_not_empty(codex: Codex, model: Model) -> None:
+    """With the model `gpt-5.6-sol`, no tool or namespace is sent with an empty description.
+
+    Azure is reported to answer such a request with HTTP 400. The fake model simulates that answer.
+    """
+    codex.configure(model="gpt-5.6-sol")
+    model.default = like_azure
+
+    codex.try_exec("hello")
+
+    control(any(tool.spec.get("description") for tool in model.last.tools), "the request describes its tools")
+    empty = undescribed(model.last)
+    assert not empty, f"Invalid '{empty[0]}': empty string (Azure's answer, simulated)"

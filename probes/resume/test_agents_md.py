@@ -1,0 +1,103 @@
+from matrix import Codex, Model, Run, control, observe, probe, unsupported
+
+MARKER = "Keep the lighthouse lamp trimmed."
+
+
+def notes(revision: str, kilobytes: int = 6) -> str:
+    filler = "Prefer small functions, and name things for what they do today.\n" * 16 * kilobytes
+    return f"# Notes, revision {revision}\n{MARKER}\n{filler}"
+
+
+@probe(kind="bug", upstream=["openai/codex#43295"], fails_on="0.143.0", passes_on="0.142.5")
+def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> None:
+    """Resuming after a one-character edit to AGENTS.md sends the file once."""
+    codex.project.write("AGENTS.md", notes("A"))
+    session = codex.session("first")
+    control(model.last.count(MARKER) == 1, "AGENTS.md reaches the model")
+    session.resume("second")
+    unedited = model.last
+
+    codex.project.write("AGENTS.md", notes("B"))
+    session.resume("third")
+
+    copies = model.last.count(MARKER)
+    observe(copies=copies, growth_bytes=round(model.last.size - unedited.size, -2))
+    assert copies == 1, f"AGENTS.md sent {copies} times, expected 1"
+
+
+@probe(kind="bug", fails_on="0.98.0", passes_on="0.105.0")
+def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
+    """Resuming with AGENTS.md unchanged sends the file once."""
+    codex.project.write("AGENTS.md", notes("A"))
+    session = codex.session("first")
+    control(model.last.count(MARKER) == 1, "AGENTS.md reaches the model")
+
+    session.resume("second")
+
+    copies = model.last.count(MARKER)
+    observe(copies=copies)
+    assert copies == 1, f"AGENTS.md sent {copies} times, expected 1"
+
+
+@probe(kind="bug", upstream=["openai/codex#27473"], fails_on="0.142.5", passes_on="0.143.0")
+def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
+    """Resuming after an edit to AGENTS.md sends the new text."""
+    codex.project.write("AGENTS.md", notes("A"))
+    session = codex.session("first")
+    control("revision A" in model.last, "AGENTS.md reaches the model")
+
+    codex.project.write("AGENTS.md", notes("B"))
+    session.resume("second")
+
+    assert "revision B" in model.last, "the edit to AGENTS.md did not reach the model"
+
+
+@probe(kind="proposal", upstream=["openai/codex#43295"], fails_on="0.143.0")
+def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
+    """With `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once."""
+
+    def resume_after_an_edit() -> None:
+        codex.project.write("AGENTS.md", notes("A"))
+        session = codex.session("first")
+        control("revision A" in model.last, "AGENTS.md reaches the model")
+        codex.project.write("AGENTS.md", notes("B"))
+        session.resume("second")
+
+    resume_after_an_edit()
+    if "revision B" not in model.last:
+        unsupported("resume never reloads AGENTS.md, so there is nothing to freeze")
+
+    codex.configure(agents_md_reload_policy="freeze")
+    resume_after_an_edit()
+
+    assert "revision B" not in model.last, "the setting was ignored: the edited AGENTS.md was sent"
+    assert model.last.count(MARKER) == 1, f"AGENTS.md sent {model.last.count(MARKER)} times, expected 1"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#43295"],
+    symptoms=["Codex ran out of room in the model's context window"],
+    fails_on="0.143.0",
+    passes_on="0.142.5",
+)
+def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
+    """A session that fills 80% of its context window still resumes after a small edit to AGENTS.md.
+
+    The fake model counts four bytes a token, reports that usage, and rejects what does not fit.
+    """
+    codex.project.write("AGENTS.md", notes("A", kilobytes=30))
+    session = codex.session("first")
+    control(MARKER in model.last, "AGENTS.md reaches the model")
+    model.context_limit = window = int(model.last.tokens / 0.8)
+    codex.configure(model_context_window=window)
+
+    def fits(run: Run) -> bool:
+        control(session.continued_by(run), "the history was resumed")
+        answered = bool(model.last.answer) and run.exit_code == 0
+        control(answered or model.last.tokens > window, "the turn was answered, or rejected for its size")
+        return answered
+
+    assert fits(session.try_resume("second")), "resume overflowed the context window even without an edit"
+    codex.project.write("AGENTS.md", notes("B", kilobytes=30))
+    assert fits(session.try_resume("third")), "a one-character edit made resume overflow the context window"

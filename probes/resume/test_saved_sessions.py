@@ -1,0 +1,81 @@
+from matrix import Codex, Model, Session, control, probe
+
+MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
+
+
+@probe(kind="bug", upstream=["openai/codex#20084"], fails_on="0.113.0", passes_on="0.111.0")
+def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
+    """A turn of `exec --ephemeral resume` is neither saved nor sent again later."""
+    codex.require("exec --ephemeral")
+    session = codex.session("first")
+    session.resume("off-the-record", flags=["--ephemeral"])
+    control("off-the-record" in model.last, "the ephemeral turn reached the model")
+    session.resume("on-the-record")
+
+    rollout = codex.home.read(session.rollout)
+    control("on-the-record" in rollout, "an ordinary turn is saved in the rollout")
+    assert "off-the-record" not in rollout, "the ephemeral turn was saved in the rollout"
+    assert "off-the-record" not in model.last, "the ephemeral turn was sent again in a later request"
+
+
+@probe(kind="bug", upstream=["openai/codex#7357"], fails_on="0.116.0", passes_on="0.117.0")
+def test_resume_unknown_id_fails(codex: Codex) -> None:
+    """`exec resume` with an unknown id exits non-zero without asking the model."""
+    codex.session("first").resume("second")
+
+    run = codex.try_exec("resume", MADE_UP_ID, "third")
+
+    assert not run.requests, f"an unknown id started a blank session, exit {run.exit_code}"
+    assert run.exit_code != 0, "an unknown id exited 0"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#36802"],
+    symptoms=["stream did not contain valid UTF-8"],
+    workaround="Delete the unfinished last line of the session's rollout file.",
+    fails_on="0.147.0",
+    passes_on="0.148.0",
+)
+def test_resume_survives_torn_utf8(codex: Codex, workaround: bool) -> None:
+    """A session still resumes when its last rollout line was cut inside a multi-byte character."""
+
+    def session_cut_after(text: bytes) -> Session:
+        session = codex.session("first")
+        codex.home.write(session.rollout, b'{"type":"event_msg","payload":{"message":"' + text, append=True)
+        return session
+
+    session_cut_after(b"cafe").resume("second")
+    torn = session_cut_after("café".encode()[:-1])
+    if workaround:
+        codex.home.write(torn.rollout, codex.home.read_bytes(torn.rollout).rpartition(b"\n")[0] + b"\n")
+
+    run = torn.try_resume("second")
+
+    assert torn.continued_by(run), "a rollout cut inside a character could not be resumed"
+
+
+def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
+    reader.require("exec resume")
+    session = writer.session("first")
+    if lose_state:
+        reader = reader.with_homes(home="/home/other")
+
+    run = reader.try_exec("resume", session.id, "second")
+
+    assert session.continued_by(run), (
+        "the other release's session was lost: its history did not reach the model"
+    )
+    assert run.exit_code == 0, f"the resumed turn exited {run.exit_code}"
+
+
+@probe(kind="contract", partner="0.36.0", passes_on="0.158.0", mutation="The saved state is left behind.")
+def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
+    """A session saved by 0.36.0, the first release that could resume, resumes on this release."""
+    check_handover(partner, codex, lose_state=guard_off)
+
+
+@probe(kind="contract", partner="0.177.3", passes_on="0.158.0", mutation="The saved state is left behind.")
+def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
+    """A session saved by 0.177.3 resumes on this release, in the same CODEX_HOME."""
+    check_handover(partner, codex, lose_state=guard_off)
