@@ -32,6 +32,12 @@ def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
     _check(declared, {argument.arg for argument in function.args.args})
     if strict:
         _check_complete(declared, summary)
+        if bare := [
+            node.lineno for node in ast.walk(function) if isinstance(node, ast.Assert) and not node.msg
+        ]:
+            raise ValueError(
+                f"give the assert on line {bare[0]} a message: it becomes the cause that people read"
+            )
     return msgspec.structs.asdict(declared) | {
         "kind": declared.kind or "bug",
         "behaviour": " ".join(summary.split()),

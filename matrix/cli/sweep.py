@@ -73,9 +73,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     if not complete:
         note("The time budget is spent. The next sweep goes on from here.")
     floor = tally.cpu_seconds / cores()
-    done = (
-        f"Ran {counted(tally.cells, 'cell')} on {counted(tally.releases, 'release')} in {duration(seconds)}"
-    )
+    done = f"Ran {counted(tally.cells, 'cell')} on {counted(len(tally.releases), 'release')} in {duration(seconds)}"
     note(
         f"{done}; Codex's own CPU time a core was {duration(floor)}."
         if tally.cells

@@ -171,16 +171,11 @@ class Codex:
 
     def help(self, *command: str) -> Help | None:
         """The help of a command, listed or hidden. None if Codex took the words for something else."""
-        page = self.help_page(*command)
-        return page if page and page.usage == command else None
-
-    def help_page(self, *words: str) -> Help | None:
-        """Whatever help these words lead to. None if they are a usage error."""
-        text = self._ask(*words, "--help")
+        text = self._ask(*command, "--help")
         page = parse_help(text or "")
-        if not page and (text is not None or not words):
-            raise ControlFailed(f"`{_words(*words, '--help')}` printed no help")
-        return page
+        if not page and (text is not None or not command):
+            raise ControlFailed(f"`{_words(*command, '--help')}` printed no help")
+        return page if page and page.usage == command else None
 
     def require(self, usage: str) -> None:
         """End as `unsupported` unless `--help` shows this command and its flags: "exec --ephemeral"."""

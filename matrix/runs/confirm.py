@@ -74,7 +74,7 @@ class Confirmer:
             }
             variants = {probe: self.runner.job(probe, build, Arm.WORKAROUND) for probe in failing}
             jobs = sorted([*repeats.values(), *variants.values()], key=lambda job: not job.probe.info.slow)
-            outcomes = dict(self.runner.run(jobs))
+            outcomes = dict(self.runner.run(jobs, aside=True))
         self.cpu_seconds += sum(outcome.cpu_seconds for outcome in outcomes.values())
 
         for probe, job in variants.items():

@@ -11,6 +11,7 @@ from typing import IO
 
 import msgspec
 
+from matrix import paths
 from matrix.errors import FaultError, Stopped
 from matrix.harness.protocol import Outcome, Plan, Report
 from matrix.results.model import Status
@@ -85,7 +86,7 @@ def _one_run(
             "-m",
             "matrix.harness.entry",
             *map(str, theirs),
-            *_pytest_arguments(plan, options, workers),
+            *_pytest_arguments(jobs, plan, options, workers),
         ]
         process = subprocess.Popen(
             sandbox.command(staged, mounts, arguments),
@@ -164,10 +165,13 @@ def _end(process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
             process.kill()
 
 
-def _pytest_arguments(plan: Plan, options: Options, workers: int) -> list[str]:
+def _pytest_arguments(jobs: Sequence[Job], plan: Plan, options: Options, workers: int) -> list[str]:
     files = list(dict.fromkeys(cell.file for cell in plan.cells))
     importable = dict.fromkeys(f"'{parent}'" for file in files for parent in Path(file).parents[:-5])
+    # Our own asserts all carry a message, so rewriting them would only slow every worker's start.
+    ours = all(job.probe.root == paths.PROBES or job.probe.root.is_relative_to(paths.PACKAGE) for job in jobs)
     return [
+        f"--assert={'plain' if ours and not options.pdb else 'rewrite'}",
         *("-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
         *(

@@ -16,7 +16,7 @@ from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
 from matrix.results.model import Status
 from matrix.runs.jobs import Job, Options
-from matrix.runs.launch import launch
+from matrix.runs.launch import cores, launch
 from matrix.text import one_line
 
 # Several releases share a pytest run, to spread the cost of starting it. Twice as many are kept on
@@ -66,7 +66,8 @@ class Runner:
         partner = self._partners.get(name or "")
         return Job(probe, build, partner if isinstance(partner, Build) else None, arm)
 
-    def run(self, jobs: Iterable[Job]) -> Generator[tuple[Job, Outcome], None, None]:
+    def run(self, jobs: Iterable[Job], *, aside: bool = False) -> Generator[tuple[Job, Outcome], None, None]:
+        """A run `aside` shares the machine with another, so it starts few workers."""
         runnable = []
         for job in jobs:
             if (name := job.probe.info.partner) and not job.partner:
@@ -78,7 +79,8 @@ class Runner:
                 )
             else:
                 runnable.append(job)
-        yield from launch(runnable, self.options)
+        few = min(self.options.workers or cores() + 1, (len(runnable) + 2) // 3)
+        yield from launch(runnable, dataclasses.replace(self.options, workers=few) if aside else self.options)
 
     def each(
         self,

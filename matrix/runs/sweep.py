@@ -31,7 +31,7 @@ OnRelease = Callable[[Version, Sequence[Cell], str | None], None]
 @dataclass
 class Tally:
     cells: int = 0
-    releases: int = 0
+    releases: set[Version] = field(default_factory=set)
     cpu_seconds: float = 0
     worker_bytes: int = 0
     faults: list[str] = field(default_factory=list)
@@ -114,7 +114,7 @@ class Sweep:
         for version, cells in confirmed.items():
             self._record(self.releases[version], cells)
         self._record(release, own)
-        self.tally.releases += 1
+        self.tally.releases.add(release.version)
         self.tally.faults += [
             f"{release.version} {name}: {cell.message}"
             for name, cell in own.items()

@@ -1,15 +1,18 @@
 """Process 1 of a cell. It opens files, binds listeners and starts processes for the worker outside.
 
-It starts once for every cell, so it imports little, and only from the standard library. Each
-request is a JSON list, `[operation, *arguments]`; descriptors travel beside requests and replies.
+A request is `[operation, *arguments]` in marshal's format. A reply, which the worker cannot trust, is
+a Python literal. Descriptors travel beside both.
+
+It starts once for every cell, and `json`, `signal` and `socket` would double the time that takes,
+so it uses the built-in modules beneath them.
 """
 
-import json
+import _signal  # type: ignore[import-not-found]
+import _socket
+import marshal
 import os
 import resource
 import select
-import signal
-import socket
 import stat
 import sys
 
@@ -26,7 +29,10 @@ class Agent:
         self.exit_pipes: dict[int, int] = {}
 
     def listen(self, port: int) -> None:
-        self.to_send.append(socket.create_server(("127.0.0.1", port), backlog=128).detach())
+        listener = _socket.socket()
+        listener.bind(("127.0.0.1", port))
+        listener.listen(128)
+        self.to_send.append(listener.detach())
 
     def open(self, path: str, flags: int, mode: int) -> None:
         if flags & os.O_CREAT:
@@ -65,7 +71,7 @@ class Agent:
             file_actions=[(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)],
             setsid=True,
             # Signals that our ancestors ignore or block, as `nohup` and `&` do, would change verdicts.
-            setsigdef=signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP},
+            setsigdef=_signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP},
             setsigmask=(),
         )
         self.exit_pipes[pid] = os.dup(exit_pipe)
@@ -91,7 +97,7 @@ class Agent:
         """End every process. Returns their CPU seconds, and the file systems that they filled."""
         while self.reap(block=False):
             try:
-                os.kill(-1, signal.SIGKILL)
+                os.kill(-1, _signal.SIGKILL)
             except ProcessLookupError:
                 break
             self.reap(block=True)
@@ -111,18 +117,20 @@ class Agent:
             if block or not pid:
                 return True
 
-    def answer(self, channel: socket.socket) -> bool:
-        request, self.received, _, _ = socket.recv_fds(channel, MAX_MESSAGE, 4)
+    def answer(self, channel: _socket.socket) -> bool:
+        request, attached, _, _ = channel.recvmsg(MAX_MESSAGE, _socket.CMSG_LEN(16), _socket.MSG_CMSG_CLOEXEC)
         if not request:
             return False
-        for descriptor in self.received:
-            os.set_inheritable(descriptor, False)
-        operation, *arguments = json.loads(request)
+        self.received = [descriptor for *_, packed in attached for descriptor in memoryview(packed).cast("i")]
+        operation, *arguments = marshal.loads(request)
         try:
             reply = {"value": getattr(self, operation)(*arguments)}
         except OSError as error:
             reply = {"error": error.args, "path": error.filename}
-        socket.send_fds(channel, [json.dumps(reply).encode()], self.to_send)
+        rights = [
+            (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, one.to_bytes(4, sys.byteorder)) for one in self.to_send
+        ]
+        channel.sendmsg([ascii(reply).encode()], rights)
         for descriptor in self.received + self.to_send:
             os.close(descriptor)
         self.to_send = []
@@ -134,11 +142,11 @@ def main() -> None:
         sys.exit("The agent runs only as process 1 of a cell.")
     os.umask(0o022)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-    channel = socket.socket(fileno=0)
+    channel = _socket.socket(fileno=0)
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
-    signal.set_wakeup_fd(wake)
-    signal.signal(signal.SIGCHLD, lambda *_: None)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # process 1 is immune to signals that it does not handle
+    _signal.set_wakeup_fd(wake)
+    _signal.signal(_signal.SIGCHLD, lambda *_: None)
+    _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # process 1 is immune to signals that it does not handle
     agent = Agent()
     while True:
         ready, _, _ = select.select([channel.fileno(), woken], [], [])

@@ -1,7 +1,8 @@
 """The inner sandbox: one for each release and probe, with its own network, processes and files."""
 
 import contextlib
-import json
+import ast
+import marshal
 import os
 import socket
 import subprocess
@@ -53,7 +54,7 @@ class Cell:
         """Have the agent do something. What it opened is returned as a descriptor."""
         with self._calling:
             try:
-                socket.send_fds(self._channel, [json.dumps([operation, *arguments]).encode()], send)
+                socket.send_fds(self._channel, [marshal.dumps([operation, *arguments])], send)
                 answer, received, _, _ = socket.recv_fds(self._channel, agent.MAX_MESSAGE, 1)
             except ConnectionError:
                 answer = b""
@@ -62,7 +63,7 @@ class Cell:
             assert self._bwrap.stderr
             said = self._bwrap.stderr.read(2000).decode(errors="replace").strip()
             raise CellError(f"the cell's sandbox ended: {said or 'no message'} {bwrap.explain(said)}")
-        reply = json.loads(answer)
+        reply = ast.literal_eval(answer.decode())
         if "error" in reply:
             raise OSError(*reply["error"], *filter(None, [reply["path"]]))
         return received[0] if received else reply["value"]

@@ -20,7 +20,7 @@ class Process:
     def __init__(
         self, cell: Cell, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
     ) -> None:
-        self.argv = list(argv)
+        self.argv = [str(word) for word in argv]
         self.exit_code: int | None = None
         self.stdout = bytearray()
         self.stderr = bytearray()
@@ -35,7 +35,13 @@ class Process:
             their_stdin = os.open(os.devnull, os.O_RDONLY)
         reading, writing = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
         try:
-            self._pid = cell.call("spawn", self.argv, dict(env), cwd, send=[their_stdin, *writing])
+            self._pid = cell.call(
+                "spawn",
+                self.argv,
+                {name: str(value) for name, value in env.items()},
+                cwd,
+                send=[their_stdin, *writing],
+            )
         except BaseException:
             _close(reading)
             raise
@@ -49,7 +55,7 @@ class Process:
 
     def signal(self, number: signal.Signals, *, group: bool = False) -> None:
         with contextlib.suppress(ProcessLookupError):
-            self._cell.call("kill", self._pid, number, group)
+            self._cell.call("kill", self._pid, int(number), group)
 
     def _collect(self, stdout: int, stderr: int, exit_pipe: int) -> None:
         status = bytearray()

@@ -86,13 +86,7 @@ def environment() -> dict[str, str]:
 
 
 def _bind(mounts: Mapping[Path, Path]) -> list[str]:
-    in_place = [inside for inside, outside in mounts.items() if inside == outside]
-    moved = [
-        argument
-        for inside in sorted(mounts.keys() - in_place)
-        for argument in bwrap.read_only(mounts[inside], inside)
-    ]
-    return [*bwrap.in_place(in_place), *moved]
+    return [argument for inside in sorted(mounts) for argument in bwrap.read_only(mounts[inside], inside)]
 
 
 def _leave_root(visible: Mapping[Path, Path]) -> list[str]:
