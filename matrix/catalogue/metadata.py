@@ -7,10 +7,8 @@ from typing import Any
 import msgspec
 
 from matrix.catalogue.fingerprint import is_probe_decorator
-from matrix.results.model import Kind
+from matrix.results.model import REPORT, Kind
 from matrix.versions import Version
-
-_REPORT = re.compile(r"[\w.-]+/[\w.-]+#\d+|https://[^\s<>\"]+")
 
 
 class Declared(msgspec.Struct, forbid_unknown_fields=True):
@@ -69,7 +67,7 @@ def _check(declared: Declared, fixtures: set[str]) -> None:
     for version in filter(None, (declared.fails_on, declared.passes_on, declared.partner)):
         Version.parse(version)
     for report in declared.upstream:
-        if not _REPORT.fullmatch(report):
+        if not re.fullmatch(REPORT, report):
             raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")
     for field, fixture in (("workaround", "workaround"), ("mutation", "guard_off"), ("partner", "partner")):
         if bool(getattr(declared, field)) != (fixture in fixtures):

@@ -9,6 +9,7 @@ from matrix.errors import Exit, UsageError
 from matrix.report import needs_report
 from matrix.results.matrix import Matrix
 from matrix.results.needs import NEEDS_FILE, Answer, Needs, read_needs_file
+from matrix.results.surface import Surfaces
 from matrix.versions import Spec, Version
 
 _LOCKED = "node_modules/@openai/codex"
@@ -52,9 +53,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     matrix, surfaces = source.matrix(), source.surfaces()
     age = _results.age(matrix)
     typed = [_pinned() if text == "pinned" else text for text in arguments.version]
-    if arguments.measure:
-        if not typed:
-            raise UsageError("--measure needs a release to measure. Pass --version.")
+    if arguments.measure and not typed:
+        raise UsageError("--measure needs a release to measure. Pass --version.")
+    if arguments.measure and _has_gaps(matrix, surfaces, typed, uses, probes):
         from matrix.cli._measuring import measure_gaps  # the only part of `check` that needs Linux
 
         matrix, surfaces, gated = measure_gaps(arguments, matrix, surfaces, typed, uses, probes)
@@ -73,6 +74,19 @@ def run(arguments: argparse.Namespace) -> Exit:
         note("What was not measured never passes. On Linux, --measure measures it now.")
     note(age)
     return Exit.OK if answer.ok else Exit.FAILED
+
+
+def _has_gaps(
+    matrix: Matrix, surfaces: Surfaces, typed: Sequence[str], uses: Sequence[str], probes: Sequence[str]
+) -> bool:
+    """Only the registry knows what `latest` or a range means today."""
+    exact = [spec.exact for text in typed for spec in Spec.parse(text)]
+    if not all(version in matrix.releases for version in exact):
+        return True
+    needs = Needs.resolve(matrix, surfaces, uses, probes)
+    return any(
+        one.answer is Answer.UNMEASURED for version in exact if version for one in needs.obstacles(version)
+    )
 
 
 def _gated(matrix: Matrix, typed: Sequence[str]) -> list[Version]:

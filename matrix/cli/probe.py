@@ -13,7 +13,7 @@ from matrix.errors import Exit, FaultError, UsageError
 from matrix.harness.protocol import Outcome
 from matrix.releases.local import local_build
 from matrix.report import markdown, terminal
-from matrix.report.rows import Row, describe, rows_json, tested_workaround
+from matrix.report.rows import Row, describe, rows_json
 from matrix.results.bisection import Boundary, Trial, boundaries
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
@@ -161,7 +161,7 @@ def _row(job: Job, outcome: Outcome, published: Matrix) -> Row:
         version = Version.parse(job.build.name)
         stored = published.verdict(version, probe.id)
         if outcome.status is Status.FAIL and published.probes[probe.id].fingerprint == probe.fingerprint:
-            workaround = tested_workaround(published, version, probe)
+            workaround = probe.workaround if published.workaround_passed(version, probe.id) else None
     return Row(
         version=job.build.name,
         status=outcome.status,

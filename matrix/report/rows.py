@@ -48,16 +48,6 @@ def describe(probe: ProbeInfo) -> dict[str, Any]:
     }
 
 
-def tested_workaround(matrix: Matrix, version: Version, probe: ProbeInfo) -> str | None:
-    """A workaround is shown only for a release on which it was run, and passed."""
-    cell = matrix.cell(version, probe.id)
-    return (
-        probe.workaround
-        if cell and cell.workaround is Status.PASS and not matrix.is_stale(version, probe.id)
-        else None
-    )
-
-
 def stored_rows(matrix: Matrix, versions: Iterable[Version], probe_ids: Sequence[str]) -> Iterator[Row]:
     for version, name in itertools.product(versions, probe_ids):
         if cell := matrix.cell(version, name):
@@ -68,7 +58,9 @@ def stored_rows(matrix: Matrix, versions: Iterable[Version], probe_ids: Sequence
                 seconds=None,
                 observed=cell.observed,
                 evidence=cell.evidence,
-                workaround=tested_workaround(matrix, version, matrix.probes[name]),
+                workaround=matrix.probes[name].workaround
+                if matrix.workaround_passed(version, name)
+                else None,
                 stale=matrix.is_stale(version, name),
                 **describe(matrix.probes[name]),
             )

@@ -27,10 +27,6 @@ class Turn(StrEnum):
             return Turn.INTRODUCED if after is Status.PASS else Turn.BROKEN_SINCE_INTRODUCED
         return Turn.FIXED if after is Status.PASS else Turn.BROKE
 
-    @property
-    def is_regression(self) -> bool:
-        return self in (Turn.BROKE, Turn.BROKE_AGAIN)
-
     def worded(self, kind: Kind) -> str:
         """A deliberate change is not called a bug."""
         return _WORDING.get(kind, {}).get(self, self.value)
@@ -80,6 +76,11 @@ class Change:
     before: Version
     after: Version
     exact: bool
+
+    @property
+    def is_news(self) -> bool:
+        """A regression or a fix, as against a feature that came or went."""
+        return self.turn in (Turn.BROKE, Turn.BROKE_AGAIN, Turn.FIXED)
 
     @property
     def when(self) -> str:

@@ -101,6 +101,11 @@ class Matrix:
             cell and fingerprint and cell.basis != basis(self.releases[version].integrity, fingerprint)
         )
 
+    def workaround_passed(self, version: Version, probe_id: str) -> bool:
+        """A workaround is shown only for a release on which it was run, and passed."""
+        cell = self.cell(version, probe_id)
+        return bool(cell and cell.workaround is Status.PASS and not self.is_stale(version, probe_id))
+
     def select_versions(self, typed: Sequence[str]) -> list[Version]:
         if not self.releases:
             raise UsageError("There are no results here yet. Run `codex-matrix sweep`, or pass --results.")

@@ -1,5 +1,6 @@
 """The stored formats. `docs/data.md` describes them; a change here may need a migration."""
 
+import functools
 import hashlib
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -8,6 +9,8 @@ import msgspec
 from msgspec import Meta
 
 SCHEMA = 1
+
+REPORT = r"[\w.-]+/[\w.-]+#\d+|https://[^\s<>\"|]+"
 
 ProbeId = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$(?!\n)", max_length=120)]
 Day = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$(?!\n)")]
@@ -80,7 +83,7 @@ class ProbeInfo(Record, kw_only=True):
     kind: Kind
     behaviour: str
     notes: str = ""
-    upstream: list[str] = []
+    upstream: list[Annotated[str, Meta(pattern=f"^(?:{REPORT})$")]] = []
     symptoms: list[str] = []
     workaround: str = ""
     mutation: str = ""
@@ -105,5 +108,6 @@ class KnownReleases(Record, kw_only=True):
     dates: dict[Line, Day | None]
 
 
+@functools.lru_cache(maxsize=1 << 14)
 def basis(integrity: str, fingerprint: str) -> str:
     return hashlib.sha256(f"{integrity} {fingerprint}".encode()).hexdigest()[:12]

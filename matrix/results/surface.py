@@ -4,7 +4,9 @@ Each item is stored once, as spans over the releases whose surface has been reco
 """
 
 import bisect
+import itertools
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Literal
@@ -132,13 +134,29 @@ class Surfaces:
 
     def between(self, one: Version, other: Version) -> set[str]:
         """The items that may differ between two releases: those with a span that starts or ends there."""
-        low, high = sorted((one, other))
-        if low == high:
-            return set()
-        line = [version.name for version in self.recorded if low <= version <= high]
-        return {item for name in line[1:] for item in self._edges[0][name]} | {
-            item for name in line[:-1] for item in self._edges[1][name]
+        line = list(self.recorded)
+        low, high = sorted(bisect.bisect_left(line, version) for version in (one, other))
+        starts, ends = self._edges
+        return {
+            item
+            for index in range(low, high)
+            for item in (*ends[line[index].name], *starts[line[index + 1].name])
         }
+
+    def timelines(self, line: Sequence[Version]) -> dict[str, list[tuple[int, Facts | None]]]:
+        """For each item, the positions in `line` at which its facts change. `line` has every recorded release."""
+        position = {version.name: index for index, version in enumerate(line)}
+        unknown = [self.recorded[version].unknown if version in self.recorded else None for version in line]
+        common = {index for index in range(len(line)) if index == 0 or unknown[index] != unknown[index - 1]}
+        timelines = {}
+        for item in sorted(self.items, key=lambda item: (KINDS.index(kind_of(item)), item)):
+            spans = [span for name in (item, *parent_of(item)) for span in self.items.get(name, ())]
+            edges = common.union(*((position[span.first], position[span.last] + 1) for span in spans)) - {
+                len(line)
+            }
+            samples = ((index, self.facts(item, line[index])) for index in sorted(edges))
+            timelines[item] = [next(same) for _, same in itertools.groupby(samples, lambda sample: sample[1])]
+        return timelines
 
     @cached_property
     def _edges(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

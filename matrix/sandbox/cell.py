@@ -1,7 +1,7 @@
 """The inner sandbox: one for each release and probe, with its own network, processes and files."""
 
-import contextlib
 import ast
+import contextlib
 import marshal
 import os
 import socket

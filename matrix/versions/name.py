@@ -31,6 +31,9 @@ class Version:
         prerelease = tuple((0, int(tag), "") if tag.isdigit() else (1, 0, tag) for tag in tags)
         return Version(core, not tags, prerelease, name)
 
+    def __hash__(self) -> int:
+        return hash(self.name)
+
     def __str__(self) -> str:
         return self.name
 

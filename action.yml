@@ -1,0 +1,41 @@
+name: codex-matrix check
+description: Fail unless a project's pinned Codex CLI release meets the needs that the project lists.
+inputs:
+  version:
+    description: The release to check. `pinned` reads package-lock.json or package.json.
+    default: pinned
+  needs:
+    description: The file that lists what the project relies on.
+    default: codex-needs.toml
+  results:
+    description: The URL of a published site. By default, the results that come with this action.
+    default: ""
+  working-directory:
+    description: The project's folder.
+    default: .
+runs:
+  using: composite
+  steps:
+    - id: python
+      uses: actions/setup-python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0
+      with:
+        python-version: "3.12"
+        update-environment: false
+    - run: '"$PYTHON" -m venv "$RUNNER_TEMP/codex-matrix"'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+    - run: '"$RUNNER_TEMP/codex-matrix/bin/pip" install --quiet "$GITHUB_ACTION_PATH"'
+      shell: bash
+    - if: runner.os == 'Linux'
+      run: '"$GITHUB_ACTION_PATH/.github/enable-sandbox"'
+      shell: bash
+    - run: >-
+        "$RUNNER_TEMP/codex-matrix/bin/codex-matrix" check --measure --version="$VERSION" --needs="$NEEDS"
+        --results="$RESULTS" --markdown="$GITHUB_STEP_SUMMARY"
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        VERSION: ${{ inputs.version }}
+        NEEDS: ${{ inputs.needs }}
+        RESULTS: ${{ inputs.results }}

@@ -1,0 +1,39 @@
+"""Atom feeds, badges and the sitemap."""
+
+from collections.abc import Iterable, Iterator
+
+from matrix.report.site import templates
+from matrix.report.site.view import View
+
+_MOST_ENTRIES = 100
+_COLOURS = {"pass": "#1a7f37", "fail": "#c4283c", "changed": "#9a6700"}
+
+
+def render(view: View) -> Iterator[tuple[str, str]]:
+    news, updated = view.news(), view.matrix.measured or "1970-01-01"
+    yield templates.render(
+        "feed.xml", "feed.xml", view=view, probe=None, news=news[:_MOST_ENTRIES], updated=updated
+    )
+    yield _badge(
+        "badge.svg", "codex-matrix", f"measured to {view.newest}" if view.newest else "no results", "#0b5cad"
+    )
+    for name, probe in view.matrix.probes.items():
+        own = [pair for pair in news if pair[0] is probe]
+        yield templates.render(
+            "feed.xml", f"probes/{name}/feed.xml", view=view, probe=probe, news=own, updated=updated
+        )
+        look = view.looks[name][view.newest] if view.newest else None
+        verdict = f"{look} on {view.newest}" if look else "not run"
+        yield _badge(f"probes/{name}/badge.svg", name, verdict, _COLOURS.get(str(look), "#59636e"))
+
+
+def sitemap(view: View, pages: Iterable[str]) -> str:
+    urls = [view.base_url + page.removesuffix("index.html") or "./" for page in pages]
+    return templates.render("sitemap.xml", "sitemap.xml", urls=urls)[1]
+
+
+def _badge(path: str, label: str, value: str, colour: str) -> tuple[str, str]:
+    left, right = (round(6.4 * len(text)) + 12 for text in (label, value))
+    return templates.render(
+        "badge.svg", path, label=label, value=value, colour=colour, left=left, right=right
+    )

@@ -1,0 +1,59 @@
+"""The Jinja environment. Everything is escaped, in HTML, XML and SVG alike."""
+
+import functools
+import re
+from urllib.parse import quote
+
+import jinja2
+from markupsafe import Markup, escape
+
+from matrix import paths
+from matrix.report.rows import report_url
+from matrix.report.site.view import LOOKS, Look, grouped
+from matrix.results.diff import SECTIONS
+from matrix.results.history import compare_url
+from matrix.results.model import Status
+from matrix.text import counted, printable
+from matrix.versions.ranges import npm_range, span
+
+
+def render(template: str, path: str, /, **context: object) -> tuple[str, str]:
+    """Links are relative to `root`, so that the site works from file:// and under any sub-path."""
+    return path, printable(
+        _environment().get_template(template).render(root="../" * path.count("/"), path=path, **context)
+    )
+
+
+def _with_code(text: str) -> Markup:
+    """Backticks in a probe's own sentences become code."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+@functools.cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(paths.SITE / "templates"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        auto_reload=False,
+    )
+    environment.filters.update(
+        prose=_with_code,
+        span=span,
+        counted=counted,
+        report_url=report_url,
+        anchor=lambda item: quote(item, safe=":/"),
+    )
+    environment.globals.update(
+        LOOKS=LOOKS,
+        SECTIONS=SECTIONS,
+        Look=Look,
+        Status=Status,
+        compare_url=compare_url,
+        grouped=grouped,
+        npm_range=npm_range,
+    )
+    return environment

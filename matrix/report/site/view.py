@@ -1,0 +1,162 @@
+"""The results, arranged once for every page, feed and data file that shows them."""
+
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeVar
+
+from matrix.results.history import Change, History, histories, worded
+from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
+from matrix.results.model import ProbeInfo, Status
+from matrix.results.surface import Facts, Surfaces
+from matrix.versions import Version
+
+T = TypeVar("T")
+
+# How each state reads: its symbol, and what it means.
+LOOKS = {
+    "pass": ("✓", "The release behaves as the probe describes."),
+    "fail": ("✗", "The release misbehaves, and the probe's controls show that the scenario happened."),
+    "changed": ("◆", "The probe fails because of a deliberate change, or one that arguably is."),
+    "not shipped": ("○", "The probe describes a proposal that this release does not implement."),
+    "unsupported": (
+        "∅",
+        "The release showed that it lacks the feature: a usage error, an unknown method, no entry in its help.",
+    ),
+    "flaky": ("~", "Two runs disagreed, so there is no verdict."),
+    "error": (
+        "!",
+        "No verdict: a control failed, a deadline passed or the harness broke. This says nothing against Codex.",
+    ),
+    NOT_RUN: ("·", "Nobody has measured this yet."),
+    UNAVAILABLE: ("×", "The release has no Linux build to run."),  # noqa: RUF001
+}
+
+
+@dataclass(frozen=True)
+class Look:
+    """A cell as it reads on a page."""
+
+    word: str
+    stale: bool = False
+
+    @property
+    def symbol(self) -> str:
+        return LOOKS[self.word][0]
+
+    @property
+    def css(self) -> str:
+        return self.word.replace(" ", "-") + (" stale" if self.stale else "")
+
+    def __str__(self) -> str:
+        return self.word + (" (stale)" if self.stale else "")
+
+
+def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
+    return [list(group) for _, group in itertools.groupby(items, key)]
+
+
+@dataclass(frozen=True)
+class View:
+    matrix: Matrix
+    surfaces: Surfaces
+    base_url: str
+
+    @cached_property
+    def histories(self) -> dict[str, History]:
+        return histories(self.matrix)
+
+    @cached_property
+    def everything(self) -> list[Version]:
+        return sorted({*self.matrix.dates, *self.surfaces.recorded})
+
+    @cached_property
+    def newest(self) -> Version | None:
+        return self.matrix.newest
+
+    @cached_property
+    def line(self) -> list[Version]:
+        """The releases that the matrix and strips show: stable ones with a build, and alphas of what is to come."""
+        return [
+            version
+            for version in self.matrix.dates
+            if not self.matrix.unavailable(version)
+            and (version.stable or not self.newest or version >= self.newest)
+        ]
+
+    @cached_property
+    def areas(self) -> dict[str, list[ProbeInfo]]:
+        ordered = sorted(self.matrix.probes.values(), key=lambda probe: probe.area)
+        return {probes[0].area: probes for probes in grouped(ordered, lambda probe: probe.area)}
+
+    @cached_property
+    def looks(self) -> dict[str, dict[Version, Look]]:
+        shared = {(word, stale): Look(word, stale) for word in LOOKS for stale in (False, True)}
+        return {
+            name: {
+                version: shared[
+                    worded(self.matrix.state(version, name), probe.kind), self.matrix.is_stale(version, name)
+                ]
+                for version in self.everything
+            }
+            for name, probe in self.matrix.probes.items()
+        }
+
+    @cached_property
+    def timelines(self) -> dict[str, list[tuple[int, Facts | None]]]:
+        return self.surfaces.timelines(self.everything)
+
+    @cached_property
+    def previous(self) -> dict[Version, Version | None]:
+        """The stable release with results that comes before each release."""
+        found, last = {}, None
+        for version in self.matrix.dates:
+            found[version] = last
+            if version.stable and (release := self.matrix.releases.get(version)) and release.cells:
+                last = version
+        return found
+
+    def shown(self, start: int, end: int) -> list[Version]:
+        """The part of `line` that lies within a slice of `everything`."""
+        return self.line[self._shown_before[start] : self._shown_before[end]]
+
+    @cached_property
+    def _shown_before(self) -> list[int]:
+        line = set(self.line)
+        return list(itertools.accumulate((version in line for version in self.everything), initial=0))
+
+    def columns(self) -> list[list[Version]]:
+        """Newest first, with neighbours folded where no probe tells them apart."""
+        return grouped(
+            reversed(self.line), lambda version: tuple(looks[version] for looks in self.looks.values())
+        )
+
+    def message(self, version: Version, probe_id: str) -> str:
+        cell = self.matrix.cell(version, probe_id)
+        return cell.message if cell else ""
+
+    def stretches(self, probe_id: str) -> list[list[Version]]:
+        """Runs of releases with the same result and cause, oldest first."""
+        return grouped(
+            self.line, lambda version: (self.looks[probe_id][version], self.message(version, probe_id))
+        )
+
+    def news(self) -> list[tuple[ProbeInfo, Change]]:
+        """Regressions and fixes, newest first."""
+        changes = [
+            (self.matrix.probes[name], change)
+            for name, history in self.histories.items()
+            for change in history.changes
+        ]
+        return sorted(
+            (pair for pair in changes if pair[1].is_news), key=lambda pair: pair[1].after, reverse=True
+        )
+
+    def failing(self, version: Version, kinds: Sequence[str]) -> list[ProbeInfo]:
+        probes = (probe for probe in self.matrix.probes.values() if probe.kind in kinds)
+        return [probe for probe in probes if self.matrix.verdict(version, probe.id) is Status.FAIL]
+
+    def workaround_works_on(self, probe_id: str) -> list[Version]:
+        failing = self.histories[probe_id].versions(Status.FAIL)
+        return [version for version in failing if self.matrix.workaround_passed(version, probe_id)]

@@ -1,0 +1,116 @@
+"""Each session sets up what it needs and makes one call. Arguments after `--` are passed on."""
+
+import hashlib
+import sys
+from pathlib import Path
+
+import nox
+
+nox.needs_version = ">=2025.5.1"
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+nox.options.sessions = ["lint", "tests"]
+
+ROOT = Path(__file__).resolve().parent
+PROBING = ("bwrap", "git", "npm")
+
+
+def prepare(session: nox.Session, *programs: str, group: str | None = None) -> None:
+    if programs:
+        session.run(sys.executable, "tools/system.py", *programs, external=True, log=False)
+    stamp = Path(session.virtualenv.location, "installed")
+    wanted = hashlib.sha256(bytes(ROOT) + (ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if not stamp.exists() or stamp.read_text() != wanted:
+        extra = nox.project.dependency_groups(nox.project.load_toml("pyproject.toml"), group) if group else ()
+        session.install("--editable", ".", *extra, env={"UV_COMPILE_BYTECODE": "1"})
+        stamp.write_text(wanted)
+
+
+def call(session: nox.Session, command: str, *programs: str) -> None:
+    prepare(session, *programs)
+    with session.chdir(session.invoked_from):  # paths in the arguments are the user's
+        session.run("codex-matrix", command, *session.posargs)
+
+
+@nox.session
+def probe(session: nox.Session) -> None:
+    """Run the probes on a release: -- --version 0.158.0"""
+    call(session, "probe", *PROBING)
+
+
+@nox.session
+def bisect(session: nox.Session) -> None:
+    """Find the releases where a probe or a script changes outcome."""
+    call(session, "bisect", *PROBING)
+
+
+@nox.session
+def matrix(session: nox.Session) -> None:
+    """Bring the published results up to date."""
+    call(session, "sweep", *PROBING)
+
+
+@nox.session
+def verify(session: nox.Session) -> None:
+    """Prove that each probe can pass and can fail."""
+    call(session, "verify", *PROBING)
+
+
+@nox.session
+def site(session: nox.Session) -> None:
+    """Render the site: -- --serve"""
+    call(session, "site")
+
+
+@nox.session
+def cli(session: nox.Session) -> None:
+    """Run any other command: -- diff 0.146 0.147"""
+    prepare(session)
+    with session.chdir(session.invoked_from):
+        session.run("codex-matrix", *session.posargs)
+
+
+@nox.session
+def tests(session: nox.Session) -> None:
+    """Run the tests, on real releases and in a real browser."""
+    prepare(session, *PROBING, "chromium", group="test")
+    session.run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *session.posargs)
+
+
+@nox.session
+def lint(session: nox.Session) -> None:
+    """Check style, types and the direction of imports."""
+    prepare(session, group="lint")
+    session.run("ruff", "check")
+    session.run("ruff", "format", "--check")
+    session.run("mypy")
+    session.run("lint-imports")
+
+
+@nox.session
+def workflows(session: nox.Session) -> None:
+    """Check the GitHub workflows and the action."""
+    prepare(session, group="lint")
+    session.run("python", "tools/actionlint.py")
+    session.run("zizmor", "--offline", "--quiet", ".github", "action.yml")
+    session.run(
+        "check-jsonschema",
+        "--builtin-schema=github-actions",
+        "action.yml",
+        *ROOT.glob(".github/actions/*/action.yml"),
+    )
+    session.run("check-jsonschema", "--builtin-schema=dependabot", ".github/dependabot.yml")
+
+
+@nox.session
+def bench(session: nox.Session) -> None:
+    """Measure speed and memory. Name some benchmarks after `--`, or run them all."""
+    prepare(session, *PROBING, "chromium", group="test")
+    session.run("python", "-m", "tools.bench", *session.posargs)
+
+
+@nox.session
+def agreement(session: nox.Session) -> None:
+    """Measure cells again and compare them with the published results: -- --sample 300"""
+    prepare(session, *PROBING)
+    session.run("python", "-m", "tools.agreement", *session.posargs)

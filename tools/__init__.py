@@ -1,0 +1,1 @@
+"""For working on codex-matrix. Nothing here is installed with it."""

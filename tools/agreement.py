@@ -1,0 +1,82 @@
+"""Measure cells again, and count how many agree with the published results."""
+
+import argparse
+import contextlib
+import multiprocessing
+import random
+import sys
+from collections import Counter
+from collections.abc import Iterator
+
+from matrix import paths
+from matrix.catalogue import load_catalogue
+from matrix.cli._progress import Progress
+from matrix.releases.registry import Release
+from matrix.releases.supply import Build, Supply
+from matrix.results.folder import ResultsFolder
+from matrix.runs.jobs import Job, Options
+from matrix.runs.launch import cores
+from matrix.runs.runner import Runner
+
+
+def spin() -> None:
+    while True:
+        pass
+
+
+@contextlib.contextmanager
+def keeping_busy(count: int) -> Iterator[None]:
+    spinners = [multiprocessing.Process(target=spin, daemon=True) for _ in range(count)]
+    for spinner in spinners:
+        spinner.start()
+    try:
+        yield
+    finally:
+        for spinner in spinners:
+            spinner.kill()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--version", action="append", default=[], help="default: all")
+    parser.add_argument("--sample", type=int, help="only this many cells, drawn at random")
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--repeat", type=int, default=1)
+    parser.add_argument("--busy", action="store_true", help="keep every core busy meanwhile")
+    arguments = parser.parse_args()
+
+    matrix, catalogue = ResultsFolder(paths.DATA).matrix(), load_catalogue()
+    versions = matrix.select_versions(arguments.version or ["all"])
+    cells = [
+        (version, probe) for version in versions for probe in catalogue if matrix.cell(version, probe.id)
+    ]
+    if arguments.sample:
+        cells = random.Random(arguments.seed).sample(cells, arguments.sample)
+
+    counts: Counter[bool] = Counter()
+    with keeping_busy(cores() * arguments.busy), Runner(Supply(Progress(plain=True)), Options()) as runner:
+
+        def jobs_for(release: Release, build: Build) -> list[Job]:
+            return [
+                runner.job(probe, build)
+                for version, probe in cells * arguments.repeat
+                if version == release.version
+            ]
+
+        for subject in runner.each(runner.supply.resolve([version.name for version, _ in cells]), jobs_for):
+            subject.lease.close()
+            if subject.problem:
+                raise subject.problem
+            for job, outcome in subject.outcomes.items():
+                published = matrix.state(subject.release.version, job.probe.id)
+                counts[outcome.status == published] += 1
+                if outcome.status != published:
+                    print(
+                        f"{job.build.name} {job.probe.id}: published {published}, now {outcome.status}: {outcome.message}"
+                    )
+    print(f"{counts[True]} of {counts.total()} runs agree with the published results")
+    return 1 if counts[False] else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

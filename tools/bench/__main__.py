@@ -1,0 +1,23 @@
+import sys
+import tempfile
+from pathlib import Path
+
+from matrix.runs.environment import environment
+from matrix.runs.launch import cores
+from tools.bench import probing, reading, registry
+
+BENCHMARKS = {
+    benchmark.__name__: benchmark
+    for benchmark in (
+        *(probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
+        *(registry.fetch, registry.planning, reading.commands, reading.site),
+    )
+}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"There is no benchmark {min(unknown)!r}. Choose from {', '.join(BENCHMARKS)}.")
+print(f"{cores()} cores, {environment()}")
+for name in sys.argv[1:] or BENCHMARKS:
+    with tempfile.TemporaryDirectory(prefix="codex-matrix-bench-") as scratch:
+        for figure in BENCHMARKS[name](Path(scratch)):
+            print(figure, flush=True)

@@ -1,0 +1,53 @@
+"""Reading results: the commands and the site."""
+
+import gzip
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from tools import fake_results
+from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
+from tools.browser import chromium
+
+_SLOWEST_FILTER = """() => Math.max(...["r", "resume", "", "mcp", ""].map((text) => {
+  const field = document.querySelector("#filters [name=q]"), started = performance.now();
+  field.value = text;
+  field.dispatchEvent(new Event("input", {bubbles: true}));
+  document.getElementById("matrix").offsetHeight;
+  return performance.now() - started;
+}))"""
+
+
+def commands(_: Path) -> Iterator[Figure]:
+    python = bare_python()
+    for command in (
+        ["show"],
+        ["diff", "0.128.0", "latest"],
+        ["check", "--uses=flag:exec --json", "--probe=exec-completes-*"],
+    ):
+        yield Figure(command[0], median([*MATRIX, *command]), "s", "starting Python", python)
+
+
+def site(scratch: Path) -> Iterator[Figure]:
+    runs = []
+    for releases in (150, 1500):
+        results = fake_results.store(
+            fake_results.random_matrix(releases, 70), scratch / f"results-{releases}"
+        )
+        runs.append(timed([*MATRIX, "site", "--results", results, "--out", scratch / f"site-{releases}"]))
+    yield Figure("render 150 releases by 70 probes", runs[0].seconds, "s")
+    yield Figure("render 1,500 by 70", runs[1].seconds, "s", "150", runs[0].seconds)
+    yield Figure("its memory", runs[1].megabytes, "MB", "150", runs[0].megabytes)
+
+    out = scratch / "site"
+    yield Figure("render the published results", timed([*MATRIX, "site", "--out", out]).seconds, "s")
+    assets = set(re.findall(r'"((?:static|data)/[^"]+)"', (out / "index.html").read_text()))
+    yield Figure(
+        "home page and assets, gzipped",
+        sum(len(gzip.compress((out / name).read_bytes())) for name in ("index.html", *assets)) / 1000,
+        "kB",
+    )
+    with chromium() as browser:
+        page = browser.new_page()
+        page.goto((out / "index.html").as_uri())
+        yield Figure("slowest of five filters, with layout", page.evaluate(_SLOWEST_FILTER), "ms")
