@@ -47,9 +47,7 @@ def main() -> int:
 
     matrix, catalogue = ResultsFolder(paths.DATA).matrix(), load_catalogue()
     versions = matrix.select_versions(arguments.version or ["all"])
-    cells = [
-        (version, probe) for version in versions for probe in catalogue if matrix.cell(version, probe.id)
-    ]
+    cells = [(version, probe) for version in versions for probe in catalogue if matrix.cell(version, probe.id)]
     if arguments.sample:
         cells = random.Random(arguments.seed).sample(cells, arguments.sample)
 
@@ -58,9 +56,7 @@ def main() -> int:
 
         def jobs_for(release: Release, build: Build) -> list[Job]:
             return [
-                runner.job(probe, build)
-                for version, probe in cells * arguments.repeat
-                if version == release.version
+                runner.job(probe, build) for version, probe in cells * arguments.repeat if version == release.version
             ]
 
         for subject in runner.each(runner.supply.resolve([version.name for version, _ in cells]), jobs_for):
@@ -71,9 +67,7 @@ def main() -> int:
                 published = matrix.state(subject.release.version, job.probe.id)
                 counts[outcome.status == published] += 1
                 if outcome.status != published:
-                    print(
-                        f"{job.build.name} {job.probe.id}: published {published}, now {outcome.status}: {outcome.message}"
-                    )
+                    print(f"{job.build.name} {job.probe.id}: {published} → {outcome.status}: {outcome.message}")
     print(f"{counts[True]} of {counts.total()} runs agree with the published results")
     return 1 if counts[False] else 0
 

@@ -18,8 +18,8 @@ _QUIET = [
 
 @contextlib.contextmanager
 def chromium() -> Iterator[Browser]:
-    with sync_playwright() as playwright:
-        with contextlib.closing(
-            playwright.chromium.launch(executable_path=system.browser(), args=_QUIET)
-        ) as browser:
-            yield browser
+    with (
+        sync_playwright() as playwright,
+        contextlib.closing(playwright.chromium.launch(executable_path=system.browser(), args=_QUIET)) as browser,
+    ):
+        yield browser

@@ -37,9 +37,7 @@ class Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self) -> None:
         path = unquote(urlsplit(self.path).path)
         self.server.requests.append((path, self.headers.get("Authorization")))
-        self.body = (
-            self.server.files.get(path) if path != DOCUMENT else json.dumps(self.server.document).encode()
-        )
+        self.body = self.server.files.get(path) if path != DOCUMENT else json.dumps(self.server.document).encode()
         with contextlib.suppress(ConnectionError):
             if self.server.faults[path]:
                 self.server.faults[path].pop(0)(self)

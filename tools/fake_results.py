@@ -15,7 +15,7 @@ _LETTERS = {"p": Status.PASS, "f": Status.FAIL, "u": Status.UNSUPPORTED, "k": St
 
 def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", **about: Any) -> Matrix:
     """One letter a release, from 0.1.0 on: pass, fail, unsupported, flaKy, error, or `-`. Capitals are stale."""
-    details = {
+    details: dict[str, Any] = {
         "area": "area",
         "kind": "bug",
         "behaviour": text,

@@ -8,9 +8,7 @@ from collections.abc import Iterable, Iterator
 HARNESS_REVISION = 1
 
 
-def fingerprint(
-    function: ast.FunctionDef, module: ast.Module, helpers: Iterable[ast.Module], extra: str
-) -> str:
+def fingerprint(function: ast.FunctionDef, module: ast.Module, helpers: Iterable[ast.Module], extra: str) -> str:
     parts = [str(HARNESS_REVISION), extra, *map(_canonical, (*_needed(function, module), *helpers))]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 

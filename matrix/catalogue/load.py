@@ -62,9 +62,7 @@ def files_under(folder: Path) -> Iterator[Path]:
         if "pyvenv.cfg" in names:
             folders.clear()
             continue
-        yield from (
-            path for name in sorted(names) if name[0] != "." and (path := Path(parent, name)).is_file()
-        )
+        yield from (path for name in sorted(names) if name[0] != "." and (path := Path(parent, name)).is_file())
 
 
 def _read_file(path: Path, root: Path, *, strict: bool) -> Iterator[Probe]:
@@ -74,17 +72,13 @@ def _read_file(path: Path, root: Path, *, strict: bool) -> Iterator[Probe]:
     helpers = _helpers(path, module, base)
     for node in module.body if path.name != "conftest.py" else ():
         if isinstance(node, ast.ClassDef | ast.AsyncFunctionDef) and node.name.lower().startswith("test"):
-            raise UsageError(
-                f"{path}:{node.lineno}: a probe is a plain function, not a class or a coroutine."
-            )
+            raise UsageError(f"{path}:{node.lineno}: a probe is a plain function, not a class or a coroutine.")
         if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test_")):
             continue
         try:
             metadata = read_metadata(node, strict=strict)
             if not re.fullmatch(r"test_\w*[a-zA-Z0-9]\w*", node.name, re.ASCII) or len(node.name) > 120:
-                raise ValueError(
-                    "its name becomes a URL, so use at most 120 ASCII letters, digits and underscores"
-                )
+                raise ValueError("its name becomes a URL, so use at most 120 ASCII letters, digits and underscores")
             if strict and len(relative.parts) < 2:
                 raise ValueError("move the file into the folder of its area")
         except ValueError as error:

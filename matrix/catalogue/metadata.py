@@ -30,12 +30,8 @@ def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
     _check(declared, {argument.arg for argument in function.args.args})
     if strict:
         _check_complete(declared, summary)
-        if bare := [
-            node.lineno for node in ast.walk(function) if isinstance(node, ast.Assert) and not node.msg
-        ]:
-            raise ValueError(
-                f"give the assert on line {bare[0]} a message: it becomes the cause that people read"
-            )
+        if bare := [node.lineno for node in ast.walk(function) if isinstance(node, ast.Assert) and not node.msg]:
+            raise ValueError(f"give the assert on line {bare[0]} a message: it becomes the cause that people read")
     return msgspec.structs.asdict(declared) | {
         "kind": declared.kind or "bug",
         "behaviour": " ".join(summary.split()),
@@ -46,9 +42,7 @@ def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
 def _declared(function: ast.FunctionDef) -> Declared:
     for decorator in function.decorator_list:
         if "parametrize" in ast.unparse(decorator).partition("(")[0]:
-            raise ValueError(
-                "a probe has one verdict, so it cannot be parametrized. Write one function a case"
-            )
+            raise ValueError("a probe has one verdict, so it cannot be parametrized. Write one function a case")
         if isinstance(decorator, ast.Call) and is_probe_decorator(decorator):
             try:
                 values = {keyword.arg: ast.literal_eval(keyword.value) for keyword in decorator.keywords}
@@ -71,9 +65,7 @@ def _check(declared: Declared, fixtures: set[str]) -> None:
             raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")
     for field, fixture in (("workaround", "workaround"), ("mutation", "guard_off"), ("partner", "partner")):
         if bool(getattr(declared, field)) != (fixture in fixtures):
-            raise ValueError(
-                f"`{field}=` in @probe and the `{fixture}` fixture go together. Add the missing one"
-            )
+            raise ValueError(f"`{field}=` in @probe and the `{fixture}` fixture go together. Add the missing one")
 
 
 def _check_complete(declared: Declared, summary: str) -> None:

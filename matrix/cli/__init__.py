@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import traceback
 from collections.abc import Sequence
 
 from matrix import __version__
@@ -57,7 +58,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return Exit.FAULT
     except Exception:  # a bug of ours must not exit 1, which means that a probe failed
-        sys.excepthook(*sys.exc_info())  # type: ignore[arg-type]
+        traceback.print_exc()
         return Exit.FAULT
     return status
 
@@ -75,9 +76,7 @@ def _dispatch(argv: list[str]) -> int:
     if not argv or argv[0] not in COMMANDS:
         parser.parse_args(argv or ["--help"])
     if argv[0] not in _PORTABLE and sys.platform == "win32":
-        raise FaultError(
-            f"`{argv[0]}` needs Linux; WSL 2 will do. These work here: {', '.join(sorted(_PORTABLE))}."
-        )
+        raise FaultError(f"`{argv[0]}` needs Linux; WSL 2 will do. These work here: {', '.join(sorted(_PORTABLE))}.")
     module = importlib.import_module(f"matrix.cli.{argv[0]}")
     module.configure(parsers[argv[0]])
     arguments = parsers[argv[0]].parse_args(argv[1:])

@@ -37,9 +37,7 @@ def measure_gaps(
         ledger = Ledger(ResultsFolder(Path(scratch)))
         ledger.matrix, ledger.surfaces = matrix, surfaces
         if planned := plan(matrix, surfaces if uses else None, releases, probes):
-            note(
-                f"Measuring {', '.join(str(work.release.version) for work in planned)}, which the results lack"
-            )
+            note(f"Measuring {', '.join(str(work.release.version) for work in planned)}, which the results lack")
             ledger.describe(
                 (probe.info for probe in catalogue), {release.version: release.date for release in releases}
             )

@@ -28,9 +28,7 @@ class Output:
             if name and name != "-":
                 check_writable(Path(name))
 
-    def emit(
-        self, terminal: Callable[[], None], json: Callable[[], object], markdown: Callable[[], str] = str
-    ) -> None:
+    def emit(self, terminal: Callable[[], None], json: Callable[[], object], markdown: Callable[[], str] = str) -> None:
         if self._json:
             _write(self._json, msgspec.json.format(msgspec.json.encode(json()), indent=2) + b"\n")
         if self._markdown:
@@ -40,11 +38,7 @@ class Output:
 
 
 def check_writable(path: Path) -> None:
-    if (
-        path.is_dir()
-        or not os.access(path if path.exists() else path.parent, os.W_OK)
-        or not path.parent.is_dir()
-    ):
+    if path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK) or not path.parent.is_dir():
         raise UsageError(f"Cannot write {path}. Give a file in a folder that exists and is writable.")
 
 

@@ -30,8 +30,7 @@ class Planner:
     def __post_init__(self) -> None:
         # A workflow passes its empty inputs along as they are.
         typed, patterns = (
-            [word for word in words if word.strip()]
-            for words in (self.arguments.version, self.arguments.probe)
+            [word for word in words if word.strip()] for words in (self.arguments.version, self.arguments.probe)
         )
         self.catalogue = _running.all_probes(self.arguments.probes)
         self.probes = _running.chosen(self.catalogue, patterns)
@@ -42,9 +41,7 @@ class Planner:
         self.releases = default_releases(listing)
         self.dates = {release.version: release.date for release in self.releases}
         if typed:
-            self.releases = [
-                listing.releases[version] for version in select(typed, listing.releases, listing.tags)
-            ]
+            self.releases = [listing.releases[version] for version in select(typed, listing.releases, listing.tags)]
             self.dates |= {release.version: release.date for release in self.releases}
 
     def due(self) -> list[Work]:

@@ -45,9 +45,7 @@ class PublishedSite:
                 for chunk in response.iter_content(1 << 20):
                     body += chunk
                     if len(body) > _MAX_DOWNLOAD:
-                        raise FaultError(
-                            f"{url} is too large to be results. Give the address of a codex-matrix site."
-                        )
+                        raise FaultError(f"{url} is too large to be results. Give the address of a codex-matrix site.")
         except requests.RequestException as error:
             raise FaultError(
                 f"Cannot read {url}: {error}. Give the address of a codex-matrix site's home page."

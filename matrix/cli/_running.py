@@ -25,9 +25,7 @@ def chosen(probes: Sequence[Probe], patterns: Sequence[str]) -> list[Probe]:
 
 
 @contextlib.contextmanager
-def session(
-    arguments: argparse.Namespace, options: Options | None = None
-) -> Iterator[tuple[Runner, Progress]]:
+def session(arguments: argparse.Namespace, options: Options | None = None) -> Iterator[tuple[Runner, Progress]]:
     bwrap.find()  # before any download
     options = dataclasses.replace(options or Options(seconds=arguments.timeout), workers=arguments.jobs)
     with (

@@ -41,9 +41,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fake-model", action="store_true", help="configure Codex with a model that answers every turn"
     )
-    parser.add_argument(
-        "--match", metavar="REGEX", help="judge by whether the output matches, not by the exit status"
-    )
+    parser.add_argument("--match", metavar="REGEX", help="judge by whether the output matches, not by the exit status")
     parser.add_argument("--all", action="store_true", help="run every release in the range")
     parser.add_argument(
         "--grid",
@@ -63,9 +61,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     try:
         match = re.compile(arguments.match, re.MULTILINE) if arguments.match else None
     except re.error as error:
-        raise UsageError(
-            f"--match is not a regular expression: {error}. Escape what you mean literally."
-        ) from None
+        raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
 
     with _running.session(arguments, options) as (runner, _):
         releases = runner.supply.resolve(arguments.version or ["0.20..latest"])
@@ -98,9 +94,7 @@ def _script(arguments: argparse.Namespace) -> tuple[Probe, Options]:
     )
     # A reproducer's own timeouts were not written for an overloaded machine.
     arguments.jobs = arguments.jobs or cores()
-    return builtin("script"), Options(
-        seconds=arguments.timeout + _COPYING_SECONDS, script=script, includes=files
-    )
+    return builtin("script"), Options(seconds=arguments.timeout + _COPYING_SECONDS, script=script, includes=files)
 
 
 def _probe(arguments: argparse.Namespace) -> tuple[Probe, Options]:
@@ -110,14 +104,9 @@ def _probe(arguments: argparse.Namespace) -> tuple[Probe, Options]:
         raise UsageError("Say what to bisect: --probe ID, --probes FILE, or a command after `--`.")
     probe, *others = _running.chosen(_running.all_probes(arguments.probes), arguments.probe)
     if others:
-        raise UsageError(
-            f"That selects {len(others) + 1} probes. Choose one with --probe, such as {probe.id}."
-        )
+        raise UsageError(f"That selects {len(others) + 1} probes. Choose one with --probe, such as {probe.id}.")
     return probe, Options(seconds=arguments.timeout)
 
 
 def _announce(trial: Trial) -> None:
-    note(
-        f"{trial.version}: {trial.outcome or 'cannot be judged'}"
-        + (f": {trial.summary}" if trial.summary else "")
-    )
+    note(f"{trial.version}: {trial.outcome or 'cannot be judged'}" + (f": {trial.summary}" if trial.summary else ""))

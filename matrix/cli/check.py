@@ -64,9 +64,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     needs = Needs.resolve(matrix, surfaces, uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
-    output.emit(
-        answer.show, lambda: answer.json() | {"measured": matrix.measured}, lambda: answer.markdown(age)
-    )
+    output.emit(answer.show, lambda: answer.json() | {"measured": matrix.measured}, lambda: answer.markdown(age))
     if (
         any(reason.answer is Answer.UNMEASURED for reasons in answer.gate.values() for reason in reasons)
         and not arguments.measure
@@ -84,9 +82,7 @@ def _has_gaps(
     if not all(version in matrix.releases for version in exact):
         return True
     needs = Needs.resolve(matrix, surfaces, uses, probes)
-    return any(
-        one.answer is Answer.UNMEASURED for version in exact if version for one in needs.obstacles(version)
-    )
+    return any(one.answer is Answer.UNMEASURED for version in exact if version for one in needs.obstacles(version))
 
 
 def _gated(matrix: Matrix, typed: Sequence[str]) -> list[Version]:
@@ -106,19 +102,13 @@ def _pinned() -> str:
                 **document.get("devDependencies", {}),
                 **document.get("dependencies", {}),
             }
-            found = document.get("packages", {}).get(_LOCKED, {}).get("version") or declared.get(
-                "@openai/codex"
-            )
+            found = document.get("packages", {}).get(_LOCKED, {}).get("version") or declared.get("@openai/codex")
         except FileNotFoundError:
             continue
         except (ValueError, AttributeError, TypeError) as error:
             raise UsageError(f"Cannot read {name}: {error}. Mend it, or pass the version itself.") from None
         if isinstance(found, str):
             if not all(spec.exact for spec in Spec.parse(found)):
-                raise UsageError(
-                    f"{name} asks for @openai/codex {found}, which is no pin. Pass the version itself."
-                )
+                raise UsageError(f"{name} asks for @openai/codex {found}, which is no pin. Pass the version itself.")
             return found
-    raise UsageError(
-        "Neither package-lock.json nor package.json here pins @openai/codex. Pass the version itself."
-    )
+    raise UsageError("Neither package-lock.json nor package.json here pins @openai/codex. Pass the version itself.")

@@ -10,9 +10,7 @@ from matrix.text import counted
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "shards", nargs="+", type=Path, metavar="DIR", help="a shard's folder, or a folder of them"
-    )
+    parser.add_argument("shards", nargs="+", type=Path, metavar="DIR", help="a shard's folder, or a folder of them")
     _arguments.results(parser, url=False)
     _news.configure(parser)
 

@@ -24,9 +24,7 @@ def {function}(codex: Codex, model: Model) -> None:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "id", metavar="ID", help="the correct behaviour in a few words, such as resume-keeps-model"
-    )
+    parser.add_argument("id", metavar="ID", help="the correct behaviour in a few words, such as resume-keeps-model")
     parser.add_argument(
         "--probes",
         "--dir",
@@ -50,7 +48,5 @@ def run(arguments: argparse.Namespace) -> Exit:
             file.write(STARTER.format(function=function))
     except FileExistsError:
         raise UsageError(f"{path} exists, and was left as it is. Choose another id.") from None
-    print(
-        f"Wrote {path}. Run it:\n\n    codex-matrix probe --probes {shlex.quote(str(path))} --version latest"
-    )
+    print(f"Wrote {path}. Run it:\n\n    codex-matrix probe --probes {shlex.quote(str(path))} --version latest")
     return Exit.OK

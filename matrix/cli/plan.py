@@ -16,9 +16,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--shards", type=_arguments.count, default=16, metavar="N", help="at most this many (default: 16)"
     )
-    parser.add_argument(
-        "--github-output", type=Path, metavar="FILE", help="also append `shards=[...]` to FILE"
-    )
+    parser.add_argument("--github-output", type=Path, metavar="FILE", help="also append `shards=[...]` to FILE")
     _arguments.registry(parser)
 
 

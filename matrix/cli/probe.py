@@ -28,9 +28,7 @@ EVIDENCE = Path("codex-matrix-evidence")
 
 def configure(parser: argparse.ArgumentParser) -> None:
     _arguments.versions(parser, "latest")
-    parser.add_argument(
-        "--binary", metavar="PATH", help="probe a local build or an npm-installed codex instead"
-    )
+    parser.add_argument("--binary", metavar="PATH", help="probe a local build or an npm-installed codex instead")
     _arguments.probe_ids(parser)
     _arguments.probe_paths(parser)
     _arguments.json_output(parser)
@@ -44,9 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="DIR",
         help=f"save each cell's commands, output and requests (default: {EVIDENCE})",
     )
-    parser.add_argument(
-        "--pdb", action="store_true", help="run one cell at a time, and debug any that does not pass"
-    )
+    parser.add_argument("--pdb", action="store_true", help="run one cell at a time, and debug any that does not pass")
     _arguments.results(parser)
     _arguments.running(parser)
 
@@ -119,24 +115,15 @@ def _probe_binary(runner: Runner, progress: Progress, probes: Sequence[Probe], p
     return _Measured({job: outcomes[job] for job in jobs})
 
 
-def _probe_releases(
-    runner: Runner, progress: Progress, probes: Sequence[Probe], typed: Sequence[str]
-) -> _Measured:
+def _probe_releases(runner: Runner, progress: Progress, probes: Sequence[Probe], typed: Sequence[str]) -> _Measured:
     releases = runner.supply.resolve(typed)
-    measured = _Measured(
-        dates={release.version: release.date for release in releases}, listed=runner.supply.listed()
-    )
-    note(
-        f"Running {counted(len(probes), 'probe')} on {counted(len(releases), 'release') if releases[1:] else releases[0].version}"
-    )
+    measured = _Measured(dates={release.version: release.date for release in releases}, listed=runner.supply.listed())
+    subject_name = counted(len(releases), "release") if releases[1:] else releases[0].version
+    note(f"Running {counted(len(probes), 'probe')} on {subject_name}")
     with progress.bar("Probing", len(releases) * len(probes)) as advance:
-        for subject in runner.each(
-            releases, lambda _, build: [runner.job(probe, build) for probe in probes], advance
-        ):
+        for subject in runner.each(releases, lambda _, build: [runner.job(probe, build) for probe in probes], advance):
             subject.lease.close()
-            measured.outcomes |= sorted(
-                subject.outcomes.items(), key=lambda pair: probes.index(pair[0].probe)
-            )
+            measured.outcomes |= sorted(subject.outcomes.items(), key=lambda pair: probes.index(pair[0].probe))
             if subject.unavailable:
                 measured.unavailable[subject.release.version.name] = subject.unavailable
             elif subject.problem:
@@ -178,8 +165,7 @@ def _row(job: Job, outcome: Outcome, published: Matrix) -> Row:
 def _boundaries(rows: Sequence[Row], probe_id: str, measured: _Measured) -> list[Boundary]:
     own = [row for row in rows if row.probe == probe_id and row.status.is_verdict and measured.dates]
     trials = [
-        Trial(Version.parse(row.version), row.status, row.message, row.evidence, status=row.status)
-        for row in own
+        Trial(Version.parse(row.version), row.status, row.message, row.evidence, status=row.status) for row in own
     ]
     return boundaries(trials, measured.listed)
 

@@ -19,8 +19,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     known = {
-        probe.id: probe.info
-        for probe in (load_probes(arguments.probes) if arguments.probes else load_catalogue())
+        probe.id: probe.info for probe in (load_probes(arguments.probes) if arguments.probes else load_catalogue())
     }
     probes = [known[name] for name in select_probes(arguments.probe, known.values())]
     Output(arguments).emit(

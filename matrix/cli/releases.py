@@ -22,8 +22,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     supply = Supply(Progress(plain=True), arguments.registry)
     listing = supply.registry.listing
     releases = [
-        listing.releases[version]
-        for version in select(arguments.version or ["all"], listing.releases, listing.tags)
+        listing.releases[version] for version in select(arguments.version or ["all"], listing.releases, listing.tags)
     ]
 
     def notes(release: Release) -> str:

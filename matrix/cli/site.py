@@ -43,19 +43,13 @@ def run(arguments: argparse.Namespace) -> Exit:
             f"--base-url {arguments.base_url} is not an http(s) URL. Give the address of the site's home page."
         )
     if arguments.probes and not arguments.results:
-        raise UsageError(
-            "Your own probes have results of their own. Pass the --results DIR that `sweep` wrote."
-        )
+        raise UsageError("Your own probes have results of their own. Pass the --results DIR that `sweep` wrote.")
     source = _results.readable(arguments)
     if isinstance(source, ResultsFolder) and source.path.resolve().is_relative_to(arguments.out.resolve()):
-        raise UsageError(
-            f"The results are inside {arguments.out}, which would be replaced. Choose another --out."
-        )
+        raise UsageError(f"The results are inside {arguments.out}, which would be replaced. Choose another --out.")
     matrix = source.matrix()
     if arguments.probes:
-        matrix = dataclasses.replace(
-            matrix, probes={probe.id: probe.info for probe in load_probes(arguments.probes)}
-        )
+        matrix = dataclasses.replace(matrix, probes={probe.id: probe.info for probe in load_probes(arguments.probes)})
     count = publish(site.render(matrix, source.surfaces(), arguments.base_url), arguments.out)
     note(f"Wrote {counted(count, 'file')}. Open {(arguments.out / 'index.html').absolute().as_uri()}")
     if arguments.serve:

@@ -45,9 +45,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
     folder = _results.writable(arguments, only_read=arguments.dry_run or bool(arguments.shard_out))
     if arguments.dry_run:
-        planner = _planning.Planner(
-            arguments, Supply(Progress(plain=True), arguments.registry), Ledger(folder)
-        )
+        planner = _planning.Planner(arguments, Supply(Progress(plain=True), arguments.registry), Ledger(folder))
         return _show_plan(planner.due(), output)
 
     started = time.monotonic()
@@ -63,9 +61,7 @@ def run(arguments: argparse.Namespace) -> Exit:
             deadline=arguments.budget and started + arguments.budget,
             sharded=bool(shard),
         )
-        complete = _run(sweep, planner.due(), progress) and _run(
-            sweep, planner.surfaces_to_revisit(), progress
-        )
+        complete = _run(sweep, planner.due(), progress) and _run(sweep, planner.surfaces_to_revisit(), progress)
         with contextlib.suppress(OSError):
             runner.supply.store.prune()
 
@@ -131,8 +127,7 @@ def _show_plan(planned: Sequence[Work], output: Output) -> Exit:
         terminal.say(f"Would run {counted(sum(work.cells for work in planned), 'cell')}.")
 
     releases = [
-        {"version": w.release.version.name, "probes": [p.id for p in w.probes], "surface": w.surface}
-        for w in planned
+        {"version": w.release.version.name, "probes": [p.id for p in w.probes], "surface": w.surface} for w in planned
     ]
     output.emit(show, lambda: {"schema": SCHEMA, "releases": releases})
     return Exit.OK

@@ -35,6 +35,8 @@ class AppServer:
         self._experimental = experimental
         self._ids = itertools.count(1)
         self._sent: list[str] = []
+        self._messages: list[Message] = []
+        self._parsed = 0
         self._slowest = 0.0
         journal.current.get().attach("app-server-input.jsonl", lambda: "".join(self._sent))
         self._connect()
@@ -67,14 +69,10 @@ class AppServer:
         def answered() -> bool:
             return any(_answers(message, number) for message in self.messages)
 
-        came = arrives(
-            self._cell, lambda: answered() or self._has_exited(), f"an answer to {method}", self._slowest
-        )
+        came = arrives(self._cell, lambda: answered() or self._has_exited(), f"an answer to {method}", self._slowest)
         if came and not answered():
             raise self._exited(f"an answer to {method}")
-        journal.note(
-            f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}"
-        )
+        journal.note(f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}")
         return came
 
     def start_thread(self, **params: Any) -> "Thread":
@@ -129,9 +127,7 @@ class AppServer:
         ends = ("turn/completed", "codex/event/task_complete")
         self.wait_for(lambda message: message.get("method") in ends, "the turn to complete", after=after)
         if not arrives(self._cell, completed, "turn/completed", 0):
-            raise Unsupported(
-                "app-server ends a turn with the older task_complete event, never with turn/completed"
-            )
+            raise Unsupported("app-server ends a turn with the older task_complete event, never with turn/completed")
         return dict(completed()[0]["params"]["turn"])
 
     def saved(self, thread: "Thread", kind: str) -> list[Message]:
@@ -152,7 +148,7 @@ class AppServer:
 
     def _connect(self) -> None:
         self._run = self._launch()
-        self._messages: list[Message] = []
+        self._messages = []
         self._parsed = 0
         client = {"name": "codex_matrix", "title": "codex-matrix", "version": "1"}
         extra = {"capabilities": {"experimentalApi": True}} if self._experimental else {}
@@ -203,9 +199,7 @@ class Thread:
 
     def start_turn(self, text: str, **params: Any) -> str:
         """Returns the turn's id at once."""
-        started = self.server.request(
-            "turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params
-        )
+        started = self.server.request("turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params)
         return str(started["turn"]["id"])
 
     def turn(self, text: str, **params: Any) -> list[Message]:
@@ -222,9 +216,7 @@ class Thread:
 
         # A command's item can complete after its turn has.
         running = {item["id"] for item in items("item/started") if item["type"] == "commandExecution"}
-        self.server.wait_until(
-            lambda: running <= {item["id"] for item in items("item/completed")}, "commands to end"
-        )
+        self.server.wait_until(lambda: running <= {item["id"] for item in items("item/completed")}, "commands to end")
         return items("item/completed")
 
 

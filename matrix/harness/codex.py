@@ -107,9 +107,7 @@ class Codex:
         earlier = set(sessions.list())
         first = self.exec(*arguments)
         rollouts = [
-            (name, found[1])
-            for name in sessions.list()
-            if name not in earlier and (found := _ROLLOUT.search(name))
+            (name, found[1]) for name in sessions.list() if name not in earlier and (found := _ROLLOUT.search(name))
         ]
         if len(rollouts) != 1:
             raise ControlFailed(f"`{first.command}` left {len(rollouts)} rollout files, expected 1")
@@ -157,9 +155,7 @@ class Codex:
     def spawn(self, argv: Sequence[str], *, open_stdin: bool = False, shown_as: str | None = None) -> Run:
         """Start any program in the project, with Codex's environment."""
         env = {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
-        return Run(
-            self._cell, self._model, argv, env, self.project.path, open_stdin=open_stdin, shown_as=shown_as
-        )
+        return Run(self._cell, self._model, argv, env, self.project.path, open_stdin=open_stdin, shown_as=shown_as)
 
     def settle(self) -> None:
         """Wait until nothing in the cell has work left to do."""

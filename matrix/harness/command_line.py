@@ -43,19 +43,13 @@ class CommandLine:
 
         yield from ((named(name), Facts(values=flag.values)) for name, flag in page.flags.items())
         unlisted = [word for word in elsewhere if word.startswith("-") and word not in page.flags]
-        for flag, parses in zip(
-            unlisted, self._pool.map(lambda flag: self._parses(path, flag), unlisted), strict=True
-        ):
-            if parses and self._parses(
-                path, "--no-such-flag"
-            ):  # it passes anything on, so trying shows nothing
+        for flag, parses in zip(unlisted, self._pool.map(lambda flag: self._parses(path, flag), unlisted), strict=True):
+            if parses and self._parses(path, "--no-such-flag"):  # it passes anything on, so trying shows nothing
                 self.unknown.append(named(flag))
             else:
                 yield named(flag), _HIDDEN if parses and self._works(path, flag) else ABSENT
 
-        list(
-            self._pool.map(lambda word: self.codex.help(*path, word), page.commands)
-        )  # the answers are remembered
+        list(self._pool.map(lambda word: self.codex.help(*path, word), page.commands))  # the answers are remembered
 
         aliases = {alias for names in page.commands.values() for alias in names}
         yield from ((named(alias), Facts()) for alias in aliases)
@@ -63,9 +57,7 @@ class CommandLine:
             if word.startswith("-") or word in aliases:
                 continue
             # Unlike `WORD --help`, `help WORD` refuses a stray word and never runs it.
-            found = (
-                page if word in page.commands else parse_help(self._start("help", *path, word).wait().stdout)
-            )
+            found = page if word in page.commands else parse_help(self._start("help", *path, word).wait().stdout)
             yield named(word), Facts(hidden=found is not page) if found else ABSENT
             if found is page or (found and found.usage == (*path, word)):
                 yield from self._below((*path, word))
@@ -80,9 +72,7 @@ class CommandLine:
         run = self._briefly(*path, flag)
         if "a value is required" in run.stderr:
             run = self._briefly(*path, flag, "x")
-        objections = (
-            line for line in run.output.splitlines() if flag in line and not line.lower().startswith("warn")
-        )
+        objections = (line for line in run.output.splitlines() if flag in line and not line.lower().startswith("warn"))
         return not (run.exit_code and any(map(_WITHDRAWN.search, objections)))
 
     def _briefly(self, *arguments: str) -> Run:

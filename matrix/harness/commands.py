@@ -15,9 +15,7 @@ from matrix.sandbox.cell import Cell
 from matrix.sandbox.process import Process
 from matrix.text import counted, last_line, printable
 
-_USAGE_ERROR = re.compile(
-    r"^error: (?:unexpected argument|unrecognized subcommand|invalid value) .*", re.MULTILINE
-)
+_USAGE_ERROR = re.compile(r"^error: (?:unexpected argument|unrecognized subcommand|invalid value) .*", re.MULTILINE)
 _COMPLAINT = re.compile(r"^(?:\[[\d:T-]+\] )?(error\b.*)", re.IGNORECASE | re.MULTILINE)
 _LEAST_PATIENCE = 3.0
 _PATIENCE_FACTOR = 3
@@ -88,9 +86,7 @@ class Run:
     def error(self) -> str:
         """Its last error message, or else the last line that it printed."""
         complaints = _COMPLAINT.findall(printable(self.output))
-        return journal.normalise(
-            complaints[-1] if complaints else last_line(self.stderr) or last_line(self.stdout)
-        )
+        return journal.normalise(complaints[-1] if complaints else last_line(self.stderr) or last_line(self.stdout))
 
     @property
     def usage_error(self) -> str | None:
@@ -135,15 +131,11 @@ class Run:
         if self.usage_error:
             raise Unsupported(self.usage_error)
         if self.exit_code != 0:
-            raise ControlFailed(
-                f"`{self.command or self.process.argv[0]}` exited {self.exit_code}: {self.error}"
-            )
+            raise ControlFailed(f"`{self.command or self.process.argv[0]}` exited {self.exit_code}: {self.error}")
         return self
 
     def _has_ended(self) -> bool:
         return self.exit_code is not None
 
     def _transcript(self) -> str:
-        return (
-            f"$ {self.command}\nexit {self.exit_code}\n\n--- stdout\n{self.stdout}\n--- stderr\n{self.stderr}"
-        )
+        return f"$ {self.command}\nexit {self.exit_code}\n\n--- stdout\n{self.stdout}\n--- stderr\n{self.stderr}"

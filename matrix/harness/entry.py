@@ -27,7 +27,9 @@ class Reporter:
         self._config = session.config
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        index = int(re.findall(r"cell-(\d+)", report.nodeid)[-1])
+        index = plugin.cell_index(report.nodeid)
+        if index is None:
+            return
         if encoded := dict(report.user_properties).get(plugin.OUTCOME_PROPERTY):
             self._send(index, msgspec.json.decode(str(encoded), type=Outcome))
         elif report.when not in ("setup", "call", "teardown"):
@@ -37,14 +39,10 @@ class Reporter:
         if report.passed:
             return
         path = self._config.rootpath / report.nodeid.partition("::")[0]
-        errors = (
-            re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
-        )
+        errors = re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
         for index, cell in enumerate(self._config.stash[PLAN].cells):
             if cell.file == str(path) or cell.file.startswith(f"{path}/"):
-                self._send(
-                    index, Outcome(Status.ERROR, normalise(f"cannot import {path.name}: {errors[-1]}"))
-                )
+                self._send(index, Outcome(Status.ERROR, normalise(f"cannot import {path.name}: {errors[-1]}")))
 
     def _send(self, index: int, outcome: Outcome) -> None:
         self._pipe.write(msgspec.json.encode(Report(index, outcome)) + b"\n")

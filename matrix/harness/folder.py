@@ -29,9 +29,7 @@ class Folder:
         self._cell.call("mkdir", self.path)
         return self
 
-    def write(
-        self, name: str, content: str | bytes, *, append: bool = False, executable: bool = False
-    ) -> str:
+    def write(self, name: str, content: str | bytes, *, append: bool = False, executable: bool = False) -> str:
         """Create the file and its parents. Returns its path."""
         flags = os.O_WRONLY | os.O_CREAT | (os.O_APPEND if append else os.O_TRUNC)
         with os.fdopen(self._open(name, flags, 0o755 if executable else 0o644), "wb") as file:

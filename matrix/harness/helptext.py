@@ -48,9 +48,7 @@ def parse_help(text: str) -> Help | None:
     page = Help(tuple(usage[1].split()))
     for title, body in _SECTION.findall(text):
         if title == "Commands":
-            page.commands.update(
-                (name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body)
-            )
+            page.commands.update((name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body))
         elif title not in ("Arguments", "Examples"):
             page.flags.update(_flags(body))
     page.commands.pop("help", None)

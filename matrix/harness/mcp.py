@@ -96,9 +96,7 @@ class McpServer:
             case "tools/list":
                 start = int(params.get("cursor") or 0)
                 end = start + self.page_size
-                return {"tools": self.tools[start:end]} | (
-                    {"nextCursor": str(end)} if end < len(self.tools) else {}
-                )
+                return {"tools": self.tools[start:end]} | ({"nextCursor": str(end)} if end < len(self.tools) else {})
             case "tools/call":
                 self.calls.append(params["name"])
                 return self.result
@@ -111,15 +109,11 @@ class Mcp:
     def __init__(self, cell: Cell, codex: Codex) -> None:
         self._cell = cell
         self._codex = codex
-        self._relay = Folder(cell, TOOLS).write(
-            "mcp_relay.py", Path(__file__).with_name("mcp_relay.py").read_bytes()
-        )
+        self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(__file__).with_name("mcp_relay.py").read_bytes())
 
     def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
         """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
-        server = McpServer(
-            self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools]
-        )
+        server = McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
         entry = {
             "command": str(interpreter.executable()),
             "args": ["-I", "-S", self._relay, str(server.port), *(["stubborn"] if stubborn else [])],

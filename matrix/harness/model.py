@@ -78,9 +78,7 @@ class Model:
             return request, (self._script.popleft() if self._script else self.default)(request)
 
     def _dump(self) -> str:
-        return json.dumps(
-            [{"headers": request.headers, "body": request.body} for request in self.requests], indent=1
-        )
+        return json.dumps([{"headers": request.headers, "body": request.body} for request in self.requests], indent=1)
 
 
 def _too_long(request: Request) -> Response:

@@ -1,6 +1,7 @@
 """The pytest plugin: one item for each planned cell, and one outcome for each item."""
 
 import faulthandler
+import re
 import resource
 import signal
 import time
@@ -51,13 +52,14 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    planned = {
-        item.callspec.params["planned_cell"]: item
-        for item in items
-        if isinstance(item, pytest.Function)
-        and "planned_cell" in getattr(getattr(item, "callspec", None), "params", {})
-    }
-    items[:] = [planned[index] for index in sorted(planned)]  # type: ignore[type-var]
+    """Drop the functions that were not asked for, and run the rest in the plan's order."""
+    planned = {index: item for item in items if (index := cell_index(item.nodeid)) is not None}
+    items[:] = [planned[index] for index in sorted(planned)]
+
+
+def cell_index(node_id: str) -> int | None:
+    found = re.search(r"\bcell-(\d+)\]$", node_id)
+    return int(found[1]) if found else None
 
 
 @pytest.hookimpl(wrapper=True)
@@ -91,9 +93,7 @@ def pytest_runtest_makereport(
         attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
         attempt.traceback = report.longreprtext
     if call.when == "teardown":
-        report.user_properties.append(
-            (OUTCOME_PROPERTY, msgspec.json.encode(_outcome(item, attempt)).decode())
-        )
+        report.user_properties.append((OUTCOME_PROPERTY, msgspec.json.encode(_outcome(item, attempt)).decode()))
     return report
 
 

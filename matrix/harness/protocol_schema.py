@@ -35,14 +35,10 @@ def _fields(
     schemas: list[Schema], bundle: Schema, prefix: str, *, sent: bool, depth: int = 1
 ) -> Iterator[tuple[str, Facts]]:
     """`required` is kept only for what a client sends: that is where it can break one."""
-    objects = [
-        variant for schema in schemas for variant in _variants(schema, bundle) if "properties" in variant
-    ]
+    objects = [variant for schema in schemas for variant in _variants(schema, bundle) if "properties" in variant]
     for name in dict.fromkeys(name for variant in objects for name in variant["properties"]):
         shapes = [variant["properties"][name] for variant in objects if name in variant["properties"]]
-        values = {
-            value for shape in shapes for variant in _variants(shape, bundle) for value in _constants(variant)
-        }
+        values = {value for shape in shapes for variant in _variants(shape, bundle) for value in _constants(variant)}
         required = sent and all(name in variant.get("required", ()) for variant in objects)
         yield prefix + name, Facts(required=required, values=tuple(sorted(values)))
         if depth < _DEPTH:
@@ -89,9 +85,7 @@ def _resolve(reference: str, bundle: Schema) -> Schema | None:
 def _response(params: object, bundle: Schema) -> Schema | None:
     """The schema does not link a method to its reply, but names `XParams` and `XResponse` alike."""
     references = (
-        [part.get("$ref", "") for part in (params, *params.get("anyOf", ()))]
-        if isinstance(params, dict)
-        else []
+        [part.get("$ref", "") for part in (params, *params.get("anyOf", ()))] if isinstance(params, dict) else []
     )
     named = [reference.removesuffix("Params") for reference in references if reference.endswith("Params")]
     return _resolve(f"{named[0]}Response", bundle) if named else None

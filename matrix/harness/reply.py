@@ -83,9 +83,7 @@ def patch(body: str) -> Reply:
     return respond
 
 
-def http_error(
-    status: int, message: str = "", *, headers: Mapping[str, str] | None = None, **details: str
-) -> Reply:
+def http_error(status: int, message: str = "", *, headers: Mapping[str, str] | None = None, **details: str) -> Reply:
     """Keywords such as `code` join the error object."""
     error = {"message": message or f"simulated HTTP {status}", **details}
     return lambda _: Response(status=status, headers=headers or {}, body={"error": error})
@@ -93,9 +91,7 @@ def http_error(
 
 def stall(*, before_headers: bool = False) -> Reply:
     """Keep the connection open and silent until Codex gives up."""
-    return lambda request: Response(
-        [_created(request)], stall="before headers" if before_headers else "after events"
-    )
+    return lambda request: Response([_created(request)], stall="before headers" if before_headers else "after events")
 
 
 def cut() -> Reply:

@@ -63,9 +63,7 @@ class Request:
 
     def tool(self, name: str) -> Tool | None:
         """The tool of that name, with or without the prefix that Codex gives an MCP server's tools."""
-        return next(
-            (tool for tool in self.tools if tool.name == name or tool.name.endswith(f"__{name}")), None
-        )
+        return next((tool for tool in self.tools if tool.name == name or tool.name.endswith(f"__{name}")), None)
 
     @property
     def tool_output(self) -> str:

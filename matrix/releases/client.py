@@ -48,9 +48,7 @@ class Client:
             try:
                 with requests.Session() as session, self._open(session, url) as response:
                     length = response.headers.get("Content-Length", "")
-                    return consume(
-                        response.iter_content(1 << 20), int(length) if length.isdecimal() else None
-                    )
+                    return consume(response.iter_content(1 << 20), int(length) if length.isdecimal() else None)
             except requests.exceptions.SSLError as error:
                 raise FaultError(
                     f"Cannot verify {url}: {_root_cause(error)}. Set npm's `cafile` to your CA's certificate."
@@ -102,9 +100,7 @@ class Client:
 
     def _proxies(self, url: str) -> dict[str, str]:
         """What npm's settings add to the proxy variables that requests reads itself."""
-        exempt = (
-            self._config.settings.get("noproxy") or os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
-        )
+        exempt = self._config.settings.get("noproxy") or os.environ.get("no_proxy") or os.environ.get("NO_PROXY")
         if exempt and requests.utils.should_bypass_proxies(url, exempt):
             return {"no_proxy": exempt}
         proxy = self._config.proxy()
@@ -123,9 +119,7 @@ def _refusal(url: str, response: requests.Response) -> Exception:
         wait = response.headers.get("Retry-After", "")
         return TransientError(f"HTTP {status}", float(wait) if wait.isdecimal() else 0)
     if status in (401, 403):
-        return FaultError(
-            f"{url} answered HTTP {status}. Check this registry's token in .npmrc (`npm login`)."
-        )
+        return FaultError(f"{url} answered HTTP {status}. Check this registry's token in .npmrc (`npm login`).")
     kind = NotFoundError if status in (404, 410) else FaultError
     return kind(f"{url} answered HTTP {status}. Check that the registry carries @openai/codex.")
 

@@ -126,18 +126,14 @@ def _unquote(text: str) -> str:
 
 
 def _expand(text: str) -> str:
-    return re.sub(
-        r"\$\{([^${}?]+)(\?)?\}", lambda use: os.environ.get(use[1], "" if use[2] else use[0]), text
-    )
+    return re.sub(r"\$\{([^${}?]+)(\?)?\}", lambda use: os.environ.get(use[1], "" if use[2] else use[0]), text)
 
 
 def _ask_npm() -> str:
     """npm knows its built-in default; this project does not."""
     command = ["npm", "config", "get", "registry"]
     try:
-        answer = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30
-        )
+        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30)
     except FileNotFoundError:
         raise FaultError(f"No npm registry is configured, and npm is not here to ask. {_REMEDY}") from None
     except (OSError, subprocess.SubprocessError) as error:

@@ -73,9 +73,7 @@ class Store:
             receipt = msgspec.json.decode((folder / _RECEIPT).read_bytes(), type=Receipt)
             whole = all((folder / name).lstat().st_size == size for name, size in receipt.files.items())
             return (
-                Entry(version, folder, receipt, folder.stat().st_mtime)
-                if whole and not folder.is_symlink()
-                else None
+                Entry(version, folder, receipt, folder.stat().st_mtime) if whole and not folder.is_symlink() else None
             )
         except (OSError, msgspec.DecodeError):
             return None
@@ -97,9 +95,7 @@ class Store:
             os.utime(descriptor)
         return Lease(entry, descriptor)
 
-    def install(
-        self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]
-    ) -> Lease:
+    def install(self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]) -> Lease:
         """Lease the release, first having `fill` unpack it unless another process just did."""
         try:
             with self._installing(version):
@@ -135,9 +131,7 @@ class Store:
                 evicted.append(entry.version)
         return evicted
 
-    def _build(
-        self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]
-    ) -> None:
+    def _build(self, version: Version, integrity: str, date: str | None, fill: Callable[[Path], None]) -> None:
         fresh = Path(tempfile.mkdtemp(dir=self._work_folder(version)))
         fill(fresh)
         files = {}
@@ -199,7 +193,5 @@ def _configured_limit() -> int:
         return DEFAULT_LIMIT
     match = re.fullmatch(r"\s*(\d+(?:\.\d+)?)\s*([kmgt])(?:i?b)?\s*", text.lower())
     if not match:
-        raise UsageError(
-            f"CODEX_MATRIX_CACHE_LIMIT is {text!r}. Give a size with a unit, such as 5GB or 800MB."
-        )
+        raise UsageError(f"CODEX_MATRIX_CACHE_LIMIT is {text!r}. Give a size with a unit, such as 5GB or 800MB.")
     return int(float(match[1]) * 1000 ** ("kmgt".index(match[2]) + 1))

@@ -36,9 +36,7 @@ class Build:
 
 
 class Supply:
-    def __init__(
-        self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None
-    ) -> None:
+    def __init__(self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None) -> None:
         self.store = store or Store(cache_dir(), Platform.here())
         self.registry = Registry(registry_url, self.store.platform, reporter.note)
         self.stop = threading.Event()

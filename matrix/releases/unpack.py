@@ -64,7 +64,7 @@ class _Download(io.RawIOBase):
 class _Bounded:
     """The decompressed archive, forwards only and within the limits."""
 
-    def __init__(self, stream: igzip.IGzipFile) -> None:
+    def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
         self._position = 0
 
@@ -75,7 +75,7 @@ class _Bounded:
         # tarfile reads an extended header whole, whatever size it claims.
         if not 0 <= count <= _CHUNK or self._position + count > MAX_BYTES:
             raise RefusedError(f"it unpacks past the limit of {size(MAX_BYTES)}, or has an oversized header")
-        data: bytes = self._stream.read(count)
+        data = self._stream.read(count)
         self._position += len(data)
         return data
 
@@ -86,18 +86,18 @@ class _Bounded:
             pass
 
 
-def unpack(
-    chunks: Iterator[bytes], integrity: str, target: Path, keep: Callable[[PurePosixPath], bool]
-) -> None:
+def unpack(chunks: Iterator[bytes], integrity: str, target: Path, keep: Callable[[PurePosixPath], bool]) -> None:
     """Fill the empty folder `target`. If this raises, nothing in it may be used."""
     with ThreadPoolExecutor(1) as helper:
         download = _Download(chunks, helper)
         damage = None
         try:
-            with igzip.IGzipFile(fileobj=download, mode="rb") as stream:
-                with tarfile.open(fileobj=cast(IO[bytes], _Bounded(stream)), mode="r:") as archive:
-                    _extract(archive, target, keep)
-        except (tarfile.TarError, BadGzipFile, EOFError, isal_zlib.error) as error:
+            with (
+                igzip.open(download) as stream,  # type: ignore[no-untyped-call]
+                tarfile.open(fileobj=cast(IO[bytes], _Bounded(stream)), mode="r:") as archive,
+            ):
+                _extract(archive, target, keep)
+        except (tarfile.TarError, BadGzipFile, EOFError, isal_zlib.error) as error:  # type: ignore[misc]
             damage = error
         if download.integrity() != integrity:
             raise TransientError("the download does not match the registry's sha512")

@@ -55,9 +55,12 @@ def _dated(version: Version, dates: Mapping[Version, str | None]) -> str:
 
 
 def _boundary(boundary: Boundary, dates: Mapping[Version, str | None]) -> str:
-    labels = {Turn.BROKE: ("Last good", "First bad"), Turn.FIXED: ("Last bad", "Fixed in")}
+    labels: dict[Turn | None, tuple[str, str]] = {
+        Turn.BROKE: ("Last good", "First bad"),
+        Turn.FIXED: ("Last bad", "Fixed in"),
+    }
     before, after = boundary.before, boundary.after
-    first, second = labels.get(boundary.turn, (f"Last with {before.outcome}", f"First with {after.outcome}"))  # type: ignore[arg-type]
+    first, second = labels.get(boundary.turn, (f"Last with {before.outcome}", f"First with {after.outcome}"))
     facts = [
         f"- **{first}:** {_dated(before.version, dates)}",
         f"- **{second}:** {_dated(after.version, dates)}",
@@ -145,9 +148,7 @@ def diff_report(changes: Diff, age: str) -> str:
     return document(
         f"## From Codex {changes.old} to {changes.new}",
         *(sections or ["No difference was measured."]),
-        f"Unknown on one side, so not compared: {', '.join(map(code, changes.unknown))}"
-        if changes.unknown
-        else "",
+        f"Unknown on one side, so not compared: {', '.join(map(code, changes.unknown))}" if changes.unknown else "",
         age,
     )
 
@@ -165,7 +166,5 @@ def news_report(news: Sequence[tuple[ProbeInfo, Change]], faults: Sequence[str])
     return document(
         "## New regressions and fixes",
         table(["probe", "what", "when", "upstream changes"], lines) if lines else "No verdict changed.",
-        "### Faults\n\n" + "\n".join(f"- {code(fault)}" for fault in faults[:_MOST_ENTRIES])
-        if faults
-        else "",
+        "### Faults\n\n" + "\n".join(f"- {code(fault)}" for fault in faults[:_MOST_ENTRIES]) if faults else "",
     )

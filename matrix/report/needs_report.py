@@ -24,12 +24,8 @@ class Assessment:
     @staticmethod
     def of(needs: Needs, gated: Sequence[Version]) -> "Assessment":
         passing = needs.passing()
-        conflict = (
-            {} if passing else {need: needs.range(versions) for need, versions in needs.conflict().items()}
-        )
-        return Assessment(
-            needs, passing, needs.excluded(), conflict, {one: needs.obstacles(one) for one in gated}
-        )
+        conflict = {} if passing else {need: needs.range(versions) for need, versions in needs.conflict().items()}
+        return Assessment(needs, passing, needs.excluded(), conflict, {one: needs.obstacles(one) for one in gated})
 
     @property
     def ok(self) -> bool:
@@ -71,9 +67,7 @@ class Assessment:
             terminal.say(f"Newest: {self.passing[-1]}")
         else:
             terminal.say("No measured release meets all of these together:", "bold red")
-            terminal.table(
-                ["need", "met by"], ([need, met or "no release"] for need, met in self.conflict.items())
-            )
+            terminal.table(["need", "met by"], ([need, met or "no release"] for need, met in self.conflict.items()))
         if self.passing and self.excluded and not self.gate:
             terminal.say()
             terminal.table(["excluded", "need", "why"], self._exclusions())
@@ -93,9 +87,7 @@ class Assessment:
         else:
             blocks.append("No measured release meets all of these together:")
             blocks.append(
-                _table(
-                    ["need", "met by"], [[need, met or "no release"] for need, met in self.conflict.items()]
-                )
+                _table(["need", "met by"], [[need, met or "no release"] for need, met in self.conflict.items()])
             )
         if self.passing and self.excluded and not self.gate:
             blocks.append(_table(["excluded", "need", "why"], self._exclusions()))

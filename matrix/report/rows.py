@@ -34,9 +34,7 @@ class Row(msgspec.Struct, frozen=True):
 
 
 def report_url(report: str) -> str:
-    return (
-        report if report.startswith("https://") else "https://github.com/" + report.replace("#", "/issues/")
-    )
+    return report if report.startswith("https://") else "https://github.com/" + report.replace("#", "/issues/")
 
 
 def describe(probe: ProbeInfo) -> dict[str, Any]:
@@ -58,9 +56,7 @@ def stored_rows(matrix: Matrix, versions: Iterable[Version], probe_ids: Sequence
                 seconds=None,
                 observed=cell.observed,
                 evidence=cell.evidence,
-                workaround=matrix.probes[name].workaround
-                if matrix.workaround_passed(version, name)
-                else None,
+                workaround=matrix.probes[name].workaround if matrix.workaround_passed(version, name) else None,
                 stale=matrix.is_stale(version, name),
                 **describe(matrix.probes[name]),
             )
@@ -75,8 +71,7 @@ def folded(rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
     for own in by_probe.values():
         # A release without this probe's result ends a run: it shifts `position` against `index`.
         keyed = [
-            ((row.status, row.message, row.stale, position[row.version] - index), row)
-            for index, row in enumerate(own)
+            ((row.status, row.message, row.stale, position[row.version] - index), row) for index, row in enumerate(own)
         ]
         for _, group in itertools.groupby(keyed, lambda pair: pair[0]):
             run = [row for _, row in group]
@@ -137,9 +132,7 @@ def bisection_json(found: Bisection) -> dict[str, object]:
             )
             for trial in found.trials
         ],
-        "unjudged": [
-            {"version": version.name, "reason": reason} for version, reason in found.unjudged().items()
-        ],
+        "unjudged": [{"version": version.name, "reason": reason} for version, reason in found.unjudged().items()],
         "downloads": found.downloads,
         "environment": found.environment,
     }

@@ -33,9 +33,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
     """In a pipe or a log each row is one line, so that it can be searched."""
     cells = [[cell if isinstance(cell, Text) else Text(one_line(cell, 2000)) for cell in row] for row in rows]
     if not sys.stdout.isatty():
-        lines = [list(headers)] * any(headers) + [
-            [" ".join(cell.plain.split("\n")) for cell in row] for row in cells
-        ]
+        lines = [list(headers)] * any(headers) + [[" ".join(cell.plain.split("\n")) for cell in row] for row in cells]
         widths = [min(max(map(cell_len, column)), 70) for column in zip(*lines, strict=True)]
         for line in lines:
             print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
@@ -70,9 +68,7 @@ def show_rows(rows: Sequence[Row]) -> None:
         else:
             lines.append([row.probe, *[releases] * bool(versions[1:]), verdict, row.message, links])
     table(
-        ["status", "probe"]
-        if narrow
-        else ["probe", *["releases"] * bool(versions[1:]), "status", "cause", "upstream"],
+        ["status", "probe"] if narrow else ["probe", *["releases"] * bool(versions[1:]), "status", "cause", "upstream"],
         lines,
     )
 
@@ -128,9 +124,7 @@ def show_bisection(found: Bisection) -> None:
     say()
     if len(ranges) == 1:
         say(no_change(found))
-    say(
-        f"Run: {', '.join(str(trial.version) for trial in found.trials)} ({counted(found.downloads, 'download')})"
-    )
+    say(f"Run: {', '.join(str(trial.version) for trial in found.trials)} ({counted(found.downloads, 'download')})")
     if inferred := [version.name for one in ranges for version in one.inferred]:
         say(f"Inferred from the runs on either side: {', '.join(inferred)}")
     for version, reason in found.unjudged().items():

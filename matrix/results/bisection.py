@@ -53,11 +53,7 @@ class Boundary:
     @property
     def turn(self) -> Turn | None:
         """Only a probe has a polarity."""
-        return (
-            Turn.between(self.before.status, self.after.status)
-            if self.before.status and self.after.status
-            else None
-        )
+        return Turn.between(self.before.status, self.after.status) if self.before.status and self.after.status else None
 
 
 @dataclass(frozen=True)
@@ -79,14 +75,10 @@ class Bisection:
             version
             for one, other in itertools.pairwise(self.trials)
             for version in self.dates
-            if one.outcome is not None
-            and one.outcome == other.outcome
-            and one.version < version < other.version
+            if one.outcome is not None and one.outcome == other.outcome and one.version < version < other.version
         } - self.unavailable.keys()
         ranges = []
-        for outcome, group in itertools.groupby(
-            (t for t in tried.values() if t.outcome), lambda trial: trial.outcome
-        ):
+        for outcome, group in itertools.groupby((t for t in tried.values() if t.outcome), lambda trial: trial.outcome):
             ran = list(group)
             within = sorted(version for version in inferred if ran[0].version < version < ran[-1].version)
             ranges.append(Range(str(outcome), ran, within))
@@ -98,9 +90,7 @@ class Bisection:
     def unjudged(self) -> dict[Version, str]:
         """Every release about which nothing is claimed, with the reason."""
         inferred = {version for one in self.ranges() for version in one.inferred}
-        reasons = dict.fromkeys(
-            self.dates.keys() - inferred, "not run, and next to a release that cannot be judged"
-        )
+        reasons = dict.fromkeys(self.dates.keys() - inferred, "not run, and next to a release that cannot be judged")
         reasons |= {trial.version: trial.summary for trial in self.trials}
         reasons |= {version: f"unavailable: {why}" for version, why in self.unavailable.items()}
         judged = {trial.version for trial in self.trials if trial.outcome}

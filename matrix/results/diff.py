@@ -64,8 +64,7 @@ def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple
             continue
         cell = matrix.cell(new, name)
         detail = " → ".join(
-            worded(matrix.state(version, name), probe.kind)
-            + (" (stale)" if matrix.is_stale(version, name) else "")
+            worded(matrix.state(version, name), probe.kind) + (" (stale)" if matrix.is_stale(version, name) else "")
             for version in (old, new)
         )
         if not before or not after or not cell:

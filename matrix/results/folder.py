@@ -105,9 +105,7 @@ class ResultsFolder:
                 notify(f"Waiting for another sweep or merge to finish with {self.path}")
                 stack.enter_context(locked(self.path, wait=True))
             except OSError as error:
-                raise FaultError(
-                    f"Cannot write to {self.path}: {error.strerror}. Choose another folder."
-                ) from None
+                raise FaultError(f"Cannot write to {self.path}: {error.strerror}. Choose another folder.") from None
             for abandoned in (*self.path.glob(".*.json.partial"), *self.path.glob("index/.*.json.partial")):
                 abandoned.unlink()
             yield

@@ -51,9 +51,7 @@ _WORDING = {
 
 def worded(state: str, kind: Kind) -> str:
     """How a state reads to people. JSON always has the plain status."""
-    return (
-        {"change": "changed", "proposal": "not shipped"}.get(kind, state) if state == Status.FAIL else state
-    )
+    return {"change": "changed", "proposal": "not shipped"}.get(kind, state) if state == Status.FAIL else state
 
 
 def compare_url(older: Version, newer: Version) -> str:
@@ -97,8 +95,7 @@ class History:
     def of(line: Sequence[Version], verdicts: Mapping[Version, Status | None]) -> "History":
         judged = [(version, status) for version in line if (status := verdicts.get(version))]
         spans = [
-            Span(status, [v for v, _ in group])
-            for status, group in itertools.groupby(judged, lambda pair: pair[1])
+            Span(status, [v for v, _ in group]) for status, group in itertools.groupby(judged, lambda pair: pair[1])
         ]
         changes = []
         for index, (older, newer) in enumerate(itertools.pairwise(spans)):
@@ -124,6 +121,5 @@ def adjacent(line: Sequence[Version], before: Version, after: Version) -> bool:
 def histories(matrix: Matrix) -> dict[str, History]:
     line = matrix.stable
     return {
-        name: History.of(line, {version: matrix.verdict(version, name) for version in line})
-        for name in matrix.probes
+        name: History.of(line, {version: matrix.verdict(version, name) for version in line}) for name in matrix.probes
     }

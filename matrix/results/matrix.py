@@ -23,7 +23,7 @@ NOT_RUN = "not run"
 UNAVAILABLE = "unavailable"
 
 
-class Bundle(Record, kw_only=True):
+class Bundle(Record, frozen=True, kw_only=True):
     """A whole results folder but its surface, as the site publishes it."""
 
     schema: Literal[1]
@@ -39,17 +39,13 @@ class Matrix:
     dates: dict[Version, str | None] = field(default_factory=dict)
 
     @staticmethod
-    def of(
-        probes: Iterable[ProbeInfo], known: KnownReleases | None, releases: Iterable[ReleaseResults]
-    ) -> "Matrix":
+    def of(probes: Iterable[ProbeInfo], known: KnownReleases | None, releases: Iterable[ReleaseResults]) -> "Matrix":
         """Raises ValueError for a name that is not a version."""
         measured = {Version.parse(release.version): release for release in releases}
         dates = {Version.parse(name): date for name, date in (known.dates if known else {}).items()}
         dates |= {version: release.date for version, release in measured.items()}
         described = {probe.id: probe for probe in probes}
-        for probe_id in sorted(
-            {name for release in measured.values() for name in release.cells} - set(described)
-        ):
+        for probe_id in sorted({name for release in measured.values() for name in release.cells} - set(described)):
             described[probe_id] = _undescribed(probe_id)
         return Matrix(described, dict(sorted(measured.items())), dict(sorted(dates.items())))
 
@@ -97,9 +93,7 @@ class Matrix:
     def is_stale(self, version: Version, probe_id: str) -> bool:
         """Whether the release's hash, the probe's code or the harness has changed since the cell was measured."""
         cell, fingerprint = self.cell(version, probe_id), self.probes[probe_id].fingerprint
-        return bool(
-            cell and fingerprint and cell.basis != basis(self.releases[version].integrity, fingerprint)
-        )
+        return bool(cell and fingerprint and cell.basis != basis(self.releases[version].integrity, fingerprint))
 
     def workaround_passed(self, version: Version, probe_id: str) -> bool:
         """A workaround is shown only for a release on which it was run, and passed."""
@@ -119,9 +113,7 @@ def select_probes(patterns: Sequence[str], probes: Iterable[ProbeInfo]) -> list[
     chosen: set[str] = set()
     for typed in (part for pattern in patterns for part in pattern.replace(",", " ").split() or [pattern]):
         pattern = typed.lower().removeprefix("test_").replace("_", "-")
-        matched = {
-            name for name, area in areas.items() if area == pattern or fnmatch.fnmatchcase(name, pattern)
-        }
+        matched = {name for name, area in areas.items() if area == pattern or fnmatch.fnmatchcase(name, pattern)}
         if not matched:
             hint = did_you_mean(pattern, {*areas, *areas.values()})
             raise UsageError(f"No probe matches {typed!r}.{hint} `codex-matrix probes` lists them.")

@@ -13,7 +13,7 @@ SCHEMA = 1
 REPORT = r"[\w.-]+/[\w.-]+#\d+|https://[^\s<>\"|]+"
 
 ProbeId = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$(?!\n)", max_length=120)]
-Day = Annotated[str, Meta(pattern=r"^\d{4}-\d\d-\d\d$(?!\n)")]
+Day = Annotated[str, Meta(pattern=r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$(?!\n)")]
 Line = Annotated[str, Meta(max_length=500)]
 Observation = bool | int | float | Line
 Kind = Literal["bug", "change", "contract", "proposal"]
@@ -35,7 +35,7 @@ class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forb
     pass
 
 
-class Retry(Record, kw_only=True):
+class Retry(Record, frozen=True, kw_only=True):
     """Attempts that ended in `error` since the cell last had an answer."""
 
     basis: Line
@@ -43,7 +43,7 @@ class Retry(Record, kw_only=True):
     message: Line
 
 
-class Cell(Record, kw_only=True):
+class Cell(Record, frozen=True, kw_only=True):
     """One probe on one release. `basis` identifies the build and the code that measured it."""
 
     status: Status
@@ -55,14 +55,14 @@ class Cell(Record, kw_only=True):
     retry: Retry | None = None
 
 
-class Environment(Record, kw_only=True):
+class Environment(Record, frozen=True, kw_only=True):
     platform: Line
     kernel: Line
     bubblewrap: Line
     harness: Line
 
 
-class ReleaseResults(Record, kw_only=True):
+class ReleaseResults(Record, frozen=True, kw_only=True):
     """Everything measured on one release. `measured` is the day on which it last changed."""
 
     schema: Literal[1]
@@ -75,7 +75,7 @@ class ReleaseResults(Record, kw_only=True):
     cells: dict[ProbeId, Cell] = {}
 
 
-class ProbeInfo(Record, kw_only=True):
+class ProbeInfo(Record, frozen=True, kw_only=True):
     """What a probe says about itself, read from its source without running it."""
 
     id: ProbeId
@@ -96,12 +96,12 @@ class ProbeInfo(Record, kw_only=True):
     fingerprint: str
 
 
-class CatalogueFile(Record, kw_only=True):
+class CatalogueFile(Record, frozen=True, kw_only=True):
     schema: Literal[1]
     probes: list[ProbeInfo]
 
 
-class KnownReleases(Record, kw_only=True):
+class KnownReleases(Record, frozen=True, kw_only=True):
     """Every release that a registry has listed, measured or not, so that gaps show as gaps."""
 
     schema: Literal[1]

@@ -80,16 +80,12 @@ class Needs:
         return Needs(matrix, surfaces, list(dict.fromkeys(names)))
 
     def judge(self, need: str, version: Version) -> Reason:
-        return Reason(
-            need, *(self._judge_probe if need.startswith(PROBE) else self._judge_use)(need, version)
-        )
+        return Reason(need, *(self._judge_probe if need.startswith(PROBE) else self._judge_use)(need, version))
 
     def obstacles(self, version: Version) -> list[Reason]:
         if why := self.matrix.unavailable(version):
             return [Reason("release", Answer.UNMEASURED, f"unavailable: {why}")]
-        return [
-            reason for need in self.names if (reason := self.judge(need, version)).answer is not Answer.MET
-        ]
+        return [reason for need in self.names if (reason := self.judge(need, version)).answer is not Answer.MET]
 
     def passing(self) -> list[Version]:
         return [version for version in self.matrix.stable if not self.obstacles(version)]
@@ -100,9 +96,7 @@ class Needs:
     def excluded(self) -> list[Excluded]:
         """Runs of releases that the same needs rule out, with the reasons of the newest in each."""
         obstacles = {version: self.obstacles(version) for version in self.matrix.stable}
-        grouped = itertools.groupby(
-            obstacles, lambda version: [(one.need, one.answer) for one in obstacles[version]]
-        )
+        grouped = itertools.groupby(obstacles, lambda version: [(one.need, one.answer) for one in obstacles[version]])
         runs = [list(versions) for key, versions in grouped if key]
         return [Excluded(versions, obstacles[versions[-1]]) for versions in runs]
 
@@ -159,9 +153,7 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
             return [name]
         raise UsageError(f"No release lists {value!r} as a value of {item!r}.{did_you_mean(value, values)}")
     if not surfaces.items:
-        raise UsageError(
-            f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`."
-        )
+        raise UsageError(f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`.")
     if kind_of(name) in KINDS:
         hint = did_you_mean(name, (one for one in surfaces.items if kind_of(one) == kind_of(name)))
     else:

@@ -21,7 +21,7 @@ KINDS = ("command", "flag", "method", "notification", "field", "feature", "tool"
 ItemName = Annotated[str, msgspec.Meta(pattern=f"^({'|'.join(KINDS)}):", max_length=300)]
 
 
-class Facts(Record, kw_only=True):
+class Facts(Record, frozen=True, kw_only=True):
     """`hidden` and `rejected` are for what `--help` does not list, and was tried."""
 
     hidden: bool = False
@@ -47,14 +47,14 @@ class Facts(Record, kw_only=True):
 ABSENT = Facts(rejected=True)
 
 
-class Surface(Record, kw_only=True):
+class Surface(Record, frozen=True, kw_only=True):
     """One release. `unknown` lists the kinds, or single items, that could not be read."""
 
     items: dict[ItemName, Facts] = {}
     unknown: tuple[Line, ...] = ()
 
 
-class Recorded(Record, kw_only=True):
+class Recorded(Record, frozen=True, kw_only=True):
     basis: Line
     unknown: tuple[Line, ...] = ()
     failed_attempts: int = 0
@@ -66,7 +66,7 @@ class Span(msgspec.Struct, frozen=True, array_like=True, forbid_unknown_fields=T
     facts: Facts
 
 
-class SurfaceFile(Record, kw_only=True):
+class SurfaceFile(Record, frozen=True, kw_only=True):
     schema: Literal[1]
     releases: dict[str, Recorded]
     items: dict[ItemName, list[Span]]
@@ -101,17 +101,13 @@ class Surfaces:
         ends = {end for spans in stored.items.values() for span in spans for end in (span.first, span.last)}
         if stray := ends - set(stored.releases):
             raise ValueError(f"a span ends at {min(stray)!r}, which is not among its releases")
-        return Surfaces(
-            dict(sorted((Version.parse(name), one) for name, one in stored.releases.items())), stored.items
-        )
+        return Surfaces(dict(sorted((Version.parse(name), one) for name, one in stored.releases.items())), stored.items)
 
     def encode(self) -> bytes:
         """One line for each release and each item, so that diffs stay readable."""
 
         def lines(pairs: dict[str, Recorded] | dict[str, list[Span]]) -> bytes:
-            return b",\n".join(
-                b"  %b: %b" % (msgspec.json.encode(k), msgspec.json.encode(v)) for k, v in pairs.items()
-            )
+            return b",\n".join(b"  %b: %b" % (msgspec.json.encode(k), msgspec.json.encode(v)) for k, v in pairs.items())
 
         releases = lines({version.name: one for version, one in self.recorded.items()})
         items = lines(dict(sorted(self.items.items())))
@@ -137,11 +133,7 @@ class Surfaces:
         line = list(self.recorded)
         low, high = sorted(bisect.bisect_left(line, version) for version in (one, other))
         starts, ends = self._edges
-        return {
-            item
-            for index in range(low, high)
-            for item in (*ends[line[index].name], *starts[line[index + 1].name])
-        }
+        return {item for index in range(low, high) for item in (*ends[line[index].name], *starts[line[index + 1].name])}
 
     def timelines(self, line: Sequence[Version]) -> dict[str, list[tuple[int, Facts | None]]]:
         """For each item, the positions in `line` at which its facts change. `line` has every recorded release."""
@@ -151,9 +143,7 @@ class Surfaces:
         timelines = {}
         for item in sorted(self.items, key=lambda item: (KINDS.index(kind_of(item)), item)):
             spans = [span for name in (item, *parent_of(item)) for span in self.items.get(name, ())]
-            edges = common.union(*((position[span.first], position[span.last] + 1) for span in spans)) - {
-                len(line)
-            }
+            edges = common.union(*((position[span.first], position[span.last] + 1) for span in spans)) - {len(line)}
             samples = ((index, self.facts(item, line[index])) for index in sorted(edges))
             timelines[item] = [next(same) for _, same in itertools.groupby(samples, lambda sample: sample[1])]
         return timelines
@@ -178,16 +168,10 @@ class Surfaces:
         found = set()
         for item in self.spellings():
             spans = self.items[item]
-            covered = {
-                index for span in spans for index in range(position[span.first], position[span.last] + 1)
-            }
+            covered = {index for span in spans for index in range(position[span.first], position[span.last] + 1)}
             for index in set(range(min(covered), len(line))) - covered:
                 unknown = self.recorded[line[index]].unknown
-                if (
-                    kind_of(item) not in unknown
-                    and item not in unknown
-                    and self._needs_trying(item, line[index])
-                ):
+                if kind_of(item) not in unknown and item not in unknown and self._needs_trying(item, line[index]):
                     found.add(line[index])
         return found
 
@@ -222,6 +206,4 @@ class Surfaces:
         spans = self.items.get(item, [])
         if not any(span.facts.usable and Version.parse(span.first) < version for span in spans):
             return False
-        return all(
-            (facts := self.facts(parent, version)) is None or facts.usable for parent in parent_of(item)
-        )
+        return all((facts := self.facts(parent, version)) is None or facts.usable for parent in parent_of(item))

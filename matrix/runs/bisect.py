@@ -26,9 +26,7 @@ _SCRIPT_IS_BROKEN = re.compile(
     r"|Cannot find (?:module|package)",
     re.MULTILINE,
 )
-_PROBE_IS_BROKEN = re.compile(
-    r"cannot import|there is no fixture|(?:Name|Attribute|Type|Import|ModuleNotFound)Error"
-)
+_PROBE_IS_BROKEN = re.compile(r"cannot import|there is no fixture|(?:Name|Attribute|Type|Import|ModuleNotFound)Error")
 
 
 @dataclass
@@ -75,9 +73,7 @@ class Bisect:
 
     def _trial(self, subject: Subject) -> Trial:
         version = subject.release.version
-        outcome = next(iter(subject.outcomes.values()), None) or Outcome(
-            Status.ERROR, one_line(str(subject.problem))
-        )
+        outcome = next(iter(subject.outcomes.values()), None) or Outcome(Status.ERROR, one_line(str(subject.problem)))
         if self.runner.options.script and outcome.status is Status.PASS:
             return self._script_trial(version, msgspec.convert(outcome.data, ScriptResult), outcome.seconds)
         if outcome.status is Status.ERROR and _PROBE_IS_BROKEN.match(outcome.message):
@@ -100,23 +96,18 @@ class Bisect:
             self._suspect.add(version)
         summary = normalise(last_line(output)) if label else f"exit 125, cannot tell: {last_line(output)}"
         evidence = [one_line(line) for line in output.strip().splitlines()[-15:]]
-        return Trial(
-            version, label, summary, evidence, seconds, None, result.exit_code, output[-_KEPT_OUTPUT:]
-        )
+        return Trial(version, label, summary, evidence, seconds, None, result.exit_code, output[-_KEPT_OUTPUT:])
 
     def _refuse_if_broken(self) -> None:
         """Equal ends prove nothing, unless the reproducer fails in a way that cannot be about Codex."""
         trials = list(self.trials.values())
-        if (
-            trials
-            and self._suspect == self.trials.keys()
-            and len({(t.outcome, t.exit_code) for t in trials}) == 1
-        ):
+        if trials and self._suspect == self.trials.keys() and len({(t.outcome, t.exit_code) for t in trials}) == 1:
             shown = "\n".join(f"    {line}" for line in trials[-1].evidence if self.runner.options.script)
+            versions, last = " and ".join(str(trial.version) for trial in trials), trials[-1]
             raise UsageError(
-                f"The reproducer fails alike on {' and '.join(str(trial.version) for trial in trials)}, seemingly "
-                f"whatever Codex does ({trials[-1].outcome or 'error'}: {trials[-1].summary or 'no output'}).\n{shown}\n"
-                "Mend it, bring missing files with --include, raise --timeout, or pass --all to run every release anyway."
+                f"The reproducer fails alike on {versions}, seemingly whatever Codex does "
+                f"({last.outcome or 'error'}: {last.summary or 'no output'}).\n{shown}\n"
+                "Mend it, bring missing files with --include, or raise --timeout. --all runs every release anyway."
             )
 
 

@@ -44,20 +44,14 @@ class Confirmer:
     sharded: bool
     cpu_seconds: float = field(default=0, init=False)
 
-    def confirm(
-        self, matrix: Matrix, release: Release, build: Build, measured: Mapping[Probe, Cell]
-    ) -> Cells:
+    def confirm(self, matrix: Matrix, release: Release, build: Build, measured: Mapping[Probe, Cell]) -> Cells:
         """The cells to record: this release's, and any of its neighbours' that turned out flaky."""
         own = release.version
         cells: Cells = {own: {probe.id: cell for probe, cell in measured.items()}}
         again = [
-            (version, probe)
-            for probe, cell in measured.items()
-            for version in self._sides(matrix, own, probe, cell)
+            (version, probe) for probe, cell in measured.items() for version in self._sides(matrix, own, probe, cell)
         ]
-        failing = [
-            probe for probe, cell in measured.items() if cell.status is Status.FAIL and probe.info.workaround
-        ]
+        failing = [probe for probe, cell in measured.items() if cell.status is Status.FAIL and probe.info.workaround]
 
         with contextlib.ExitStack() as leases:
             builds: dict[Version, Build] = {own: build}
@@ -95,7 +89,7 @@ class Confirmer:
         if not cell.status.is_verdict:
             return []
         others = [version for version in matrix.dates if version.stable or not own.stable]
-        sides = set()
+        sides: set[Version] = set()
         for outwards in ([v for v in reversed(others) if v < own], [v for v in others if v > own]):
             sides.update(self._disagreeing(matrix, own, outwards, probe, cell.status))
         return sorted(sides)
@@ -109,9 +103,7 @@ class Confirmer:
             release = self.releases.get(version)
             fetchable = bool(release and not release.unavailable and not matrix.unavailable(version))
             cell = matrix.cell(version, probe.id)
-            integrity = (
-                release.integrity if release and fetchable else cell and matrix.releases[version].integrity
-            )
+            integrity = release.integrity if release and fetchable else cell and matrix.releases[version].integrity
             fresh = cell and cell.basis == basis(integrity or "", probe.info.fingerprint)
             if cell and fresh and cell.status.is_verdict:
                 if cell.status is not status:

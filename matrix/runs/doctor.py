@@ -52,18 +52,14 @@ def check_isolation() -> str:
         port = listener.getsockname()[1]
         if missed := {canary.FILE, canary.ENVIRONMENT, canary.NETWORK} - set(canary.visible(file.name, port)):
             raise FaultError(f"The check cannot see {', '.join(sorted(missed))} even outside the sandbox.")
-        options = Options(
-            script=Script([file.name, str(port)], str(SCRIPT_FILES), [], {}, False, 30), seconds=30
-        )
+        options = Options(script=Script([file.name, str(port)], str(SCRIPT_FILES), [], {}, False, 30), seconds=30)
         stand_in = Path("/bin/sh").resolve()
         job = Job(builtin("isolation"), Build("none", stand_in.parent, stand_in.name, (stand_in.name,)))
         ((_, outcome),) = launch([job], options)
     if outcome.status is not Status.PASS:
         raise FaultError(outcome.message)
     seen = msgspec.convert(outcome.data, Isolation)
-    leaks = [f"probe code can reach {leak}" for leak in seen.run] + [
-        f"Codex can reach {leak}" for leak in seen.cell
-    ]
+    leaks = [f"probe code can reach {leak}" for leak in seen.run] + [f"Codex can reach {leak}" for leak in seen.cell]
     if leaks:
         raise FaultError(f"The sandbox leaks: {'; '.join(leaks)}. Run no probes here, and report this.")
     if seen.nesting_error:
@@ -87,9 +83,7 @@ def _bubblewrap() -> str:
 def _git() -> str:
     if found := shutil.which("git", path=bwrap.SYSTEM_PATH):
         return found
-    raise FaultError(
-        f"Some probes need git in {bwrap.SYSTEM_PATH}. Install it with the system's package manager."
-    )
+    raise FaultError(f"Some probes need git in {bwrap.SYSTEM_PATH}. Install it with the system's package manager.")
 
 
 def _cache(supply: Supply) -> str:
@@ -110,7 +104,5 @@ def _codex_sandbox(supply: Supply, typed_version: str | None) -> str:
         ((_, outcome),) = launch([Job(probe, build)], Options())
     # A `fail` is the release's own doing: its sandbox did start.
     if outcome.status is Status.ERROR:
-        raise FaultError(
-            f"On {release.version}: {outcome.message}. Run `probe --probe {probe.id} --keep` to see why."
-        )
+        raise FaultError(f"On {release.version}: {outcome.message}. Run `probe --probe {probe.id} --keep` to see why.")
     return f"{probe.id} gives {outcome.status} on {release.version}"

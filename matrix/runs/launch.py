@@ -57,9 +57,7 @@ def launch(jobs: Sequence[Job], options: Options) -> Generator[tuple[Job, Outcom
                     lost, pending = pending, []
                 else:  # without workers, cells run in order, so the first one left is what brought the run down
                     lost, pending = pending[:1], pending[1:]
-                yield from (
-                    (job, Outcome(Status.ERROR, f"the pytest run ended early: {death}")) for job in lost
-                )
+                yield from ((job, Outcome(Status.ERROR, f"the pytest run ended early: {death}")) for job in lost)
 
 
 class _RunDied(Exception):
@@ -73,9 +71,7 @@ def _workers(jobs: Sequence[Job], options: Options) -> int:
     return 0 if options.pdb or count < 2 else count
 
 
-def _one_run(
-    jobs: Sequence[Job], options: Options, workers: int
-) -> Generator[tuple[Job, Outcome], None, None]:
+def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[tuple[Job, Outcome], None, None]:
     with contextlib.ExitStack() as stack:
         staged = stack.enter_context(sandbox.stage())
         plan, mounts = stage(jobs, options, staged)
@@ -126,9 +122,7 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     return os.fdopen(reading, "rb", buffering=0), os.fdopen(writing, "wb", buffering=0)
 
 
-def _lines(
-    reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, options: Options
-) -> Iterator[bytes]:
+def _lines(reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, options: Options) -> Iterator[bytes]:
     """Lines from `reports` until both pipes close. The end of `console` is kept in `tail`."""
     pipes = [reports, *filter(None, [console])]
     buffer = bytearray()

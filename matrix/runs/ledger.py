@@ -32,9 +32,7 @@ class Ledger:
     def described(self, probes: Iterable[ProbeInfo], dates: Mapping[Version, str | None]) -> Matrix:
         current = {probe.id: probe for probe in probes}
         measured = {name for release in self.matrix.releases.values() for name in release.cells}
-        retired = {
-            name: probe for name, probe in self.matrix.probes.items() if name in measured - current.keys()
-        }
+        retired = {name: probe for name, probe in self.matrix.probes.items() if name in measured - current.keys()}
         known = {**dates, **self.matrix.dates, **{version: date for version, date in dates.items() if date}}
         return Matrix(current | retired, self.matrix.releases, dict(sorted(known.items())))
 
@@ -62,9 +60,7 @@ class Ledger:
             attempts = 1 + (old.failed_attempts if old and old.basis == basis else 0)
             if old:  # as with cells, a failure replaces nothing that was read before
                 before = self.surfaces.at(version)
-                kept = {
-                    name: facts for name, facts in before.items.items() if kind_of(name) in surface.unknown
-                }
+                kept = {name: facts for name, facts in before.items.items() if kind_of(name) in surface.unknown}
                 unknown = tuple(name for name in surface.unknown if name in before.unknown)
                 surface = Surface(items=kept | surface.items, unknown=unknown)
         recorded = Recorded(basis=basis, unknown=surface.unknown, failed_attempts=attempts)
@@ -95,16 +91,12 @@ class Ledger:
             else:
                 self.record(update)
         for version, recorded in surfaces.recorded.items():
-            self.record_surface(
-                version, recorded.basis, surfaces.at(version), failed=recorded.failed_attempts > 0
-            )
+            self.record_surface(version, recorded.basis, surfaces.at(version), failed=recorded.failed_attempts > 0)
         return problems
 
     def news(self) -> list[tuple[ProbeInfo, Change]]:
         """The changes of verdict that were not known when this ledger was opened, newest first."""
-        self.matrix = Matrix.of(
-            self.matrix.probes.values(), self.matrix.bundle().known, self.matrix.releases.values()
-        )
+        self.matrix = Matrix.of(self.matrix.probes.values(), self.matrix.bundle().known, self.matrix.releases.values())
         fresh = [
             (self.matrix.probes[key[0]], change)
             for key, change in self._changes().items()

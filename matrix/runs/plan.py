@@ -31,9 +31,7 @@ def default_releases(listing: Listing) -> list[Release]:
     """Stable releases, and the prereleases that are newer than all of them."""
     newest = max((version for version in listing.releases if version.stable), default=None)
     return [
-        release
-        for version, release in listing.releases.items()
-        if version.stable or not newest or version > newest
+        release for version, release in listing.releases.items() if version.stable or not newest or version > newest
     ]
 
 
@@ -60,9 +58,7 @@ def plan(
             probe
             for probe in probes
             if force
-            or needs_run(
-                matrix.cell(release.version, probe.id), basis(release.integrity, probe.info.fingerprint)
-            )
+            or needs_run(matrix.cell(release.version, probe.id), basis(release.integrity, probe.info.fingerprint))
         ]
         surface = surfaces is not None and (
             force or _surface_due(surfaces, release, untried=release.version in untried)

@@ -43,9 +43,7 @@ def prepare(
         argv[0] = Path(program).name
 
     # A shell script may call either of these, so they come along whenever this machine has them.
-    located = {
-        name: paths for name in ("python3", "node") if name not in programs and (paths := _locate(name))
-    }
+    located = {name: paths for name in ("python3", "node") if name not in programs and (paths := _locate(name))}
     for name in programs:
         if not (paths := _locate(name)):
             raise UsageError(f"Cannot find or start {name!r}. Install it, or give its full path.")
@@ -57,11 +55,7 @@ def prepare(
 
 def _regular_files(folder: Path) -> Iterator[Path]:
     """A link that leads out of the folder would show a file that the user did not name."""
-    return (
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and path.resolve().is_relative_to(folder.resolve())
-    )
+    return (path for path in folder.rglob("*") if path.is_file() and path.resolve().is_relative_to(folder.resolve()))
 
 
 def _place(path: Path) -> Path:
@@ -71,7 +65,8 @@ def _place(path: Path) -> Path:
 
 def _bring(word: str, files: dict[str, Path]) -> str:
     """If `word` names a file, alone or as `--option=FILE`, add it to `files`. Returns the word to use inside."""
-    option, name = re.fullmatch(r"(--?[\w-]+=|)(.*)", word, re.DOTALL).groups()  # type: ignore[union-attr]
+    name = re.sub(r"^--?[\w-]+=", "", word)
+    option = word.removesuffix(name)
     if not os.path.isfile(name):  # noqa: PTH113 (pathlib raises for an overlong word)
         if not option and name.endswith(_SCRIPT_SUFFIXES) and not re.search(r"[\s{]", name):
             raise UsageError(f"{name}: no such file. Check the path, which is read from the current folder.")
@@ -85,9 +80,7 @@ def _bring(word: str, files: dict[str, Path]) -> str:
         return word
     place = str(_place(path))
     if not files.setdefault(place, path).samefile(path):
-        raise UsageError(
-            f"Two files would be copied in as {place}. Rename one, or run from a folder above both."
-        )
+        raise UsageError(f"Two files would be copied in as {place}. Rename one, or run from a folder above both.")
     return word if Path(place) == path else option + place
 
 

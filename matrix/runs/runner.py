@@ -58,9 +58,7 @@ class Runner:
         name = probe.info.partner
         if name and name not in self._partners:
             try:
-                self._partners[name] = self._cleanup.enter_context(
-                    self.supply.hold(self.supply.resolve([name])[0])
-                )
+                self._partners[name] = self._cleanup.enter_context(self.supply.hold(self.supply.resolve([name])[0]))
             except MatrixError as error:
                 self._partners[name] = error
         partner = self._partners.get(name or "")
@@ -73,9 +71,7 @@ class Runner:
             if (name := job.probe.info.partner) and not job.partner:
                 yield (
                     job,
-                    Outcome(
-                        Status.ERROR, one_line(f"its partner, {name}, is missing: {self._partners[name]}")
-                    ),
+                    Outcome(Status.ERROR, one_line(f"its partner, {name}, is missing: {self._partners[name]}")),
                 )
             else:
                 runnable.append(job)
@@ -92,9 +88,7 @@ class Runner:
         for batch in self._batches(releases):
             # Probes that only wait go first, so that the others fill the time.
             planned = {
-                subject: sorted(
-                    jobs_for(subject.release, subject.build), key=lambda job: not job.probe.info.slow
-                )
+                subject: sorted(jobs_for(subject.release, subject.build), key=lambda job: not job.probe.info.slow)
                 if subject.build
                 else []
                 for subject in batch

@@ -72,9 +72,7 @@ class Search:
         return [(low, high) for low, high in itertools.pairwise(sorted(self.outcomes)) if high - low > 1]
 
     def _narrowing(self) -> list[int]:
-        return [
-            self._middle(low, high) for low, high in self._gaps() if self.outcomes[low] != self.outcomes[high]
-        ]
+        return [self._middle(low, high) for low, high in self._gaps() if self.outcomes[low] != self.outcomes[high]]
 
     def _around_unjudged(self) -> list[int]:
         wanted = []

@@ -23,8 +23,7 @@ def stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, di
     """Copy in the probes and the plan. Returns the plan, and the builds to mount (inside: outside)."""
     builds = dict.fromkeys(build for job in jobs for build in (job.build, job.partner) if build)
     mounted = {
-        build: MountedBuild(f"{bwrap.INSIDE}/builds/{index}", build.binary)
-        for index, build in enumerate(builds)
+        build: MountedBuild(f"{bwrap.INSIDE}/builds/{index}", build.binary) for index, build in enumerate(builds)
     }
     mounts = {Path(mounted[build].root, part): build.root / part for build in builds for part in build.parts}
     mounts |= {Path(tool): Path(tool) for tool in options.script.tools} if options.script else {}
@@ -35,7 +34,7 @@ def stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, di
         base = probe.root if probe.root.is_dir() else probe.root.parent
         return Path("probes", str(roots.index(probe.root)), path.relative_to(base))
 
-    copies = {}
+    copies: dict[Path, Path] = {}
     for probe in {job.probe.root: job.probe for job in jobs}.values():
         files = files_under(probe.root) if probe.root.is_dir() else (probe.path, *probe.helpers)
         copies |= {place(probe, path): path for path in files}
@@ -48,7 +47,7 @@ def stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, di
             str(sandbox.STAGE / place(job.probe, job.probe.path)),
             job.probe.function,
             mounted[job.build],
-            job.partner and mounted[job.partner],
+            mounted[job.partner] if job.partner else None,
             job.arm,
         )
         for job in jobs
@@ -64,8 +63,6 @@ def _copy(copies: Iterable[tuple[Path, Path]], staged: Path) -> None:
     for name, source in copies:
         total += source.stat().st_size
         if total > STAGE_LIMIT:
-            raise UsageError(
-                f"The files to copy in pass {size(STAGE_LIMIT)} at {source}. Name a smaller folder."
-            )
+            raise UsageError(f"The files to copy in pass {size(STAGE_LIMIT)} at {source}. Name a smaller folder.")
         (staged / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(source, staged / name)

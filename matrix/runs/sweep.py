@@ -103,9 +103,7 @@ class Sweep:
             outcomes = {job.probe: outcome for job, outcome in subject.outcomes.items()}
             self.tally.cells += len(outcomes)
             self.tally.cpu_seconds += sum(outcome.cpu_seconds for outcome in outcomes.values())
-            self.tally.worker_bytes = max(
-                [self.tally.worker_bytes, *(one.worker_bytes for one in outcomes.values())]
-            )
+            self.tally.worker_bytes = max([self.tally.worker_bytes, *(one.worker_bytes for one in outcomes.values())])
             if surface := outcomes.pop(self._surface, None):
                 self._record_surface(release, surface)
             measured = {probe: as_cell(outcome, probe, release) for probe, outcome in outcomes.items()}
@@ -116,9 +114,7 @@ class Sweep:
         self._record(release, own)
         self.tally.releases.add(release.version)
         self.tally.faults += [
-            f"{release.version} {name}: {cell.message}"
-            for name, cell in own.items()
-            if cell.status is Status.ERROR
+            f"{release.version} {name}: {cell.message}" for name, cell in own.items() if cell.status is Status.ERROR
         ]
         on_release(release.version, list(own.values()), None)
 
@@ -143,12 +139,8 @@ class Sweep:
         except msgspec.ValidationError:
             surface, failed = Surface(unknown=tuple(sorted(KINDS))), True
         if failed:
-            self.tally.faults.append(
-                f"{release.version} surface: {outcome.message or 'it could not be stored'}"
-            )
-        self.ledger.record_surface(
-            release.version, basis(release.integrity, SURFACE_REVISION), surface, failed=failed
-        )
+            self.tally.faults.append(f"{release.version} surface: {outcome.message or 'it could not be stored'}")
+        self.ledger.record_surface(release.version, basis(release.integrity, SURFACE_REVISION), surface, failed=failed)
 
     def _spellings(self) -> list[str]:
         """The packaged results help a new folder to tell hidden flags from removed ones at once."""

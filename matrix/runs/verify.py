@@ -37,15 +37,11 @@ def verify(runner: Runner, wanted: Sequence[Claim], on_outcome: Callable[[], Non
     made: dict[Job, Claim] = {}
 
     def jobs_for(release: Release, build: Build) -> list[Job]:
-        jobs = {
-            runner.job(one.probe, build, one.arm): one
-            for one in wanted
-            if one.version == release.version.name
-        }
+        jobs = {runner.job(one.probe, build, one.arm): one for one in wanted if one.version == release.version.name}
         made.update(jobs)
         return list(jobs)
 
-    outcomes = {}
+    outcomes: dict[Claim, Outcome] = {}
     releases = runner.supply.resolve([claim.version for claim in wanted]) if wanted else []
     for subject in runner.each(releases, jobs_for, on_outcome):
         subject.lease.close()

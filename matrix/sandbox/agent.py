@@ -127,9 +127,7 @@ class Agent:
             reply = {"value": getattr(self, operation)(*arguments)}
         except OSError as error:
             reply = {"error": error.args, "path": error.filename}
-        rights = [
-            (_socket.SOL_SOCKET, _socket.SCM_RIGHTS, one.to_bytes(4, sys.byteorder)) for one in self.to_send
-        ]
+        rights = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, one.to_bytes(4, sys.byteorder)) for one in self.to_send]
         channel.sendmsg([ascii(reply).encode()], rights)
         for descriptor in self.received + self.to_send:
             os.close(descriptor)

@@ -38,9 +38,7 @@ def find() -> Path:
         )
     found = shutil.which("bwrap")
     if not found:
-        raise FaultError(
-            f"bubblewrap (`bwrap`) is not on PATH, and nothing runs without it. {INSTALL_REMEDY}"
-        )
+        raise FaultError(f"bubblewrap (`bwrap`) is not on PATH, and nothing runs without it. {INSTALL_REMEDY}")
     return Path(found).resolve()
 
 
@@ -91,9 +89,7 @@ def explain(output: str) -> str:
         )
     if "Unknown option" in output:
         return INSTALL_REMEDY
-    if "bwrap:" in output and any(
-        word in output for word in ("namespace", "mount proc", "pivot_root", "make /")
-    ):
+    if "bwrap:" in output and any(word in output for word in ("namespace", "mount proc", "pivot_root", "make /")):
         return (
             "This system forbids the namespaces that bubblewrap needs. On a host, make sure that "
             "`user.max_user_namespaces` and `kernel.unprivileged_userns_clone` are not 0. In Docker, run as "

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import functools
 import marshal
 import os
 import socket
@@ -44,7 +45,7 @@ class Cell:
         with theirs:
             self._bwrap = subprocess.Popen(
                 _command(mounts, tools),
-                stdin=theirs,
+                stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
                 env={},
@@ -59,14 +60,16 @@ class Cell:
             except ConnectionError:
                 answer = b""
         if not answer:
-            self._bwrap.wait()
-            assert self._bwrap.stderr
-            said = self._bwrap.stderr.read(2000).decode(errors="replace").strip()
-            raise CellError(f"the cell's sandbox ended: {said or 'no message'} {bwrap.explain(said)}")
+            raise CellError(self._last_words)
         reply = ast.literal_eval(answer.decode())
         if "error" in reply:
             raise OSError(*reply["error"], *filter(None, [reply["path"]]))
         return received[0] if received else reply["value"]
+
+    @functools.cached_property
+    def _last_words(self) -> str:
+        said = self._bwrap.communicate()[1].decode(errors="replace").strip()[-2000:]
+        return f"the cell's sandbox ended: {said or 'no message'} {bwrap.explain(said)}"
 
     def reserve_port(self) -> int:
         """Ports are the same in every cell, which keeps evidence comparable."""
@@ -87,7 +90,7 @@ class Cell:
                 while True:
                     connection, _ = listener.accept()
                     connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                    self.in_background(lambda connection=connection: converse(connection))  # type: ignore[misc]
+                    self.in_background(functools.partial(converse, connection))
 
         self.cleanup.enter_context(listener)
         self.cleanup.callback(self.in_background(accept).join)
@@ -120,9 +123,7 @@ class Cell:
         """Whether `done` came true within `seconds`. The cell's deadline and faults raise instead."""
         left = self._deadline - time.monotonic()
         with self.changed:
-            met = self.changed.wait_for(
-                lambda: self.faults or done(), left if seconds is None else min(left, seconds)
-            )
+            met = self.changed.wait_for(lambda: self.faults or done(), left if seconds is None else min(left, seconds))
         if self.faults:
             raise self.faults[0]
         if not met and (seconds is None or seconds > left):
@@ -152,8 +153,7 @@ class Cell:
                 self._bwrap.kill()
             else:
                 self.faults += (
-                    CellError(f"the cell filled {path}, which holds {agent.SCRATCH[path] >> 20} MiB")
-                    for path in full
+                    CellError(f"the cell filled {path}, which holds {agent.SCRATCH[path] >> 20} MiB") for path in full
                 )
 
 

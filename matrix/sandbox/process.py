@@ -71,9 +71,7 @@ class Process:
                     else:
                         del buffers[descriptor]
                 if len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT:
-                    raise OutputFlood(
-                        f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off"
-                    )
+                    raise OutputFlood(f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off")
                 if ending and not (ready and buffers):
                     self._ended, self.exit_code = time.monotonic(), int(status)
                 self._cell.announce()

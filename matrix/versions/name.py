@@ -6,9 +6,7 @@ from functools import cache
 
 import packaging.version
 
-_SEMVER = re.compile(
-    r"(\d{1,16}\.\d{1,16}\.\d{1,16})(?:-([0-9A-Za-z-]{1,40}(?:\.[0-9A-Za-z-]{1,40}){0,4}))?", re.ASCII
-)
+_SEMVER = re.compile(r"(\d{1,16}\.\d{1,16}\.\d{1,16})(?:-([0-9A-Za-z-]{1,40}(?:\.[0-9A-Za-z-]{1,40}){0,4}))?", re.ASCII)
 
 
 @dataclass(frozen=True, order=True)

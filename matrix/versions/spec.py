@@ -83,8 +83,7 @@ class Spec:
         found = [
             version
             for version in known
-            if (version.stable or wants_prereleases)
-            and all(bound.admits(version, tags) for bound in self.bounds)
+            if (version.stable or wants_prereleases) and all(bound.admits(version, tags) for bound in self.bounds)
         ]
         return found[-1:] if self.single else found
 
@@ -93,9 +92,7 @@ def _parse_one(text: str) -> Spec:
     if text.lower() in ("all", "*"):
         return Spec(text, ())
     if len(ends := re.split(r"\s*\.\.\.?\s*|\s+-\s+", text)) == 2 and any(ends):
-        return Spec(
-            text, tuple(_bound(sign, end) for sign, end in zip((">=", "<="), ends, strict=True) if end)
-        )
+        return Spec(text, tuple(_bound(sign, end) for sign, end in zip((">=", "<="), ends, strict=True) if end))
     terms = _TERM.findall(text)
     if not terms or _TERM.sub("", text) or (len(terms) > 1 and not all(sign for sign, _ in terms)):
         raise ValueError(text)

@@ -12,9 +12,7 @@ def test_app_server_reports_early_output(codex: Codex, model: Model) -> None:
         model.script(reply.run("echo early; sleep .3; echo late", login=False))
         items = thread.turn("go")
 
-        output = "".join(
-            item.get("aggregatedOutput") or "" for item in items if item["type"] == "commandExecution"
-        )
+        output = "".join(item.get("aggregatedOutput") or "" for item in items if item["type"] == "commandExecution")
         control("late" in output, "output after the pause is reported")
         assert "early" in output, "output from before the pause is missing from aggregatedOutput"
 

@@ -13,9 +13,7 @@ def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorder
     codex.require("execpolicy check --rules")
     allowed, forbidden = record.command("allowed-tool"), record.command("forbidden-tool")
     if not guard_off:
-        codex.home.write(
-            "rules/probe.rules", 'prefix_rule(pattern=["forbidden-tool"], decision="forbidden")\n'
-        )
+        codex.home.write("rules/probe.rules", 'prefix_rule(pattern=["forbidden-tool"], decision="forbidden")\n')
 
     codex.ask_to_run(f"{allowed.command} now", "--sandbox=danger-full-access")
     control(allowed.seen, "an allowed command is run and recorded")

@@ -4,9 +4,7 @@ NO_FILTER = {"inherit": "all", "ignore_default_excludes": True}
 
 
 def reaches_commands(codex: Codex, model: Model, name: str) -> bool:
-    model.unhurried = (
-        True  # Codex snapshots the user's shell in the background, and commands use the snapshot
-    )
+    model.unhurried = True  # Codex snapshots the user's shell in the background, and commands use the snapshot
     codex.env[name] = "canary-value"
     output = codex.ask_to_run(f"echo ran-$((1+1)) ${name}", "--sandbox=danger-full-access")
     control("ran-2" in output, "the command ran")
@@ -21,9 +19,7 @@ def reaches_commands(codex: Codex, model: Model, name: str) -> bool:
     fails_on="0.134.0",
     passes_on="0.158.0",
 )
-def test_isolation_environment_not_inherited(
-    codex: Codex, model: Model, workaround: bool, guard_off: bool
-) -> None:
+def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaround: bool, guard_off: bool) -> None:
     """With `shell_environment_policy.inherit = "core"`, the app's other variables do not reach commands."""
     codex.configure(shell_environment_policy={"inherit": "all"})
     control(reaches_commands(codex, model, "CANARY"), "an inherited variable reaches commands")
@@ -48,8 +44,6 @@ def test_isolation_secret_variables_filtered(codex: Codex, model: Model, workaro
 
     codex.configure(shell_environment_policy=None)
     if workaround:
-        codex.configure(
-            shell_environment_policy={"ignore_default_excludes": False}, features={"shell_snapshot": False}
-        )
+        codex.configure(shell_environment_policy={"ignore_default_excludes": False}, features={"shell_snapshot": False})
 
     assert not reaches_commands(codex, model, "CANARY_TOKEN"), "CANARY_TOKEN reached a command"

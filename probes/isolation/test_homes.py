@@ -30,9 +30,7 @@ def test_isolation_private_home_hides_global_skills(
 
 
 @probe(kind="change", workaround="Give Codex a private HOME as well.", fails_on="0.95.0", passes_on="0.94.0")
-def test_isolation_private_codex_home_suffices(
-    codex: Codex, model: Model, skills: Skills, workaround: bool
-) -> None:
+def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
     """A private CODEX_HOME alone hides the skills in `~/.agents/skills`."""
     skills.plant(codex.user_home / ".agents/skills", "global-skill")
     private = codex.with_homes(home="/home/private/.codex", user_home="/home/private" if workaround else None)

@@ -16,9 +16,7 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
 
     control(during_the_turn == {"server", "child"}, "the server and its child run during the turn")
     gone = codex.eventually(lambda: not server.alive, "the MCP server to exit")
-    assert gone, (
-        f"still running after exec exited: the MCP {' and '.join(sorted(server.alive, reverse=True))}"
-    )
+    assert gone, f"still running after exec exited: the MCP {' and '.join(sorted(server.alive, reverse=True))}"
 
 
 @probe(

@@ -63,9 +63,7 @@ def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
 
     run = reader.try_exec("resume", session.id, "second")
 
-    assert session.continued_by(run), (
-        "the other release's session was lost: its history did not reach the model"
-    )
+    assert session.continued_by(run), "the other release's session was lost: its history did not reach the model"
     assert run.exit_code == 0, f"the resumed turn exited {run.exit_code}"
 
 

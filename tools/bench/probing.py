@@ -45,8 +45,7 @@ def overhead(scratch: Path) -> Iterator[Figure]:
     supply = Supply(Progress(plain=True))
     with supply.hold(supply.resolve(["0.158.0"])[0]) as build:
         arrivals = [
-            time.perf_counter()
-            for _ in launch([Job(probe, build) for _ in range(_CELLS + 1)], Options(workers=1))
+            time.perf_counter() for _ in launch([Job(probe, build) for _ in range(_CELLS + 1)], Options(workers=1))
         ]
     bare = median(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], 30)
     yield Figure(

@@ -31,9 +31,7 @@ def commands(_: Path) -> Iterator[Figure]:
 def site(scratch: Path) -> Iterator[Figure]:
     runs = []
     for releases in (150, 1500):
-        results = fake_results.store(
-            fake_results.random_matrix(releases, 70), scratch / f"results-{releases}"
-        )
+        results = fake_results.store(fake_results.random_matrix(releases, 70), scratch / f"results-{releases}")
         runs.append(timed([*MATRIX, "site", "--results", results, "--out", scratch / f"site-{releases}"]))
     yield Figure("render 150 releases by 70 probes", runs[0].seconds, "s")
     yield Figure("render 1,500 by 70", runs[1].seconds, "s", "150", runs[0].seconds)

@@ -47,9 +47,7 @@ def test_script(codex: Codex, cell: Cell, planned_cell: PlannedCell, request: py
             cell.faults.clear()
         run.process.signal(signal.SIGKILL, group=True)
         output = run.process.stdout[-_KEPT_BYTES:].decode(errors="replace")
-        journal.current.get().data = ScriptResult(
-            None if cut_off else run.exit_code, output, cut_off, was_opened()
-        )
+        journal.current.get().data = ScriptResult(None if cut_off else run.exit_code, output, cut_off, was_opened())
 
 
 @contextlib.contextmanager

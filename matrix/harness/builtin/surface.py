@@ -65,21 +65,14 @@ def protocol(codex: Codex) -> Items:
 def features(codex: Codex) -> Items:
     codex.require("features list")
     control(codex.features(), "`features list` lists something")
-    return {
-        f"feature:{name}": Facts(stage=one.stage, default=one.default)
-        for name, one in codex.features().items()
-    }
+    return {f"feature:{name}": Facts(stage=one.stage, default=one.default) for name, one in codex.features().items()}
 
 
 def tools(codex: Codex, model: Model) -> Items:
     codex.exec("hello")
     control(model.last.tools, "the model is offered some tool")
-    return {
-        f"tool:{'.'.join(filter(None, (tool.namespace, tool.name)))}": Facts() for tool in model.last.tools
-    }
+    return {f"tool:{'.'.join(filter(None, (tool.namespace, tool.name)))}": Facts() for tool in model.last.tools}
 
 
 def files(package: Folder) -> Items:
-    return {
-        f"file:{name}": Facts() for name in package.list() if "/" in name and package.kind(name) != "folder"
-    }
+    return {f"file:{name}": Facts() for name in package.list() if "/" in name and package.kind(name) != "folder"}

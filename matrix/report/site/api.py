@@ -43,8 +43,7 @@ def _documents(view: View) -> Iterator[tuple[str, object]]:
     yield from ((f"schema/{name}", json_schema(kind)) for name, kind in FORMATS.items())
     yield "results", matrix.bundle()
     releases = [
-        {"version": v.name, "date": date, "unavailable": matrix.unavailable(v)}
-        for v, date in matrix.dates.items()
+        {"version": v.name, "date": date, "unavailable": matrix.unavailable(v)} for v, date in matrix.dates.items()
     ]
     probes = []
     for probe in matrix.probes.values():
@@ -145,8 +144,7 @@ def _surface_data(view: View) -> dict[str, object]:
     }
     return {
         "facts": [
-            facts and msgspec.to_builtins(facts) | {"usable": facts.usable, "text": str(facts)}
-            for facts in numbers
+            facts and msgspec.to_builtins(facts) | {"usable": facts.usable, "text": str(facts)} for facts in numbers
         ],
         "items": items,
         "unknown": {version.name: recorded.unknown for version, recorded in view.surfaces.recorded.items()},

@@ -11,17 +11,11 @@ _COLOURS = {"pass": "#1a7f37", "fail": "#c4283c", "changed": "#9a6700"}
 
 def render(view: View) -> Iterator[tuple[str, str]]:
     news, updated = view.news(), view.matrix.measured or "1970-01-01"
-    yield templates.render(
-        "feed.xml", "feed.xml", view=view, probe=None, news=news[:_MOST_ENTRIES], updated=updated
-    )
-    yield _badge(
-        "badge.svg", "codex-matrix", f"measured to {view.newest}" if view.newest else "no results", "#0b5cad"
-    )
+    yield templates.render("feed.xml", "feed.xml", view=view, probe=None, news=news[:_MOST_ENTRIES], updated=updated)
+    yield _badge("badge.svg", "codex-matrix", f"measured to {view.newest}" if view.newest else "no results", "#0b5cad")
     for name, probe in view.matrix.probes.items():
         own = [pair for pair in news if pair[0] is probe]
-        yield templates.render(
-            "feed.xml", f"probes/{name}/feed.xml", view=view, probe=probe, news=own, updated=updated
-        )
+        yield templates.render("feed.xml", f"probes/{name}/feed.xml", view=view, probe=probe, news=own, updated=updated)
         look = view.looks[name][view.newest] if view.newest else None
         verdict = f"{look} on {view.newest}" if look else "not run"
         yield _badge(f"probes/{name}/badge.svg", name, verdict, _COLOURS.get(str(look), "#59636e"))
@@ -34,6 +28,4 @@ def sitemap(view: View, pages: Iterable[str]) -> str:
 
 def _badge(path: str, label: str, value: str, colour: str) -> tuple[str, str]:
     left, right = (round(6.4 * len(text)) + 12 for text in (label, value))
-    return templates.render(
-        "badge.svg", path, label=label, value=value, colour=colour, left=left, right=right
-    )
+    return templates.render("badge.svg", path, label=label, value=value, colour=colour, left=left, right=right)

@@ -19,9 +19,7 @@ _RENAME_EXCHANGE = 2
 def publish(files: Iterable[tuple[str, bytes]], out: Path) -> int:
     """Returns how many files there are. If `out` is a link, it stays, and the folder behind it is replaced."""
     target = Path(os.path.realpath(out))
-    if target.exists() and not (
-        target.is_dir() and ((target / MARKER).is_file() or not any(target.iterdir()))
-    ):
+    if target.exists() and not (target.is_dir() and ((target / MARKER).is_file() or not any(target.iterdir()))):
         raise UsageError(
             f"{out} exists and is not a site that codex-matrix made, so it was left alone. Choose another --out."
         )
@@ -31,15 +29,14 @@ def publish(files: Iterable[tuple[str, bytes]], out: Path) -> int:
         with contextlib.nullcontext() if sys.platform == "win32" else locked(target.parent, wait=True):
             remove(fresh)
             try:
-                count = _write([(MARKER, b"codex-matrix replaces this folder whole.\n")], fresh) + _write(
-                    files, fresh
-                )
+                count = _write([(MARKER, b"codex-matrix replaces this folder whole.\n")], fresh) + _write(files, fresh)
                 _swap(fresh, target)
             finally:
                 remove(fresh)
     except OSError as error:
         raise FaultError(
-            f"Cannot write the site to {out}: {error.strerror}. Any earlier site is intact; make room or choose another --out."
+            f"Cannot write the site to {out}: {error.strerror}. "
+            "Any earlier site is intact; make room or choose another --out."
         ) from None
     return count
 
@@ -66,9 +63,7 @@ def _swap(fresh: Path, target: Path) -> None:
 
 def _exchange(one: Path, other: Path) -> bool:
     """False where the system or the file system cannot exchange two names."""
-    renameat2 = (
-        getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None) if sys.platform == "linux" else None
-    )
+    renameat2 = getattr(ctypes.CDLL(None, use_errno=True), "renameat2", None) if sys.platform == "linux" else None
     if not renameat2:
         return False
     if renameat2(_AT_FDCWD, bytes(one), _AT_FDCWD, bytes(other), _RENAME_EXCHANGE) == 0:

@@ -81,8 +81,7 @@ class View:
         return [
             version
             for version in self.matrix.dates
-            if not self.matrix.unavailable(version)
-            and (version.stable or not self.newest or version >= self.newest)
+            if not self.matrix.unavailable(version) and (version.stable or not self.newest or version >= self.newest)
         ]
 
     @cached_property
@@ -110,7 +109,8 @@ class View:
     @cached_property
     def previous(self) -> dict[Version, Version | None]:
         """The stable release with results that comes before each release."""
-        found, last = {}, None
+        found: dict[Version, Version | None] = {}
+        last = None
         for version in self.matrix.dates:
             found[version] = last
             if version.stable and (release := self.matrix.releases.get(version)) and release.cells:
@@ -128,9 +128,7 @@ class View:
 
     def columns(self) -> list[list[Version]]:
         """Newest first, with neighbours folded where no probe tells them apart."""
-        return grouped(
-            reversed(self.line), lambda version: tuple(looks[version] for looks in self.looks.values())
-        )
+        return grouped(reversed(self.line), lambda version: tuple(looks[version] for looks in self.looks.values()))
 
     def message(self, version: Version, probe_id: str) -> str:
         cell = self.matrix.cell(version, probe_id)
@@ -138,20 +136,14 @@ class View:
 
     def stretches(self, probe_id: str) -> list[list[Version]]:
         """Runs of releases with the same result and cause, oldest first."""
-        return grouped(
-            self.line, lambda version: (self.looks[probe_id][version], self.message(version, probe_id))
-        )
+        return grouped(self.line, lambda version: (self.looks[probe_id][version], self.message(version, probe_id)))
 
     def news(self) -> list[tuple[ProbeInfo, Change]]:
         """Regressions and fixes, newest first."""
         changes = [
-            (self.matrix.probes[name], change)
-            for name, history in self.histories.items()
-            for change in history.changes
+            (self.matrix.probes[name], change) for name, history in self.histories.items() for change in history.changes
         ]
-        return sorted(
-            (pair for pair in changes if pair[1].is_news), key=lambda pair: pair[1].after, reverse=True
-        )
+        return sorted((pair for pair in changes if pair[1].is_news), key=lambda pair: pair[1].after, reverse=True)
 
     def failing(self, version: Version, kinds: Sequence[str]) -> list[ProbeInfo]:
         probes = (probe for probe in self.matrix.probes.values() if probe.kind in kinds)

@@ -1,0 +1,3 @@
+rules:
+  self-repository:
+    disable: true # actionlint rejects `$/`, and these actions install the checkout that they sit in

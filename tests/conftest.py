@@ -1,0 +1,85 @@
+import json
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import hypothesis
+import pytest
+
+from tools import fake_registry
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
+
+ROOT = Path(__file__).parent.parent
+
+
+class Cli:
+    """Runs `codex-matrix` as a user would: in a process of its own, from a folder that is not the checkout."""
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.env = {name: value for name, value in os.environ.items() if name != "CI"}
+        self.prefix = []
+
+    def start(self, *arguments, **options):
+        command = [*self.prefix, sys.executable, "-m", "matrix", *map(str, arguments)]
+        streams = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        return subprocess.Popen(command, cwd=self.folder, env=self.env, text=True, **(streams | options))
+
+    def __call__(self, *arguments, status=0, stdin=""):
+        with self.start(*arguments, stdin=subprocess.PIPE) as process:
+            try:
+                stdout, stderr = process.communicate(stdin, timeout=500)
+            finally:
+                process.kill()
+        assert process.returncode == status, stdout + stderr
+        assert "Traceback (most recent" not in stderr or "--pdb" in arguments or "bisect" in arguments, stderr
+        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+
+    def json(self, command, *arguments, status=0):
+        return json.loads(self(command, "--json", "-", *arguments, status=status).stdout)
+
+    def results(self, *arguments, status=0):
+        return {row["probe"]: row for row in self.json("probe", *arguments, status=status)["results"]}
+
+    def write(self, name, text, *, executable=False):
+        path = self.folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(text))
+        path.chmod(0o755 if executable else 0o600)
+        return path
+
+    def stand_in(self, script):
+        return self.write("stand-in/codex", f"#!/bin/sh\n{textwrap.dedent(script)}\n", executable=True)
+
+
+@pytest.fixture
+def cli(tmp_path):
+    # Every test of a command thereby covers paths with spaces and accents.
+    folder = tmp_path / "dossier à moi"
+    (folder / "tmp").mkdir(parents=True)
+    cli = Cli(folder)
+    cli.env["TMPDIR"] = str(folder / "tmp")
+    return cli
+
+
+@pytest.fixture
+def registry(cli):
+    """A registry of the test's own, with an empty cache and none of this machine's npm settings."""
+    with fake_registry.serving() as server:
+        cli.env = {
+            name: value
+            for name, value in cli.env.items()
+            if not name.lower().startswith("npm_config_") and not name.lower().endswith("_proxy")
+        }
+        cli.env |= {
+            "CODEX_MATRIX_CACHE": str(cli.folder / "cache"),
+            "npm_config_registry": server.url,
+            "npm_config_userconfig": str(cli.folder / "user.npmrc"),
+            "npm_config_globalconfig": str(cli.folder / "global.npmrc"),
+            "npm_config_fetch_retry_mintimeout": "1",
+        }
+        yield server

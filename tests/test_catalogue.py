@@ -1,0 +1,138 @@
+"""The catalogue on real releases and on stand-ins, and the rules for its metadata."""
+
+import textwrap
+
+import pytest
+
+from matrix import paths
+from matrix.catalogue import load_catalogue, load_probes
+from matrix.errors import UsageError
+from matrix.results.folder import ResultsFolder
+from matrix.versions import Version
+
+CATALOGUE = load_catalogue()
+SOUND = '''
+from matrix import probe
+
+LIMIT = 1
+
+def helper():
+    return LIMIT
+
+@probe(kind="bug", upstream=["openai/codex#1"], fails_on="0.1.0")
+def test_thing(codex):
+    """It works."""
+    assert helper() == 1, f"got {LIMIT!r:>2}"
+
+def unrelated():
+    return 1
+'''
+
+
+@pytest.mark.parametrize("version", ["0.36.0", "0.98.0", "0.158.0"])
+def test_a_real_release_gives_the_published_verdicts(cli, version):
+    measured = {name: row["status"] for name, row in cli.results("--version", version).items()}
+    assert len(measured) == len(CATALOGUE) >= 65
+    published = ResultsFolder(paths.DATA).matrix()
+    # A probe that is new or has changed has no published verdict to agree with yet.
+    same = [one.id for one in CATALOGUE if one.info.fingerprint in {p.fingerprint for p in published.probes.values()}]
+    assert {name: measured[name] for name in same} == {
+        name: published.state(Version.parse(version), name) for name in same
+    }
+
+
+def test_every_mutation_fails_on_a_real_release(cli):
+    guarded = [probe.id for probe in CATALOGUE if probe.info.mutation and not probe.info.fails_on]
+    rows = cli.json("verify", "--probe", ",".join(guarded))["results"]
+    assert [row["probe"] for row in rows if row["variant"] == "mutation" and row["status"] == "fail"] == guarded
+
+
+@pytest.mark.parametrize(("script", "timeout"), [("exit 0", 30), ("kill -SEGV $$", 30), ("exec sleep 999", 1)])
+def test_no_probe_has_a_verdict_on_a_codex_that_does_nothing(cli, script, timeout):
+    rows = cli.results("--binary", cli.stand_in(script), "--timeout", timeout, status=3)
+    assert len(rows) == len(CATALOGUE)
+    assert {name: row["status"] for name, row in rows.items() if row["status"] != "error"} == {}
+
+
+def test_verify_fails_when_a_claim_is_untrue(cli, registry):
+    registry.publish_script("0.1.0", "true")
+    assert "0 of 1 claim" in cli("verify", "--probes", cli.write("test_thing.py", SOUND), status=1).stdout
+
+
+def test_verify_can_keep_to_changed_probes(cli, registry):
+    registry.publish_script("0.1.0", "true")
+    shared = ["--probes", cli.write("test_thing.py", SOUND), "--results", "results"]
+    cli("sweep", *shared)
+    assert cli.json("verify", "--changed", *shared)["results"] == []
+    cli.write("test_thing.py", SOUND.replace("LIMIT = 1", "LIMIT = 2"))
+    assert len(cli.json("verify", "--changed", *shared)["results"]) == 1
+
+
+def test_probes_are_listed_with_their_metadata(cli):
+    listed = cli.json("probes", "--probe", "daemon")["probes"]
+    assert {probe["area"] for probe in listed} == {"daemon"}
+    assert all(probe["behaviour"] and probe["kind"] for probe in listed)
+
+
+def load(tmp_path, source):
+    (tmp_path / "area").mkdir(exist_ok=True)
+    (tmp_path / "area/test_it.py").write_text(textwrap.dedent(source))
+    return load_catalogue(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ('kind="bug", ', "", "add @probe"),
+        ('"bug"', '"bugg"', "bugg"),
+        ('"bug"', "KIND", "literal"),
+        ("fails_on", "fail_on", "fail_on"),
+        (', fails_on="0.1.0"', "", "show that it can fail"),
+        ('"0.1.0"', '"0.1"', "not a version"),
+        ("openai/codex#1", "javascript:x", "upstream report"),
+        ('"""It works."""', "pass", "docstring"),
+        ("(codex)", "(codex, workaround)", "go together"),
+        (', f"got {LIMIT!r:>2}"', "", "a message"),
+        ("def test_thing(codex):", "def test_thing(codex)", "syntax"),
+    ],
+)
+def test_bad_metadata_is_refused_with_its_file_and_line(tmp_path, old, new, said):
+    with pytest.raises(UsageError, match=rf"area/test_it.py:10: .*{said}"):
+        load(tmp_path, SOUND.replace(old, new))
+
+
+def test_a_duplicate_id_names_both_places(tmp_path):
+    load(tmp_path, SOUND)
+    (tmp_path / "area/test_other.py").write_text(SOUND)
+    with pytest.raises(UsageError, match=r"test_other.py:10: the id thing is taken by .*test_it.py:10"):
+        load_catalogue(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "counts"),
+    [
+        ("LIMIT = 1", "LIMIT = 1  # a comment", False),
+        ("It works.", "It really works.", False),
+        ("codex#1", "codex#2", False),
+        ("def unrelated():\n    return 1", "def unrelated():\n    return 2", False),
+        ("LIMIT = 1", "LIMIT = 2", True),
+        ("return LIMIT", "return -LIMIT", True),
+        ("== 1,", "!= 1,", True),
+    ],
+)
+def test_only_code_that_a_probe_reaches_changes_its_fingerprint(tmp_path, old, new, counts):
+    before, after = (load(tmp_path, source)[0].info.fingerprint for source in (SOUND, SOUND.replace(old, new)))
+    assert (before != after) == counts
+
+
+def test_the_harness_revision_and_local_helpers_count_too(tmp_path, monkeypatch):
+    def fingerprint():
+        return load_probes([tmp_path])[0].info.fingerprint
+
+    (tmp_path / "test_it.py").write_text("import aid\ndef test_it(): aid.go()")
+    seen = set()
+    for source in ("def go(): pass", "def go(): return 1"):
+        (tmp_path / "aid.py").write_text(source)
+        seen.add(fingerprint())
+    monkeypatch.setattr("matrix.catalogue.fingerprint.HARNESS_REVISION", -1)
+    assert len(seen | {fingerprint()}) == 3

@@ -1,0 +1,111 @@
+import pytest
+
+from matrix.results.folder import ResultsFolder
+from matrix.results.surface import ABSENT, Facts, Recorded, Surface, Surfaces
+from tools.fake_results import matrix_of, store
+
+NEEDS = 'uses = ["flag:exec --auto"]\nprobes = ["resume-*"]\n'
+
+
+@pytest.fixture
+def check(cli):
+    matrix = matrix_of({"resume-a": "ppfpppPp", "resume-b": "uppppepp", "late": "uuuuuuup"})
+    folder = ResultsFolder(store(matrix, cli.folder / "results"))
+    surfaces = Surfaces()
+    for version in matrix.dates:
+        minor = version.core[1]
+        auto = ABSENT if minor == 8 else Facts(hidden=minor > 4)
+        items = {
+            "command:exec": Facts(),
+            "flag:exec --auto": auto,
+            "flag:--mode": Facts(values=("a", "b")[: 1 + (minor > 2)]),
+        }
+        surfaces.record(version, Recorded(basis="b"), Surface(items=items))
+    folder.write_surfaces(surfaces)
+    cli.write("codex-needs.toml", NEEDS)
+    return lambda *arguments, status=0: cli.json("check", "--results=results", *arguments, status=status)
+
+
+def test_the_range_has_its_holes_and_each_a_reason(check):
+    answer = check()
+    assert answer["passing"] == ["0.2.0", "0.4.0", "0.5.0"]
+    assert (answer["range"], answer["newest"]) == ("0.2.0 || >=0.4.0 <=0.5.0", "0.5.0")
+    assert {one["first"]: one["reasons"][0]["why"] for one in answer["excluded"]} == {
+        "0.1.0": "unsupported: it went wrong",
+        "0.3.0": "fail: it went wrong",
+        "0.6.0": "error",
+        "0.7.0": "its result (pass) is stale",
+        "0.8.0": "not in this release",
+    }
+
+
+@pytest.mark.parametrize(("version", "status"), [("0.5", 0), ("0.3.0", 1), ("0.6.0", 1), ("0.7.0", 1), ("0.99.0", 1)])
+def test_the_gate_never_passes_what_is_unmeasured(check, version, status):
+    (gate,) = check("--version", version, status=status)["gate"]
+    assert bool(gate["reasons"]) == bool(status)
+
+
+def test_a_conflict_names_only_the_needs_at_fault(check):
+    answer = check("--uses=command:exec", "--uses=flag:exec --auto", "--probe=late", status=1)
+    assert (answer["range"], answer["newest"]) == (None, None)
+    assert answer["conflict"] == [
+        {"need": "flag:exec --auto", "range": ">=0.1.0 <=0.7.0"},
+        {"need": "probe:late", "range": "0.8.0"},
+    ]
+
+
+def test_a_need_may_name_a_value(check):
+    assert check("--uses=flag:--mode=b")["range"] == ">=0.3.0 <=0.8.0"
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        NEEDS.replace("\n", "\r\n").encode("utf-8-sig"),
+        NEEDS.encode("utf-16"),
+        b'  uses = [ " Flag: codex  exec   --auto " ]  \n\nprobes\xc2\xa0= " resume-* "',
+    ],
+)
+def test_the_file_as_people_save_it(cli, check, content):
+    expected = check()
+    (cli.folder / "codex-needs.toml").write_bytes(content)
+    assert check() == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        ('uses = ["flag:exec --aut"]', "Did you mean 'flag:exec --auto'"),
+        ('uses = ["exec --auto"]', "starts with one of"),
+        ('uses = ["flag:nothing*"]', "No measured release has"),
+        ('uses = ["flag:--mode=c"]', "as a value"),
+        ('probes = ["nothing-*"]', "No probe matches"),
+        ('use = ["x"]', "Did you mean 'uses'"),
+        ("uses = [1]", "list of strings"),
+        ("uses = [", "not valid"),
+        ("", "lists no needs"),
+    ],
+)
+def test_a_mistake_in_the_file_is_explained(cli, check, content, said):
+    cli.write("codex-needs.toml", content)
+    assert said in cli("check", "--results=results", status=2).stderr
+
+
+def test_the_pinned_version_comes_from_the_lock_file_first(cli, check):
+    cli.write("package.json", '{"dependencies": {"@openai/codex": "^0.3.0"}}')
+    assert "no pin" in cli("check", "--results=results", "--version=pinned", status=2).stderr
+    cli.write("package-lock.json", '{"packages": {"node_modules/@openai/codex": {"version": "0.4.0"}}}')
+    assert check("--version=pinned")["gate"] == [{"version": "0.4.0", "ok": True, "reasons": []}]
+
+
+def test_a_published_site_gives_the_same_answer(cli, check, registry):
+    cli("site", "--results=results", "--out=out")
+    for name in ("results", "surface"):
+        registry.files[f"/sub/api/v1/{name}.json"] = (cli.folder / f"out/api/v1/{name}.json").read_bytes()
+    assert check("--results", f"{registry.url}/sub/") == check()
+    assert "404" in cli("check", "--results", registry.url, status=3).stderr
+
+
+def test_the_published_history_of_full_auto(cli):
+    assert cli.json("check", "--uses=flag:--full-auto")["newest"] == "0.125.0"
+    assert cli.json("check", "--uses=flag:exec --full-auto")["newest"] == "0.146.1"

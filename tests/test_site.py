@@ -1,0 +1,136 @@
+"""The rendered files. `test_browser.py` covers how they behave."""
+
+import json
+import threading
+import xml.etree.ElementTree as ET
+
+import pytest
+
+from matrix.report import site
+from matrix.report.site.output import publish
+from matrix.results.matrix import Matrix
+from matrix.results.surface import Surfaces
+from tests.helpers import contents, mounting, until
+from tools.fake_results import matrix_of, random_matrix, store
+
+ATOM = "{http://www.w3.org/2005/Atom}"
+
+
+def rendered(matrix):
+    return {name: content.decode() for name, content in site.render(matrix, Surfaces())}
+
+
+def test_rendering_is_deterministic(cli):
+    store(random_matrix(20, 10), cli.folder / "results")
+    for seed in "12":
+        cli.env["PYTHONHASHSEED"] = seed
+        cli("site", "--results=results", "--out", seed)
+    assert contents(cli.folder / "1") == contents(cli.folder / "2")
+
+
+def test_no_results_give_a_helpful_page():
+    assert "codex-matrix sweep" in rendered(Matrix())["index.html"]
+
+
+def test_every_state_reads_differently():
+    page = rendered(matrix_of({"p": "pfuke-Fp"}))["probes/p/index.html"]
+    for css in ("pass", "fail", "unsupported", "flaky", "error", "not-run", "fail stale"):
+        assert f'class="pill {css}"' in page
+
+
+def test_a_deliberate_change_is_not_called_a_bug():
+    files = rendered(matrix_of({"p": "pf"}, kind="change"))
+    assert "Changed in 0.2.0" in files["probes/p/index.html"]
+    assert "pill fail" not in files["probes/p/index.html"] + files["versions/0.2.0/index.html"]
+    assert json.loads(files["api/v1/probes/p.json"])["statuses"]["0.2.0"] == "fail"
+
+
+def test_a_probes_page_has_what_it_takes_to_pin():
+    page = rendered(matrix_of({"p": "pffpf"}, workaround="An untested idea."))["probes/p/index.html"]
+    assert "&gt;=0.2.0 &lt;=0.3.0 || 0.5.0" in page
+    assert "npm install -g @openai/codex@0.4.0" in page
+    assert "compare/rust-v0.4.0...rust-v0.5.0" in page
+    assert page.count("<circle") == 5
+    assert "An untested idea." not in page
+
+
+def test_feed_entries_keep_their_ids_as_results_grow():
+    def ids(row):
+        feed = ET.fromstring(rendered(matrix_of({"p": row}))["probes/p/feed.xml"])
+        return [entry.findtext(f"{ATOM}id") for entry in feed.iter(f"{ATOM}entry")]
+
+    assert len(ids("--pf")) == 1
+    assert set(ids("--pf")) < set(ids("pfpfp"))
+    assert ids("uf") == []
+
+
+def test_markup_stays_text_in_xml_and_json():
+    markup = "</script></summary><b>&amp;]]>\x01"
+    files = rendered(matrix_of({"p": "pf"}, markup))
+    for name, content in files.items():
+        if name.endswith((".xml", ".svg")):
+            assert not [node for node in ET.fromstring(content).iter() if node.tag.endswith("}b")]
+        elif not name.endswith(".json"):
+            assert "<b>" not in content, name
+    assert markup[:-1] in ET.fromstring(files["feed.xml"]).findtext(f".//{ATOM}summary")
+    assert json.loads(files["api/v1/versions/0.2.0.json"])["results"][0]["message"] == markup
+
+
+@pytest.mark.parametrize("name", ["<b>", "../up"])
+def test_markup_cannot_become_a_file_name(cli, name):
+    results = store(matrix_of({"victim": "p"}), cli.folder / "results")
+    for path, old in ((results / "index/releases.json", "0.1.0"), (results / "index/probes.json", "victim")):
+        sound = path.read_text()
+        path.write_text(sound.replace(old, name))
+        assert f"{path.name} is damaged" in cli("site", "--results=results", status=3).stderr
+        path.write_text(sound)
+    assert not (cli.folder / "_site").exists()
+
+
+@pytest.mark.parametrize("through_link", [False, True])
+def test_a_reader_never_finds_the_site_missing_or_stale(tmp_path, through_link):
+    out = tmp_path / "out"
+    if through_link:
+        out.symlink_to(tmp_path / "real")
+    publish([("index.html", b"first"), ("stale.html", b"")], out)
+    misses, done = [], threading.Event()
+
+    def watch():
+        while not done.is_set():
+            misses.extend([] if out.is_dir() else [1])
+
+    watcher = threading.Thread(target=watch)
+    watcher.start()
+    for number in range(100):
+        publish([("index.html", b"%d" % number)], out)
+    done.set()
+    watcher.join()
+    assert not misses
+    assert contents(out).keys() == {"index.html", ".codex-matrix-site"}
+    assert out.is_symlink() == through_link
+    assert not list(tmp_path.glob(".*"))
+
+
+def test_a_folder_that_we_did_not_make_is_left_alone(cli):
+    mine = cli.write("mine/thesis.txt", "years of work").parent
+    (cli.folder / "link").symlink_to(mine)
+    for out in ("mine", "link", "mine/thesis.txt"):
+        assert "left alone" in cli("site", "--out", out, status=2).stderr
+    assert contents(mine) == {"thesis.txt": b"years of work"}
+
+
+def test_a_killed_render_leaves_the_old_site(cli):
+    store(random_matrix(2, 2), cli.folder / "small")
+    cli("site", "--results=small")
+    before = contents(cli.folder / "_site")
+    with cli.start("site") as process:
+        until((cli.folder / "._site.partial/index.html").exists)
+        process.kill()
+    assert contents(cli.folder / "_site") == before
+    cli("site", "--results=small")
+    assert not (cli.folder / "._site.partial").exists()
+
+
+def test_a_full_disk_under_the_site(cli):
+    cli.prefix = mounting("--size", 100_000, "--tmpfs", cli.folder / "small")
+    assert "No space left" in cli("site", "--out=small/site", status=3).stderr
