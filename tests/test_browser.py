@@ -194,7 +194,9 @@ def test_compare_gives_the_answers_of_diff(visit, data):
             page.select_option("[name=from]", old)
             page.select_option("[name=to]", new)
         assert page.url.endswith(f"?from={old}&to={new}")
-        for section, entries in diff(*data, Version.parse(old), Version.parse(new)).sections.items():
+        changes = diff(*data, Version.parse(old), Version.parse(new))
+        assert page.text_content("#unknown").partition(": ")[2].removesuffix(".") == ", ".join(changes.unknown)
+        for section, entries in changes.sections.items():
             shown = page.locator(f"[data-section={section}] li").all_text_contents()
             assert shown == [f"{entry.name} {entry.detail}" for entry in entries]
 

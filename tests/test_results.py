@@ -32,6 +32,7 @@ cells = st.builds(Cell, status=st.sampled_from(Status), basis=st.sampled_from("a
         ("upu", ["introduced in 0.2.0", "removed in 0.3.0"]),
         ("pek-f", ["broke between 0.1.0 and 0.5.0"]),
         ("pep", []),
+        ("PFp", ["broke in 0.2.0"]),
     ],
 )
 def test_history(row, told):
@@ -146,23 +147,27 @@ def test_an_unreadable_file_is_refused_by_name_and_left_alone(cli, registry, cha
 
 
 def test_show_marks_stale_cells_and_says_how_old_the_results_are(cli):
-    results = store(matrix_of({"p": "ppF-"}), cli.folder / "results")
+    results = store(matrix_of({"p": "PPF-"}), cli.folder / "results")
     done = cli("show", "--results", results, "--probe", "p")
     assert "0.1.0 to 0.2.0" in done.stdout
+    assert (
+        "0.1.0 to"
+        not in cli("show", "--results", store(matrix_of({"p": "pfp"}), results / "x"), "--version=0.1,0.3").stdout
+    )
     assert "fail (stale)" in done.stdout
     assert "p: broke in 0.3.0" in done.stdout
     assert "Not run: 1 cell" in done.stderr
     assert "last measured on 2026-01-02" in done.stderr
     rows = cli.json("show", "--results", results, "--version", "0.2..0.3")["results"]
     assert [(row["version"], row["status"], row["stale"]) for row in rows] == [
-        ("0.2.0", "pass", False),
+        ("0.2.0", "pass", True),
         ("0.3.0", "fail", True),
     ]
 
 
 @pytest.mark.parametrize("command", [["show"], ["diff", "0.36", "latest"], ["check", "--uses=command:exec"]])
 def test_reading_needs_no_network_sandbox_or_unix(cli, command):
-    banned = "fcntl resource requests pytest isal matrix.sandbox matrix.releases".split()
+    banned = ["fcntl", "resource", "requests", "pytest", "isal", "matrix.sandbox", "matrix.releases"]
     cli.write("guard/sitecustomize.py", f"import sys\nsys.modules.update(dict.fromkeys({banned}))")
     cli.env["PYTHONPATH"] = str(cli.folder / "guard")
     assert "last measured" in cli(*command).stderr

@@ -7,7 +7,7 @@ from tests.conftest import Cli
 CASES = {
     "returns": ("pass", "", "observe(size=3)"),
     "asserts": ("fail", "sent 2 times", "assert 2 == 1, 'sent 2 times'"),
-    "asserts-bare": ("fail", "assert 2 == 1", "assert 1 + 1 == 1"),
+    "asserts-bare": ("fail", "assert 2 == 1", "assert len('ab') == 1"),
     "lacks": ("unsupported", "no such flag", "unsupported('no such flag')"),
     "usage-error": ("unsupported", "unexpected argument", "codex.exec('usage')"),
     "control": ("error", "control failed: it ran", "control(False, 'it ran')"),
@@ -58,6 +58,13 @@ def test_each_ending_has_its_status(results):
 def test_a_probe_that_ends_a_run_without_workers_costs_only_its_own_cell(cli):
     probes = cli.write("test_two.py", "import os\ndef test_first(): os._exit(1)\ndef test_second(): pass")
     rows = cli.results("--binary", cli.stand_in("true"), "--probes", probes, "--jobs=1", status=3)
+    assert [row["status"] for row in rows.values()] == ["error", "pass"]
+
+
+def test_a_file_that_ends_the_run_as_it_is_imported_costs_no_other_file(cli):
+    cli.write("probes/test_bad.py", "import os\nos._exit(1)\ndef test_bad(): pass")
+    cli.write("probes/test_good.py", "def test_good(): pass")
+    rows = cli.results("--binary", cli.stand_in("true"), "--probes", "probes", "--jobs=2", status=3)
     assert [row["status"] for row in rows.values()] == ["error", "pass"]
 
 

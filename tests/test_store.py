@@ -3,7 +3,6 @@
 import base64
 import gzip
 import hashlib
-import os
 import random
 import tarfile
 from pathlib import Path
@@ -198,6 +197,6 @@ def test_an_npm_launcher_leads_to_the_native_binary(cli, place):
     vendor = f"node_modules/@openai/{place}/vendor/{X64.triples[0]}"
     cli.write(f"{vendor}/bin/codex", "", executable=True)
     cli.write(f"{vendor}/codex-path/rg", "")
-    os.symlink(launcher, cli.folder / "codex")
+    (cli.folder / "codex").symlink_to(launcher)
     build = local_build(str(cli.folder / "codex"), X64)
     assert (build.root, build.parts) == (cli.folder / vendor, ("bin/codex", "codex-path"))

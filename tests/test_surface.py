@@ -46,7 +46,8 @@ def test_real_help_of_every_era(path):
         assert page.flags["-s"].values == ("read-only", "workspace-write", "danger-full-access")
     if not page.usage:
         assert page.commands["exec"] == ("e",)
-        assert len(page.commands) + 1 == len(re.findall(r"^  \w", text.split("Commands:\n")[1].split("\n\n")[0], re.M))
+        listed = text.split("Commands:\n")[1].split("\n\n")[0]
+        assert [*page.commands, "help"] == re.findall(r"^  (\S+)", listed, re.MULTILINE)
 
 
 def test_what_is_not_help_is_not_parsed():
@@ -118,8 +119,15 @@ def test_a_flag_that_left_the_help_is_unknown_until_it_is_tried():
     surfaces = surfaces_of((V3, {}, ()), (V2, {"flag:--x": Facts()}, ()), (V1, {}, ()))
     assert [surfaces.facts("flag:--x", version) for version in (V1, V2, V3)] == [ABSENT, Facts(), None]
     assert surfaces.untried() == {V3}
+    assert diff(Matrix(), surfaces, V2, V3).unknown == ["flag:--x"]
     surfaces.record(V3, Recorded(basis="b"), Surface(items={"flag:--x": ABSENT}))
     assert surfaces.untried() == set()
+
+
+def test_a_reply_that_the_schema_does_not_link_is_unknown():
+    linked = {"method:m": Facts(), "field:m result": Facts(), "field:m result.x": Facts()}
+    surfaces = surfaces_of((V1, {}, ()), (V2, {"method:m": Facts()}, ()), (V3, linked, ()))
+    assert [surfaces.facts("field:m result.x", version) for version in (V1, V2, V3)] == [ABSENT, None, Facts()]
 
 
 def test_diff_sorts_changes_and_never_calls_unknown_removed():

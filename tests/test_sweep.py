@@ -8,7 +8,7 @@ from matrix.releases.layout import Platform
 from matrix.results.folder import ResultsFolder
 from matrix.results.merge import MAX_ATTEMPTS
 from tests.helpers import HEALTH_PROBE, contents, mounting, publish_history, until
-from tools.fake_registry import BINARY, tarball
+from tools.fake_registry import tarball
 from tools.fake_results import random_matrix, store
 
 OWN = ["--probes", "probes", "--results", "results"]
@@ -57,7 +57,7 @@ def test_only_what_is_missing_or_stale_runs(cli, registry):
     assert contents(cli.folder / "results") == before
     cli("cache", "clear")
     registry.requests.clear()
-    cli.write("probes/test_health.py", HEALTH_PROBE + "# a comment")
+    cli.write("probes/test_health.py", HEALTH_PROBE + "    # a comment")
     assert cli.json("sweep", *OWN)["cells"] == 0
     assert not registry.downloads()
 
@@ -162,9 +162,7 @@ def test_a_sweep_evicts_as_it_goes(cli, registry):
         handler.answer(200, handler.body)
 
     for minor in range(1, 17):
-        registry.faults[registry.publish(f"0.{minor}.0", tarball({BINARY: b"#!/bin/sh\necho good\n" * 50}))].append(
-            count
-        )
+        registry.faults[registry.publish_script(f"0.{minor}.0", "echo good " + "#" * 900)].append(count)
     cli.env["CODEX_MATRIX_CACHE_LIMIT"] = "1kB"
     cli("sweep", *OWN)
     assert len(held) == 16

@@ -13,7 +13,7 @@ from tests.conftest import ROOT
 from tests.helpers import contents
 
 JOBS = yaml.safe_load((ROOT / ".github/workflows/matrix.yml").read_text())["jobs"]
-DEPLOY = yaml.safe_load((ROOT / ".github/actions/deploy/action.yml").read_text())["runs"]
+DEPLOY = yaml.safe_load((ROOT / ".github/workflows/site.yml").read_text())["jobs"]["deploy"]
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())["runs"]
 
 
@@ -78,16 +78,15 @@ def test_results_are_pushed_on_top_of_other_commits(tmp_path):
 
     shell("git init -q --bare origin; git clone -q origin a 2>&1; cd a; git commit -qm one --allow-empty; git push -q")
     shell("git clone -q origin b; cd a; git commit -qm two --allow-empty; git push -q")
-    shell(
-        f"cd b; mkdir -p site/data; echo 1 > site/data/x; '{ROOT}/.github/commit-results'; '{ROOT}/.github/commit-results'"
-    )
+    script = ROOT / ".github/commit-results"
+    shell(f"cd b; mkdir -p site/data; echo 1 > site/data/x; '{script}'; '{script}'")
     assert shell("git -C origin log --format=%s").splitlines() == ["Update the measured results", "two", "one"]
 
 
 @pytest.mark.parametrize("path", [ROOT / "action.yml", *sorted(ROOT.glob(".github/*s/**/*.yml"))], ids=str)
 def test_actions_are_pinned_and_no_input_reaches_a_shell_as_code(path):
     document = yaml.safe_load(path.read_text())
-    jobs = document.get("jobs", {}).values()
+    jobs = [job for job in document.get("jobs", {}).values() if "uses" not in job]
     assert not jobs or document["permissions"] == {}
     assert all("timeout-minutes" in job for job in jobs)
     for step in (step for job in jobs or [document["runs"]] for step in job["steps"]):

@@ -9,6 +9,9 @@ on:
         description: A version or range. Leave it empty for all that are due.
       probe:
         description: Probe ids, globs or areas. Leave it empty for all.
+      force:
+        description: Also run cells that are up to date, or were given up on.
+        type: boolean
 
 permissions: {}
 
@@ -18,6 +21,7 @@ concurrency:
 
 env:
   PROBE: ${{ inputs.probe }}
+  FORCE: ${{ inputs.force && 'yes' || '' }}
 
 jobs:
   plan:
@@ -36,7 +40,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
       - id: plan
-        run: codex-matrix plan --version "$VERSION" --probe "$PROBE" --github-output "$GITHUB_OUTPUT"
+        run: codex-matrix plan --version "$VERSION" --probe "$PROBE" ${FORCE:+--force} --github-output "$GITHUB_OUTPUT"
         env:
           VERSION: ${{ inputs.version }}
 
@@ -61,7 +65,7 @@ jobs:
         with:
           sandbox: true
       - run: codex-matrix doctor
-      - run: codex-matrix sweep --version "$VERSIONS" --probe "$PROBE" --budget 100m --shard-out shard
+      - run: codex-matrix sweep --version "$VERSIONS" --probe "$PROBE" ${FORCE:+--force} --budget 100m --shard-out shard
         env:
           VERSIONS: ${{ matrix.shard.versions }}
       - if: always()
@@ -80,11 +84,6 @@ jobs:
     timeout-minutes: 20
     permissions:
       contents: write # commit the results
-      pages: write # deploy the site
-      id-token: write # prove to Pages where the deployment came from
-    environment:
-      name: github-pages
-      url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -99,6 +98,12 @@ jobs:
       # A damaged shard turns the run red, and what was sound is published all the same.
       - if: ${{ !cancelled() }}
         run: .github/commit-results
-      - if: ${{ !cancelled() }}
-        id: deploy
-        uses: ./.github/actions/deploy
+
+  deploy:
+    needs: publish
+    if: ${{ !cancelled() && needs.publish.result != 'skipped' }}
+    permissions:
+      contents: read
+      pages: write # deploy the site
+      id-token: write # prove to Pages where the deployment came from
+    uses: ./.github/workflows/site.yml

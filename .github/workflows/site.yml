@@ -5,6 +5,7 @@ on:
     branches: [main]
     paths: [site/**, matrix/report/**, matrix/results/**]
   workflow_dispatch:
+  workflow_call:
 
 permissions: {}
 
@@ -23,8 +24,14 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          ref: ${{ github.ref }}
+          ref: ${{ github.ref }} # the newest results, whichever run gets here last
           persist-credentials: false
       - uses: ./.github/actions/setup
+      - id: pages
+        uses: actions/configure-pages@45bfe0192ca1faeb007ade9deae92b16b8254a0d # v6.0.0
+      - run: codex-matrix site --out _site --base-url "$BASE_URL"
+        env:
+          BASE_URL: ${{ steps.pages.outputs.base_url }}
+      - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0
       - id: deploy
-        uses: ./.github/actions/deploy
+        uses: actions/deploy-pages@cd2ce8fcbc39b97be8ca5fce6e763baed58fa128 # v5.0.0

@@ -58,14 +58,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
     probe, options = _script(arguments) if arguments.command else _probe(arguments)
-    try:
-        match = re.compile(arguments.match, re.MULTILINE) if arguments.match else None
-    except re.error as error:
-        raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
 
     with _running.session(arguments, options) as (runner, _):
         releases = runner.supply.resolve(arguments.version or ["0.20..latest"])
-        bisect = Bisect(runner, probe, releases, match, _announce)
+        bisect = Bisect(runner, probe, releases, _announce)
         trials = bisect.run(everything=arguments.all, grid=max(arguments.grid, 2))
         listed = runner.supply.listed()
     found = Bisection(
@@ -89,8 +85,16 @@ def run(arguments: argparse.Namespace) -> Exit:
 def _script(arguments: argparse.Namespace) -> tuple[Probe, Options]:
     if arguments.probe or arguments.probes:
         raise UsageError("Bisect either a probe or a command, not both.")
+    try:
+        re.compile(arguments.match or "")
+    except re.error as error:
+        raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
     script, files = prepare(
-        arguments.command, arguments.include, fake_model=arguments.fake_model, seconds=arguments.timeout
+        arguments.command,
+        arguments.include,
+        fake_model=arguments.fake_model,
+        seconds=arguments.timeout,
+        match=arguments.match,
     )
     # A reproducer's own timeouts were not written for an overloaded machine.
     arguments.jobs = arguments.jobs or cores()

@@ -77,10 +77,11 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     rows = [_row(job, outcome, published) for job, outcome in measured.outcomes.items()]
     output.emit(
-        lambda: terminal.show_rows(rows),
+        lambda: terminal.show_rows(rows, measured.listed),
         lambda: rows_json(rows, measured.unavailable, environment=environment()),
         lambda: markdown.rows_report(
             rows,
+            measured.listed,
             {probe.id: _boundaries(rows, probe.id, measured) for probe in probes},
             measured.dates,
             environment(),

@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     unavailable = {version.name: why for version in versions if (why := matrix.unavailable(version))}
 
     def show() -> None:
-        terminal.show_rows(rows)
+        terminal.show_rows(rows, matrix.dates)
         if versions[1:] and len(probe_ids) <= _MOST_HISTORIES:
             for name, history in histories(matrix).items():
                 for change in history.changes if name in probe_ids else ():

@@ -12,6 +12,7 @@ from matrix.errors import Exit
 from matrix.releases.supply import Supply
 from matrix.report import terminal
 from matrix.results.folder import ResultsFolder
+from matrix.results.merge import MAX_ATTEMPTS
 from matrix.results.model import SCHEMA, Cell, Status
 from matrix.runs.launch import cores
 from matrix.runs.ledger import Ledger
@@ -61,7 +62,8 @@ def run(arguments: argparse.Namespace) -> Exit:
             deadline=arguments.budget and started + arguments.budget,
             sharded=bool(shard),
         )
-        complete = _run(sweep, planner.due(), progress) and _run(sweep, planner.surfaces_to_revisit(), progress)
+        due = planner.due()
+        complete = _run(sweep, due, progress) and _run(sweep, planner.surfaces_to_revisit(), progress)
         with contextlib.suppress(OSError):
             runner.supply.store.prune()
 
@@ -69,12 +71,14 @@ def run(arguments: argparse.Namespace) -> Exit:
     if not complete:
         note("The time budget is spent. The next sweep goes on from here.")
     floor = tally.cpu_seconds / cores()
-    done = f"Ran {counted(tally.cells, 'cell')} on {counted(len(tally.releases), 'release')} in {duration(seconds)}"
-    note(
-        f"{done}; Codex's own CPU time a core was {duration(floor)}."
-        if tally.cells
-        else "Nothing to run: the results are up to date."
-    )
+    if due:
+        done = f"Ran {counted(tally.cells, 'cell')} on {counted(len(tally.releases), 'release')} in {duration(seconds)}"
+        note(f"{done}; Codex's own CPU time a core was {duration(floor)}.")
+    else:
+        note("Nothing is due.")
+    cells = (cell for release in ledger.matrix.releases.values() for cell in release.cells.values())
+    if given_up := sum(bool(cell.retry and cell.retry.attempts >= MAX_ATTEMPTS) for cell in cells):
+        note(f"Given up on after repeated errors: {counted(given_up, 'cell')}. --force tries again.")
     figures = {
         "cells": tally.cells,
         "seconds": seconds,

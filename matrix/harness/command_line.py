@@ -29,7 +29,14 @@ class CommandLine:
     def read(self) -> dict[str, Facts]:
         self.codex = self.codex.with_homes(user_home="/home/tried")
         with ThreadPoolExecutor(2) as self._pool:
-            return dict(self._below(()))
+            items = dict(self._below(()))
+
+        def reachable(item: str) -> bool:
+            return all(items[parent].usable if parent in items else reachable(parent) for parent in parent_of(item))
+
+        # Such as what lies below an alias that was a command of its own in another release.
+        self.unknown += [item for item in self.spellings if item not in items and reachable(item)]
+        return items
 
     def _below(self, path: tuple[str, ...]) -> Iterator[tuple[str, Facts]]:
         page = self.codex.help(*path)
@@ -45,9 +52,8 @@ class CommandLine:
         unlisted = [word for word in elsewhere if word.startswith("-") and word not in page.flags]
         for flag, parses in zip(unlisted, self._pool.map(lambda flag: self._parses(path, flag), unlisted), strict=True):
             if parses and self._parses(path, "--no-such-flag"):  # it passes anything on, so trying shows nothing
-                self.unknown.append(named(flag))
-            else:
-                yield named(flag), _HIDDEN if parses and self._works(path, flag) else ABSENT
+                continue
+            yield named(flag), _HIDDEN if parses and self._works(path, flag) else ABSENT
 
         list(self._pool.map(lambda word: self.codex.help(*path, word), page.commands))  # the answers are remembered
 
@@ -57,14 +63,14 @@ class CommandLine:
             if word.startswith("-") or word in aliases:
                 continue
             # Unlike `WORD --help`, `help WORD` refuses a stray word and never runs it.
-            found = page if word in page.commands else parse_help(self._start("help", *path, word).wait().stdout)
+            found = page if word in page.commands else parse_help(self._ask("help", *path, word).stdout)
             yield named(word), Facts(hidden=found is not page) if found else ABSENT
             if found is page or (found and found.usage == (*path, word)):
                 yield from self._below((*path, word))
 
     def _parses(self, path: Sequence[str], flag: str) -> bool:
         """clap reads arguments in order, so it objects to an unknown flag before it reaches `--help`."""
-        run = self._start(*path, flag, "--help", "--help").wait()
+        run = self._ask(*path, flag, "--help", "--help")
         return f"unexpected argument '{flag}'" not in (run.usage_error or "")
 
     def _works(self, path: Sequence[str], flag: str) -> bool:
@@ -74,6 +80,13 @@ class CommandLine:
             run = self._briefly(*path, flag, "x")
         objections = (line for line in run.output.splitlines() if flag in line and not line.lower().startswith("warn"))
         return not (run.exit_code and any(map(_WITHDRAWN.search, objections)))
+
+    def _ask(self, *arguments: str) -> Run:
+        """A crash must not be taken for either answer."""
+        run = self._start(*arguments).wait()
+        if run.exit_code not in (0, 2):
+            raise ControlFailed(f"`codex {' '.join(arguments)}` exited {run.exit_code}: {run.error}")
+        return run
 
     def _briefly(self, *arguments: str) -> Run:
         run = self._start(*arguments)

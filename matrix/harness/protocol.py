@@ -42,6 +42,7 @@ class Script(msgspec.Struct, frozen=True):
     interpreters: dict[str, str]
     fake_model: bool
     seconds: float
+    match: str | None = None
 
 
 class ScriptResult(msgspec.Struct, frozen=True):
@@ -49,6 +50,7 @@ class ScriptResult(msgspec.Struct, frozen=True):
     output: str
     cut_off: str | None
     used_codex: bool
+    matched: bool
 
 
 class Isolation(msgspec.Struct, frozen=True):

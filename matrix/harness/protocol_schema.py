@@ -17,7 +17,7 @@ _DEPTH = 2
 
 
 def protocol_items(bundle: Schema) -> dict[str, Facts]:
-    """Fields are named `METHOD path.to.field`; those of a reply start with `result.`."""
+    """Fields are named `METHOD path.to.field`; those of a reply, if it can be found, lie below `result`."""
     items = {}
     for union, kind in _UNIONS.items():
         for message in _variants(bundle["definitions"][union], bundle):
@@ -26,6 +26,7 @@ def protocol_items(bundle: Schema) -> dict[str, Facts]:
             params = message["properties"].get("params", {})
             fields = dict(_fields([params], bundle, "", sent=union == "ClientRequest"))
             if kind == "method" and (response := _response(params, bundle)):
+                fields["result"] = Facts()
                 fields |= _fields([response], bundle, "result.", sent=union == "ServerRequest")
             items |= {f"field:{method} {path}": facts for path, facts in fields.items()}
     return items

@@ -1,7 +1,7 @@
 """Markdown to paste into an issue or a step summary. Text from elsewhere goes only into code."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from matrix.report.rows import SYMBOLS, Row, folded
 from matrix.report.terminal import no_change
@@ -80,13 +80,14 @@ def _boundary(boundary: Boundary, dates: Mapping[Version, str | None]) -> str:
 
 def rows_report(
     rows: Sequence[Row],
+    known: Collection[Version],
     boundaries: Mapping[str, Sequence[Boundary]],
     dates: Mapping[Version, str | None],
     environment: Environment,
     command: str,
 ) -> str:
     """`boundaries` are the changes of verdict among the releases that were run, by probe."""
-    runs = list(folded(rows))
+    runs = list(folded(rows, known))
     lines = [
         [
             code(row.probe),

@@ -8,7 +8,7 @@ from matrix.results.model import SCHEMA
 from matrix.results.needs import Excluded, Needs, Reason
 from matrix.text import counted
 from matrix.versions import Version
-from matrix.versions.ranges import span
+from matrix.versions.ranges import skips_numbers, span
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,11 @@ class Assessment:
     @property
     def range(self) -> str:
         return self.needs.range(self.passing)
+
+    @property
+    def caveat(self) -> str:
+        skips = skips_numbers(self.needs.matrix.stable, set(self.passing))
+        return "The range also spans version numbers that the registry did not list; those were not measured." * skips
 
     def json(self) -> dict[str, object]:
         return {
@@ -64,7 +69,7 @@ class Assessment:
             terminal.say()
         if self.passing:
             terminal.say(f"Meeting {counted(len(self.needs.names), 'need')}: {self.range}", "bold")
-            terminal.say(f"Newest: {self.passing[-1]}")
+            terminal.say(f"Newest: {self.passing[-1]}\n{self.caveat}".strip())
         else:
             terminal.say("No measured release meets all of these together:", "bold red")
             terminal.table(["need", "met by"], ([need, met or "no release"] for need, met in self.conflict.items()))
@@ -91,7 +96,7 @@ class Assessment:
             )
         if self.passing and self.excluded and not self.gate:
             blocks.append(_table(["excluded", "need", "why"], self._exclusions()))
-        return markdown.document(*blocks, age)
+        return markdown.document(*blocks, self.caveat, age)
 
     def _exclusions(self) -> list[list[str]]:
         return [

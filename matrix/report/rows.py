@@ -1,7 +1,7 @@
 """The results that `probe` and `show` print, and their JSON."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import msgspec
@@ -62,17 +62,23 @@ def stored_rows(matrix: Matrix, versions: Iterable[Version], probe_ids: Sequence
             )
 
 
-def folded(rows: Sequence[Row]) -> Iterator[tuple[Row, str]]:
-    """For each probe, each run of releases with the same result: its last row, and a name for the run."""
-    position = {version: index for index, version in enumerate(dict.fromkeys(row.version for row in rows))}
+def folded(rows: Sequence[Row], known: Collection[Version]) -> Iterator[tuple[Row, str]]:
+    """For each probe, each run of neighbouring releases with one result: its last row, and a name for the run.
+
+    "A to B" speaks for every `known` release between the two. If none are known, nothing is folded.
+    """
+    names = {row.version for row in rows}
+    line = [version.name for version in sorted(known) if version.stable or version.name in names]
+    position = {name: index for index, name in enumerate(line)}
     by_probe: dict[str, list[Row]] = {}
     for row in rows:
         by_probe.setdefault(row.probe, []).append(row)
     for own in by_probe.values():
-        # A release without this probe's result ends a run: it shifts `position` against `index`.
-        keyed = [
-            ((row.status, row.message, row.stale, position[row.version] - index), row) for index, row in enumerate(own)
+        # Along a run of neighbours, `position` and `index` advance together.
+        offsets = [
+            position[row.version] - index if row.version in position else row.version for index, row in enumerate(own)
         ]
+        keyed = [((row.status, row.message, row.stale, offset), row) for offset, row in zip(offsets, own, strict=True)]
         for _, group in itertools.groupby(keyed, lambda pair: pair[0]):
             run = [row for _, row in group]
             yield run[-1], f"{run[0].version} to {run[-1].version}" if run[1:] else run[0].version

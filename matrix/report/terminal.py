@@ -2,7 +2,7 @@
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from rich.cells import cell_len
 from rich.console import Console
@@ -15,6 +15,7 @@ from matrix.results.diff import SECTIONS, Diff
 from matrix.results.history import compare_url, worded
 from matrix.results.model import Kind, Status
 from matrix.text import counted, one_line, printable
+from matrix.versions import Version
 from matrix.versions.ranges import span
 
 _STYLES = {"pass": "green", "fail": "bold red", "unsupported": "dim", "flaky": "magenta", "error": "yellow"}
@@ -51,13 +52,13 @@ def status(value: Status, kind: Kind = "bug") -> Text:
     return Text(f"{SYMBOLS[value]} {value}" + (f" ({reads})" if reads != value else ""), _STYLES[value])
 
 
-def show_rows(rows: Sequence[Row]) -> None:
+def show_rows(rows: Sequence[Row], known: Collection[Version]) -> None:
     if not rows:
         return
     versions = list(dict.fromkeys(row.version for row in rows))
     narrow = sys.stdout.isatty() and console().width < _WIDE
     lines: list[list[str | Text]] = []
-    for row, releases in folded(rows):
+    for row, releases in folded(rows, known):
         verdict = status(row.status, row.kind) + (" (stale)" if row.stale else "")
         links = " ".join(row.upstream[:1])
         if narrow:

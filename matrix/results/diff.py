@@ -33,7 +33,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Diff:
-    """`unknown` names the kinds of item that could not be read on one side or the other."""
+    """`unknown` names the kinds of item, or single items, that could not be read on one side or the other."""
 
     old: Version
     new: Version
@@ -51,8 +51,12 @@ def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) 
     if old not in surfaces.recorded or new not in surfaces.recorded:
         result.unknown.extend(KINDS)
         return result
-    result.unknown.extend(sorted({*surfaces.recorded[old].unknown, *surfaces.recorded[new].unknown}))
-    for section, entry in _surface_changes(surfaces, old, new):
+    pairs = {item: (surfaces.facts(item, old), surfaces.facts(item, new)) for item in surfaces.between(old, new)}
+    kinds = set(KINDS).intersection({*surfaces.recorded[old].unknown, *surfaces.recorded[new].unknown})
+    one_sided = {item for item, pair in pairs.items() if None in pair and any(facts and facts.usable for facts in pair)}
+    singles = (item for item in one_sided if kind_of(item) not in kinds and one_sided.isdisjoint(parent_of(item)))
+    result.unknown.extend(sorted({*kinds, *singles}))
+    for section, entry in _surface_changes({item: (a, b) for item, (a, b) in pairs.items() if a and b and a != b}):
         result.sections[section].append(entry)
     return result
 
@@ -77,12 +81,7 @@ def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple
             yield "other_verdicts", Entry(name, f"{detail}: {cell.message}" if cell.message else detail)
 
 
-def _surface_changes(surfaces: Surfaces, old: Version, new: Version) -> Iterator[tuple[str, Entry]]:
-    pairs = {}
-    for item in surfaces.between(old, new):
-        before, after = surfaces.facts(item, old), surfaces.facts(item, new)
-        if before and after and before != after:
-            pairs[item] = before, after
+def _surface_changes(pairs: dict[str, tuple[Facts, Facts]]) -> Iterator[tuple[str, Entry]]:
     # The flags of a command that came or went, and the fields of such a method, go without saying.
     wholesale = {item for item, (before, after) in pairs.items() if before.usable != after.usable}
     for item in sorted(pairs, key=lambda item: (KINDS.index(kind_of(item)), item)):

@@ -1,7 +1,7 @@
 """What a probe's verdicts say over time. Nothing here is stored: it all follows from the cells."""
 
 import itertools
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
@@ -92,7 +92,9 @@ class History:
     changes: list[Change]
 
     @staticmethod
-    def of(line: Sequence[Version], verdicts: Mapping[Version, Status | None]) -> "History":
+    def of(
+        line: Sequence[Version], verdicts: Mapping[Version, Status | None], stale: Callable[[Version], bool]
+    ) -> "History":
         judged = [(version, status) for version in line if (status := verdicts.get(version))]
         spans = [
             Span(status, [v for v, _ in group]) for status, group in itertools.groupby(judged, lambda pair: pair[1])
@@ -103,7 +105,8 @@ class History:
             if turn is Turn.BROKE and any(span.status is Status.FAIL for span in spans[:index]):
                 turn = Turn.BROKE_AGAIN
             before, after = older.versions[-1], newer.versions[0]
-            changes.append(Change(turn, before, after, adjacent(line, before, after)))
+            if stale(before) == stale(after):  # otherwise it may be the probe that changed, and not Codex
+                changes.append(Change(turn, before, after, adjacent(line, before, after)))
         return History(line, spans, changes)
 
     def versions(self, status: Status) -> list[Version]:
@@ -119,7 +122,8 @@ def adjacent(line: Sequence[Version], before: Version, after: Version) -> bool:
 
 
 def histories(matrix: Matrix) -> dict[str, History]:
-    line = matrix.stable
-    return {
-        name: History.of(line, {version: matrix.verdict(version, name) for version in line}) for name in matrix.probes
-    }
+    def history(name: str) -> History:
+        verdicts = {version: matrix.verdict(version, name) for version in matrix.stable}
+        return History.of(matrix.stable, verdicts, lambda version: matrix.is_stale(version, name))
+
+    return {name: history(name) for name in matrix.probes}

@@ -15,6 +15,8 @@ def overlay_cell(old: Cell | None, new: Cell) -> Cell:
         if old and answered and old.basis == new.basis:
             return old
         return replace(old if old and answered else new, retry=retry)
+    if old and old.basis == new.basis and old.status is Status.FLAKY:
+        return old  # one more run cannot undo two that disagreed
     if old and old.basis == new.basis and old.status.is_verdict and new.status.is_verdict:
         if old.status is not new.status:
             return flaky(old, new.status)

@@ -91,6 +91,7 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     passes_on: str | None = None
     partner: str | None = None
     slow: bool = False
+    retired: bool = False
     file: str
     source: str
     fingerprint: str

@@ -76,7 +76,9 @@ class Needs:
     @staticmethod
     def resolve(matrix: Matrix, surfaces: Surfaces, uses: Sequence[str], probes: Sequence[str]) -> "Needs":
         names = [name for typed in uses for name in _resolve_use(typed, surfaces)]
-        names += [PROBE + name for name in select_probes(probes, matrix.probes.values())] if probes else []
+        # A retired probe has no results on new releases, so a glob that caught it could never pass again.
+        live = (probe for probe in matrix.probes.values() if not probe.retired or probe.id in probes)
+        names += [PROBE + name for name in select_probes(probes, live)] if probes else []
         return Needs(matrix, surfaces, list(dict.fromkeys(names)))
 
     def judge(self, need: str, version: Version) -> Reason:

@@ -88,6 +88,13 @@ def parent_of(item: str) -> list[str]:
     return []
 
 
+def _reply_of(item: str) -> tuple[str, ...]:
+    """For a field of a reply: its method, and the reply as a whole."""
+    owner, _, path = item.removeprefix("field:").partition(" ")
+    is_reply = item.startswith("field:") and path.partition(".")[0] == "result"
+    return (f"method:{owner}", f"field:{owner} result") if is_reply else ()
+
+
 @dataclass
 class Surfaces:
     recorded: dict[Version, Recorded] = field(default_factory=dict)
@@ -122,6 +129,9 @@ class Surfaces:
         unknown = self.recorded[version].unknown
         if kind_of(item) in unknown or item in unknown or self._needs_trying(item, version):
             return None
+        # The schema does not link every method to its reply, and then says nothing of the reply's fields.
+        if (reply := _reply_of(item)) and self._stored(reply[0], version) and not self._stored(reply[1], version):
+            return None
         return ABSENT
 
     def at(self, version: Version) -> Surface:
@@ -142,7 +152,7 @@ class Surfaces:
         common = {index for index in range(len(line)) if index == 0 or unknown[index] != unknown[index - 1]}
         timelines = {}
         for item in sorted(self.items, key=lambda item: (KINDS.index(kind_of(item)), item)):
-            spans = [span for name in (item, *parent_of(item)) for span in self.items.get(name, ())]
+            spans = [span for name in (item, *parent_of(item), *_reply_of(item)) for span in self.items.get(name, ())]
             edges = common.union(*((position[span.first], position[span.last] + 1) for span in spans)) - {len(line)}
             samples = ((index, self.facts(item, line[index])) for index in sorted(edges))
             timelines[item] = [next(same) for _, same in itertools.groupby(samples, lambda sample: sample[1])]

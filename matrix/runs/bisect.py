@@ -20,7 +20,6 @@ from matrix.text import last_line, one_line, printable
 from matrix.versions import Version
 
 CANNOT_TELL = 125
-_KEPT_OUTPUT = 20_000
 _SCRIPT_IS_BROKEN = re.compile(
     r"^(?:SyntaxError|IndentationError|NameError|ReferenceError|ModuleNotFoundError|ImportError)\b"
     r"|Cannot find (?:module|package)",
@@ -36,7 +35,6 @@ class Bisect:
     runner: Runner
     probe: Probe
     releases: Sequence[Release]
-    match: re.Pattern[str] | None
     on_trial: Callable[[Trial], None]
     trials: dict[Version, Trial] = field(default_factory=dict)
     unavailable: dict[Version, str] = field(default_factory=dict)
@@ -87,8 +85,8 @@ class Bisect:
             label: str | None = result.cut_off
         elif result.exit_code == CANNOT_TELL:
             label = None
-        elif self.match:
-            label = "match" if self.match.search(output) else "no match"
+        elif self.runner.options.script and self.runner.options.script.match:
+            label = "match" if result.matched else "no match"
         else:
             label = f"exit {result.exit_code}"
         crashed = result.exit_code in (126, 127) or _SCRIPT_IS_BROKEN.search(output)
@@ -96,7 +94,7 @@ class Bisect:
             self._suspect.add(version)
         summary = normalise(last_line(output)) if label else f"exit 125, cannot tell: {last_line(output)}"
         evidence = [one_line(line) for line in output.strip().splitlines()[-15:]]
-        return Trial(version, label, summary, evidence, seconds, None, result.exit_code, output[-_KEPT_OUTPUT:])
+        return Trial(version, label, summary, evidence, seconds, None, result.exit_code, output)
 
     def _refuse_if_broken(self) -> None:
         """Equal ends prove nothing, unless the reproducer fails in a way that cannot be about Codex."""

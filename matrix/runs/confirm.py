@@ -33,7 +33,7 @@ def as_cell(outcome: Outcome, probe: Probe, release: Release) -> Cell:
 
 @dataclass
 class Confirmer:
-    """`pending` holds the cells that this sweep has yet to record: each will check its own neighbours.
+    """`pending` holds the cells that this sweep has yet to record.
 
     In a shard, a neighbour without a result may be another shard's, so this side is run again regardless.
     """
@@ -77,6 +77,8 @@ class Confirmer:
             second = problems.get(version) or outcomes[repeats[version, probe]]
             first = measured[probe] if version == own else matrix.releases[version].cells[probe.id]
             if second.status is Status.ERROR:
+                if cells[own][probe.id].status is Status.FLAKY:
+                    continue
                 message = one_line(f"could not be confirmed on {version}: {second.message}")
                 cells[own][probe.id] = Cell(status=Status.ERROR, message=message, basis=measured[probe].basis)
             elif second.status is not first.status:
@@ -97,9 +99,11 @@ class Confirmer:
     def _disagreeing(
         self, matrix: Matrix, own: Version, outwards: list[Version], probe: Probe, status: Status
     ) -> Iterator[Version]:
+        at_edge = self.sharded
         for version in outwards:
-            if (version, probe.id) in self.pending:
-                return
+            if (version, probe.id) in self.pending:  # it may never get a verdict, so look beyond it
+                at_edge = False
+                continue
             release = self.releases.get(version)
             fetchable = bool(release and not release.unavailable and not matrix.unavailable(version))
             cell = matrix.cell(version, probe.id)
@@ -109,6 +113,6 @@ class Confirmer:
                 if cell.status is not status:
                     yield from (own, version) if fetchable else (own,)
                 return
-            if self.sharded and fetchable and not (cell and fresh and cell.status is Status.FLAKY):
+            if at_edge and fetchable and not (cell and fresh and cell.status is Status.FLAKY):
                 yield own
                 return

@@ -19,7 +19,7 @@ from matrix.runs.jobs import Job, Options
 from matrix.runs.staging import stage
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox
-from matrix.text import last_line, printable
+from matrix.text import last_line, one_line, printable
 
 _MAX_REPORT = 256 << 20
 _STARTUP_SECONDS = 60
@@ -44,20 +44,24 @@ def cores() -> int:
 
 def launch(jobs: Sequence[Job], options: Options) -> Generator[tuple[Job, Outcome], None, None]:
     """Every job gets exactly one outcome. Raises FaultError only if the sandbox cannot start at all."""
-    pending = list(jobs)
-    workers = _workers(pending, options)
-    while pending:
-        with contextlib.closing(_one_run(pending.copy(), options, workers)) as outcomes:
-            try:
-                for job, outcome in outcomes:
+    batches = [list(jobs)]
+    while batches:
+        pending = batches.pop(0)
+        workers = _workers(pending, options)
+        try:
+            with contextlib.closing(_one_run(pending.copy(), options, workers)) as outcomes:
+                for job, outcome in outcomes if pending else ():
                     pending.remove(job)
                     yield job, outcome
-            except _RunDied as death:
-                if workers or options.pdb:
-                    lost, pending = pending, []
-                else:  # without workers, cells run in order, so the first one left is what brought the run down
-                    lost, pending = pending[:1], pending[1:]
-                yield from ((job, Outcome(Status.ERROR, f"the pytest run ended early: {death}")) for job in lost)
+        except _RunDied as death:
+            files = dict.fromkeys(job.probe.path for job in pending)
+            if len(files) > 1 and not options.pdb:  # one file may be to blame, and must not cost the others
+                batches += ([job for job in pending if job.probe.path == file] for file in files)
+                continue
+            # Without workers cells run in order, so the first one left is what brought the run down.
+            lost = pending if workers or options.pdb else pending[:1]
+            batches.append(pending[len(lost) :])
+            yield from ((job, Outcome(Status.ERROR, one_line(f"the pytest run ended early: {death}"))) for job in lost)
 
 
 class _RunDied(Exception):

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
+from msgspec.structs import replace
+
 from matrix.errors import FaultError, UsageError
 from matrix.results.folder import ResultsFolder
 from matrix.results.history import Change, histories
@@ -32,7 +34,11 @@ class Ledger:
     def described(self, probes: Iterable[ProbeInfo], dates: Mapping[Version, str | None]) -> Matrix:
         current = {probe.id: probe for probe in probes}
         measured = {name for release in self.matrix.releases.values() for name in release.cells}
-        retired = {name: probe for name, probe in self.matrix.probes.items() if name in measured - current.keys()}
+        retired = {
+            name: replace(probe, retired=True)
+            for name, probe in self.matrix.probes.items()
+            if name in measured - current.keys()
+        }
         known = {**dates, **self.matrix.dates, **{version: date for version, date in dates.items() if date}}
         return Matrix(current | retired, self.matrix.releases, dict(sorted(known.items())))
 

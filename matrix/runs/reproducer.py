@@ -20,7 +20,7 @@ _ASK_PYTHON = (
 
 
 def prepare(
-    command: Sequence[str], includes: Sequence[Path], *, fake_model: bool, seconds: float
+    command: Sequence[str], includes: Sequence[Path], *, fake_model: bool, seconds: float, match: str | None
 ) -> tuple[Script, dict[str, Path]]:
     """The script, and the files to copy in under their names in its scratch folder."""
     files: dict[str, Path] = {}
@@ -50,7 +50,7 @@ def prepare(
         located[Path(name).name] = paths
     interpreters = {name: paths[0] for name, paths in located.items()}
     tools = sorted({path for paths in located.values() for path in paths if Path(path).exists()})
-    return Script(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds), files
+    return Script(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds, match), files
 
 
 def _regular_files(folder: Path) -> Iterator[Path]:

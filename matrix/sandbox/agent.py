@@ -112,10 +112,17 @@ class Agent:
             except ChildProcessError:
                 return False
             if pid in self.exit_pipes:
-                with open(self.exit_pipes.pop(pid), "w") as exit_pipe:
-                    exit_pipe.write(str(os.waitstatus_to_exitcode(status)))
+                self.tell(self.exit_pipes.pop(pid), os.waitstatus_to_exitcode(status))
             if block or not pid:
                 return True
+
+    def tell(self, exit_pipe: int, exit_code: int) -> None:
+        try:
+            os.write(exit_pipe, b"%d" % exit_code)
+        except BrokenPipeError:
+            pass  # the worker stopped listening, as it does after a flood of output
+        finally:
+            os.close(exit_pipe)
 
     def answer(self, channel: _socket.socket) -> bool:
         request, attached, _, _ = channel.recvmsg(MAX_MESSAGE, _socket.CMSG_LEN(16), _socket.MSG_CMSG_CLOEXEC)

@@ -16,5 +16,10 @@ def npm_range(known: Iterable[Version], chosen: Container[Version]) -> str:
     return " || ".join(f">={run[0]} <={run[-1]}" if run[1:] else str(run[0]) for run in runs(known, chosen))
 
 
+def skips_numbers(known: Iterable[Version], chosen: Container[Version]) -> bool:
+    """Whether `npm_range` spans version numbers that are not known at all."""
+    return any(not newer.follows(older) for run in runs(known, chosen) for older, newer in itertools.pairwise(run))
+
+
 def span(versions: Sequence[Version]) -> str:
     return f"{versions[0]} to {versions[-1]}" if versions[0] != versions[-1] else str(versions[0])

@@ -68,13 +68,14 @@ def test_isolation_file_only_auth(codex: Codex, guard_off: bool) -> None:
     """Overriding `cli_auth_credentials_store` to `file` beats `keyring` in config.toml."""
     codex.require("login --with-api-key")
 
-    def lands_in_file(home: str, override: str) -> bool:
+    def lands_in_file(home: str, store: str, override: str = "") -> bool:
         app = codex.with_homes(home=home)
-        app.configure(cli_auth_credentials_store="keyring")
+        app.configure(cli_auth_credentials_store=store)
         app.shell(f"echo dummy-key | codex {override} login --with-api-key || true")
         return app.home.exists("auth.json") and "dummy-key" in app.home.read("auth.json")
 
-    if lands_in_file("/home/plain", ""):
+    control(lands_in_file("/home/file", "file"), "with `file` configured, a login writes auth.json")
+    if lands_in_file("/home/keyring", "keyring"):
         unsupported("it has no keyring store: with `keyring` configured, the key still goes to auth.json")
     override = "" if guard_off else "-c cli_auth_credentials_store=file"
-    assert lands_in_file("/home/overridden", override), "the key was not stored in auth.json"
+    assert lands_in_file("/home/overridden", "keyring", override), "the key was not stored in auth.json"

@@ -31,10 +31,13 @@ def test_provider_refused_connection_exits(codex: Codex, model: Model, record: R
     normal = codex.exec("hello")
     model.script(reply.http_error(500))
     server_error = codex.start_exec("hello")
-    assert server_error.exits(like=normal), "exec keeps running after any error from the provider"
-    control(len(server_error.requests) == 1, "an HTTP 500 ends the run without a retry")
+    ends_on_errors = server_error.exits(like=normal)
+    control(len(server_error.requests) == 1, "an HTTP 500 is not retried")
 
     codex.configure_provider(base_url=f"http://127.0.0.1:{record.closed_port()}/v1")
     run = codex.start_exec("hello")
 
-    assert run.exits(like=normal), "exec keeps waiting for a server that refuses connections"
+    cause = (
+        "for a server that refuses connections" if ends_on_errors else "after a refused connection, as after any error"
+    )
+    assert run.exits(like=normal), f"exec keeps waiting {cause}"

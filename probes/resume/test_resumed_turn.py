@@ -52,9 +52,9 @@ def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:
     def compacts(limit: int) -> bool:
         codex.configure(model_context_window=100_000, model_auto_compact_token_limit=limit)
         model.script(reply.say("A long answer.", input_tokens=93_000))
-        session = codex.session("first")
-        resumed = session.try_resume("second").check()
-        control("first" in model.last and "second" in model.last, "the session was resumed")
+        session = codex.session("opening-prompt")
+        resumed = session.try_resume("later-prompt").check()
+        control("opening-prompt" in model.last and "later-prompt" in model.last, "the session was resumed")
         # Compacting is a request of its own, beside one for each turn.
         return len(session.first.requests + resumed.requests) > 2
 

@@ -76,6 +76,7 @@ function verdict() {
   return [
     el("p", {}, "The newest release that meets them is ", el("a", { id: "newest", href: releaseUrl(newest) }, el("strong", {}, newest.name)), "."),
     el("div", { id: "range" }, copyable(range)),
+    el("p", { class: "muted" }, "A range speaks only for the releases that this site lists."),
     el("details", {}, el("summary", {}, "Why the others are excluded"), el("ul", { id: "excluded" }, excluded.map(entry))),
   ];
 }

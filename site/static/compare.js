@@ -20,7 +20,7 @@ function compare(notice = "") {
   const sections = Object.entries(MATRIX.sections)
     .map(([key, title]) => [key, title, changes.filter(({ section }) => section === key)])
     .filter(([, , own]) => own.length);
-  const unknown = [...new Set([from, to].flatMap(({ name }) => SURFACE.unknown[name] ?? ["everything but the probes"]))].sort();
+  const unknown = unknownBetween(from, to);
   const [older, newer] = [from, to].sort((one, other) => one.index - other.index);
   byId("summary").replaceChildren(
     notice,
@@ -33,7 +33,7 @@ function compare(notice = "") {
   );
   byId("differences").replaceChildren(
     ...sections.map((section) => sectionOf(...section)),
-    el("p", { class: "muted" }, unknown.length > 0 && `Unknown on one side, so not compared: ${unknown.join(", ")}.`),
+    el("p", { id: "unknown", class: "muted" }, unknown.length > 0 && `Unknown on one side, so not compared: ${unknown.join(", ")}.`),
   );
   remember([...new FormData(pair)]);
 }

@@ -92,7 +92,8 @@ function describe(release) {
   const link = el("a", { href: releaseUrl(release) }, release.name);
   if (!release.measured) return [link, release.unavailable ? ` is unavailable: ${release.unavailable}.` : " has not been measured."];
   const bugs = PROBES.filter(({ cells }) => cells[release.index].word === "fail").length;
-  const known = [link, ` has ${counted(bugs, "known bug")}. `];
+  const unjudged = PROBES.filter(({ cells }) => !cells[release.index].verdict).length;
+  const known = [link, ` has ${counted(bugs, "known bug")}${unjudged ? `, and no verdict on ${counted(unjudged, "probe")}` : ""}. `];
   if (release.index >= NEWEST.index) return [...known, "No newer release has been measured."];
   const changes = [...probeChanges(release, NEWEST)];
   const count = (section) => changes.filter((change) => change.section === section).length;

@@ -54,6 +54,19 @@ function* surfaceChanges(from, to) {
   }
 }
 
+function unknownBetween(from, to) {
+  const kinds = [from, to].flatMap(({ name }) => SURFACE.unknown[name] ?? ITEMS.map(kindOf)).filter((name) => !name.includes(":"));
+  const oneSided = new Set(
+    ITEMS.filter((item) => {
+      const pair = [factsOf(item, from), factsOf(item, to)];
+      return pair.includes(null) && pair.some((facts) => facts?.usable);
+    }),
+  );
+  const unread = new Set(kinds);
+  const singles = [...oneSided].filter((item) => !unread.has(kindOf(item)) && !parentsOf(item).some((parent) => oneSided.has(parent)));
+  return [...unread, ...singles].sort();
+}
+
 // What stands between a release and a need, or null if the need is met.
 function obstacle(need, release) {
   const blocked = (answer, why) => ({ need, answer, why });

@@ -29,8 +29,8 @@ with tempfile.TemporaryDirectory() as home:
     Path(home, "config.toml").write_text(f'model_provider="x"\nmodel_providers.x={provider}')
     sandbox = ["bwrap", "--unshare-user", "--unshare-pid", "--proc", "/proc", "--dev", "/dev", "--bind", home, "/h"]
     sandbox += ["--ro-bind", binary, "/codex", "--setenv", "CODEX_HOME", "/h", "/codex", "exec"]
-    for turn in (["the-first-turn"], ["resume", "--last", "again"]):
-        subprocess.run([*sandbox, "--skip-git-repo-check", *turn], capture_output=True, timeout=60)
+    for turn in (["the-first-turn"], ["resume", "--last"]):
+        subprocess.run([*sandbox, "--skip-git-repo-check", *turn], input=b"again", capture_output=True, timeout=60)
 
 worked = len(bodies) == 2 and b"the-first-turn" in bodies[1]
 print("resume worked" if worked else "resume did not work")

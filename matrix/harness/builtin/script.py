@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import os
+import re
 import select
 import shlex
 import signal
@@ -17,8 +18,9 @@ from matrix.harness.fixtures import PLAN
 from matrix.harness.protocol import PlannedCell, ScriptResult
 from matrix.sandbox.cell import Cell
 from matrix.sandbox.process import OutputFlood
+from matrix.text import printable
 
-_KEPT_BYTES = 1 << 20
+_KEPT_OUTPUT = 20_000
 _IN_OPEN = 0x20
 
 
@@ -46,8 +48,10 @@ def test_script(codex: Codex, cell: Cell, planned_cell: PlannedCell, request: py
             cut_off = "flooded its output"
             cell.faults.clear()
         run.process.signal(signal.SIGKILL, group=True)
-        output = run.process.stdout[-_KEPT_BYTES:].decode(errors="replace")
-        journal.current.get().data = ScriptResult(None if cut_off else run.exit_code, output, cut_off, was_opened())
+        output = printable(run.stdout)
+        matched = bool(script.match and re.search(script.match, output, re.MULTILINE))
+        exit_code = None if cut_off else run.exit_code
+        journal.current.get().data = ScriptResult(exit_code, output[-_KEPT_OUTPUT:], cut_off, was_opened(), matched)
 
 
 @contextlib.contextmanager

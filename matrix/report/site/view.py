@@ -149,6 +149,11 @@ class View:
         probes = (probe for probe in self.matrix.probes.values() if probe.kind in kinds)
         return [probe for probe in probes if self.matrix.verdict(version, probe.id) is Status.FAIL]
 
+    def unjudged(self, version: Version) -> int:
+        return sum(
+            not probe.retired and not self.matrix.verdict(version, name) for name, probe in self.matrix.probes.items()
+        )
+
     def workaround_works_on(self, probe_id: str) -> list[Version]:
         failing = self.histories[probe_id].versions(Status.FAIL)
         return [version for version in failing if self.matrix.workaround_passed(version, probe_id)]
