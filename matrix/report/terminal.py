@@ -135,4 +135,4 @@ def show_bisection(found: Bisection) -> None:
 def no_change(found: Bisection) -> str:
     if any(one.inferred for one in found.ranges()):
         return "Every release that was run gave the same outcome. One that was not run may differ: --all runs them all."
-    return "Every release that could be judged gave the same outcome."
+    return "Every selected release that could be judged gave the same outcome."

@@ -23,6 +23,7 @@ from matrix.text import one_line
 # disk, so that the next run's are downloaded during this one.
 BATCH = 4
 _HELD = 2 * BATCH
+_CELLS_ASIDE = 6  # for each worker of a run aside
 
 
 @dataclass(eq=False)
@@ -75,7 +76,7 @@ class Runner:
                 )
             else:
                 runnable.append(job)
-        few = min(self.options.workers or cores() + 1, (len(runnable) + 2) // 3)
+        few = min(self.options.workers or 4 * cores(), 1 + len(runnable) // _CELLS_ASIDE)
         yield from launch(runnable, dataclasses.replace(self.options, workers=few) if aside else self.options)
 
     def each(
