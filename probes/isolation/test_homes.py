@@ -10,6 +10,7 @@ def test_isolation_private_home_hides_global_skills(
     skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
     skills.plant(codex.project / ".codex/skills", "workspace-skill")
     codex.shell("git init -q")
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
 
     def visible(candidate: Codex) -> tuple[set[str], set[str]]:
         server = candidate.app_server()
@@ -42,7 +43,7 @@ def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skill
     assert "global-skill" not in model.last, "a skill from ~/.agents/skills reached the model"
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The second app shares the first one's home.")
+@probe(kind="contract", fails_on="0.87.0", passes_on="0.158.0", mutation="The second app shares the first one's home.")
 def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, guard_off: bool) -> None:
     """A thread in a private home resumes there with its id, history and workspace, and in no other home."""
     workspace = (codex.outside / "workspace").make().path

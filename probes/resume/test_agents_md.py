@@ -87,13 +87,13 @@ def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
     The fake model counts four bytes a token, reports that usage, and rejects what does not fit.
     """
     codex.project.write("AGENTS.md", notes("A", kilobytes=30))
-    session = codex.session("first")
+    session = codex.session("opening-prompt")
     control(MARKER in model.last, "AGENTS.md reaches the model")
     model.context_limit = window = int(model.last.tokens / 0.8)
     codex.configure(model_context_window=window)
 
     def fits(run: Run) -> bool:
-        control(session.continued_by(run), "the history was resumed")
+        control(run.requests and "opening-prompt" in model.last, "the history was resumed, whole or compacted")
         answered = bool(model.last.answer) and run.exit_code == 0
         control(answered or model.last.tokens > window, "the turn was answered, or rejected for its size")
         return answered

@@ -73,7 +73,14 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> 
     check_handover(partner, codex, lose_state=guard_off)
 
 
-@probe(kind="contract", partner="0.177.3", passes_on="0.158.0", mutation="The saved state is left behind.")
+@probe(
+    kind="contract",
+    symptoms=["thread/resume failed: paginated_threads is not supported yet"],
+    partner="0.177.3",
+    fails_on="0.143.0",
+    passes_on="0.158.0",
+    mutation="The saved state is left behind.",
+)
 def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
     """A session saved by 0.177.3 resumes on this release, in the same CODEX_HOME."""
     check_handover(partner, codex, lose_state=guard_off)
