@@ -117,7 +117,8 @@ def test_pages_are_accessible_and_fit_the_screen(visit, axe, scheme, width):
     for path in PAGES:
         page = visit(path, color_scheme=scheme, viewport={"width": width, "height": 900})
         page.evaluate(axe)
-        violations = page.evaluate("axe.run({resultTypes: ['violations']}).then((found) => found.violations)")
+        # axe would preload the stylesheet with a request that file:// refuses.
+        violations = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
         assert [(one["id"], one["nodes"][0]["html"], one["nodes"][0]["failureSummary"]) for one in violations] == [], (
             path
         )

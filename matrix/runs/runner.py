@@ -23,7 +23,7 @@ from matrix.text import one_line
 # disk, so that the next run's are downloaded during this one.
 BATCH = 4
 _HELD = 2 * BATCH
-_CELLS_ASIDE = 6  # for each worker of a run aside
+_CELLS_ASIDE = 12  # for each worker of a run aside
 
 
 @dataclass(eq=False)

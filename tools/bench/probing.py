@@ -1,5 +1,6 @@
 """Running probes."""
 
+import contextlib
 import json
 import statistics
 import time
@@ -12,7 +13,7 @@ from matrix.cli._progress import Progress
 from matrix.releases.supply import Supply
 from matrix.results.folder import ResultsFolder
 from matrix.runs.jobs import Job, Options, builtin
-from matrix.runs.launch import launch
+from matrix.runs.launch import cores, launch
 from tools.bench.timing import MATRIX, Figure, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
@@ -60,12 +61,16 @@ def overhead(scratch: Path) -> Iterator[Figure]:
 def surface(_: Path) -> Iterator[Figure]:
     supply = Supply(Progress(plain=True))
     options = Options(spellings=ResultsFolder(paths.DATA).surfaces().spellings())
-    seconds = []
-    for release in supply.resolve([ERAS]):
-        with supply.hold(release) as build:
-            seconds += [outcome.seconds for _, outcome in launch([Job(builtin("surface"), build)], options)]
-    yield Figure("surface of a release, median of ten", statistics.median(seconds), "s")
-    yield Figure("surface of a release, slowest of ten", max(seconds), "s")
+    with contextlib.ExitStack() as leases:
+        jobs = [Job(builtin("surface"), leases.enter_context(supply.hold(one))) for one in supply.resolve([ERAS])]
+        alone = [outcome.seconds for job in jobs for _, outcome in launch([job], options)]
+        started = time.perf_counter()
+        together = [outcome.cpu_seconds for _, outcome in launch(jobs, options)]
+        seconds = time.perf_counter() - started
+    yield Figure(
+        "surface, a release of ten", seconds / len(jobs), "s", "the floor", statistics.mean(together) / cores()
+    )
+    yield Figure("surface, the slowest of them alone", max(alone), "s")
 
 
 def sweep(scratch: Path) -> Iterator[Figure]:

@@ -1,7 +1,9 @@
 """Ask a release what it offers."""
 
+import contextvars
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from msgspec.structs import replace
@@ -23,9 +25,11 @@ def test_surface(codex: Codex, model: Model, cell: Cell, request: pytest.Fixture
     unknown: list[str] = []
     failures = []
     spellings = request.config.stash[PLAN].spellings
+    aside = cell.cleanup.enter_context(ThreadPoolExecutor(1))
+    schema = aside.submit(contextvars.copy_context().run, protocol, codex)  # the slowest, so it starts first
     readers: dict[tuple[str, ...], Callable[[], Items]] = {
         ("command", "flag"): lambda: CommandLine(codex, cell, spellings, unknown).read(),
-        ("method", "notification", "field"): lambda: protocol(codex),
+        ("method", "notification", "field"): schema.result,
         ("feature",): lambda: features(codex),
         ("tool",): lambda: tools(codex, model),
         ("file",): lambda: files(Folder(cell, "/opt/codex")),
