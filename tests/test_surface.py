@@ -146,11 +146,11 @@ def test_diff_sorts_changes_and_never_calls_unknown_removed():
     }
     changes = diff(Matrix(), surfaces_of((V1, old, ()), (V2, new, ("tool",))), V1, V2)
     assert {name: [(one.name, one.detail) for one in found] for name, found in changes.sections.items() if found} == {
-        "removed": [("method:gone", ""), ("field:m b", "values: x")],
+        "removed": [("method:gone", ""), ("field:m b", "lost values: x")],
         "newly_required": [("field:m b", "was optional")],
         "default_changed": [("feature:f", "now on")],
         "changed": [("feature:f", "beta → stable")],
-        "added": [("method:new", ""), ("field:m b", "values: z")],
+        "added": [("method:new", ""), ("field:m b", "new values: z")],
     }
     assert changes.unknown == ["tool"]
 

@@ -97,23 +97,25 @@ def _run(sweep: Sweep, planned: Sequence[Work], progress: Progress) -> bool:
         return True
     total = sum(work.cells for work in planned)
     note(f"Sweeping {counted(total, 'cell')} on {counted(len(planned), 'release')}, newest first")
-    left = {work.release.version: work.cells for work in planned}
     started = time.monotonic()
+    cells_run = releases_done = 0
+
+    def on_cell() -> None:
+        nonlocal cells_run
+        cells_run += 1
+        advance()
 
     def on_release(version: Version, cells: Sequence[Cell], problem: str | None) -> None:
-        del left[version]
+        nonlocal releases_done
+        releases_done += 1
         counts = Counter(cell.status for cell in cells)
         gist = problem or ", ".join(f"{counts[one]} {one}" for one in Status if counts[one]) or "surface read"
-        waiting = sum(left.values())
-        estimate = (
-            f"; about {duration((time.monotonic() - started) * waiting / (total - waiting))} left"
-            if 0 < waiting < total
-            else ""
-        )
-        note(f"[{len(planned) - len(left)}/{len(planned)}] {version}: {gist}{estimate}")
+        if 0 < cells_run < total and releases_done < len(planned):
+            gist += f"; about {duration((time.monotonic() - started) * (total - cells_run) / cells_run)} left"
+        note(f"[{releases_done}/{len(planned)}] {version}: {gist}")
 
     with progress.bar("Sweeping", total) as advance:
-        return sweep.run(planned, advance, on_release)
+        return sweep.run(planned, on_cell, on_release)
 
 
 def _show_plan(planned: Sequence[Work], output: Output) -> Exit:

@@ -102,9 +102,9 @@ def _item_changes(before: Facts, after: Facts) -> Iterator[tuple[str, str]]:
         return
     if before.values and after.values:
         if gone := [value for value in before.values if value not in after.values]:
-            yield "removed", f"values: {', '.join(gone)}"
+            yield "removed", f"lost values: {', '.join(gone)}"
         if come := [value for value in after.values if value not in before.values]:
-            yield "added", f"values: {', '.join(come)}"
+            yield "added", f"new values: {', '.join(come)}"
     if before.default != after.default:
         yield "default_changed", "now on" if after.default else "now off"
     if before.stage != after.stage:

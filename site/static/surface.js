@@ -32,8 +32,8 @@ function* itemChanges(before, after) {
   if (before.values && after.values) {
     const gone = before.values.filter((value) => !after.values.includes(value));
     const come = after.values.filter((value) => !before.values.includes(value));
-    if (gone.length) yield ["removed", `values: ${gone.join(", ")}`];
-    if (come.length) yield ["added", `values: ${come.join(", ")}`];
+    if (gone.length) yield ["removed", `lost values: ${gone.join(", ")}`];
+    if (come.length) yield ["added", `new values: ${come.join(", ")}`];
   }
   if (before.default !== after.default) yield ["default_changed", after.default ? "now on" : "now off"];
   if (before.stage !== after.stage) yield ["changed", `${before.stage} → ${after.stage}`];

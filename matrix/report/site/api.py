@@ -31,6 +31,8 @@ def json_schema(kind: type) -> dict[str, Any]:
 def render(view: View) -> Iterator[tuple[str, bytes]]:
     for name, document in _documents(view):
         yield f"api/v1/{name}.json", msgspec.json.encode(document) + b"\n"
+    for name, kind in FORMATS.items():
+        yield f"api/v1/schema/{name}.json", json.dumps(json_schema(kind), indent=2).encode() + b"\n"
     yield "api/v1/surface.json", view.surfaces.encode()
     # As scripts, because a page opened from file:// may not fetch.
     yield "data/matrix.js", _script("MATRIX", _matrix_data(view))
@@ -40,7 +42,6 @@ def render(view: View) -> Iterator[tuple[str, bytes]]:
 def _documents(view: View) -> Iterator[tuple[str, object]]:
     matrix = view.matrix
     header = {"schema": SCHEMA, "measured": matrix.measured, "newest": view.newest and view.newest.name}
-    yield from ((f"schema/{name}", json_schema(kind)) for name, kind in FORMATS.items())
     yield "results", matrix.bundle()
     releases = [
         {"version": v.name, "date": date, "unavailable": matrix.unavailable(v)} for v, date in matrix.dates.items()
