@@ -230,6 +230,7 @@ def test_ticking_needs_gives_the_answers_of_check(visit, data, uses, probes):
 def test_an_items_link_leads_to_its_strip(visit):
     page = visit("caniuse/index.html?q=flag:exec+--full-auto")
     page.locator("#items a").first.click()
+    page.wait_for_url("**/flag/**")  # polling a long page while it loads can starve it
     expect(page.locator(":target code")).to_have_text("flag:exec --full-auto")
 
 
