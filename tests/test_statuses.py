@@ -78,3 +78,20 @@ def test_a_busy_process_is_not_taken_for_a_hang(cli):
     """
     rows = cli.results("--binary", cli.stand_in("true"), "--probes", cli.write("test_wait.py", source), "--jobs=2")
     assert (rows["busy"]["status"], rows["idle"]["status"]) == ("pass", "fail")
+
+
+def test_a_request_counts_even_if_it_arrives_before_the_worker_runs_again(cli):
+    source = """
+def test_early(codex, model, cell, monkeypatch):
+    start = cell.in_background
+    def descheduled(task):
+        monkeypatch.undo()
+        start(task)
+        model.wait_for_request(1)
+    monkeypatch.setattr(cell, "in_background", descheduled)
+    assert len(codex.shell(ASK % model.url).requests) == 1, "the request was not counted"
+"""
+    row = cli.results("--binary", cli.stand_in("true"), "--probes", cli.write("test_early.py", HEADER + source))[
+        "early"
+    ]
+    assert (row["status"], row["message"]) == ("pass", "")

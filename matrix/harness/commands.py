@@ -44,11 +44,12 @@ class Run:
     ) -> None:
         """A `shown_as` of "" keeps the harness's own errands out of the evidence."""
         self.command = shlex.join(argv) if shown_as is None else shown_as
-        self.process = Process(cell, argv, env, cwd, open_stdin=open_stdin)
         self._cell = cell
         self._model = model
+        # Counted before the start: under load, the command can ask the model before this thread runs again.
         self._first_request = len(model.requests)
         self._end_request: int | None = None
+        self.process = Process(cell, argv, env, cwd, open_stdin=open_stdin)
         if self.command:
             journal.note(f"$ {self.command}")
             journal.current.get().attach("command.txt", self._transcript)
