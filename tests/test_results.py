@@ -113,8 +113,7 @@ def test_results_of_schema_1_open_whole(tmp_path):
 @pytest.mark.parametrize("name", FORMATS)
 def test_published_files_follow_the_published_schema(name):
     schema = json.loads((paths.PACKAGE.parent / f"docs/schema/{name}.json").read_text())
-    current = json.loads(json.dumps(json_schema(FORMATS[name])))
-    assert schema == current, "copy api/v1/schema/ of a rendered site to docs/schema/"
+    assert schema == json.loads(json_schema(FORMATS[name])), "copy api/v1/schema/ of a rendered site to docs/schema/"
     files = sorted(paths.DATA.glob("*.json"))[::25] if name == "release" else [paths.DATA / f"index/{name}.json"]
     for path in files:
         jsonschema.validate(json.loads(path.read_text()), schema)

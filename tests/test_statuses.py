@@ -91,7 +91,6 @@ def test_early(codex, model, cell, monkeypatch):
     monkeypatch.setattr(cell, "in_background", descheduled)
     assert len(codex.shell(ASK % model.url).requests) == 1, "the request was not counted"
 """
-    row = cli.results("--binary", cli.stand_in("true"), "--probes", cli.write("test_early.py", HEADER + source))[
-        "early"
-    ]
+    probes = cli.write("test_early.py", HEADER + source)
+    row = cli.results("--binary", cli.stand_in("true"), "--probes", probes)["early"]
     assert (row["status"], row["message"]) == ("pass", "")

@@ -24,15 +24,16 @@ FORMATS = {
 }
 
 
-def json_schema(kind: type) -> dict[str, Any]:
-    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
+def json_schema(kind: type) -> bytes:
+    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
+    return json.dumps(schema, indent=2).encode() + b"\n"
 
 
 def render(view: View) -> Iterator[tuple[str, bytes]]:
     for name, document in _documents(view):
         yield f"api/v1/{name}.json", msgspec.json.encode(document) + b"\n"
     for name, kind in FORMATS.items():
-        yield f"api/v1/schema/{name}.json", json.dumps(json_schema(kind), indent=2).encode() + b"\n"
+        yield f"api/v1/schema/{name}.json", json_schema(kind)
     yield "api/v1/surface.json", view.surfaces.encode()
     # As scripts, because a page opened from file:// may not fetch.
     yield "data/matrix.js", _script("MATRIX", _matrix_data(view))
