@@ -9,11 +9,11 @@ import pytest
 from playwright.sync_api import expect
 
 from matrix import paths
+from matrix.analysis.diff import diff
+from matrix.analysis.needs import Needs
 from matrix.report import site
 from matrix.report.site.output import publish
-from matrix.results.diff import diff
 from matrix.results.folder import ResultsFolder
-from matrix.results.needs import Needs
 from matrix.results.surface import Facts, Recorded, Surface, Surfaces
 from matrix.versions import Version
 from tests.conftest import Cli

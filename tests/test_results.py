@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from matrix import paths
+from matrix.analysis.history import histories
 from matrix.report.site.api import FORMATS, json_schema
 from matrix.results.folder import ResultsFolder
-from matrix.results.history import histories
 from matrix.results.merge import MAX_ATTEMPTS, needs_run, overlay, overlay_cell
 from matrix.results.model import Cell, Status
 from tests.helpers import contents

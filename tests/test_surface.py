@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matrix.harness.helptext import parse_help
-from matrix.harness.protocol_schema import protocol_items
+from matrix.analysis.diff import diff
+from matrix.harness.drivers.help_text import parse_help
+from matrix.harness.readers.protocol import protocol_items
 from matrix.releases.supply import Build
-from matrix.results.diff import diff
 from matrix.results.folder import ResultsFolder, decode
 from matrix.results.matrix import Matrix
 from matrix.results.surface import ABSENT, KINDS, Facts, Recorded, Surface, SurfaceFile, Surfaces

@@ -14,7 +14,7 @@ from tools.fake_results import random_matrix, store
 OWN = ["--probes", "probes", "--results", "results"]
 # It misbehaves only in a run that has no `steady` cell, which is how a confirmation differs from a first run.
 FICKLE = """
-    from matrix.harness.fixtures import PLAN
+    from matrix.harness.plugin.fixtures import PLAN
 
     def test_steady(codex):
         pass

@@ -3,13 +3,13 @@ import re
 import shlex
 from pathlib import Path
 
+from matrix.analysis.bisection import Bisection, Trial
 from matrix.catalogue import Probe
 from matrix.cli import _arguments, _running
 from matrix.cli._output import Output, note
 from matrix.errors import Exit, UsageError
 from matrix.report import markdown, terminal
 from matrix.report.rows import bisection_json
-from matrix.results.bisection import Bisection, Trial
 from matrix.runs.bisect import Bisect
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options, builtin

@@ -3,12 +3,13 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from matrix.analysis.needs import Answer, Needs
 from matrix.cli import _arguments, _results
 from matrix.cli._output import Output, note
 from matrix.errors import Exit, UsageError
+from matrix.project.needs_file import NEEDS_FILE, read_needs_file
 from matrix.report import needs_report
 from matrix.results.matrix import Matrix
-from matrix.results.needs import NEEDS_FILE, Answer, Needs, read_needs_file
 from matrix.results.surface import Surfaces
 from matrix.versions import Spec, Version
 

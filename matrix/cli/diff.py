@@ -1,11 +1,11 @@
 import argparse
 
+from matrix.analysis.diff import diff
 from matrix.cli import _arguments, _results
 from matrix.cli._output import Output, note
 from matrix.errors import Exit, UsageError
 from matrix.report import markdown, terminal
 from matrix.report.rows import diff_json
-from matrix.results.diff import diff
 from matrix.results.matrix import Matrix
 from matrix.versions import Version
 

@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from matrix.analysis.bisection import Boundary, Trial, boundaries
 from matrix.catalogue import Probe
 from matrix.cli import _arguments, _results, _running
 from matrix.cli._output import Output, note
 from matrix.cli._progress import Progress
 from matrix.errors import Exit, FaultError, UsageError
-from matrix.harness.protocol import Outcome
+from matrix.harness.tasks import Outcome
 from matrix.releases.local import local_build
 from matrix.report import markdown, terminal
 from matrix.report.rows import Row, describe, rows_json
-from matrix.results.bisection import Boundary, Trial, boundaries
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.runs.environment import environment

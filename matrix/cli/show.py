@@ -1,11 +1,11 @@
 import argparse
 
+from matrix.analysis.history import histories
 from matrix.cli import _arguments, _results
 from matrix.cli._output import Output, note
 from matrix.errors import Exit
 from matrix.report import terminal
 from matrix.report.rows import rows_json, stored_rows
-from matrix.results.history import histories
 from matrix.results.matrix import select_probes
 from matrix.text import counted
 

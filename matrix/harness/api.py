@@ -1,16 +1,16 @@
 """The probe API, which `matrix` re-exports."""
 
-from matrix.harness import reply
-from matrix.harness.app_server import AppServer, RpcError, ServerExited, Thread
-from matrix.harness.codex import Codex, Session
-from matrix.harness.commands import Run
-from matrix.harness.extensions import Hooks, Skills
-from matrix.harness.folder import Folder
-from matrix.harness.mcp import Mcp, McpServer, mcp_tool
-from matrix.harness.model import Model
-from matrix.harness.recorders import Recorder, Recorders
-from matrix.harness.request import Request, Tool
+from matrix.harness.drivers.app_server import AppServer, RpcError, ServerExited, Thread
+from matrix.harness.drivers.codex import Codex, Session
+from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
+from matrix.harness.drivers.run import Run
+from matrix.harness.fakes import reply
+from matrix.harness.fakes.mcp import McpServer, mcp_tool
+from matrix.harness.fakes.model import Model
+from matrix.harness.fakes.recorders import Recorder, Recorders
+from matrix.harness.fakes.request import Request, Tool
 from matrix.harness.verdict import control, observe, probe, unsupported
+from matrix.sandbox.folder import Folder
 
 __all__ = [
     "AppServer",

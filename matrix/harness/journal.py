@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import Any
 
-from matrix.harness.protocol import MAX_EVIDENCE_LINES
+from matrix.harness.tasks import MAX_EVIDENCE_LINES
 from matrix.results.model import Observation
 from matrix.text import one_line
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from typing import NoReturn, TypeVar
 
 from matrix.harness import journal
-from matrix.harness.protocol import MAX_OBSERVATIONS
+from matrix.harness.tasks import MAX_OBSERVATIONS
 from matrix.results.model import Kind, Observation
 
 F = TypeVar("F", bound=Callable[..., None])

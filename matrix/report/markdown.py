@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from matrix.analysis.bisection import Bisection, Boundary
+from matrix.analysis.diff import SECTIONS, Diff
+from matrix.analysis.history import Change, Turn, compare_url, worded
 from matrix.report.rows import SYMBOLS, Row, folded
 from matrix.report.terminal import no_change
-from matrix.results.bisection import Bisection, Boundary
-from matrix.results.diff import SECTIONS, Diff
-from matrix.results.history import Change, Turn, compare_url, worded
 from matrix.results.model import Environment, ProbeInfo, Status
 from matrix.text import one_line, printable
 from matrix.versions import Version

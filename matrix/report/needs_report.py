@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from matrix.analysis.needs import Excluded, Needs, Reason
 from matrix.report import markdown, terminal
 from matrix.results.model import SCHEMA
-from matrix.results.needs import Excluded, Needs, Reason
 from matrix.text import counted
 from matrix.versions import Version
 from matrix.versions.ranges import skips_numbers, span

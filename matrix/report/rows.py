@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from matrix.results.bisection import Bisection
-from matrix.results.diff import Diff
+from matrix.analysis.bisection import Bisection
+from matrix.analysis.diff import Diff
 from matrix.results.matrix import Matrix
 from matrix.results.model import SCHEMA, Kind, Observation, ProbeInfo, Status
 from matrix.versions import Version

@@ -9,10 +9,10 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from matrix.analysis.bisection import Bisection
+from matrix.analysis.diff import SECTIONS, Diff
+from matrix.analysis.history import compare_url, worded
 from matrix.report.rows import SYMBOLS, Row, folded
-from matrix.results.bisection import Bisection
-from matrix.results.diff import SECTIONS, Diff
-from matrix.results.history import compare_url, worded
 from matrix.results.model import Kind, Status
 from matrix.text import counted, one_line, printable
 from matrix.versions import Version

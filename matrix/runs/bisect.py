@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 
 import msgspec
 
+from matrix.analysis.bisection import Trial
 from matrix.catalogue import Probe
 from matrix.errors import FaultError, UsageError
 from matrix.harness.journal import normalise
-from matrix.harness.protocol import Outcome, ScriptResult
+from matrix.harness.tasks import Outcome, ScriptResult
 from matrix.releases.registry import Release
-from matrix.results.bisection import Trial
 from matrix.results.model import Status
 from matrix.runs.runner import Runner, Subject
 from matrix.runs.search import Search

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from matrix.catalogue import Probe
 from matrix.errors import MatrixError
-from matrix.harness.protocol import Arm, Outcome
+from matrix.harness.tasks import Arm, Outcome
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.matrix import Matrix

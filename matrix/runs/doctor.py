@@ -13,7 +13,7 @@ import msgspec
 
 from matrix.catalogue import load_catalogue
 from matrix.errors import FaultError, MatrixError
-from matrix.harness.protocol import Isolation, Script
+from matrix.harness.tasks import Isolation, Script
 from matrix.releases.supply import Build, Supply
 from matrix.results.model import Status
 from matrix.runs.jobs import Job, Options, builtin

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matrix import paths
 from matrix.catalogue import Probe, load_probes
-from matrix.harness.protocol import Arm, Script
+from matrix.harness.tasks import Arm, Script
 from matrix.releases.supply import Build
 
 DEFAULT_SECONDS = 120.0

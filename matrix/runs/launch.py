@@ -13,7 +13,7 @@ import msgspec
 
 from matrix import paths
 from matrix.errors import FaultError, Stopped
-from matrix.harness.protocol import Outcome, Plan, Report
+from matrix.harness.tasks import Outcome, Plan, Report
 from matrix.results.model import Status
 from matrix.runs.jobs import Job, Options
 from matrix.runs.staging import stage
@@ -84,7 +84,7 @@ def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[t
         theirs = [their_reports.fileno(), their_lifeline.fileno()]
         arguments = [
             "-m",
-            "matrix.harness.entry",
+            "matrix.harness.plugin.entry",
             *map(str, theirs),
             *_pytest_arguments(jobs, plan, options, workers),
         ]
@@ -170,7 +170,7 @@ def _pytest_arguments(jobs: Sequence[Job], plan: Plan, options: Options, workers
     ours = all(job.probe.root == paths.PROBES or job.probe.root.is_relative_to(paths.PACKAGE) for job in jobs)
     return [
         f"--assert={'plain' if ours and not options.pdb else 'rewrite'}",
-        *("-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"),
+        *("-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin.hooks", "-q"),
         *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
         *(
             "--import-mode=importlib",

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping
 
 from msgspec.structs import replace
 
+from matrix.analysis.history import Change, histories
 from matrix.errors import FaultError, UsageError
 from matrix.results.folder import ResultsFolder
-from matrix.results.history import Change, histories
 from matrix.results.matrix import Matrix
 from matrix.results.merge import overlay
 from matrix.results.model import ProbeInfo, ReleaseResults

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from matrix.errors import UsageError
-from matrix.harness.protocol import Script
+from matrix.harness.tasks import Script
 from matrix.runs.staging import SCRIPT_FILES
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys")

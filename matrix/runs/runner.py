@@ -10,7 +10,7 @@ from typing import Self
 
 from matrix.catalogue import Probe
 from matrix.errors import MatrixError, Stopped
-from matrix.harness.protocol import Arm, Outcome
+from matrix.harness.tasks import Arm, Outcome
 from matrix.releases.layout import Unavailable
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply

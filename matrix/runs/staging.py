@@ -9,7 +9,7 @@ import msgspec
 from matrix.catalogue import Probe
 from matrix.catalogue.load import files_under
 from matrix.errors import UsageError
-from matrix.harness.protocol import PLAN_FILE, MountedBuild, Plan, PlannedCell
+from matrix.harness.tasks import PLAN_FILE, MountedBuild, Plan, PlannedCell
 from matrix.runs.jobs import Job, Options
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox

@@ -11,7 +11,7 @@ import msgspec
 
 from matrix import paths
 from matrix.errors import FaultError
-from matrix.harness.protocol import Outcome
+from matrix.harness.tasks import Outcome
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.folder import ResultsFolder

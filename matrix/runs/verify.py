@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from matrix.catalogue import Probe
-from matrix.harness.protocol import Arm, Outcome
+from matrix.harness.tasks import Arm, Outcome
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.model import Status

@@ -4,8 +4,8 @@ import pytest
 
 from matrix import Codex
 from matrix.harness import journal
-from matrix.harness.fixtures import PLAN
-from matrix.harness.protocol import Isolation
+from matrix.harness.plugin.fixtures import PLAN
+from matrix.harness.tasks import Isolation
 from matrix.sandbox import canary
 
 # What Codex's own sandbox asks of bubblewrap.

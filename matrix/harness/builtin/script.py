@@ -14,8 +14,8 @@ import pytest
 
 from matrix import Codex, Folder
 from matrix.harness import journal
-from matrix.harness.fixtures import PLAN
-from matrix.harness.protocol import PlannedCell, ScriptResult
+from matrix.harness.plugin.fixtures import PLAN
+from matrix.harness.tasks import PlannedCell, ScriptResult
 from matrix.sandbox.cell import Cell
 from matrix.sandbox.process import OutputFlood
 from matrix.text import printable

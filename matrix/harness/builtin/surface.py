@@ -10,9 +10,9 @@ from msgspec.structs import replace
 
 from matrix import Codex, Folder, Model, control
 from matrix.harness import journal
-from matrix.harness.command_line import CommandLine
-from matrix.harness.fixtures import PLAN
-from matrix.harness.protocol_schema import protocol_items
+from matrix.harness.plugin.fixtures import PLAN
+from matrix.harness.readers.command_line import CommandLine
+from matrix.harness.readers.protocol import protocol_items
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.results.surface import Facts, Surface
 from matrix.sandbox.cell import Cell

@@ -6,11 +6,11 @@ from typing import Any
 
 import msgspec
 
+from matrix.analysis.diff import SECTIONS
+from matrix.analysis.history import compare_url
 from matrix.report.rows import describe, rows_json, stored_rows
 from matrix.report.site.pages import availability
 from matrix.report.site.view import LOOKS, View, grouped
-from matrix.results.diff import SECTIONS
-from matrix.results.history import compare_url
 from matrix.results.model import SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults, Status
 from matrix.results.surface import Facts, SurfaceFile
 from matrix.versions import Version

@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from matrix.analysis.diff import diff
+from matrix.analysis.history import History
 from matrix.report.site import plot, templates
 from matrix.report.site.view import Look, View, grouped
-from matrix.results.diff import diff
-from matrix.results.history import History
 from matrix.results.model import Status
 from matrix.results.surface import KINDS, Facts, kind_of
 from matrix.versions import Version

@@ -8,10 +8,10 @@ import jinja2
 from markupsafe import Markup, escape
 
 from matrix import paths
+from matrix.analysis.diff import SECTIONS
+from matrix.analysis.history import compare_url
 from matrix.report.rows import report_url
 from matrix.report.site.view import LOOKS, Look, grouped
-from matrix.results.diff import SECTIONS
-from matrix.results.history import compare_url
 from matrix.results.model import Status
 from matrix.text import counted, printable
 from matrix.versions.ranges import npm_range, span

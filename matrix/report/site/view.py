@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from matrix.results.history import Change, History, histories, worded
+from matrix.analysis.history import Change, History, histories, worded
 from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Facts, Surfaces

@@ -15,14 +15,14 @@ import msgspec
 import pytest
 
 from matrix.harness import journal
-from matrix.harness.fixtures import CELL, PLAN
 from matrix.harness.journal import Journal, normalise
-from matrix.harness.protocol import PLAN_FILE, Outcome, Plan
+from matrix.harness.plugin.fixtures import CELL, PLAN
+from matrix.harness.tasks import PLAN_FILE, Outcome, Plan
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.results.model import Status
 from matrix.sandbox.cell import CellError, DeadlineExceeded
 
-pytest_plugins = ["matrix.harness.fixtures"]
+pytest_plugins = ["matrix.harness.plugin.fixtures"]
 
 OUTCOME_PROPERTY = "codex-matrix-outcome"
 _GRACE = 3

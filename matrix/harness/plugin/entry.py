@@ -1,4 +1,4 @@
-"""The first process in the run's sandbox: `python -m matrix.harness.entry REPORTS LIFELINE ARGS...`."""
+"""The first process in the run's sandbox: `python -m matrix.harness.plugin.entry REPORTS LIFELINE ARGS...`."""
 
 import gc
 import os
@@ -10,10 +10,10 @@ from typing import BinaryIO
 import msgspec
 import pytest
 
-from matrix.harness import plugin
-from matrix.harness.fixtures import PLAN
 from matrix.harness.journal import normalise
-from matrix.harness.protocol import Outcome, Report
+from matrix.harness.plugin import hooks
+from matrix.harness.plugin.fixtures import PLAN
+from matrix.harness.tasks import Outcome, Report
 from matrix.results.model import Status
 
 
@@ -27,10 +27,10 @@ class Reporter:
         self._config = session.config
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        index = plugin.cell_index(report.nodeid)
+        index = hooks.cell_index(report.nodeid)
         if index is None:
             return
-        if encoded := dict(report.user_properties).get(plugin.OUTCOME_PROPERTY):
+        if encoded := dict(report.user_properties).get(hooks.OUTCOME_PROPERTY):
             self._send(index, msgspec.json.decode(str(encoded), type=Outcome))
         elif report.when not in ("setup", "call", "teardown"):
             self._send(index, Outcome(Status.ERROR, "the pytest worker crashed"))

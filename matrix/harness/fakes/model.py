@@ -7,9 +7,10 @@ from collections import deque
 from http import HTTPStatus
 from io import BufferedReader
 
-from matrix.harness import journal, reply
-from matrix.harness.reply import Reply, Response
-from matrix.harness.request import Request
+from matrix.harness import journal
+from matrix.harness.fakes import reply
+from matrix.harness.fakes.reply import Reply, Response
+from matrix.harness.fakes.request import Request
 from matrix.harness.verdict import ControlFailed
 from matrix.sandbox.cell import Cell, CellError
 

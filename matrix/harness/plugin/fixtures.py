@@ -5,15 +5,14 @@ from pathlib import Path
 
 import pytest
 
-from matrix.harness.codex import TOOLS, Codex
-from matrix.harness.extensions import Hooks, Skills
-from matrix.harness.folder import Folder
-from matrix.harness.mcp import Mcp
-from matrix.harness.model import Model
-from matrix.harness.protocol import Arm, Plan, PlannedCell
-from matrix.harness.recorders import Recorders
+from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
+from matrix.harness.fakes.model import Model
+from matrix.harness.fakes.recorders import Recorders
+from matrix.harness.tasks import Arm, Plan, PlannedCell
 from matrix.sandbox import interpreter
 from matrix.sandbox.cell import Cell
+from matrix.sandbox.folder import TOOLS, Folder
 
 PLAN = pytest.StashKey[Plan]()
 CELL = pytest.StashKey[Cell]()

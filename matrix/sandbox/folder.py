@@ -8,10 +8,13 @@ from dataclasses import dataclass
 from matrix.sandbox.cell import Cell, CellError
 
 READ_LIMIT = 32 << 20
+TOOLS = "/work/bin"  # first on the PATH of every cell
 
 
 @dataclass(frozen=True)
 class Folder:
+    """A folder in a cell, by the path under which Codex sees it."""
+
     _cell: Cell
     path: str
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from matrix.harness import journal
-from matrix.harness.commands import Run, arrives
-from matrix.harness.folder import Folder
+from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox.cell import Cell
+from matrix.sandbox.folder import Folder
 
 Message = dict[str, Any]
 

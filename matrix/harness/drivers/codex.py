@@ -10,19 +10,19 @@ from typing import Any
 
 import tomli_w
 
-from matrix.harness import journal, reply
-from matrix.harness.app_server import AppServer
-from matrix.harness.commands import Run, arrives
-from matrix.harness.folder import Folder
-from matrix.harness.helptext import Feature, Help, parse_features, parse_help
-from matrix.harness.model import Model
-from matrix.harness.protocol import MountedBuild
+from matrix.harness import journal
+from matrix.harness.drivers.app_server import AppServer
+from matrix.harness.drivers.help_text import Feature, Help, parse_features, parse_help
+from matrix.harness.drivers.run import Run, arrives
+from matrix.harness.fakes import reply
+from matrix.harness.fakes.model import Model
+from matrix.harness.tasks import MountedBuild
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox import bwrap
 from matrix.sandbox.cell import Cell
+from matrix.sandbox.folder import TOOLS, Folder
 
 PROVIDER = "fake"
-TOOLS = "/work/bin"
 
 _ROLLOUT = re.compile(r"rollout-.*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$")
 _TOOL_PREAMBLE = re.compile(r"^(Chunk ID|Wall time|Original token count|Output):.*\n?", re.MULTILINE)

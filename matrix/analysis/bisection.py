@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from matrix.results.history import Turn, adjacent
+from matrix.analysis.history import Turn, adjacent
 from matrix.results.model import Environment, Status
 from matrix.versions import Version
 

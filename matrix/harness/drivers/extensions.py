@@ -1,15 +1,22 @@
-"""Skills and hooks, switched on in whichever way the release asks for."""
+"""Skills, hooks and MCP servers, switched on in whichever way the release asks for."""
 
 import json
+from pathlib import Path
 from typing import Any
 
-from matrix.harness.app_server import AppServer
-from matrix.harness.codex import Codex
-from matrix.harness.folder import Folder
+from matrix.harness.drivers.app_server import AppServer
+from matrix.harness.drivers.codex import Codex
+from matrix.harness.fakes import mcp_relay
+from matrix.harness.fakes.mcp import Json, McpServer, mcp_tool
 from matrix.harness.verdict import Unsupported
+from matrix.sandbox import interpreter
+from matrix.sandbox.cell import Cell
+from matrix.sandbox.folder import TOOLS, Folder
 
 
 class Skills:
+    """Plants skills, and asks Codex which it has found."""
+
     def __init__(self, codex: Codex) -> None:
         self._codex = codex
         # Skills began behind a feature flag, which went once they were always on.
@@ -33,6 +40,8 @@ class Skills:
 
 
 class Hooks:
+    """Writes hooks.json, and approves its hooks."""
+
     def __init__(self, codex: Codex) -> None:
         self._codex = codex
         flag = next((name for name in ("hooks", "codex_hooks") if name in codex.features()), None)
@@ -55,3 +64,24 @@ class Hooks:
         server.stop()
         for hook in (hook for entry in entries for hook in entry["hooks"] if "currentHash" in hook):
             self._codex.configure(hooks={"state": {hook["key"]: {"trusted_hash": hook["currentHash"]}}})
+
+
+class Mcp:
+    """Adds fake MCP servers to Codex's configuration."""
+
+    def __init__(self, cell: Cell, codex: Codex) -> None:
+        self._cell = cell
+        self._codex = codex
+        self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(mcp_relay.__file__).read_bytes())
+
+    def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
+        """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
+        server = McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
+        entry = {
+            "command": str(interpreter.executable()),
+            "args": ["-I", "-S", self._relay, str(server.port), *(["stubborn"] if stubborn else [])],
+            # Newer releases give an optional server only about a second, which a loaded machine can miss.
+            "required": True,
+        }
+        self._codex.configure(mcp_servers={name: entry | settings})
+        return server

@@ -4,13 +4,9 @@ import json
 import socket
 import time
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from matrix.harness import journal
-from matrix.harness.codex import TOOLS, Codex
-from matrix.harness.folder import Folder
-from matrix.sandbox import interpreter
 from matrix.sandbox.cell import Cell
 
 Json = dict[str, Any]
@@ -103,25 +99,6 @@ class McpServer:
             case "ping":
                 return {}
         return None
-
-
-class Mcp:
-    def __init__(self, cell: Cell, codex: Codex) -> None:
-        self._cell = cell
-        self._codex = codex
-        self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(__file__).with_name("mcp_relay.py").read_bytes())
-
-    def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
-        """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
-        server = McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
-        entry = {
-            "command": str(interpreter.executable()),
-            "args": ["-I", "-S", self._relay, str(server.port), *(["stubborn"] if stubborn else [])],
-            # Newer releases give an optional server only about a second, which a loaded machine can miss.
-            "required": True,
-        }
-        self._codex.configure(mcp_servers={name: entry | settings})
-        return server
 
 
 def _send(connection: socket.socket, message: Json) -> None:

@@ -3,21 +3,18 @@
 import fnmatch
 import itertools
 import re
-import tomllib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from pathlib import Path
 
+from matrix.analysis.history import worded
 from matrix.errors import UsageError, did_you_mean
-from matrix.results.history import worded
 from matrix.results.matrix import Matrix, select_probes
 from matrix.results.model import Status
 from matrix.results.surface import KINDS, Surfaces, kind_of
 from matrix.versions import Version
 from matrix.versions.ranges import npm_range
 
-NEEDS_FILE = "codex-needs.toml"
 PROBE = "probe:"
 
 
@@ -38,31 +35,6 @@ class Reason:
 class Excluded:
     versions: list[Version]
     reasons: list[Reason]
-
-
-def read_needs_file(path: Path) -> tuple[list[str], list[str]]:
-    """Its `uses` and `probes`."""
-    example = 'Write, for example: uses = ["flag:exec --json"] and probes = ["resume-*"].'
-    try:
-        raw = path.read_bytes()
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        table = tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").replace("\u200b", ""))
-    except OSError as error:
-        raise UsageError(
-            f"Cannot read {path}: {error.strerror}. Write one, or pass --uses or --probe. {example}"
-        ) from None
-    except ValueError as error:
-        raise UsageError(f"{path} is not valid UTF-8 TOML: {error}. {example}") from None
-    lists: dict[str, list[str]] = {"uses": [], "probes": []}
-    for key, value in table.items():
-        if key not in lists:
-            raise UsageError(f"{path} has the unknown key {key!r}.{did_you_mean(key, lists)} {example}")
-        lists[key] = [value] if isinstance(value, str) else value
-        if not isinstance(lists[key], list) or not all(isinstance(one, str) for one in lists[key]):
-            raise UsageError(f"In {path}, `{key}` must be a list of strings. {example}")
-    if not any(lists.values()):
-        raise UsageError(f"{path} lists no needs. {example}")
-    return lists["uses"], lists["probes"]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from matrix.results.history import worded
+from matrix.analysis.history import worded
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.surface import KINDS, Facts, Surfaces, kind_of, parent_of

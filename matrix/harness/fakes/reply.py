@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from matrix.harness.request import Request
+from matrix.harness.fakes.request import Request
 from matrix.sandbox.cell import CellError
 
 Event = dict[str, Any]

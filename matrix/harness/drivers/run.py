@@ -8,8 +8,8 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 from matrix.harness import journal
-from matrix.harness.model import Model
-from matrix.harness.request import Request
+from matrix.harness.fakes.model import Model
+from matrix.harness.fakes.request import Request
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox.cell import Cell
 from matrix.sandbox.process import Process

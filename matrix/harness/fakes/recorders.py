@@ -5,9 +5,8 @@ import socket
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from matrix.harness.codex import TOOLS
-from matrix.harness.folder import Folder
 from matrix.sandbox.cell import Cell
+from matrix.sandbox.folder import TOOLS, Folder
 
 _LOGS = "/tmp/recorded"  # writable under Codex's workspace-write sandbox too
 

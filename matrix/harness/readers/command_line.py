@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-from matrix.harness.codex import Codex
-from matrix.harness.commands import Run
-from matrix.harness.helptext import parse_help
+from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.help_text import parse_help
+from matrix.harness.drivers.run import Run
 from matrix.harness.verdict import ControlFailed
 from matrix.results.surface import ABSENT, Facts, parent_of
 from matrix.sandbox.cell import Cell

@@ -1,0 +1,1 @@
+"""What follows from results: pure functions, with no file, network or sandbox."""

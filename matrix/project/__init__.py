@@ -1,0 +1,1 @@
+"""A user's own project: what it needs of Codex, and which release it pins."""
