@@ -16,7 +16,7 @@ from matrix.results.matrix import Matrix
 from matrix.results.surface import ABSENT, KINDS, Facts, Recorded, Surface, SurfaceFile, Surfaces
 from matrix.runs.jobs import Job, Options, builtin
 from matrix.runs.launch import launch
-from matrix.runs.ledger import Ledger
+from matrix.runs.writer import ResultsWriter
 from matrix.versions import Version
 
 HELP = sorted((Path(__file__).parent / "data/help").glob("*.txt"))
@@ -88,9 +88,9 @@ def test_a_surface_that_cannot_be_read_is_unknown(cli):
 
 
 def test_a_failed_reading_replaces_nothing(tmp_path):
-    ledger = Ledger(ResultsFolder(tmp_path))
-    ledger.record_surface(V1, "a", Surface(items={"tool:t": Facts()}), failed=False)
-    ledger.record_surface(V1, "a", Surface(unknown=("tool",)), failed=True)
+    writer = ResultsWriter(ResultsFolder(tmp_path))
+    writer.record_surface(V1, "a", Surface(items={"tool:t": Facts()}), failed=False)
+    writer.record_surface(V1, "a", Surface(unknown=("tool",)), failed=True)
     assert ResultsFolder(tmp_path).surfaces().facts("tool:t", V1) == Facts()
 
 

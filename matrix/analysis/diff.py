@@ -26,7 +26,7 @@ SECTIONS = PROBE_SECTIONS | SURFACE_SECTIONS
 
 
 @dataclass(frozen=True)
-class Entry:
+class Difference:
     name: str
     detail: str
 
@@ -37,7 +37,7 @@ class Diff:
 
     old: Version
     new: Version
-    sections: dict[str, list[Entry]] = field(default_factory=lambda: {name: [] for name in SECTIONS})
+    sections: dict[str, list[Difference]] = field(default_factory=lambda: {name: [] for name in SECTIONS})
     unknown: list[str] = field(default_factory=list)
 
 
@@ -61,7 +61,7 @@ def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) 
     return result
 
 
-def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple[str, Entry]]:
+def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple[str, Difference]]:
     for name, probe in matrix.probes.items():
         before, after = matrix.verdict(old, name), matrix.verdict(new, name)
         if before and before is after:
@@ -72,21 +72,21 @@ def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple
             for version in (old, new)
         )
         if not before or not after or not cell:
-            yield "not_compared", Entry(name, detail)
+            yield "not_compared", Difference(name, detail)
         elif before is Status.PASS:
-            yield "breaks", Entry(name, f"{detail}: {cell.message}")
+            yield "breaks", Difference(name, f"{detail}: {cell.message}")
         elif (before, after) == (Status.FAIL, Status.PASS):
-            yield "fixes", Entry(name, detail)
+            yield "fixes", Difference(name, detail)
         else:
-            yield "other_verdicts", Entry(name, f"{detail}: {cell.message}" if cell.message else detail)
+            yield "other_verdicts", Difference(name, f"{detail}: {cell.message}" if cell.message else detail)
 
 
-def _surface_changes(pairs: dict[str, tuple[Facts, Facts]]) -> Iterator[tuple[str, Entry]]:
+def _surface_changes(pairs: dict[str, tuple[Facts, Facts]]) -> Iterator[tuple[str, Difference]]:
     # The flags of a command that came or went, and the fields of such a method, go without saying.
     wholesale = {item for item, (before, after) in pairs.items() if before.usable != after.usable}
     for item in sorted(pairs, key=lambda item: (KINDS.index(kind_of(item)), item)):
         if wholesale.isdisjoint(parent_of(item)):
-            yield from ((section, Entry(item, detail)) for section, detail in _item_changes(*pairs[item]))
+            yield from ((section, Difference(item, detail)) for section, detail in _item_changes(*pairs[item]))
 
 
 def _item_changes(before: Facts, after: Facts) -> Iterator[tuple[str, str]]:

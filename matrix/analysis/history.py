@@ -59,7 +59,7 @@ def compare_url(older: Version, newer: Version) -> str:
 
 
 @dataclass(frozen=True)
-class Span:
+class VerdictRange:
     """Releases with one verdict. Releases between them that have none are not in `versions`."""
 
     status: Status
@@ -88,7 +88,7 @@ class Change:
 @dataclass(frozen=True)
 class History:
     line: Sequence[Version]
-    spans: list[Span]
+    spans: list[VerdictRange]
     changes: list[Change]
 
     @staticmethod
@@ -97,7 +97,8 @@ class History:
     ) -> "History":
         judged = [(version, status) for version in line if (status := verdicts.get(version))]
         spans = [
-            Span(status, [v for v, _ in group]) for status, group in itertools.groupby(judged, lambda pair: pair[1])
+            VerdictRange(status, [v for v, _ in group])
+            for status, group in itertools.groupby(judged, lambda pair: pair[1])
         ]
         changes = []
         for index, (older, newer) in enumerate(itertools.pairwise(spans)):

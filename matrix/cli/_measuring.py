@@ -12,9 +12,9 @@ from matrix.errors import FaultError
 from matrix.results.folder import ResultsFolder
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
-from matrix.runs.ledger import Ledger
 from matrix.runs.plan import plan
 from matrix.runs.sweep import Sweep
+from matrix.runs.writer import ResultsWriter
 from matrix.versions import Version
 
 
@@ -34,16 +34,16 @@ def measure_gaps(
         tempfile.TemporaryDirectory(prefix="codex-matrix-") as scratch,
     ):
         releases = runner.supply.resolve(typed)
-        ledger = Ledger(ResultsFolder(Path(scratch)))
-        ledger.matrix, ledger.surfaces = matrix, surfaces
+        writer = ResultsWriter(ResultsFolder(Path(scratch)))
+        writer.matrix, writer.surfaces = matrix, surfaces
         if planned := plan(matrix, surfaces if uses else None, releases, probes):
             note(f"Measuring {', '.join(str(work.release.version) for work in planned)}, which the results lack")
-            ledger.describe(
+            writer.describe(
                 (probe.info for probe in catalogue), {release.version: release.date for release in releases}
             )
             # With no neighbours to fetch, a verdict that differs from theirs is confirmed on this side alone.
-            sweep = Sweep(runner, ledger, {release.version: release for release in releases})
+            sweep = Sweep(runner, writer, {release.version: release for release in releases})
             sweep.run(planned)
             if sweep.tally.faults:
                 raise FaultError(f"The measurement failed: {'; '.join(sweep.tally.faults)}")
-        return ledger.matrix, ledger.surfaces, [release.version for release in releases]
+        return writer.matrix, writer.surfaces, [release.version for release in releases]

@@ -7,7 +7,7 @@ from pathlib import Path
 from matrix.cli._output import note
 from matrix.errors import Exit
 from matrix.report import markdown, terminal
-from matrix.runs.ledger import Ledger
+from matrix.runs.writer import ResultsWriter
 
 _MOST_SHOWN = 30
 
@@ -18,8 +18,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def show(ledger: Ledger) -> None:
-    news = ledger.news()
+def show(writer: ResultsWriter) -> None:
+    news = writer.news()
     if news:
         terminal.table(
             ["probe", "what", "when"], ([p.id, c.turn.worded(p.kind), c.when] for p, c in news[:_MOST_SHOWN])
@@ -28,10 +28,10 @@ def show(ledger: Ledger) -> None:
         terminal.say(f"and {len(news) - _MOST_SHOWN} earlier changes")
 
 
-def conclude(arguments: argparse.Namespace, ledger: Ledger, faults: Sequence[str]) -> Exit:
+def conclude(arguments: argparse.Namespace, writer: ResultsWriter, faults: Sequence[str]) -> Exit:
     if arguments.summary:
         with arguments.summary.open("a", encoding="utf-8") as file:
-            file.write(markdown.news_report(ledger.news(), faults))
+            file.write(markdown.news_report(writer.news(), faults))
     for fault in faults:
         note(f"error: {fault}")
     return Exit.FAULT if faults else Exit.OK

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from matrix.cli import _arguments, _running
 from matrix.releases.registry import Release
 from matrix.releases.supply import Supply
-from matrix.runs.ledger import Ledger
 from matrix.runs.plan import Work, default_releases, plan
+from matrix.runs.writer import ResultsWriter
 from matrix.versions import Version, select
 
 
@@ -25,7 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 class Planner:
     arguments: argparse.Namespace
     supply: Supply
-    ledger: Ledger
+    writer: ResultsWriter
 
     def __post_init__(self) -> None:
         # A workflow passes its empty inputs along as they are.
@@ -35,7 +35,7 @@ class Planner:
         self.catalogue = _running.all_probes(self.arguments.probes)
         self.probes = _running.chosen(self.catalogue, patterns)
         self.with_surface = not patterns and not self.arguments.probes
-        self.ledger.check_platform(self.supply.store.platform.name)
+        self.writer.check_platform(self.supply.store.platform.name)
         listing = self.supply.registry.listing
         self.listed: dict[Version, Release] = listing.releases
         self.releases = default_releases(listing)
@@ -45,22 +45,22 @@ class Planner:
             self.dates |= {release.version: release.date for release in self.releases}
 
     def due(self) -> list[Work]:
-        surfaces = self.ledger.surfaces if self.with_surface else None
-        return plan(self.ledger.matrix, surfaces, self.releases, self.probes, force=self.arguments.force)
+        surfaces = self.writer.surfaces if self.with_surface else None
+        return plan(self.writer.matrix, surfaces, self.releases, self.probes, force=self.arguments.force)
 
     def surfaces_to_revisit(self) -> list[Work]:
         """An older release can reveal a flag that the newer ones, read before it, were never tried with."""
-        untried = self.ledger.surfaces.untried() if self.with_surface else set()
+        untried = self.writer.surfaces.untried() if self.with_surface else set()
         return plan(
-            self.ledger.matrix,
-            self.ledger.surfaces,
+            self.writer.matrix,
+            self.writer.surfaces,
             [one for one in self.releases if one.version in untried],
             [],
         )
 
     def index_is_current(self) -> bool:
-        described = self.ledger.described((probe.info for probe in self.catalogue), self.dates)
-        return (described.probes, described.dates) == (self.ledger.matrix.probes, self.ledger.matrix.dates)
+        described = self.writer.described((probe.info for probe in self.catalogue), self.dates)
+        return (described.probes, described.dates) == (self.writer.matrix.probes, self.writer.matrix.dates)
 
     def update_index(self) -> None:
-        self.ledger.describe((probe.info for probe in self.catalogue), self.dates)
+        self.writer.describe((probe.info for probe in self.catalogue), self.dates)

@@ -5,7 +5,7 @@ from matrix.cli import _arguments, _news, _results
 from matrix.cli._output import note
 from matrix.errors import Exit
 from matrix.results.folder import ResultsFolder
-from matrix.runs.ledger import Ledger
+from matrix.runs.writer import ResultsWriter
 from matrix.text import counted
 
 
@@ -19,7 +19,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     folder = _results.writable(arguments)
     faults = []
     with folder.writing(note):
-        ledger = Ledger(folder)
+        writer = ResultsWriter(folder)
         for named in arguments.shards:
             shards = [ResultsFolder(path) for path in (named, *sorted(named.glob("*/")))]
             shards = [shard for shard in shards if shard.release_files() or (shard.path / "index").is_dir()]
@@ -27,6 +27,6 @@ def run(arguments: argparse.Namespace) -> Exit:
                 faults.append(f"{named} holds no shard. Pass what `sweep --shard-out` wrote.")
             for shard in shards:
                 note(f"Merging {counted(len(shard.release_files()), 'release')} from {shard.path}")
-                faults += ledger.merge(shard)
-    _news.show(ledger)
-    return _news.conclude(arguments, ledger, faults)
+                faults += writer.merge(shard)
+    _news.show(writer)
+    return _news.conclude(arguments, writer, faults)

@@ -7,8 +7,8 @@ from matrix.cli._progress import Progress
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
 from matrix.results.model import SCHEMA
-from matrix.runs.ledger import Ledger
 from matrix.runs.plan import Work, shards
+from matrix.runs.writer import ResultsWriter
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,8 +21,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    ledger = Ledger(_results.writable(arguments, only_read=True))
-    planner = _planning.Planner(arguments, Supply(Progress(plain=True), arguments.registry), ledger)
+    writer = ResultsWriter(_results.writable(arguments, only_read=True))
+    planner = _planning.Planner(arguments, Supply(Progress(plain=True), arguments.registry), writer)
     planned = planner.due()
     if not planned and not planner.index_is_current():  # an empty shard still carries a probe's new wording
         planned = [Work(planner.releases[-1], [], surface=False)]

@@ -15,9 +15,9 @@ from matrix.results.folder import ResultsFolder
 from matrix.results.merge import MAX_ATTEMPTS
 from matrix.results.model import SCHEMA, Cell, Status
 from matrix.runs.launch import cores
-from matrix.runs.ledger import Ledger
 from matrix.runs.plan import Work
 from matrix.runs.sweep import Sweep
+from matrix.runs.writer import ResultsWriter
 from matrix.text import counted, duration
 from matrix.versions import Version
 
@@ -46,18 +46,18 @@ def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
     folder = _results.writable(arguments, only_read=arguments.dry_run or bool(arguments.shard_out))
     if arguments.dry_run:
-        planner = _planning.Planner(arguments, Supply(Progress(plain=True), arguments.registry), Ledger(folder))
+        planner = _planning.Planner(arguments, Supply(Progress(plain=True), arguments.registry), ResultsWriter(folder))
         return _show_plan(planner.due(), output)
 
     started = time.monotonic()
     shard = ResultsFolder(arguments.shard_out) if arguments.shard_out else None
     with _running.session(arguments) as (runner, progress), (shard or folder).writing(note):
-        ledger = Ledger(folder, shard)
-        planner = _planning.Planner(arguments, runner.supply, ledger)
+        writer = ResultsWriter(folder, shard)
+        planner = _planning.Planner(arguments, runner.supply, writer)
         planner.update_index()
         sweep = Sweep(
             runner,
-            ledger,
+            writer,
             planner.listed,
             deadline=arguments.budget and started + arguments.budget,
             sharded=bool(shard),
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         note(f"{done}; Codex's own CPU time a core was {duration(floor)}.")
     else:
         note("Nothing is due.")
-    cells = (cell for release in ledger.matrix.releases.values() for cell in release.cells.values())
+    cells = (cell for release in writer.matrix.releases.values() for cell in release.cells.values())
     if given_up := sum(bool(cell.retry and cell.retry.attempts >= MAX_ATTEMPTS) for cell in cells):
         note(f"Given up on after repeated errors: {counted(given_up, 'cell')}. --force tries again.")
     figures = {
@@ -86,10 +86,10 @@ def run(arguments: argparse.Namespace) -> Exit:
         "worker_bytes": tally.worker_bytes,
     }
     output.emit(
-        lambda: _news.show(ledger),
+        lambda: _news.show(writer),
         lambda: {"schema": SCHEMA, "complete": complete, "faults": tally.faults, **figures},
     )
-    return _news.conclude(arguments, ledger, tally.faults)
+    return _news.conclude(arguments, writer, tally.faults)
 
 
 def _run(sweep: Sweep, planned: Sequence[Work], progress: Progress) -> bool:

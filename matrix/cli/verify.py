@@ -37,7 +37,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         {
             "probe": claim.probe.id,
             "version": claim.version,
-            "variant": claim.arm.value,
+            "variant": claim.variant.value,
             "expected": claim.expected.value,
             "status": outcome.status.value,
             "message": outcome.message,

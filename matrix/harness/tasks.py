@@ -12,7 +12,7 @@ MAX_OBSERVATIONS = 20
 MAX_EVIDENCE_LINES = 12
 
 
-class Arm(StrEnum):
+class Variant(StrEnum):
     """Which variant of a probe runs."""
 
     PLAIN = "plain"
@@ -30,7 +30,7 @@ class PlannedCell(msgspec.Struct, frozen=True):
     function: str
     build: MountedBuild
     partner: MountedBuild | None
-    arm: Arm
+    variant: Variant
 
 
 class Script(msgspec.Struct, frozen=True):

@@ -35,7 +35,7 @@ class Receipt(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Entry:
+class CachedRelease:
     version: Version
     folder: Path
     receipt: Receipt
@@ -50,7 +50,7 @@ class Entry:
 class Lease:
     """Keeps `entry` from being evicted until it is closed."""
 
-    entry: Entry
+    entry: CachedRelease
     _descriptor: int
 
     def __enter__(self) -> Self:
@@ -66,19 +66,21 @@ class Store:
         self.platform = platform
         self.limit = _configured_limit() if limit is None else limit
 
-    def entry(self, version: Version) -> Entry | None:
+    def entry(self, version: Version) -> CachedRelease | None:
         """The cached release, if it is whole."""
         folder = self.root / version.name
         try:
             receipt = msgspec.json.decode((folder / _RECEIPT).read_bytes(), type=Receipt)
             whole = all((folder / name).lstat().st_size == size for name, size in receipt.files.items())
             return (
-                Entry(version, folder, receipt, folder.stat().st_mtime) if whole and not folder.is_symlink() else None
+                CachedRelease(version, folder, receipt, folder.stat().st_mtime)
+                if whole and not folder.is_symlink()
+                else None
             )
         except (OSError, msgspec.DecodeError):
             return None
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[CachedRelease]:
         return [entry for version in self._versions() if (entry := self.entry(version))]
 
     def lease(self, version: Version) -> Lease | None:

@@ -14,7 +14,7 @@ from matrix.harness.journal import normalise
 from matrix.harness.tasks import Outcome, ScriptResult
 from matrix.releases.registry import Release
 from matrix.results.model import Status
-from matrix.runs.runner import Runner, Subject
+from matrix.runs.runner import ReleaseRun, Runner
 from matrix.runs.search import Search
 from matrix.text import last_line, one_line, printable
 from matrix.versions import Version
@@ -69,7 +69,7 @@ class Bisect:
             self.trials[trial.version] = _combined(self.trials.get(trial.version), trial)
         return outcomes
 
-    def _trial(self, subject: Subject) -> Trial:
+    def _trial(self, subject: ReleaseRun) -> Trial:
         version = subject.release.version
         outcome = next(iter(subject.outcomes.values()), None) or Outcome(Status.ERROR, one_line(str(subject.problem)))
         if self.runner.options.script and outcome.status is Status.PASS:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from matrix.catalogue import Probe
 from matrix.errors import MatrixError
-from matrix.harness.tasks import Arm, Outcome
+from matrix.harness.tasks import Outcome, Variant
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.matrix import Matrix
@@ -66,7 +66,7 @@ class Confirmer:
                 for version, probe in again
                 if version in builds
             }
-            variants = {probe: self.runner.job(probe, build, Arm.WORKAROUND) for probe in failing}
+            variants = {probe: self.runner.job(probe, build, Variant.WORKAROUND) for probe in failing}
             jobs = sorted([*repeats.values(), *variants.values()], key=lambda job: not job.probe.info.slow)
             outcomes = dict(self.runner.run(jobs, aside=True))
         self.cpu_seconds += sum(outcome.cpu_seconds for outcome in outcomes.values())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from matrix import paths
 from matrix.catalogue import Probe, load_probes
-from matrix.harness.tasks import Arm, Script
+from matrix.harness.tasks import Script, Variant
 from matrix.releases.supply import Build
 
 DEFAULT_SECONDS = 120.0
@@ -20,7 +20,7 @@ class Job:
     probe: Probe
     build: Build
     partner: Build | None = None
-    arm: Arm = Arm.PLAIN
+    variant: Variant = Variant.PLAIN
 
 
 @dataclass(frozen=True)

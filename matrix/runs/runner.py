@@ -10,7 +10,7 @@ from typing import Self
 
 from matrix.catalogue import Probe
 from matrix.errors import MatrixError, Stopped
-from matrix.harness.tasks import Arm, Outcome
+from matrix.harness.tasks import Outcome, Variant
 from matrix.releases.layout import Unavailable
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
@@ -27,7 +27,7 @@ _CELLS_ASIDE = 12  # for each worker of a run aside
 
 
 @dataclass(eq=False)
-class Subject:
+class ReleaseRun:
     """A release on its way through a run. It has a `build`, or a `problem` that says why not."""
 
     release: Release
@@ -55,7 +55,7 @@ class Runner:
         self.supply.stop.set()
         self._cleanup.close()
 
-    def job(self, probe: Probe, build: Build, arm: Arm = Arm.PLAIN) -> Job:
+    def job(self, probe: Probe, build: Build, variant: Variant = Variant.PLAIN) -> Job:
         name = probe.info.partner
         if name and name not in self._partners:
             try:
@@ -63,7 +63,7 @@ class Runner:
             except MatrixError as error:
                 self._partners[name] = error
         partner = self._partners.get(name or "")
-        return Job(probe, build, partner if isinstance(partner, Build) else None, arm)
+        return Job(probe, build, partner if isinstance(partner, Build) else None, variant)
 
     def run(self, jobs: Iterable[Job], *, aside: bool = False) -> Generator[tuple[Job, Outcome], None, None]:
         """A run `aside` shares the machine with another, so it starts few workers."""
@@ -84,7 +84,7 @@ class Runner:
         releases: Sequence[Release],
         jobs_for: Callable[[Release, Build], Sequence[Job]],
         on_outcome: Callable[[], None] = lambda: None,
-    ) -> Generator[Subject, None, None]:
+    ) -> Generator[ReleaseRun, None, None]:
         """Yield each release, in order, once its jobs are done. The caller closes its `lease`."""
         for batch in self._batches(releases):
             # Probes that only wait go first, so that the others fill the time.
@@ -105,8 +105,8 @@ class Runner:
                 for _ in outcomes:  # under --pdb the run has yet to end
                     pass
 
-    def _batches(self, releases: Sequence[Release]) -> Iterator[list[Subject]]:
-        ready: queue.SimpleQueue[Subject | BaseException] = queue.SimpleQueue()
+    def _batches(self, releases: Sequence[Release]) -> Iterator[list[ReleaseRun]]:
+        ready: queue.SimpleQueue[ReleaseRun | BaseException] = queue.SimpleQueue()
         room = threading.Semaphore(_HELD)
         fetcher = threading.Thread(target=self._fetch, args=(releases, ready, room), daemon=True)
         fetcher.start()
@@ -122,12 +122,12 @@ class Runner:
             for item in batch:
                 if isinstance(item, BaseException):
                     raise item
-            yield [item for item in batch if isinstance(item, Subject)]
+            yield [item for item in batch if isinstance(item, ReleaseRun)]
 
     def _fetch(
         self,
         releases: Sequence[Release],
-        ready: "queue.SimpleQueue[Subject | BaseException]",
+        ready: "queue.SimpleQueue[ReleaseRun | BaseException]",
         room: threading.Semaphore,
     ) -> None:
         try:
@@ -135,7 +135,7 @@ class Runner:
                 room.acquire()
                 if self.supply.stop.is_set():
                     raise Stopped
-                subject = Subject(release)
+                subject = ReleaseRun(release)
                 subject.lease.callback(room.release)
                 self._cleanup.push(subject.lease)
                 try:

@@ -48,7 +48,7 @@ def stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, di
             job.probe.function,
             mounted[job.build],
             mounted[job.partner] if job.partner else None,
-            job.arm,
+            job.variant,
         )
         for job in jobs
     ]

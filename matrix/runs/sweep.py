@@ -20,9 +20,9 @@ from matrix.results.surface import KINDS, Surface
 from matrix.runs.confirm import Confirmer, as_cell
 from matrix.runs.environment import environment, today
 from matrix.runs.jobs import Job, builtin
-from matrix.runs.ledger import Ledger
 from matrix.runs.plan import SURFACE_REVISION, Work
-from matrix.runs.runner import Runner, Subject
+from matrix.runs.runner import ReleaseRun, Runner
+from matrix.runs.writer import ResultsWriter
 from matrix.versions import Version
 
 OnRelease = Callable[[Version, Sequence[Cell], str | None], None]
@@ -42,7 +42,7 @@ class Sweep:
     """`deadline` is on the monotonic clock. The release in progress then is the last."""
 
     runner: Runner
-    ledger: Ledger
+    writer: ResultsWriter
     releases: Mapping[Version, Release]
     deadline: float | None = None
     sharded: bool = False
@@ -89,7 +89,7 @@ class Sweep:
         self.tally.cpu_seconds += confirmer.cpu_seconds
         return len(finishing) == len(planned)
 
-    def _finish(self, subject: Subject, confirmer: Confirmer, on_release: OnRelease) -> None:
+    def _finish(self, subject: ReleaseRun, confirmer: Confirmer, on_release: OnRelease) -> None:
         release = subject.release
         with subject.lease:
             if not subject.build:
@@ -107,7 +107,7 @@ class Sweep:
             if surface := outcomes.pop(self._surface, None):
                 self._record_surface(release, surface)
             measured = {probe: as_cell(outcome, probe, release) for probe, outcome in outcomes.items()}
-            confirmed = confirmer.confirm(self.ledger.matrix, release, subject.build, measured)
+            confirmed = confirmer.confirm(self.writer.matrix, release, subject.build, measured)
         own = confirmed.pop(release.version)
         for version, cells in confirmed.items():
             self._record(self.releases[version], cells)
@@ -119,7 +119,7 @@ class Sweep:
         on_release(release.version, list(own.values()), None)
 
     def _record(self, release: Release, cells: dict[str, Cell], unavailable: str | None = None) -> None:
-        self.ledger.record(
+        self.writer.record(
             ReleaseResults(
                 schema=1,
                 version=release.version.name,
@@ -140,11 +140,11 @@ class Sweep:
             surface, failed = Surface(unknown=tuple(sorted(KINDS))), True
         if failed:
             self.tally.faults.append(f"{release.version} surface: {outcome.message or 'it could not be stored'}")
-        self.ledger.record_surface(release.version, basis(release.integrity, SURFACE_REVISION), surface, failed=failed)
+        self.writer.record_surface(release.version, basis(release.integrity, SURFACE_REVISION), surface, failed=failed)
 
     def _spellings(self) -> list[str]:
         """The packaged results help a new folder to tell hidden flags from removed ones at once."""
-        known = set(self.ledger.surfaces.spellings())
+        known = set(self.writer.surfaces.spellings())
         with contextlib.suppress(FaultError):
             known.update(ResultsFolder(paths.DATA).surfaces().spellings())
         return sorted(known)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from matrix.catalogue import Probe
-from matrix.harness.tasks import Arm, Outcome
+from matrix.harness.tasks import Outcome, Variant
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.model import Status
@@ -17,27 +17,27 @@ from matrix.text import one_line
 class Claim:
     probe: Probe
     version: str
-    arm: Arm
+    variant: Variant
     expected: Status
 
 
 def claims(probe: Probe) -> Iterator[Claim]:
     info = probe.info
     if info.fails_on:
-        yield Claim(probe, info.fails_on, Arm.PLAIN, Status.FAIL)
+        yield Claim(probe, info.fails_on, Variant.PLAIN, Status.FAIL)
         if info.workaround:
-            yield Claim(probe, info.fails_on, Arm.WORKAROUND, Status.PASS)
+            yield Claim(probe, info.fails_on, Variant.WORKAROUND, Status.PASS)
     if info.passes_on:
-        yield Claim(probe, info.passes_on, Arm.PLAIN, Status.PASS)
+        yield Claim(probe, info.passes_on, Variant.PLAIN, Status.PASS)
         if info.mutation:
-            yield Claim(probe, info.passes_on, Arm.MUTATION, Status.FAIL)
+            yield Claim(probe, info.passes_on, Variant.MUTATION, Status.FAIL)
 
 
 def verify(runner: Runner, wanted: Sequence[Claim], on_outcome: Callable[[], None]) -> dict[Claim, Outcome]:
     made: dict[Job, Claim] = {}
 
     def jobs_for(release: Release, build: Build) -> list[Job]:
-        jobs = {runner.job(one.probe, build, one.arm): one for one in wanted if one.version == release.version.name}
+        jobs = {runner.job(one.probe, build, one.variant): one for one in wanted if one.version == release.version.name}
         made.update(jobs)
         return list(jobs)
 

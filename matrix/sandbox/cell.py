@@ -28,7 +28,7 @@ class DeadlineExceeded(BaseException):
     """Not an Exception, so that a probe cannot swallow it by accident."""
 
 
-class Cell:
+class CellSandbox:
     """Everything here that changes is announced through `changed`, so waits need no polling."""
 
     def __init__(self, mounts: Mapping[Path, Path], tools: Sequence[Path], seconds: float) -> None:

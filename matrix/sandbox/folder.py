@@ -5,7 +5,7 @@ import posixpath
 import stat
 from dataclasses import dataclass
 
-from matrix.sandbox.cell import Cell, CellError
+from matrix.sandbox.cell import CellError, CellSandbox
 
 READ_LIMIT = 32 << 20
 TOOLS = "/work/bin"  # first on the PATH of every cell
@@ -15,7 +15,7 @@ TOOLS = "/work/bin"  # first on the PATH of every cell
 class Folder:
     """A folder in a cell, by the path under which Codex sees it."""
 
-    _cell: Cell
+    _cell: CellSandbox
     path: str
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ import signal
 import time
 from collections.abc import Mapping, Sequence
 
-from matrix.sandbox.cell import Cell, CellError
+from matrix.sandbox.cell import CellError, CellSandbox
 
 OUTPUT_LIMIT = 16 << 20
 
@@ -18,7 +18,7 @@ class OutputFlood(CellError):
 
 class Process:
     def __init__(
-        self, cell: Cell, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
+        self, cell: CellSandbox, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
     ) -> None:
         self.argv = [str(word) for word in argv]
         self.exit_code: int | None = None

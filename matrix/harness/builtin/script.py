@@ -16,7 +16,7 @@ from matrix import Codex, Folder
 from matrix.harness import journal
 from matrix.harness.plugin.fixtures import PLAN
 from matrix.harness.tasks import PlannedCell, ScriptResult
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.process import OutputFlood
 from matrix.text import printable
 
@@ -24,7 +24,7 @@ _KEPT_OUTPUT = 20_000
 _IN_OPEN = 0x20
 
 
-def test_script(codex: Codex, cell: Cell, planned_cell: PlannedCell, request: pytest.FixtureRequest) -> None:
+def test_script(codex: Codex, cell: CellSandbox, planned_cell: PlannedCell, request: pytest.FixtureRequest) -> None:
     script = request.config.stash[PLAN].script
     assert script
     codex.spawn(["cp", "-R", f"{script.files}/.", "."], shown_as="").check()

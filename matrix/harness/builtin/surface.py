@@ -15,12 +15,12 @@ from matrix.harness.readers.command_line import CommandLine
 from matrix.harness.readers.protocol import protocol_items
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.results.surface import Facts, Surface
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 
 Items = dict[str, Facts]
 
 
-def test_surface(codex: Codex, model: Model, cell: Cell, request: pytest.FixtureRequest) -> None:
+def test_surface(codex: Codex, model: Model, cell: CellSandbox, request: pytest.FixtureRequest) -> None:
     items: Items = {}
     unknown: list[str] = []
     failures = []

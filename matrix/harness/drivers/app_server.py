@@ -12,7 +12,7 @@ from typing import Any
 from matrix.harness import journal
 from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.verdict import ControlFailed, Unsupported
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
 
 Message = dict[str, Any]
@@ -28,7 +28,7 @@ class RpcError(Exception):
 
 
 class AppServer:
-    def __init__(self, cell: Cell, launch: Callable[[], Run], cwd: str, experimental: bool) -> None:
+    def __init__(self, cell: CellSandbox, launch: Callable[[], Run], cwd: str, experimental: bool) -> None:
         self._cell = cell
         self._launch = launch
         self._cwd = cwd

@@ -19,7 +19,7 @@ from matrix.harness.fakes.model import Model
 from matrix.harness.tasks import MountedBuild
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox import bwrap
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
 
 PROVIDER = "fake"
@@ -32,7 +32,7 @@ _answers: dict[tuple[MountedBuild, tuple[str, ...]], str | None] = {}
 class Codex:
     """Starts configured for the fake model, and otherwise with Codex's own defaults."""
 
-    def __init__(self, cell: Cell, model: Model, build: MountedBuild, mount: Path) -> None:
+    def __init__(self, cell: CellSandbox, model: Model, build: MountedBuild, mount: Path) -> None:
         self._cell = cell
         self._model = model
         self._build = build

@@ -10,7 +10,7 @@ from matrix.harness.fakes import mcp_relay
 from matrix.harness.fakes.mcp import Json, McpServer, mcp_tool
 from matrix.harness.verdict import Unsupported
 from matrix.sandbox import interpreter
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
 
 
@@ -69,7 +69,7 @@ class Hooks:
 class Mcp:
     """Adds fake MCP servers to Codex's configuration."""
 
-    def __init__(self, cell: Cell, codex: Codex) -> None:
+    def __init__(self, cell: CellSandbox, codex: Codex) -> None:
         self._cell = cell
         self._codex = codex
         self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(mcp_relay.__file__).read_bytes())

@@ -11,7 +11,7 @@ from matrix.harness import journal
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.request import Request
 from matrix.harness.verdict import ControlFailed, Unsupported
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.process import Process
 from matrix.text import counted, last_line, printable
 
@@ -21,7 +21,7 @@ _LEAST_PATIENCE = 3.0
 _PATIENCE_FACTOR = 3
 
 
-def arrives(cell: Cell, done: Callable[[], object], what: str, control_seconds: float) -> bool:
+def arrives(cell: CellSandbox, done: Callable[[], object], what: str, control_seconds: float) -> bool:
     """Whether something happens, or hangs.
 
     A hang has lasted several times as long as its control did, and has left the cell idle.
@@ -33,7 +33,7 @@ def arrives(cell: Cell, done: Callable[[], object], what: str, control_seconds: 
 class Run:
     def __init__(
         self,
-        cell: Cell,
+        cell: CellSandbox,
         model: Model,
         argv: Sequence[str],
         env: Mapping[str, str],

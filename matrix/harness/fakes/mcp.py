@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from matrix.harness import journal
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 
 Json = dict[str, Any]
 
@@ -27,7 +27,7 @@ def mcp_tool(name: str, *, read_only: bool = True) -> Json:
 class McpServer:
     """Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record."""
 
-    def __init__(self, cell: Cell, name: str, tools: Sequence[Json]) -> None:
+    def __init__(self, cell: CellSandbox, name: str, tools: Sequence[Json]) -> None:
         self.name = name
         self.tools = list(tools)
         self.page_size = 100

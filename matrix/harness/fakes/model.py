@@ -12,7 +12,7 @@ from matrix.harness.fakes import reply
 from matrix.harness.fakes.reply import Reply, Response
 from matrix.harness.fakes.request import Request
 from matrix.harness.verdict import ControlFailed
-from matrix.sandbox.cell import Cell, CellError
+from matrix.sandbox.cell import CellError, CellSandbox
 
 _MAX_RECORDED_BYTES = 32 << 20
 _MAX_LINE = 1 << 16
@@ -24,7 +24,7 @@ class Model:
     With `unhurried` set it first lets Codex finish its background work, as a real model's latency does.
     """
 
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, cell: CellSandbox) -> None:
         self.requests: list[Request] = []
         self.default: Reply = lambda request: reply.say(f"Reply number {request.number}.")(request)
         self.context_limit: int | None = None

@@ -5,7 +5,7 @@ import socket
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
 
 _LOGS = "/tmp/recorded"  # writable under Codex's workspace-write sandbox too
@@ -25,7 +25,7 @@ class Recorder:
 
 
 class Recorders:
-    def __init__(self, cell: Cell) -> None:
+    def __init__(self, cell: CellSandbox) -> None:
         self._cell = cell
         self._logs = Folder(cell, _LOGS).make()
         self._count = 0

@@ -11,7 +11,7 @@ from matrix.harness.drivers.help_text import parse_help
 from matrix.harness.drivers.run import Run
 from matrix.harness.verdict import ControlFailed
 from matrix.results.surface import ABSENT, Facts, parent_of
-from matrix.sandbox.cell import Cell
+from matrix.sandbox.cell import CellSandbox
 
 _HIDDEN = Facts(hidden=True)
 _WITHDRAWN = re.compile(r"no longer|removed|not supported", re.IGNORECASE)
@@ -22,7 +22,7 @@ class CommandLine:
     """`spellings` are items of other releases. Those that cannot be tried are added to `unknown`."""
 
     codex: Codex
-    cell: Cell
+    cell: CellSandbox
     spellings: Sequence[str]
     unknown: list[str]
 

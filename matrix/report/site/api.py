@@ -10,7 +10,7 @@ from matrix.analysis.diff import SECTIONS
 from matrix.analysis.history import compare_url
 from matrix.report.rows import describe, rows_json, stored_rows
 from matrix.report.site.pages import availability
-from matrix.report.site.view import LOOKS, View, grouped
+from matrix.report.site.view import STATES, View, grouped
 from matrix.results.model import SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults, Status
 from matrix.results.surface import Facts, SurfaceFile
 from matrix.versions import Version
@@ -83,7 +83,7 @@ def _probe(view: View, probe: ProbeInfo) -> dict[str, Any]:
             for one in history.changes
         ],
         "statuses": {version.name: matrix.state(version, probe.id) for version in matrix.dates},
-        "stale": [version.name for version, look in view.looks[probe.id].items() if look.stale],
+        "stale": [version.name for version, label in view.labels[probe.id].items() if label.stale],
     }
 
 
@@ -104,14 +104,14 @@ def _matrix_data(view: View) -> dict[str, object]:
 
     def results(name: str) -> list[list[object]]:
         def key(version: Version) -> tuple[str, str, bool, str]:
-            look = view.looks[name][version]
-            return matrix.state(version, name), look.word, look.stale, view.message(version, name)
+            label = view.labels[name][version]
+            return matrix.state(version, name), label.word, label.stale, view.message(version, name)
 
         return [[len(run), *key(run[0])] for run in grouped(view.everything, key)]
 
     return {
         "newest": view.newest and view.newest.name,
-        "symbols": {word: symbol for word, (symbol, _) in LOOKS.items()},
+        "symbols": {word: symbol for word, (symbol, _) in STATES.items()},
         "sections": SECTIONS,
         "releases": [
             {

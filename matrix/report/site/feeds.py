@@ -16,9 +16,9 @@ def render(view: View) -> Iterator[tuple[str, str]]:
     for name, probe in view.matrix.probes.items():
         own = [pair for pair in news if pair[0] is probe]
         yield templates.render("feed.xml", f"probes/{name}/feed.xml", view=view, probe=probe, news=own, updated=updated)
-        look = view.looks[name][view.newest] if view.newest else None
-        verdict = f"{look} on {view.newest}" if look else "not run"
-        yield _badge(f"probes/{name}/badge.svg", name, verdict, _COLOURS.get(str(look), "#59636e"))
+        label = view.labels[name][view.newest] if view.newest else None
+        verdict = f"{label} on {view.newest}" if label else "not run"
+        yield _badge(f"probes/{name}/badge.svg", name, verdict, _COLOURS.get(str(label), "#59636e"))
 
 
 def sitemap(view: View, pages: Iterable[str]) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matrix.analysis.diff import diff
 from matrix.analysis.history import History
 from matrix.report.site import plot, templates
-from matrix.report.site.view import Look, View, grouped
+from matrix.report.site.view import CellLabel, View, grouped
 from matrix.results.model import Status
 from matrix.results.surface import KINDS, Facts, kind_of
 from matrix.versions import Version
@@ -17,7 +17,7 @@ from matrix.versions import Version
 class Bar:
     """Neighbouring columns of one row that read the same. `turned` marks a change of verdict at its older end."""
 
-    look: Look
+    label: CellLabel
     columns: int
     versions: list[Version]
     turned: bool
@@ -111,13 +111,13 @@ def availability(view: View, item: str) -> list[Availability]:
 
 def _bars(view: View, probe_id: str, columns: list[list[Version]]) -> list[Bar]:
     """`columns` and the bars are newest first."""
-    looks = view.looks[probe_id]
-    runs = grouped(columns, lambda column: looks[column[0]])
+    labels = view.labels[probe_id]
+    runs = grouped(columns, lambda column: labels[column[0]])
     bars = []
     for run, older in itertools.zip_longest(runs, runs[1:]):
         verdicts = {view.matrix.verdict(one[0][0], probe_id) for one in (run, older) if one}
         versions = [version for column in run for version in column][::-1]
-        bars.append(Bar(looks[versions[0]], len(run), versions, verdicts == {Status.PASS, Status.FAIL}))
+        bars.append(Bar(labels[versions[0]], len(run), versions, verdicts == {Status.PASS, Status.FAIL}))
     return bars
 
 

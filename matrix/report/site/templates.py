@@ -11,7 +11,7 @@ from matrix import paths
 from matrix.analysis.diff import SECTIONS
 from matrix.analysis.history import compare_url
 from matrix.report.rows import report_url
-from matrix.report.site.view import LOOKS, Look, grouped
+from matrix.report.site.view import STATES, CellLabel, grouped
 from matrix.results.model import Status
 from matrix.text import counted, printable
 from matrix.versions.ranges import npm_range, span
@@ -48,9 +48,9 @@ def _environment() -> jinja2.Environment:
         anchor=lambda item: quote(item, safe=":/"),
     )
     environment.globals.update(
-        LOOKS=LOOKS,
+        STATES=STATES,
         SECTIONS=SECTIONS,
-        Look=Look,
+        CellLabel=CellLabel,
         Status=Status,
         compare_url=compare_url,
         grouped=grouped,

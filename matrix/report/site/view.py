@@ -15,7 +15,7 @@ from matrix.versions import Version
 T = TypeVar("T")
 
 # How each state reads: its symbol, and what it means.
-LOOKS = {
+STATES = {
     "pass": ("✓", "The release behaves as the probe describes."),
     "fail": ("✗", "The release misbehaves, and the probe's controls show that the scenario happened."),
     "changed": ("◆", "The probe fails because of a deliberate change, or one that arguably is."),
@@ -35,7 +35,7 @@ LOOKS = {
 
 
 @dataclass(frozen=True)
-class Look:
+class CellLabel:
     """A cell as it reads on a page."""
 
     word: str
@@ -43,7 +43,7 @@ class Look:
 
     @property
     def symbol(self) -> str:
-        return LOOKS[self.word][0]
+        return STATES[self.word][0]
 
     @property
     def css(self) -> str:
@@ -90,8 +90,8 @@ class View:
         return {probes[0].area: probes for probes in grouped(ordered, lambda probe: probe.area)}
 
     @cached_property
-    def looks(self) -> dict[str, dict[Version, Look]]:
-        shared = {(word, stale): Look(word, stale) for word in LOOKS for stale in (False, True)}
+    def labels(self) -> dict[str, dict[Version, CellLabel]]:
+        shared = {(word, stale): CellLabel(word, stale) for word in STATES for stale in (False, True)}
         return {
             name: {
                 version: shared[
@@ -128,7 +128,7 @@ class View:
 
     def columns(self) -> list[list[Version]]:
         """Newest first, with neighbours folded where no probe tells them apart."""
-        return grouped(reversed(self.line), lambda version: tuple(looks[version] for looks in self.looks.values()))
+        return grouped(reversed(self.line), lambda version: tuple(labels[version] for labels in self.labels.values()))
 
     def message(self, version: Version, probe_id: str) -> str:
         cell = self.matrix.cell(version, probe_id)
@@ -136,7 +136,7 @@ class View:
 
     def stretches(self, probe_id: str) -> list[list[Version]]:
         """Runs of releases with the same result and cause, oldest first."""
-        return grouped(self.line, lambda version: (self.looks[probe_id][version], self.message(version, probe_id)))
+        return grouped(self.line, lambda version: (self.labels[probe_id][version], self.message(version, probe_id)))
 
     def news(self) -> list[tuple[ProbeInfo, Change]]:
         """Regressions and fixes, newest first."""

@@ -14,7 +14,7 @@ from matrix.results.surface import Recorded, Surface, Surfaces, kind_of
 from matrix.versions import Version
 
 
-class Ledger:
+class ResultsWriter:
     """Writes each update at once. With `shard`, updates go there and `folder` is only read."""
 
     def __init__(self, folder: ResultsFolder, shard: ResultsFolder | None = None) -> None:
@@ -101,7 +101,7 @@ class Ledger:
         return problems
 
     def news(self) -> list[tuple[ProbeInfo, Change]]:
-        """The changes of verdict that were not known when this ledger was opened, newest first."""
+        """The changes of verdict that were not known when this writer was opened, newest first."""
         self.matrix = Matrix.of(self.matrix.probes.values(), self.matrix.bundle().known, self.matrix.releases.values())
         fresh = [
             (self.matrix.probes[key[0]], change)
