@@ -10,11 +10,14 @@ from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorder, Recorders
 from matrix.harness.fakes.request import Request, Tool
 from matrix.harness.verdict import control, observe, probe, unsupported
+from matrix.harness.wire.exchange import Answer, Exchange
 from matrix.sandbox.folder import Folder
 
 __all__ = [
+    "Answer",
     "AppServer",
     "Codex",
+    "Exchange",
     "Folder",
     "Hooks",
     "Mcp",

@@ -3,9 +3,10 @@
 import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any
 
 from matrix.harness.fakes.request import Request
+from matrix.harness.wire.exchange import Stall
 from matrix.sandbox.cell import CellError
 
 Event = dict[str, Any]
@@ -13,13 +14,13 @@ Event = dict[str, Any]
 
 @dataclass(frozen=True)
 class Response:
-    """Server-sent `events`, or else an HTTP error with a JSON `body`."""
+    """What the model answers to one request: a stream of `events`, or else an HTTP error with a JSON `body`."""
 
     events: list[Event] = field(default_factory=list)
     status: int = 200
     headers: Mapping[str, str] = field(default_factory=dict)
     body: object = None
-    stall: Literal["before headers", "after events"] | None = None
+    stall: Stall | None = None
 
 
 Reply = Callable[[Request], Response]
@@ -30,9 +31,14 @@ def say(text: str, **usage: Any) -> Reply:
 
     def respond(request: Request) -> Response:
         request.answer = text
-        return _completed(request, _message(request, text), usage)
+        return _completed(request, _message(request, text), **usage)
 
     return respond
+
+
+def items(*output: Mapping[str, Any], **usage: Any) -> Reply:
+    """A completed response made of these raw output items. Keywords replace fields of the usage report."""
+    return lambda request: _completed(request, *output, **usage)
 
 
 def call(tool: str, arguments: Mapping[str, Any] | None = None) -> Reply:
@@ -45,7 +51,7 @@ def call(tool: str, arguments: Mapping[str, Any] | None = None) -> Reply:
         item = {"type": "function_call", "name": offered.name, "arguments": json.dumps(arguments or {})}
         if offered.namespace:
             item["namespace"] = offered.namespace
-        return _completed(request, item | {"call_id": f"call_{request.number}"}, {})
+        return _completed(request, item | {"call_id": f"call_{request.number}"})
 
     return respond
 
@@ -67,13 +73,13 @@ def run(command: str, *, login: bool | None = None) -> Reply:
 
 def patch(body: str) -> Reply:
     """Apply a patch. `body` is what stands between `*** Begin Patch` and `*** End Patch`."""
-    text = f"*** Begin Patch\n{body.strip(chr(10))}\n*** End Patch"
+    text = "\n".join(["*** Begin Patch", body.strip("\n"), "*** End Patch"])
 
     def respond(request: Request) -> Response:
         offered = request.tool("apply_patch")
         if offered and offered.spec.get("type") == "custom":
             item = {"type": "custom_tool_call", "name": offered.name, "input": text}
-            return _completed(request, item | {"call_id": f"call_{request.number}"}, {})
+            return _completed(request, item | {"call_id": f"call_{request.number}"})
         if offered:
             return call("apply_patch", {"input": text})(request)
         if request.tool("shell"):
@@ -119,7 +125,7 @@ def _created(request: Request) -> Event:
     return {"type": "response.created", "response": {"id": f"resp_{request.number}"}}
 
 
-def _completed(request: Request, item: Event, overrides: Mapping[str, Any]) -> Response:
+def _completed(request: Request, /, *output: Mapping[str, Any], **overrides: Any) -> Response:
     usage: dict[str, Any] = {
         "input_tokens": request.tokens,
         "input_tokens_details": {"cached_tokens": 0},
@@ -129,10 +135,8 @@ def _completed(request: Request, item: Event, overrides: Mapping[str, Any]) -> R
     }
     usage.setdefault("total_tokens", usage["input_tokens"] + usage["output_tokens"])
     done = {"id": f"resp_{request.number}", "status": "completed", "usage": usage}
-    return Response(
-        [
-            _created(request),
-            {"type": "response.output_item.done", "output_index": 0, "item": item},
-            {"type": "response.completed", "response": done},
-        ]
-    )
+    item_events = [
+        {"type": "response.output_item.done", "output_index": index, "item": dict(item)}
+        for index, item in enumerate(output)
+    ]
+    return Response([_created(request), *item_events, {"type": "response.completed", "response": done}])

@@ -6,9 +6,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from matrix.harness.wire.exchange import Exchange
+
 
 @dataclass(frozen=True)
 class Tool:
+    """A tool that a request offers. `where` is its place in the body, and `spec` its declaration."""
+
     name: str
     namespace: str | None
     where: str
@@ -17,18 +21,16 @@ class Tool:
 
 @dataclass(repr=False)
 class Request:
-    """`"text" in request` and `request.count("text")` search every string of the body.
+    """One request for a response. `"text" in request` and `request.count("text")` search every string of its body.
 
-    `answer` is the text that the model replied with, if any. `abandoned` means that Codex hung up
-    on a stalled reply.
+    `answer` is the text that the model replied with, if any.
     """
 
     number: int
-    headers: Mapping[str, str]
+    exchange: Exchange
     body: dict[str, Any]
     size: int
     answer: str = ""
-    abandoned: bool = False
 
     def __repr__(self) -> str:
         return f"<request {self.number} to the model, {self.size} bytes>"
@@ -38,6 +40,15 @@ class Request:
 
     def count(self, text: str) -> int:
         return self.text.count(text)
+
+    @property
+    def headers(self) -> Mapping[str, str]:
+        return self.exchange.headers
+
+    @property
+    def abandoned(self) -> bool:
+        """Whether Codex hung up on a stalled reply."""
+        return self.exchange.abandoned
 
     @cached_property
     def text(self) -> str:

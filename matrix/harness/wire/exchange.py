@@ -1,0 +1,60 @@
+"""The record of one request and its answer."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Stall = Literal["before headers", "after events"]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What a fake sends back. With `stall` it goes silent at that point, until the client hangs up."""
+
+    status: int
+    body: bytes = b""
+    headers: Mapping[str, str] = field(default_factory=dict)
+    stall: Stall | None = None
+
+    @staticmethod
+    def of_json(status: int, document: object, headers: Mapping[str, str] | None = None) -> "Answer":
+        return Answer(status, json.dumps(document).encode(), {"Content-Type": "application/json", **(headers or {})})
+
+
+NOT_FOUND = Answer.of_json(404, {"error": {"message": "not found"}})
+
+
+@dataclass
+class Exchange:
+    """A request and our answer to it.
+
+    Header names are lower-case, and `body` has been decompressed. `abandoned` means that the client hung up on a
+    stalled answer.
+    """
+
+    method: str
+    path: str
+    headers: Mapping[str, str]
+    body: bytes
+    answer: Answer | None = None
+    abandoned: bool = False
+
+    @property
+    def route(self) -> str:
+        """The path without its query."""
+        return self.path.partition("?")[0]
+
+    def as_json(self) -> dict[str, Any]:
+        answer = None
+        if self.answer:
+            answer = vars(self.answer) | {"body": _readable(self.answer.body)}
+        return vars(self) | {"body": _readable(self.body), "answer": answer}
+
+
+def _readable(body: bytes) -> object:
+    """A JSON body as its value, and any other as text."""
+    try:
+        return json.loads(body)
+    except ValueError:
+        return body.decode(errors="replace")
