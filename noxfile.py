@@ -103,6 +103,13 @@ def workflows(session: nox.Session) -> None:
 
 
 @nox.session
+def schemas(session: nox.Session) -> None:
+    """Bring docs/schema/ up to date with the code."""
+    prepare(session)
+    session.run("python", "-m", "tools.schemas")
+
+
+@nox.session
 def bench(session: nox.Session) -> None:
     """Measure speed and memory. Name some benchmarks after `--`, or run them all."""
     prepare(session, *PROBING, "chromium", group="test")

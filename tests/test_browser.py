@@ -11,14 +11,15 @@ from playwright.sync_api import expect
 from matrix import paths
 from matrix.analysis.diff import diff
 from matrix.analysis.needs import Needs
-from matrix.report import site
+from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
 from matrix.results.folder import ResultsFolder
-from matrix.results.surface import Facts, Recorded, Surface, Surfaces
+from matrix.results.items import Facts
+from matrix.results.surface import Surfaces
 from matrix.versions import Version
 from tests.conftest import Cli
 from tools.browser import chromium
-from tools.fake_results import matrix_of
+from tools.fake_results import matrix_of, record_items
 
 AXE = "4.14.1"
 AGENTS = "resume-agents-md-edit-not-duplicated"
@@ -46,7 +47,7 @@ def data():
 @pytest.fixture(scope="module")
 def out(tmp_path_factory, data):
     folder = tmp_path_factory.mktemp("pages") / "sub path"
-    publish(site.render(*data), folder)
+    publish(site_files(*data), folder)
     return folder
 
 
@@ -238,7 +239,7 @@ def test_serving_under_a_sub_path(visit, tmp_path):
     with Cli(tmp_path).start("site", "--serve", "--port=0", "--results", tmp_path, "--out=out") as server:
         try:
             url = next(found[0] for line in server.stderr if (found := re.search(r"http://[\d.:]+", line)))
-            publish(site.render(matrix_of({"p": "pf"}), Surfaces()), tmp_path / "out/sub")
+            publish(site_files(matrix_of({"p": "pf"}), Surfaces()), tmp_path / "out/sub")
             page = visit("", root=f"{url}/sub")
             page.click("#matrix th[scope=row] a")
             expect(page).to_have_url(f"{url}/sub/probes/p/index.html")
@@ -252,8 +253,8 @@ def test_markup_stays_text_in_the_browser(visit, tmp_path):
     matrix, surfaces = matrix_of({"p": "pf"}, markup, symptoms=[markup]), Surfaces()
     items = {f"tool:{markup}": Facts(values=(markup,))}
     for version, offered in zip(matrix.dates, ({}, items), strict=True):
-        surfaces.record(version, Recorded(basis="b"), Surface(items=offered))
-    publish(site.render(matrix, surfaces), tmp_path / "out")
+        record_items(surfaces, version, offered)
+    publish(site_files(matrix, surfaces), tmp_path / "out")
     query = urlencode(dict.fromkeys(("q", "uses", "from", "mine"), markup))
     for folder in (".", "probes/p", "versions/0.2.0", "compare", "caniuse", "caniuse/tool", "search"):
         page = visit(f"{folder}/index.html?{query}", root=(tmp_path / "out").as_uri())

@@ -1,8 +1,9 @@
 import pytest
 
 from matrix.results.folder import ResultsFolder
-from matrix.results.surface import ABSENT, Facts, Recorded, Surface, Surfaces
-from tools.fake_results import matrix_of, store
+from matrix.results.items import ABSENT, Facts
+from matrix.results.surface import Surfaces
+from tools.fake_results import matrix_of, record_items, store
 
 NEEDS = 'uses = ["flag:exec --auto"]\nprobes = ["resume-*"]\n'
 
@@ -20,7 +21,7 @@ def check(cli):
             "flag:exec --auto": auto,
             "flag:--mode": Facts(values=("a", "b")[: 1 + (minor > 2)]),
         }
-        surfaces.record(version, Recorded(basis="b"), Surface(items=items))
+        record_items(surfaces, version, items)
     folder.write_surfaces(surfaces)
     cli.write("codex-needs.toml", NEEDS)
     return lambda *arguments, status=0: cli.json("check", "--results=results", *arguments, status=status)

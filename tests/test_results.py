@@ -1,26 +1,16 @@
-"""Stored formats, merging and history."""
+"""History, and the commands that read results."""
 
-import json
 import shutil
-from pathlib import Path
 
-import jsonschema
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from msgspec.structs import replace
 
 from matrix import paths
 from matrix.analysis.history import histories
-from matrix.report.site.api import FORMATS, json_schema
-from matrix.results.folder import ResultsFolder
-from matrix.results.merge import MAX_ATTEMPTS, needs_run, overlay, overlay_cell
-from matrix.results.model import Cell, Status
+from matrix.results.model import Status
 from tests.helpers import contents
 from tools.fake_results import matrix_of, store
-
-SCHEMA_1 = Path(__file__).parent / "data/schema-1"
-cells = st.builds(Cell, status=st.sampled_from(Status), basis=st.sampled_from("ab"), message=st.sampled_from("xy"))
 
 
 @pytest.mark.parametrize(
@@ -60,65 +50,6 @@ def test_a_history_accounts_for_every_verdict_and_claims_no_other(row):
         assert matrix.select_versions([history.range(Status.FAIL)]) == history.versions(Status.FAIL)
 
 
-@given(st.lists(cells, min_size=1, max_size=8))
-def test_an_error_never_replaces_an_answer(measurements):
-    stored = None
-    for new in measurements:
-        merged = overlay_cell(stored, new)
-        if stored and stored.status is not Status.ERROR and new.status is Status.ERROR:
-            assert replace(merged, retry=None) == replace(stored, retry=None)
-        if new.status is not Status.ERROR:
-            assert not needs_run(merged, new.basis)
-        stored = merged
-
-
-@given(cells.filter(lambda cell: cell.status.is_verdict), st.sampled_from(Status))
-def test_a_second_verdict_changes_nothing_or_makes_the_cell_flaky(cell, second):
-    merged = overlay_cell(cell, replace(cell, status=second, evidence=["other noise"]))
-    assert merged == cell if second in (cell.status, Status.ERROR) else merged.status is Status.FLAKY
-
-
-@given(st.dictionaries(st.sampled_from("abcd"), cells), st.dictionaries(st.sampled_from("efgh"), cells))
-def test_shards_merge_in_any_order_and_lose_nothing(ours, theirs):
-    (release,) = matrix_of({"kept": "p"}).releases.values()
-    one, other = replace(release, cells=ours), replace(release, cells=theirs)
-    merged = overlay(overlay(release, one), other)
-    assert merged == overlay(overlay(release, other), one)
-    assert merged.cells.keys() == {"kept", *ours, *theirs}
-
-
-def test_errors_are_given_up_on_until_something_changes():
-    cell = None
-    for _ in range(MAX_ATTEMPTS):
-        assert needs_run(cell, "a")
-        cell = overlay_cell(cell, Cell(status=Status.ERROR, basis="a"))
-    assert not needs_run(cell, "a")
-    assert needs_run(cell, "b")
-
-
-def test_measuring_again_elsewhere_and_later_changes_nothing():
-    (release,) = matrix_of({"p": "f"}).releases.values()
-    again = replace(release, measured="2027-01-01", environment=replace(release.environment, kernel="9"))
-    assert overlay(release, again) is release
-
-
-def test_results_of_schema_1_open_whole(tmp_path):
-    old, new = ResultsFolder(SCHEMA_1), ResultsFolder(tmp_path)
-    store(old.matrix(), tmp_path)
-    new.write_surfaces(old.surfaces())
-    assert old.matrix().releases
-    assert contents(tmp_path) == contents(SCHEMA_1)
-
-
-@pytest.mark.parametrize("name", FORMATS)
-def test_published_files_follow_the_published_schema(name):
-    schema = json.loads((paths.PACKAGE.parent / f"docs/schema/{name}.json").read_text())
-    assert schema == json.loads(json_schema(FORMATS[name])), "copy api/v1/schema/ of a rendered site to docs/schema/"
-    files = sorted(paths.DATA.glob("*.json"))[::25] if name == "release" else [paths.DATA / f"index/{name}.json"]
-    for path in files:
-        jsonschema.validate(json.loads(path.read_text()), schema)
-
-
 def test_published_data_is_small_and_names_no_host_path():
     data = contents(paths.DATA)
     assert sum(map(len, data.values())) < 10_000_000
@@ -132,7 +63,8 @@ def test_published_data_is_small_and_names_no_host_path():
         (lambda text: text.replace('"pass"', '"great"'), "is damaged"),
         (lambda text: text.replace('"0.1.0"', '"../x"'), "is damaged"),
         (lambda text: text.replace('"2026-01-02"', '"2026-13-45"'), "is damaged"),
-        (lambda text: text.replace('"schema": 1', '"schema": 2'), "has schema 2"),
+        (lambda text: text.replace('"schema": 2', '"schema": 3'), "has schema 3"),
+        (lambda text: text.replace('"cells"', '"deep": ' + "[" * 100_000), "is damaged"),
     ],
 )
 def test_an_unreadable_file_is_refused_by_name_and_left_alone(cli, registry, change, said):

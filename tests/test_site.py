@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ET
 
 import pytest
 
-from matrix.report import site
+from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -17,7 +17,7 @@ ATOM = "{http://www.w3.org/2005/Atom}"
 
 
 def rendered(matrix):
-    return {name: content.decode() for name, content in site.render(matrix, Surfaces())}
+    return {name: content.decode() for name, content in site_files(matrix, Surfaces())}
 
 
 def test_rendering_is_deterministic(cli):

@@ -3,21 +3,30 @@
 import re
 from pathlib import Path
 
+import msgspec
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from matrix.analysis.diff import diff
 from matrix.harness.drivers.help_text import parse_help
-from matrix.harness.readers.protocol import protocol_items
+from matrix.harness.drivers.protocol_schema import protocol_items
+from matrix.harness.readers import Reader, all_readers
+from matrix.harness.tasks import ReadingTask
+from matrix.releases.registry import Release
 from matrix.releases.supply import Build
-from matrix.results.folder import ResultsFolder, decode
+from matrix.results.codec import decode, encode
+from matrix.results.folder import ResultsFolder
+from matrix.results.items import ABSENT, KINDS, Facts, Reading, SurfaceFile
 from matrix.results.matrix import Matrix
-from matrix.results.surface import ABSENT, KINDS, Facts, Recorded, Surface, SurfaceFile, Surfaces
-from matrix.runs.jobs import Job, Options, builtin
+from matrix.results.surface import Surfaces
+from matrix.results.update import MAX_ATTEMPTS, failed_reading
+from matrix.results.writer import ResultsWriter
+from matrix.runs.jobs import Options, TaskJob
 from matrix.runs.launch import launch
-from matrix.runs.writer import ResultsWriter
+from matrix.runs.plan import plan
 from matrix.versions import Version
+from tools.fake_results import record_items
 
 HELP = sorted((Path(__file__).parent / "data/help").glob("*.txt"))
 V1, V2, V3 = (Version.parse(f"0.{minor}.0") for minor in (1, 2, 3))
@@ -29,7 +38,7 @@ records = st.lists(st.tuples(st.integers(1, 6), st.dictionaries(names, facts), s
 def surfaces_of(*releases):
     surfaces = Surfaces()
     for version, items, unknown in releases:
-        surfaces.record(version, Recorded(basis="b", unknown=unknown), Surface(items=items))
+        record_items(surfaces, version, items, unknown)
     return surfaces
 
 
@@ -56,9 +65,10 @@ def test_what_is_not_help_is_not_parsed():
 
 
 def read(binary, spellings=()):
-    build = Build("x", *binary)
-    ((_, outcome),) = launch([Job(builtin("surface"), build)], Options(spellings=spellings))
-    return outcome
+    """What every reader finds, together."""
+    jobs = [TaskJob(ReadingTask(reader, tuple(spellings)), Build("x", *binary)) for reader in all_readers()]
+    results = [outcome.result for _, outcome in launch(jobs, Options())]
+    return {item: msgspec.to_builtins(facts) for result in results for item, facts in result.items.items()}
 
 
 def real(cli, version):
@@ -68,9 +78,7 @@ def real(cli, version):
 
 def test_a_real_release_tells_hidden_from_removed(cli):
     tried = ["flag:--full-auto", "flag:exec --full-auto", "flag:login --api-key", "command:proto", "command:execpolicy"]
-    outcome = read(real(cli, "0.128.0"), tried)
-    items = outcome.data["items"]
-    assert outcome.status == "pass", outcome.message
+    items = read(real(cli, "0.128.0"), tried)
     assert [next(iter(items[name])) for name in tried] == ["rejected", "hidden", "rejected", "rejected", "hidden"]
     assert items["method:thread/resume"] == items["notification:turn/completed"] == items["tool:exec_command"] == {}
     assert items["field:thread/resume threadId"] == {"required": True}
@@ -80,18 +88,43 @@ def test_a_real_release_tells_hidden_from_removed(cli):
     assert any(name.startswith("file:vendor/") and name.endswith("/codex/codex") for name in items)
 
 
-def test_a_surface_that_cannot_be_read_is_unknown(cli):
-    binary = cli.stand_in("exit 1")
-    outcome = read((binary.parent, "codex", ("codex",)))
-    assert outcome.status == "error"
-    assert set(outcome.data["unknown"]) == set(KINDS) - {"file"}
+def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, registry):
+    registry.publish_script("0.1.0", "true")
+    for _ in range(MAX_ATTEMPTS):
+        assert "surface (tools)" in cli("sweep", "--results=results", "--version=0.1.0", status=3).stderr
+    assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) == set(KINDS) - {"file"}
+    assert cli.json("sweep", "--results=results", "--dry-run")["releases"] == []
 
 
 def test_a_failed_reading_replaces_nothing(tmp_path):
     writer = ResultsWriter(ResultsFolder(tmp_path))
-    writer.record_surface(V1, "a", Surface(items={"tool:t": Facts()}), failed=False)
-    writer.record_surface(V1, "a", Surface(unknown=("tool",)), failed=True)
-    assert ResultsFolder(tmp_path).surfaces().facts("tool:t", V1) == Facts()
+    reading = Reading(kinds=("tool",), basis="a", measured=writer.stamp)
+    writer.record_readings(V1, {"tools": (reading, {"tool:t": Facts()})})
+    writer.record_readings(V1, {"tools": (failed_reading(reading, ("tool",), "b", "no", writer.stamp), {})})
+    stored = ResultsFolder(tmp_path).surfaces()
+    assert (stored.facts("tool:t", V1), stored.readings[V1]["tools"].retry.attempts) == (Facts(), 1)
+
+
+def test_each_kind_has_exactly_one_reader():
+    assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(KINDS)
+
+
+def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):
+    surfaces, readers = Surfaces(), dict(all_readers())
+    readings = {name: Reading(kinds=reader.kinds, basis=reader.basis("h")) for name, reader in readers.items()}
+    del readings["files"]
+    surfaces.record(V1, readings, {})
+    readers["tools"] = Reader(("tool",), readers["tools"].revision + 1, print)
+    monkeypatch.setattr("matrix.runs.plan.all_readers", lambda: readers)
+    assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["files", "tools"]
+
+
+def test_a_kind_that_was_not_read_is_unknown_and_not_added():
+    surfaces = surfaces_of((V2, {"tool:t": Facts()}, ()))
+    surfaces.record(V1, {"files": Reading(kinds=("file",), basis="b")}, {})
+    changes = diff(Matrix(), surfaces, V1, V2)
+    assert (surfaces.facts("tool:t", V1), changes.sections["added"]) == (None, [])
+    assert "tool" in changes.unknown
 
 
 def test_a_recursive_schema_ends():
@@ -106,9 +139,9 @@ def test_a_recursive_schema_ends():
 def test_spans_keep_exactly_what_was_recorded_in_any_order(recorded):
     releases = [(Version.parse(f"0.{minor}.0"), items, unknown) for minor, items, unknown in recorded]
     latest = {release[0]: release for release in releases}
-    surfaces = Surfaces.of(decode(surfaces_of(*releases).encode(), SurfaceFile, "x"))
-    assert {version: surfaces.at(version).items for version in latest} == {v: one[1] for v, one in latest.items()}
-    assert surfaces.encode() == surfaces_of(*(latest[version] for version in sorted(latest))).encode()
+    surfaces = Surfaces.of(decode(encode(surfaces_of(*releases).as_file()), SurfaceFile, "x"))
+    assert {version: surfaces.items_of(version) for version in latest} == {v: one[1] for v, one in latest.items()}
+    assert surfaces.as_file() == surfaces_of(*(latest[version] for version in sorted(latest))).as_file()
     line = [Version.parse(f"0.{minor}.0") for minor in range(8)]
     for item, timeline in surfaces.timelines(line).items():
         expanded = [[facts for start, facts in timeline if start <= index][-1] for index in range(len(line))]
@@ -118,10 +151,10 @@ def test_spans_keep_exactly_what_was_recorded_in_any_order(recorded):
 def test_a_flag_that_left_the_help_is_unknown_until_it_is_tried():
     surfaces = surfaces_of((V3, {}, ()), (V2, {"flag:--x": Facts()}, ()), (V1, {}, ()))
     assert [surfaces.facts("flag:--x", version) for version in (V1, V2, V3)] == [ABSENT, Facts(), None]
-    assert surfaces.untried() == {V3}
+    assert surfaces.untried() == {V3: {"flag"}}
     assert diff(Matrix(), surfaces, V2, V3).unknown == ["flag:--x"]
-    surfaces.record(V3, Recorded(basis="b"), Surface(items={"flag:--x": ABSENT}))
-    assert surfaces.untried() == set()
+    record_items(surfaces, V3, {"flag:--x": ABSENT})
+    assert surfaces.untried() == {}
 
 
 def test_a_reply_that_the_schema_does_not_link_is_unknown():

@@ -6,7 +6,7 @@ import pytest
 
 from matrix.releases.layout import Platform
 from matrix.results.folder import ResultsFolder
-from matrix.results.merge import MAX_ATTEMPTS
+from matrix.results.update import MAX_ATTEMPTS
 from tests.helpers import HEALTH_PROBE, contents, mounting, publish_history, until
 from tools.fake_registry import tarball
 from tools.fake_results import random_matrix, store
@@ -14,13 +14,13 @@ from tools.fake_results import random_matrix, store
 OWN = ["--probes", "probes", "--results", "results"]
 # It misbehaves only in a run that has no `steady` cell, which is how a confirmation differs from a first run.
 FICKLE = """
-    from matrix.harness.plugin.fixtures import PLAN
+    from matrix.harness.plugin.attempt import PLAN
 
     def test_steady(codex):
         pass
 
     def test_fickle(codex, request):
-        confirming = all(cell.function == "test_fickle" for cell in request.config.stash[PLAN].cells)
+        confirming = all(planned.task.function == "test_fickle" for planned in request.config.stash[PLAN].tasks)
         said = codex.run().stdout.strip()
         assert said == "good" or (said == "fickle" and confirming)
 """

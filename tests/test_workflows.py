@@ -25,6 +25,10 @@ def play(cli, job, command, *, status=0, results="results", **variables):
     assert done.returncode == status, done.stderr
 
 
+def undated(folder):
+    return {name: re.sub(rb"\d{4}-\d\d-\d\dT[\d:.]+", b"", content) for name, content in contents(folder).items()}
+
+
 def test_plan_shards_merge_and_render_give_what_one_sweep_gives(cli):
     versions, probes = "0.20.0,0.25.0,0.34.0,0.36.0", "mcp-keeps-text-* resume-unknown-id-fails exec-completes-a-turn"
 
@@ -50,7 +54,7 @@ def test_plan_shards_merge_and_render_give_what_one_sweep_gives(cli):
     play(cli, DEPLOY, "site", BASE_URL="https://example.org/matrix")
 
     cli("sweep", "--version", versions, "--probe", probes, "--results", "whole")
-    assert contents(cli.folder / "results") == contents(cli.folder / "whole")
+    assert undated(cli.folder / "results") == undated(cli.folder / "whole")
     assert "| `mcp-keeps-text-beside-structured-content` | changed |" in (cli.folder / "summary.md").read_text()
     assert "https://example.org/matrix/versions/0.36.0/" in (cli.folder / "_site/sitemap.xml").read_text()
     assert plan() == []

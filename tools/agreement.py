@@ -10,12 +10,11 @@ from collections.abc import Iterator
 
 from matrix import paths
 from matrix.catalogue import load_catalogue
-from matrix.cli._progress import Progress
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
+from matrix.report.progress import Progress
 from matrix.results.folder import ResultsFolder
-from matrix.runs.jobs import Job, Options
-from matrix.runs.launch import cores
+from matrix.runs.jobs import Options, ProbeJob, cores
 from matrix.runs.runner import Runner
 
 
@@ -52,22 +51,23 @@ def main() -> int:
         cells = random.Random(arguments.seed).sample(cells, arguments.sample)
 
     counts: Counter[bool] = Counter()
-    with keeping_busy(cores() * arguments.busy), Runner(Supply(Progress(plain=True)), Options()) as runner:
+    with keeping_busy(cores() if arguments.busy else 0), Runner(Supply(Progress(plain=True)), Options()) as runner:
 
-        def jobs_for(release: Release, build: Build) -> list[Job]:
+        def jobs_for(release: Release, build: Build) -> list[ProbeJob]:
             return [
                 runner.job(probe, build) for version, probe in cells * arguments.repeat if version == release.version
             ]
 
-        for subject in runner.each(runner.supply.resolve([version.name for version, _ in cells]), jobs_for):
-            subject.lease.close()
-            if subject.problem:
-                raise subject.problem
-            for job, outcome in subject.outcomes.items():
-                published = matrix.state(subject.release.version, job.probe.id)
-                counts[outcome.status == published] += 1
-                if outcome.status != published:
-                    print(f"{job.build.name} {job.probe.id}: {published} → {outcome.status}: {outcome.message}")
+        for run in runner.each(runner.supply.resolve([version.name for version, _ in cells]), jobs_for):
+            run.lease.close()
+            if run.problem:
+                raise run.problem
+            for job, outcome in run.probe_outcomes().items():
+                result = outcome.probe_result
+                published = matrix.state(run.release.version, job.probe.id)
+                counts[result.status == published] += 1
+                if result.status != published:
+                    print(f"{job.build.name} {job.probe.id}: {published} → {result.status}: {result.message}")
     print(f"{counts[True]} of {counts.total()} runs agree with the published results")
     return 1 if counts[False] else 0
 

@@ -1,13 +1,16 @@
 """Made-up results, for tests and benchmarks of what reads results. They are never published."""
 
 import random
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from matrix.results.folder import ResultsFolder
+from matrix.results.items import KINDS, Facts, Reading
 from matrix.results.matrix import Matrix
-from matrix.results.model import Cell, Environment, ProbeInfo, ReleaseResults, Status, basis
+from matrix.results.model import CatalogueFile, Cell, Environment, ProbeInfo, ReleaseResults, Status, basis
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
 
 ENVIRONMENT = Environment(platform="linux-x64", kernel="6.8", bubblewrap="0.9", harness="1")
 _LETTERS = {"p": Status.PASS, "f": Status.FAIL, "u": Status.UNSUPPORTED, "k": Status.FLAKY, "e": Status.ERROR}
@@ -30,6 +33,7 @@ def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", **about: Any
             name: Cell(
                 status=_LETTERS[row[index].lower()],
                 message="" if row[index] in "pP" else text,
+                measured="2026-01-02",
                 observed={"size": index},
                 evidence=[text] * 6,
                 basis=basis("hash", "f") if row[index].islower() else "old",
@@ -39,7 +43,7 @@ def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", **about: Any
         }
         releases.append(
             ReleaseResults(
-                schema=1,
+                schema=2,
                 version=f"0.{index + 1}.0",
                 date="2026-01-01",
                 integrity="hash",
@@ -48,7 +52,7 @@ def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", **about: Any
                 cells=cells,
             )
         )
-    return Matrix.of(probes, None, releases)
+    return Matrix.of(CatalogueFile(schema=2, probes=probes), None, releases)
 
 
 def random_matrix(releases: int, probes: int) -> Matrix:
@@ -65,7 +69,12 @@ def random_matrix(releases: int, probes: int) -> Matrix:
 
 def store(matrix: Matrix, path: Path) -> Path:
     folder = ResultsFolder(path)
-    folder.write_index(matrix.probes.values(), matrix.dates)
+    folder.write_index(matrix)
     for release in matrix.releases.values():
         folder.write_release(release)
     return path
+
+
+def record_items(surfaces: Surfaces, version: Version, items: Mapping[str, Facts], unknown: Sequence[str] = ()) -> None:
+    """As if one reader had looked for every kind."""
+    surfaces.record(version, {"all": Reading(kinds=KINDS, basis="b", unknown=tuple(unknown))}, items)

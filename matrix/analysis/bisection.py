@@ -39,13 +39,15 @@ class Range:
     def summaries(self) -> list[tuple[list[Version], str]]:
         """Equal outcomes can have different causes, such as "fixed" and "too old for this flag"."""
         return [
-            ([one.version for one in group], text)
-            for text, group in itertools.groupby(self.ran, lambda one: one.summary)
+            ([trial.version for trial in group], text)
+            for text, group in itertools.groupby(self.ran, lambda trial: trial.summary)
         ]
 
 
 @dataclass(frozen=True)
 class Boundary:
+    """Two trials with different outcomes. It is `exact` if no release can lie between them."""
+
     before: Trial
     after: Trial
     exact: bool
@@ -58,7 +60,10 @@ class Boundary:
 
 @dataclass(frozen=True)
 class Bisection:
-    """`dates` has every release in the range, `unavailable` those with no build, and `listed` the registry's."""
+    """A finished search.
+
+    `dates` has every release in the range, `unavailable` those with no build, and `listed` the registry's.
+    """
 
     subject: str
     command: str
@@ -73,9 +78,9 @@ class Bisection:
         tried = {trial.version: trial for trial in self.trials}
         inferred = {
             version
-            for one, other in itertools.pairwise(self.trials)
+            for older, newer in itertools.pairwise(self.trials)
             for version in self.dates
-            if one.outcome is not None and one.outcome == other.outcome and one.version < version < other.version
+            if older.outcome is not None and older.outcome == newer.outcome and older.version < version < newer.version
         } - self.unavailable.keys()
         ranges = []
         for outcome, group in itertools.groupby((t for t in tried.values() if t.outcome), lambda trial: trial.outcome):
@@ -89,7 +94,7 @@ class Bisection:
 
     def unjudged(self) -> dict[Version, str]:
         """Every release about which nothing is claimed, with the reason."""
-        inferred = {version for one in self.ranges() for version in one.inferred}
+        inferred = {version for stretch in self.ranges() for version in stretch.inferred}
         reasons = dict.fromkeys(self.dates.keys() - inferred, "not run, and next to a release that cannot be judged")
         reasons |= {trial.version: trial.summary for trial in self.trials}
         reasons |= {version: f"unavailable: {why}" for version, why in self.unavailable.items()}
@@ -102,7 +107,7 @@ def boundaries(trials: Sequence[Trial], listed: Sequence[Version]) -> list[Bound
     judged = [trial for trial in trials if trial.outcome]
     line = sorted({version for version in listed if version.stable} | {trial.version for trial in trials})
     return [
-        Boundary(one, other, bool(listed) and adjacent(line, one.version, other.version))
-        for one, other in itertools.pairwise(judged)
-        if one.outcome != other.outcome
+        Boundary(older, newer, bool(listed) and adjacent(line, older.version, newer.version))
+        for older, newer in itertools.pairwise(judged)
+        if older.outcome != newer.outcome
     ]

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from matrix.analysis.history import worded
+from matrix.results.items import KINDS, Facts, kind_of, parent_of
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
-from matrix.results.surface import KINDS, Facts, Surfaces, kind_of, parent_of
+from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 PROBE_SECTIONS = {
@@ -27,13 +28,18 @@ SECTIONS = PROBE_SECTIONS | SURFACE_SECTIONS
 
 @dataclass(frozen=True)
 class Difference:
+    """A probe or an item that differs between two releases, and how."""
+
     name: str
     detail: str
 
 
 @dataclass(frozen=True)
 class Diff:
-    """`unknown` names the kinds of item, or single items, that could not be read on one side or the other."""
+    """The differences between two releases, by section.
+
+    `unknown` names the kinds of item, or single items, that could not be read on one side or the other.
+    """
 
     old: Version
     new: Version
@@ -48,15 +54,17 @@ def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) 
         result.sections[section].append(entry)
     if surfaces is None:
         return result
-    if old not in surfaces.recorded or new not in surfaces.recorded:
+    if old not in surfaces.readings or new not in surfaces.readings:
         result.unknown.extend(KINDS)
         return result
     pairs = {item: (surfaces.facts(item, old), surfaces.facts(item, new)) for item in surfaces.between(old, new)}
-    kinds = set(KINDS).intersection({*surfaces.recorded[old].unknown, *surfaces.recorded[new].unknown})
+    looked_for = surfaces.kinds_read(old) | surfaces.kinds_read(new)
+    kinds = looked_for & (surfaces.unknown(old) | surfaces.unknown(new))
     one_sided = {item for item, pair in pairs.items() if None in pair and any(facts and facts.usable for facts in pair)}
     singles = (item for item in one_sided if kind_of(item) not in kinds and one_sided.isdisjoint(parent_of(item)))
     result.unknown.extend(sorted({*kinds, *singles}))
-    for section, entry in _surface_changes({item: (a, b) for item, (a, b) in pairs.items() if a and b and a != b}):
+    changed = {item: (before, after) for item, (before, after) in pairs.items() if before and after and before != after}
+    for section, entry in _surface_changes(changed):
         result.sections[section].append(entry)
     return result
 

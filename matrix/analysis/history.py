@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from matrix.results.matrix import Matrix
-from matrix.results.model import Kind, Status
+from matrix.results.model import ProbeInfo, Status
 from matrix.versions import Version
 from matrix.versions.ranges import npm_range
 
 
 class Turn(StrEnum):
+    """What a change of verdict between two releases amounts to."""
+
     BROKE = "broke"
     BROKE_AGAIN = "broke again"
     FIXED = "fixed"
@@ -27,7 +29,7 @@ class Turn(StrEnum):
             return Turn.INTRODUCED if after is Status.PASS else Turn.BROKEN_SINCE_INTRODUCED
         return Turn.FIXED if after is Status.PASS else Turn.BROKE
 
-    def worded(self, kind: Kind) -> str:
+    def worded(self, kind: str) -> str:
         """A deliberate change is not called a bug."""
         return _WORDING.get(kind, {}).get(self, self.value)
 
@@ -49,7 +51,7 @@ _WORDING = {
 }
 
 
-def worded(state: str, kind: Kind) -> str:
+def worded(state: str, kind: str) -> str:
     """How a state reads to people. JSON always has the plain status."""
     return {"change": "changed", "proposal": "not shipped"}.get(kind, state) if state == Status.FAIL else state
 
@@ -68,7 +70,7 @@ class VerdictRange:
 
 @dataclass(frozen=True)
 class Change:
-    """`exact` is false when a release without a verdict lies, or could lie, between the two."""
+    """A change of verdict. `exact` is false if a release without a verdict lies, or could lie, between its sides."""
 
     turn: Turn
     before: Version
@@ -87,6 +89,8 @@ class Change:
 
 @dataclass(frozen=True)
 class History:
+    """One probe's verdicts along `line`, the stable releases."""
+
     line: Sequence[Version]
     spans: list[VerdictRange]
     changes: list[Change]
@@ -97,7 +101,7 @@ class History:
     ) -> "History":
         judged = [(version, status) for version in line if (status := verdicts.get(version))]
         spans = [
-            VerdictRange(status, [v for v, _ in group])
+            VerdictRange(status, [version for version, _ in group])
             for status, group in itertools.groupby(judged, lambda pair: pair[1])
         ]
         changes = []
@@ -128,3 +132,19 @@ def histories(matrix: Matrix) -> dict[str, History]:
         return History.of(matrix.stable, verdicts, lambda version: matrix.is_stale(version, name))
 
     return {name: history(name) for name in matrix.probes}
+
+
+def new_changes(earlier: Matrix, now: Matrix) -> list[tuple[ProbeInfo, Change]]:
+    """The changes of verdict that `now` shows and `earlier` did not, newest first."""
+    known = {
+        (name, change.before, change.after)
+        for name, history in histories(earlier).items()
+        for change in history.changes
+    }
+    fresh = [
+        (now.probes[name], change)
+        for name, history in histories(now).items()
+        for change in history.changes
+        if (name, change.before, change.after) not in known
+    ]
+    return sorted(fresh, key=lambda pair: pair[1].after, reverse=True)

@@ -9,10 +9,11 @@ from enum import StrEnum
 
 from matrix.analysis.history import worded
 from matrix.errors import UsageError, did_you_mean
+from matrix.results.items import KINDS, kind_of
 from matrix.results.matrix import Matrix, select_probes
 from matrix.results.model import Status
-from matrix.results.surface import KINDS, Surfaces, kind_of
-from matrix.versions import Version
+from matrix.results.surface import Surfaces
+from matrix.versions import Spec, Version
 from matrix.versions.ranges import npm_range
 
 PROBE = "probe:"
@@ -26,6 +27,8 @@ class Answer(StrEnum):
 
 @dataclass(frozen=True)
 class Reason:
+    """Whether one release meets one need, and why."""
+
     need: str
     answer: Answer
     why: str
@@ -33,13 +36,15 @@ class Reason:
 
 @dataclass(frozen=True)
 class Excluded:
+    """Neighbouring releases that the same needs rule out."""
+
     versions: list[Version]
     reasons: list[Reason]
 
 
 @dataclass(frozen=True)
 class Needs:
-    """Each need is a surface item, perhaps with `=VALUE`, or `probe:ID`."""
+    """What a project relies on, beside the results. Each need is an item, perhaps with `=VALUE`, or `probe:ID`."""
 
     matrix: Matrix
     surfaces: Surfaces
@@ -70,14 +75,14 @@ class Needs:
     def excluded(self) -> list[Excluded]:
         """Runs of releases that the same needs rule out, with the reasons of the newest in each."""
         obstacles = {version: self.obstacles(version) for version in self.matrix.stable}
-        grouped = itertools.groupby(obstacles, lambda version: [(one.need, one.answer) for one in obstacles[version]])
+        grouped = itertools.groupby(obstacles, lambda version: [(why.need, why.answer) for why in obstacles[version]])
         runs = [list(versions) for key, versions in grouped if key]
         return [Excluded(versions, obstacles[versions[-1]]) for versions in runs]
 
     def conflict(self) -> dict[str, list[Version]]:
         """Needs that no release meets together, none of them superfluous, each with the releases that meet it."""
         line = self.matrix.stable
-        met = {need: [v for v in line if self.judge(need, v).answer is Answer.MET] for need in self.names}
+        met = {need: [at for at in line if self.judge(need, at).answer is Answer.MET] for need in self.names}
         for need in self.names:
             if len(met) > 1 and not set(line).intersection(*(met[other] for other in met if other != need)):
                 del met[need]
@@ -114,23 +119,40 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     name = re.sub(r"^(command|flag):codex ", r"\1:", " ".join(name.split()))
     if name in surfaces.items:
         return [name]
-    if (
-        matched := [item for item in surfaces.items if fnmatch.fnmatchcase(item, name)]
-        if set(name) & set("*?[")
-        else []
-    ):
+    is_glob = not set(name).isdisjoint("*?[")
+    if is_glob and (matched := [item for item in surfaces.items if fnmatch.fnmatchcase(item, name)]):
         return sorted(matched)
     item, _, value = name.partition("=")
     if item in surfaces.items:
-        values = {one for span in surfaces.items[item] for one in span.facts.values}
+        values = {listed for span in surfaces.items[item] for listed in span.facts.values}
         if value in values:
             return [name]
         raise UsageError(f"No release lists {value!r} as a value of {item!r}.{did_you_mean(value, values)}")
     if not surfaces.items:
         raise UsageError(f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`.")
     if kind_of(name) in KINDS:
-        hint = did_you_mean(name, (one for one in surfaces.items if kind_of(one) == kind_of(name)))
+        hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) == kind_of(name)))
     else:
-        hint = did_you_mean(name, (one for one in surfaces.items if kind_of(one) != "field"))
-        hint += f" A name starts with one of {', '.join(f'{one}:' for one in KINDS)}"
+        hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) != "field"))
+        hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in KINDS)}"
     raise UsageError(f"No measured release has {typed!r}.{hint}")
+
+
+def has_gaps(
+    matrix: Matrix, surfaces: Surfaces, typed: Sequence[str], uses: Sequence[str], probes: Sequence[str]
+) -> bool:
+    """Whether the results lack anything for the releases typed. Only the registry knows what a range means."""
+    exact = [spec.exact for text in typed for spec in Spec.parse(text)]
+    if not all(version in matrix.releases for version in exact):
+        return True
+    needs = Needs.resolve(matrix, surfaces, uses, probes)
+    return any(
+        reason.answer is Answer.UNMEASURED for version in exact if version for reason in needs.obstacles(version)
+    )
+
+
+def gated_releases(matrix: Matrix, typed: Sequence[str]) -> list[Version]:
+    """The releases to gate. An exact version that the results have never heard of is no typo: it is unmeasured."""
+    exact = [spec.exact for text in typed for spec in Spec.parse(text)]
+    named = [version for version in exact if version]
+    return sorted(set(named)) if all(exact) else matrix.select_versions(typed, also=named)

@@ -12,6 +12,7 @@ from matrix import paths
 from matrix.catalogue.fingerprint import fingerprint, uses
 from matrix.catalogue.metadata import read_metadata
 from matrix.errors import UsageError
+from matrix.results.matrix import select_probes
 from matrix.results.model import ProbeInfo
 
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
@@ -19,7 +20,10 @@ _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 
 @dataclass(frozen=True, eq=False)
 class Probe:
-    """`root` is the file or folder that was named, and all that a run may see besides `helpers`."""
+    """A probe function, found in its source.
+
+    `root` is the file or folder that was named, and all that a run may see besides `helpers`.
+    """
 
     info: ProbeInfo
     function: str
@@ -35,6 +39,15 @@ class Probe:
 
 def load_catalogue(root: Path = paths.PROBES) -> list[Probe]:
     return load_probes([root], strict=True)
+
+
+def load_own_or_catalogue(own: Sequence[Path]) -> list[Probe]:
+    return load_probes(own) if own else load_catalogue()
+
+
+def choose_probes(probes: Sequence[Probe], patterns: Sequence[str]) -> list[Probe]:
+    wanted = set(select_probes(patterns, (probe.info for probe in probes)))
+    return [probe for probe in probes if probe.id in wanted]
 
 
 def load_probes(roots: Sequence[Path], *, strict: bool = False) -> list[Probe]:

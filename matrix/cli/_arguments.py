@@ -4,6 +4,8 @@ import argparse
 import re
 from pathlib import Path
 
+_KEEP_FOLDER = Path("codex-matrix-evidence")
+
 
 def versions(parser: argparse.ArgumentParser, default: str) -> None:
     parser.add_argument(
@@ -56,6 +58,17 @@ def running(parser: argparse.ArgumentParser, timeout: float = 120) -> None:
         default=timeout,
         metavar="TIME",
         help=f"each cell's deadline (default: {timeout:g}s)",
+    )
+
+
+def keep(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--keep",
+        nargs="?",
+        const=_KEEP_FOLDER,
+        type=Path,
+        metavar="DIR",
+        help=f"save each cell's commands, output and requests (default: {_KEEP_FOLDER})",
     )
 
 

@@ -9,15 +9,11 @@ from pathlib import Path
 import msgspec
 
 from matrix.errors import UsageError
-from matrix.text import printable
-
-
-def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+from matrix.report.answers import Answer
 
 
 class Output:
-    """Made before the work starts, so that a bad path costs no measurement."""
+    """The formats that were asked for. It is made before the work starts, so that a bad path costs no measurement."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._json: str | None = getattr(arguments, "json", None)
@@ -28,7 +24,7 @@ class Output:
             if name and name != "-":
                 check_writable(Path(name))
 
-    def emit(self, terminal: Callable[[], None], json: Callable[[], object], markdown: Callable[[], str] = str) -> None:
+    def emit(self, terminal: Callable[[], None], json: Callable[[], Answer], markdown: Callable[[], str] = str) -> None:
         if self._json:
             _write(self._json, msgspec.json.format(msgspec.json.encode(json()), indent=2) + b"\n")
         if self._markdown:

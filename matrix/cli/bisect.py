@@ -6,15 +6,14 @@ from pathlib import Path
 from matrix.analysis.bisection import Bisection, Trial
 from matrix.catalogue import Probe
 from matrix.cli import _arguments, _running
-from matrix.cli._output import Output, note
+from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
-from matrix.report import markdown, terminal
-from matrix.report.rows import bisection_json
+from matrix.report.bisect_report import bisection_json, bisection_markdown, show_bisection
+from matrix.report.progress import note
 from matrix.runs.bisect import Bisect
 from matrix.runs.environment import environment
-from matrix.runs.jobs import Options, builtin
-from matrix.runs.launch import cores
-from matrix.runs.reproducer import prepare
+from matrix.runs.jobs import Options, cores
+from matrix.runs.reproducer import Reproducer, prepare
 from matrix.runs.search import GRID
 
 _COPYING_SECONDS = 30
@@ -57,15 +56,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
-    probe, options = _script(arguments) if arguments.command else _probe(arguments)
+    subject = _reproducer(arguments) if arguments.command else _probe(arguments)
+    options = Options(seconds=arguments.timeout + (_COPYING_SECONDS if arguments.command else 0))
 
-    with _running.session(arguments, options) as (runner, _):
+    with _running.runner(arguments, options) as (runner, _):
         releases = runner.supply.resolve(arguments.version or ["0.20..latest"])
-        bisect = Bisect(runner, probe, releases, _announce)
+        bisect = Bisect(runner, subject, releases, _announce)
         trials = bisect.run(everything=arguments.all, grid=max(arguments.grid, 2))
         listed = runner.supply.listed()
     found = Bisection(
-        subject=shlex.join(arguments.command) if arguments.command else probe.id,
+        subject=subject.id if isinstance(subject, Probe) else shlex.join(arguments.command),
         command=shlex.join(arguments.invocation),
         dates={release.version: release.date for release in releases},
         listed=listed,
@@ -75,21 +75,21 @@ def run(arguments: argparse.Namespace) -> Exit:
         environment=environment(),
     )
     output.emit(
-        lambda: terminal.show_bisection(found),
+        lambda: show_bisection(found),
         lambda: bisection_json(found),
-        lambda: markdown.bisection_report(found),
+        lambda: bisection_markdown(found),
     )
     return Exit.OK if found.ranges() else Exit.FAULT
 
 
-def _script(arguments: argparse.Namespace) -> tuple[Probe, Options]:
+def _reproducer(arguments: argparse.Namespace) -> Reproducer:
     if arguments.probe or arguments.probes:
         raise UsageError("Bisect either a probe or a command, not both.")
     try:
         re.compile(arguments.match or "")
     except re.error as error:
         raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
-    script, files = prepare(
+    reproducer = prepare(
         arguments.command,
         arguments.include,
         fake_model=arguments.fake_model,
@@ -98,18 +98,18 @@ def _script(arguments: argparse.Namespace) -> tuple[Probe, Options]:
     )
     # A reproducer's own timeouts were not written for an overloaded machine.
     arguments.jobs = arguments.jobs or cores()
-    return builtin("script"), Options(seconds=arguments.timeout + _COPYING_SECONDS, script=script, includes=files)
+    return reproducer
 
 
-def _probe(arguments: argparse.Namespace) -> tuple[Probe, Options]:
+def _probe(arguments: argparse.Namespace) -> Probe:
     if arguments.match or arguments.include or arguments.fake_model:
         raise UsageError("--match, --include and --fake-model are for a command. Put one after `--`.")
     if not (arguments.probe or arguments.probes):
         raise UsageError("Say what to bisect: --probe ID, --probes FILE, or a command after `--`.")
-    probe, *others = _running.chosen(_running.all_probes(arguments.probes), arguments.probe)
+    probe, *others = _running.chosen_probes(arguments)
     if others:
         raise UsageError(f"That selects {len(others) + 1} probes. Choose one with --probe, such as {probe.id}.")
-    return probe, Options(seconds=arguments.timeout)
+    return probe
 
 
 def _announce(trial: Trial) -> None:

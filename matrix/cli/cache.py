@@ -1,13 +1,14 @@
 import argparse
 
 from matrix.cli import _arguments
-from matrix.cli._output import Output, note
+from matrix.cli._output import Output
 from matrix.errors import Exit
 from matrix.paths import cache_dir
 from matrix.releases.layout import Platform
 from matrix.releases.store import Store
 from matrix.report import terminal
-from matrix.results.model import SCHEMA
+from matrix.report.answers import CacheAnswer, CacheEntry
+from matrix.report.progress import note
 from matrix.text import counted, size
 
 
@@ -37,15 +38,6 @@ def run(arguments: argparse.Namespace) -> Exit:
             f"{counted(len(entries), 'release')} in {store.root}: {size(total)}, of at most {size(store.limit)}"
         )
 
-    releases = [{"version": entry.version.name, "bytes": entry.size} for entry in entries]
-    output.emit(
-        show,
-        lambda: {
-            "schema": SCHEMA,
-            "path": str(store.root),
-            "bytes": total,
-            "limit": store.limit,
-            "releases": releases,
-        },
-    )
+    releases = [CacheEntry(entry.version.name, entry.size) for entry in entries]
+    output.emit(show, lambda: CacheAnswer(str(store.root), total, store.limit, releases))
     return Exit.OK

@@ -1,19 +1,16 @@
 import argparse
-import json
-from collections.abc import Sequence
 from pathlib import Path
 
-from matrix.analysis.needs import Answer, Needs
-from matrix.cli import _arguments, _results
-from matrix.cli._output import Output, note
+from matrix.analysis.needs import Answer, Needs, gated_releases, has_gaps
+from matrix.cli import _arguments
+from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
 from matrix.project.needs_file import NEEDS_FILE, read_needs_file
+from matrix.project.pins import pinned_version
 from matrix.report import needs_report
-from matrix.results.matrix import Matrix
-from matrix.results.surface import Surfaces
-from matrix.versions import Spec, Version
-
-_LOCKED = "node_modules/@openai/codex"
+from matrix.report.progress import note
+from matrix.report.rows import age
+from matrix.results.source import results_to_read
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -50,66 +47,30 @@ def run(arguments: argparse.Namespace) -> Exit:
     if arguments.needs or not (uses or probes):
         listed_uses, listed_probes = read_needs_file(arguments.needs or Path(NEEDS_FILE))
         uses, probes = listed_uses + uses, listed_probes + probes
-    source = _results.readable(arguments)
+    source = results_to_read(arguments.results)
     matrix, surfaces = source.matrix(), source.surfaces()
-    age = _results.age(matrix)
-    typed = [_pinned() if text == "pinned" else text for text in arguments.version]
+    how_old = age(matrix)
+    typed = [pinned_version() if text == "pinned" else text for text in arguments.version]
     if arguments.measure and not typed:
         raise UsageError("--measure needs a release to measure. Pass --version.")
-    if arguments.measure and _has_gaps(matrix, surfaces, typed, uses, probes):
-        from matrix.cli._measuring import measure_gaps  # the only part of `check` that needs Linux
+    if arguments.measure and has_gaps(matrix, surfaces, typed, uses, probes):
+        # Imported here, as the only part of `check` that needs Linux.
+        from matrix.cli import _running
+        from matrix.runs.measure import fill_gaps
 
-        matrix, surfaces, gated = measure_gaps(arguments, matrix, surfaces, typed, uses, probes)
+        with _running.runner(arguments) as (runner, _):
+            filled = fill_gaps(runner, matrix, surfaces, typed, probes, read=bool(uses))
+        matrix, surfaces, gated = filled.matrix, filled.surfaces, filled.versions
     else:
-        gated = _gated(matrix, typed)
+        gated = gated_releases(matrix, typed)
 
     needs = Needs.resolve(matrix, surfaces, uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
-    output.emit(answer.show, lambda: answer.json() | {"measured": matrix.measured}, lambda: answer.markdown(age))
+    output.emit(answer.show, answer.json, lambda: answer.markdown(how_old))
     if (
         any(reason.answer is Answer.UNMEASURED for reasons in answer.gate.values() for reason in reasons)
         and not arguments.measure
     ):
         note("What was not measured never passes. On Linux, --measure measures it now.")
-    note(age)
+    note(how_old)
     return Exit.OK if answer.ok else Exit.FAILED
-
-
-def _has_gaps(
-    matrix: Matrix, surfaces: Surfaces, typed: Sequence[str], uses: Sequence[str], probes: Sequence[str]
-) -> bool:
-    """Only the registry knows what `latest` or a range means today."""
-    exact = [spec.exact for text in typed for spec in Spec.parse(text)]
-    if not all(version in matrix.releases for version in exact):
-        return True
-    needs = Needs.resolve(matrix, surfaces, uses, probes)
-    return any(one.answer is Answer.UNMEASURED for version in exact if version for one in needs.obstacles(version))
-
-
-def _gated(matrix: Matrix, typed: Sequence[str]) -> list[Version]:
-    """An exact version that the results have never heard of is not a typo: it is unmeasured."""
-    versions = set()
-    for spec in (spec for text in typed for spec in Spec.parse(text)):
-        versions.update([spec.exact] if spec.exact else matrix.select_versions([spec.text]))
-    return sorted(versions)
-
-
-def _pinned() -> str:
-    for name in ("package-lock.json", "package.json"):
-        try:
-            document = json.loads(Path(name).read_bytes())
-            declared = {
-                **document.get("optionalDependencies", {}),
-                **document.get("devDependencies", {}),
-                **document.get("dependencies", {}),
-            }
-            found = document.get("packages", {}).get(_LOCKED, {}).get("version") or declared.get("@openai/codex")
-        except FileNotFoundError:
-            continue
-        except (ValueError, AttributeError, TypeError) as error:
-            raise UsageError(f"Cannot read {name}: {error}. Mend it, or pass the version itself.") from None
-        if isinstance(found, str):
-            if not all(spec.exact for spec in Spec.parse(found)):
-                raise UsageError(f"{name} asks for @openai/codex {found}, which is no pin. Pass the version itself.")
-            return found
-    raise UsageError("Neither package-lock.json nor package.json here pins @openai/codex. Pass the version itself.")

@@ -1,12 +1,14 @@
 import argparse
 
 from matrix.analysis.diff import diff
-from matrix.cli import _arguments, _results
-from matrix.cli._output import Output, note
+from matrix.cli import _arguments
+from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
-from matrix.report import markdown, terminal
-from matrix.report.rows import diff_json
+from matrix.report.diff_report import diff_json, diff_markdown, show_diff
+from matrix.report.progress import note
+from matrix.report.rows import age
 from matrix.results.matrix import Matrix
+from matrix.results.source import results_to_read
 from matrix.versions import Version
 
 
@@ -20,19 +22,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
-    source = _results.readable(arguments)
+    source = results_to_read(arguments.results)
     matrix = source.matrix()
-    changes = diff(matrix, source.surfaces(), _one(matrix, arguments.old), _one(matrix, arguments.new))
-    output.emit(
-        lambda: terminal.show_diff(changes),
-        lambda: diff_json(changes) | {"measured": matrix.measured},
-        lambda: markdown.diff_report(changes, _results.age(matrix)),
+    changes = diff(
+        matrix, source.surfaces(), _measured_release(matrix, arguments.old), _measured_release(matrix, arguments.new)
     )
-    note(_results.age(matrix))
+    output.emit(
+        lambda: show_diff(changes),
+        lambda: diff_json(changes, matrix.measured),
+        lambda: diff_markdown(changes, age(matrix)),
+    )
+    note(age(matrix))
     return Exit.OK
 
 
-def _one(matrix: Matrix, typed: str) -> Version:
+def _measured_release(matrix: Matrix, typed: str) -> Version:
     version, *others = matrix.select_versions([typed])
     if others:
         raise UsageError(f"{typed!r} names several releases. Give one on each side.")

@@ -1,10 +1,10 @@
 import argparse
 
 from matrix.cli import _arguments
-from matrix.cli._progress import Progress
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
 from matrix.report import terminal
+from matrix.report.progress import Progress
 from matrix.runs.doctor import examine
 
 

@@ -1,11 +1,10 @@
 import argparse
 
 from matrix.cli import _arguments
-from matrix.cli._output import note
-from matrix.cli._progress import Progress
 from matrix.errors import Exit, FaultError
 from matrix.releases.layout import Unavailable
 from matrix.releases.supply import Supply
+from matrix.report.progress import Progress, note
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -2,17 +2,20 @@ import argparse
 import json
 from pathlib import Path
 
-from matrix.cli import _arguments, _planning, _results
-from matrix.cli._progress import Progress
+import msgspec
+
+from matrix.cli import _arguments, _sweeping
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
-from matrix.results.model import SCHEMA
-from matrix.runs.plan import Work, shards
-from matrix.runs.writer import ResultsWriter
+from matrix.report.answers import PlanAnswer, Shard
+from matrix.report.progress import Progress
+from matrix.results.source import results_to_update
+from matrix.results.writer import ResultsWriter
+from matrix.runs.planner import Planner
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    _planning.configure(parser)
+    _sweeping.selection_options(parser)
     parser.add_argument(
         "--shards", type=_arguments.count, default=16, metavar="N", help="at most this many (default: 16)"
     )
@@ -21,21 +24,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    writer = ResultsWriter(_results.writable(arguments, only_read=True))
-    planner = _planning.Planner(arguments, Supply(Progress(plain=True), arguments.registry), writer)
-    planned = planner.due()
-    if not planned and not planner.index_is_current():  # an empty shard still carries a probe's new wording
-        planned = [Work(planner.releases[-1], [], surface=False)]
-    described = [
-        {
-            "name": str(number),
-            "versions": ",".join(work.release.version.name for work in shard),
-            "cells": sum(work.cells for work in shard),
-        }
-        for number, shard in enumerate(shards(planned, arguments.shards), 1)
+    writer = ResultsWriter(results_to_update(arguments.results, own_probes=bool(arguments.probes), in_place=False))
+    planner = Planner(_sweeping.selection(arguments), Supply(Progress(plain=True), arguments.registry), writer)
+    shards = [
+        Shard(str(number), ",".join(work.release.version.name for work in shard), sum(work.cells for work in shard))
+        for number, shard in enumerate(planner.due_in_shards(arguments.shards), 1)
     ]
-    print(json.dumps({"schema": SCHEMA, "shards": described}))
+    print(json.dumps(msgspec.to_builtins(PlanAnswer(shards))))
     if arguments.github_output:
         with arguments.github_output.open("a") as file:
-            file.write(f"shards={json.dumps(described)}\n")
+            file.write(f"shards={json.dumps(msgspec.to_builtins(shards))}\n")
     return Exit.OK

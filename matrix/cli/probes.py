@@ -2,13 +2,12 @@ import argparse
 
 import msgspec
 
-from matrix.catalogue import load_catalogue, load_probes
+from matrix.catalogue import choose_probes, load_own_or_catalogue
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit
 from matrix.report import terminal
-from matrix.results.matrix import select_probes
-from matrix.results.model import SCHEMA
+from matrix.report.answers import ListedProbe, ProbesAnswer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -18,15 +17,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    known = {
-        probe.id: probe.info for probe in (load_probes(arguments.probes) if arguments.probes else load_catalogue())
-    }
-    probes = [known[name] for name in select_probes(arguments.probe, known.values())]
+    probes = [probe.info for probe in choose_probes(load_own_or_catalogue(arguments.probes), arguments.probe)]
+    rows = [[probe.id, probe.area, probe.kind, probe.behaviour] for probe in probes]
     Output(arguments).emit(
-        lambda: terminal.table(
-            ["probe", "area", "kind", "correct behaviour"],
-            ([p.id, p.area, p.kind, p.behaviour] for p in probes),
-        ),
-        lambda: {"schema": SCHEMA, "probes": [msgspec.structs.asdict(probe) for probe in probes]},
+        lambda: terminal.table(["probe", "area", "kind", "correct behaviour"], rows),
+        lambda: ProbesAnswer(msgspec.convert(probes, list[ListedProbe], from_attributes=True)),
     )
     return Exit.OK

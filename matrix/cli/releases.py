@@ -2,12 +2,11 @@ import argparse
 
 from matrix.cli import _arguments
 from matrix.cli._output import Output
-from matrix.cli._progress import Progress
 from matrix.errors import Exit
-from matrix.releases.registry import Release
 from matrix.releases.supply import Supply
 from matrix.report import terminal
-from matrix.results.model import SCHEMA
+from matrix.report.answers import ListedRelease, ReleasesAnswer
+from matrix.report.progress import Progress
 from matrix.versions import select
 
 
@@ -25,30 +24,27 @@ def run(arguments: argparse.Namespace) -> Exit:
         listing.releases[version] for version in select(arguments.version or ["all"], listing.releases, listing.tags)
     ]
 
-    def notes(release: Release) -> str:
-        marks = [tag for tag, version in listing.tags.items() if version == release.version]
-        marks += ["cached"] if supply.is_cached(release.version) else []
-        marks += [f"deprecated: {release.deprecated}"] if release.deprecated else []
-        marks += [f"unavailable: {why}"] if (why := supply.why_unavailable(release)) else []
-        return ", ".join(marks)
+    listed = [
+        ListedRelease(
+            version=release.version.name,
+            date=release.date,
+            integrity=release.integrity,
+            cached=supply.is_cached(release.version),
+            unavailable=supply.why_unavailable(release),
+            deprecated=release.deprecated,
+        )
+        for release in releases
+    ]
 
-    output.emit(
-        lambda: terminal.table(
-            ["release", "published", ""], ([r.version.name, r.date or "", notes(r)] for r in releases)
-        ),
-        lambda: {
-            "schema": SCHEMA,
-            "releases": [
-                {
-                    "version": release.version.name,
-                    "date": release.date,
-                    "integrity": release.integrity,
-                    "cached": supply.is_cached(release.version),
-                    "unavailable": supply.why_unavailable(release),
-                    "deprecated": release.deprecated,
-                }
-                for release in releases
-            ],
-        },
-    )
+    def row(release: ListedRelease) -> list[str]:
+        marks = [tag for tag, version in listing.tags.items() if version.name == release.version]
+        if release.cached:
+            marks.append("cached")
+        if release.deprecated:
+            marks.append(f"deprecated: {release.deprecated}")
+        if release.unavailable:
+            marks.append(f"unavailable: {release.unavailable}")
+        return [release.version, release.date or "", ", ".join(marks)]
+
+    output.emit(lambda: terminal.table(["release", "published", ""], map(row, listed)), lambda: ReleasesAnswer(listed))
     return Exit.OK

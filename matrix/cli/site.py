@@ -6,12 +6,13 @@ import http.server
 from pathlib import Path
 
 from matrix.catalogue import load_probes
-from matrix.cli import _arguments, _results
-from matrix.cli._output import note
+from matrix.cli import _arguments
 from matrix.errors import Exit, FaultError, UsageError
-from matrix.report import site
+from matrix.report.progress import note
+from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
 from matrix.results.folder import ResultsFolder
+from matrix.results.source import results_to_read
 from matrix.text import counted
 
 
@@ -44,13 +45,13 @@ def run(arguments: argparse.Namespace) -> Exit:
         )
     if arguments.probes and not arguments.results:
         raise UsageError("Your own probes have results of their own. Pass the --results DIR that `sweep` wrote.")
-    source = _results.readable(arguments)
+    source = results_to_read(arguments.results)
     if isinstance(source, ResultsFolder) and source.path.resolve().is_relative_to(arguments.out.resolve()):
         raise UsageError(f"The results are inside {arguments.out}, which would be replaced. Choose another --out.")
     matrix = source.matrix()
     if arguments.probes:
         matrix = dataclasses.replace(matrix, probes={probe.id: probe.info for probe in load_probes(arguments.probes)})
-    count = publish(site.render(matrix, source.surfaces(), arguments.base_url), arguments.out)
+    count = publish(site_files(matrix, source.surfaces(), arguments.base_url), arguments.out)
     note(f"Wrote {counted(count, 'file')}. Open {(arguments.out / 'index.html').absolute().as_uri()}")
     if arguments.serve:
         _serve(arguments.out, arguments.port)

@@ -1,11 +1,14 @@
 import argparse
 
-from matrix.cli import _arguments, _results, _running
-from matrix.cli._output import Output, note
+from matrix.cli import _arguments, _running
+from matrix.cli._output import Output
 from matrix.errors import Exit
-from matrix.report import terminal
-from matrix.results.model import SCHEMA, ProbeInfo, Status
-from matrix.runs.verify import claims, verify
+from matrix.report.answers import VerifiedClaim, VerifyAnswer
+from matrix.report.progress import note
+from matrix.report.verify_report import show_claims
+from matrix.results.model import Status
+from matrix.results.source import results_to_read
+from matrix.runs.verify import changed_since, claims, verify
 from matrix.text import counted
 
 
@@ -24,38 +27,20 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
-    probes = _running.chosen(_running.all_probes(arguments.probes), arguments.probe)
+    probes = _running.chosen_probes(arguments)
     if arguments.changed:
-        published = {_essence(probe) for probe in _results.readable(arguments).matrix().probes.values()}
-        probes = [probe for probe in probes if _essence(probe.info) not in published]
+        probes = changed_since(results_to_read(arguments.results).matrix().probes.values(), probes)
     wanted = [claim for probe in probes for claim in claims(probe)]
     note(f"Checking {counted(len(wanted), 'claim')} of {counted(len(probes), 'probe')}")
-    with _running.session(arguments) as (runner, progress), progress.bar("Verifying", len(wanted)) as advance:
-        outcomes = verify(runner, wanted, advance)
+    with _running.runner(arguments) as (runner, progress), progress.bar("Verifying", len(wanted)) as advance:
+        results = verify(runner, wanted, advance)
 
-    rows = [
-        {
-            "probe": claim.probe.id,
-            "version": claim.version,
-            "variant": claim.variant.value,
-            "expected": claim.expected.value,
-            "status": outcome.status.value,
-            "message": outcome.message,
-        }
-        for claim, outcome in outcomes.items()
+    checked = [
+        VerifiedClaim(claim.probe.id, claim.version, claim.variant, claim.expected, result.status, result.message)
+        for claim, result in results.items()
     ]
-    wrong = [row for row in rows if row["status"] != row["expected"]]
-
-    def show() -> None:
-        if rows:
-            terminal.table(["", *rows[0]], (["✗" if row in wrong else "✓", *row.values()] for row in rows))
-        terminal.say(f"{len(rows) - len(wrong)} of {counted(len(rows), 'claim')} hold", "bold")
-
-    output.emit(show, lambda: {"schema": SCHEMA, "results": rows})
-    if any(row["status"] != Status.ERROR for row in wrong):
+    output.emit(lambda: show_claims(checked), lambda: VerifyAnswer(checked))
+    wrong = [claim for claim in checked if claim.status is not claim.expected]
+    if any(claim.status is not Status.ERROR for claim in wrong):
         return Exit.FAILED
     return Exit.FAULT if wrong else Exit.OK
-
-
-def _essence(probe: ProbeInfo) -> tuple[str | None, ...]:
-    return probe.id, probe.fingerprint, probe.fails_on, probe.passes_on

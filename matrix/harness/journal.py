@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
 
 from matrix.harness.tasks import MAX_EVIDENCE_LINES
 from matrix.results.model import Observation
@@ -32,10 +31,11 @@ def normalise(text: str, limit: int = 300) -> str:
 
 @dataclass
 class Journal:
+    """The steps, observed values and files of one cell."""
+
     lines: list[str] = field(default_factory=list)
     observed: dict[str, Observation] = field(default_factory=dict)
     files: dict[str, Callable[[], str]] = field(default_factory=dict)
-    data: Any = None
 
     def note(self, line: str) -> None:
         self.lines.append(line)

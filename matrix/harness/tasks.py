@@ -1,11 +1,14 @@
-"""What crosses the wall of the run's sandbox: a plan goes in, and outcomes come out."""
+"""What crosses the wall of the run's sandbox: a plan of tasks goes in, and an outcome for each comes out."""
 
 from enum import StrEnum
-from typing import Annotated, Any
+from typing import Annotated, TypeVar
 
-import msgspec
+from msgspec import Meta, Struct
 
+from matrix.results.items import Facts, ItemName
 from matrix.results.model import Line, Observation, Status
+
+R = TypeVar("R")
 
 PLAN_FILE = "plan.json"
 MAX_OBSERVATIONS = 20
@@ -13,28 +16,52 @@ MAX_EVIDENCE_LINES = 12
 
 
 class Variant(StrEnum):
-    """Which variant of a probe runs."""
+    """Which form of a probe runs."""
 
     PLAIN = "plain"
     WORKAROUND = "workaround"
     MUTATION = "mutation"
 
 
-class MountedBuild(msgspec.Struct, frozen=True):
+class MountedBuild(Struct, frozen=True):
+    """A build as the run's sandbox sees it. `binary` is a path within `root`."""
+
     root: str
     binary: str
 
 
-class PlannedCell(msgspec.Struct, frozen=True):
+class ProbeTask(Struct, frozen=True, tag=True):
+    """Run one probe function."""
+
     file: str
     function: str
-    build: MountedBuild
-    partner: MountedBuild | None
     variant: Variant
+    partner: MountedBuild | None
 
 
-class Script(msgspec.Struct, frozen=True):
-    """A user's own reproducer. `files` is a staged folder, and `tools` are its interpreter's paths."""
+class ProbeResult(Struct, frozen=True, tag=True):
+    status: Status
+    message: Line = ""
+    observed: Annotated[dict[Line, Observation], Meta(max_length=MAX_OBSERVATIONS)] = {}
+    evidence: Annotated[list[Line], Meta(max_length=MAX_EVIDENCE_LINES)] = []
+
+
+class ReadingTask(Struct, frozen=True, tag=True):
+    """Have one reader ask a release what it offers. `spellings` are other releases' commands and flags."""
+
+    reader: str
+    spellings: tuple[str, ...] = ()
+
+
+class ReadingResult(Struct, frozen=True, tag=True):
+    """What a reader found. `unknown` lists the kinds, or single items, that the release cannot be asked about."""
+
+    items: dict[ItemName, Facts] = {}
+    unknown: tuple[Line, ...] = ()
+
+
+class ScriptTask(Struct, frozen=True, tag=True):
+    """Run a user's own reproducer. `files` is a staged folder, and `tools` are the paths that its interpreters need."""
 
     argv: list[str]
     files: str
@@ -45,7 +72,9 @@ class Script(msgspec.Struct, frozen=True):
     match: str | None = None
 
 
-class ScriptResult(msgspec.Struct, frozen=True):
+class ScriptResult(Struct, frozen=True, tag=True):
+    """How a script ended. If we ended it, `cut_off` says why, and there is no exit code."""
+
     exit_code: int | None
     output: str
     cut_off: str | None
@@ -53,38 +82,67 @@ class ScriptResult(msgspec.Struct, frozen=True):
     matched: bool
 
 
-class Isolation(msgspec.Struct, frozen=True):
-    """The canaries that each sandbox could reach."""
+class IsolationTask(Struct, frozen=True, tag=True):
+    """Look for a file and a listener that were planted on the host."""
+
+    file: str
+    port: int
+
+
+class IsolationResult(Struct, frozen=True, tag=True):
+    """The canaries that each sandbox could reach, and why a third sandbox could not start in a cell."""
 
     run: list[str]
     cell: list[str]
     nesting_error: str | None
 
 
-class Plan(msgspec.Struct, frozen=True):
-    """`spellings` are the commands and flags to try when a surface is read."""
+class Failure(Struct, frozen=True, tag=True):
+    """A task of any kind could not be carried out."""
 
-    cells: list[PlannedCell]
+    message: Line
+
+
+Task = ProbeTask | ReadingTask | ScriptTask | IsolationTask
+Result = ProbeResult | ReadingResult | ScriptResult | IsolationResult | Failure
+
+
+class PlannedTask(Struct, frozen=True):
+    task: Task
+    build: MountedBuild
+
+
+class Plan(Struct, frozen=True):
+    """One run's work. Each task gets a cell of its own, and `seconds` to finish in."""
+
+    tasks: list[PlannedTask]
     seconds: float
     keep: bool
-    script: Script | None
-    spellings: list[str]
 
 
-class Outcome(msgspec.Struct, frozen=True):
-    """What one cell gave. `files` is for `--keep`, and `data` is the product of a built-in probe."""
+class Outcome(Struct, frozen=True):
+    """A task's result, what it cost, and under `--keep` the `files` to save."""
 
-    status: Status
-    message: Line = ""
-    observed: Annotated[dict[Line, Observation], msgspec.Meta(max_length=MAX_OBSERVATIONS)] = {}
-    evidence: Annotated[list[Line], msgspec.Meta(max_length=MAX_EVIDENCE_LINES)] = []
+    result: Result
     seconds: float = 0
     cpu_seconds: float = 0
     worker_bytes: int = 0
-    files: dict[Annotated[str, msgspec.Meta(pattern=r"\A\w[\w.-]{0,60}\Z")], str] = {}
-    data: Any = None
+    files: dict[Annotated[str, Meta(pattern=r"\A\w[\w.-]{0,60}\Z")], str] = {}
+
+    def expect(self, result_type: type[R]) -> R | Failure:
+        if isinstance(self.result, (result_type, Failure)):
+            return self.result
+        return Failure(f"the run sent a {type(self.result).__name__} in place of a {result_type.__name__}")
+
+    @property
+    def probe_result(self) -> ProbeResult:
+        """A probe that could not be run is an `error`."""
+        result = self.expect(ProbeResult)
+        return ProbeResult(Status.ERROR, result.message) if isinstance(result, Failure) else result
 
 
-class Report(msgspec.Struct, frozen=True):
+class Report(Struct, frozen=True):
+    """The outcome of the task at `index` in the plan."""
+
     index: int
     outcome: Outcome

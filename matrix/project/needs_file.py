@@ -27,7 +27,7 @@ def read_needs_file(path: Path) -> tuple[list[str], list[str]]:
         if key not in lists:
             raise UsageError(f"{path} has the unknown key {key!r}.{did_you_mean(key, lists)} {example}")
         lists[key] = [value] if isinstance(value, str) else value
-        if not isinstance(lists[key], list) or not all(isinstance(one, str) for one in lists[key]):
+        if not isinstance(lists[key], list) or not all(isinstance(need, str) for need in lists[key]):
             raise UsageError(f"In {path}, `{key}` must be a list of strings. {example}")
     if not any(lists.values()):
         raise UsageError(f"{path} lists no needs. {example}")

@@ -18,6 +18,8 @@ from matrix.versions import Spec, Version, select
 
 
 class Reporter(Protocol):
+    """Where progress is shown."""
+
     def note(self, text: str) -> None: ...
 
     def download(self, label: str, total: int | None) -> AbstractContextManager[Callable[[int], None]]:
@@ -36,22 +38,27 @@ class Build:
 
 
 class Supply:
+    """Hands out builds, from the cache or else from the registry."""
+
     def __init__(self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None) -> None:
         self.store = store or Store(cache_dir(), Platform.here())
         self.registry = Registry(registry_url, self.store.platform, reporter.note)
         self.stop = threading.Event()
+        self.note = reporter.note
         self._reporter = reporter
 
     def resolve(self, typed: Sequence[str]) -> list[Release]:
         """Oldest first. Exact versions that are all cached need no registry."""
         exact = {spec.exact for text in typed for spec in Spec.parse(text)}
-        cached = [entry for version in exact if version and (entry := self.store.entry(version))]
+        cached = {
+            version: Release(version, entry.receipt.date, integrity=entry.receipt.integrity)
+            for version in sorted(filter(None, exact))
+            if (entry := self.store.entry(version))
+        }
         if len(cached) == len(exact):
-            cached.sort(key=lambda entry: entry.version)
-            return [Release(e.version, e.receipt.date, integrity=e.receipt.integrity) for e in cached]
+            return list(cached.values())
         listing = self.registry.listing
-        kept = {e.version: Release(e.version, e.receipt.date, integrity=e.receipt.integrity) for e in cached}
-        known = kept | listing.releases
+        known = cached | listing.releases
         return [known[version] for version in select(typed, known, listing.tags)]
 
     def listed(self) -> list[Version]:

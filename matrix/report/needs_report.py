@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from matrix.analysis.needs import Excluded, Needs, Reason
 from matrix.report import markdown, terminal
-from matrix.results.model import SCHEMA
+from matrix.report.answers import CheckAnswer, ConflictingNeed, ExcludedRange, GatedRelease
 from matrix.text import counted
 from matrix.versions import Version
 from matrix.versions.ranges import skips_numbers, span
@@ -13,7 +13,7 @@ from matrix.versions.ranges import skips_numbers, span
 
 @dataclass(frozen=True)
 class Assessment:
-    """`gate` has the obstacles of each release that was asked about."""
+    """The answer of `check`. `gate` has the obstacles of each release that was asked about."""
 
     needs: Needs
     passing: list[Version]
@@ -25,7 +25,8 @@ class Assessment:
     def of(needs: Needs, gated: Sequence[Version]) -> "Assessment":
         passing = needs.passing()
         conflict = {} if passing else {need: needs.range(versions) for need, versions in needs.conflict().items()}
-        return Assessment(needs, passing, needs.excluded(), conflict, {one: needs.obstacles(one) for one in gated})
+        gate = {version: needs.obstacles(version) for version in gated}
+        return Assessment(needs, passing, needs.excluded(), conflict, gate)
 
     @property
     def ok(self) -> bool:
@@ -37,27 +38,22 @@ class Assessment:
 
     @property
     def caveat(self) -> str:
-        skips = skips_numbers(self.needs.matrix.stable, set(self.passing))
-        return "The range also spans version numbers that the registry did not list; those were not measured." * skips
+        if skips_numbers(self.needs.matrix.stable, set(self.passing)):
+            return "The range also spans version numbers that the registry did not list; those were not measured."
+        return ""
 
-    def json(self) -> dict[str, object]:
-        return {
-            "schema": SCHEMA,
-            "ok": self.ok,
-            "needs": self.needs.names,
-            "passing": [version.name for version in self.passing],
-            "range": self.range or None,  # to npm, an empty range means every version
-            "newest": self.passing[-1].name if self.passing else None,
-            "excluded": [
-                {"first": one.versions[0].name, "last": one.versions[-1].name, "reasons": one.reasons}
-                for one in self.excluded
-            ],
-            "conflict": [{"need": need, "range": met or None} for need, met in self.conflict.items()],
-            "gate": [
-                {"version": version.name, "ok": not reasons, "reasons": reasons}
-                for version, reasons in self.gate.items()
-            ],
-        }
+    def json(self) -> CheckAnswer:
+        return CheckAnswer(
+            ok=self.ok,
+            needs=self.needs.names,
+            passing=[version.name for version in self.passing],
+            range=self.range or None,
+            newest=self.passing[-1].name if self.passing else None,
+            excluded=[ExcludedRange(run.versions[0].name, run.versions[-1].name, run.reasons) for run in self.excluded],
+            conflict=[ConflictingNeed(need, met or None) for need, met in self.conflict.items()],
+            gate=[GatedRelease(version.name, not reasons, reasons) for version, reasons in self.gate.items()],
+            measured=self.needs.matrix.measured,
+        )
 
     def show(self) -> None:
         for version, reasons in self.gate.items():
@@ -80,7 +76,7 @@ class Assessment:
     def markdown(self, age: str) -> str:
         blocks = [
             f"## Codex {version} does not meet these needs\n\n"
-            + _table(["need", "why"], [[one.need, one.why] for one in reasons])
+            + _table(["need", "why"], [[reason.need, reason.why] for reason in reasons])
             if reasons
             else f"## Codex {version} meets these needs"
             for version, reasons in self.gate.items()
@@ -100,9 +96,9 @@ class Assessment:
 
     def _exclusions(self) -> list[list[str]]:
         return [
-            ["" if index else span(one.versions), reason.need, reason.why]
-            for one in self.excluded
-            for index, reason in enumerate(one.reasons)
+            ["" if index else span(run.versions), reason.need, reason.why]
+            for run in self.excluded
+            for index, reason in enumerate(run.reasons)
         ]
 
 

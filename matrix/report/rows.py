@@ -1,65 +1,88 @@
-"""The results that `probe` and `show` print, and their JSON."""
+"""The rows that `probe` and `show` print."""
 
 import itertools
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import UTC, date, datetime
+from typing import Protocol
 
-import msgspec
+from msgspec.structs import replace
 
-from matrix.analysis.bisection import Bisection
-from matrix.analysis.diff import Diff
+from matrix.analysis.bisection import Boundary, Trial, boundaries
+from matrix.report.answers import Row
 from matrix.results.matrix import Matrix
-from matrix.results.model import SCHEMA, Kind, Observation, ProbeInfo, Status
+from matrix.results.model import Observation, ProbeInfo, Status
+from matrix.text import counted
 from matrix.versions import Version
 
 SYMBOLS = {"pass": "✓", "fail": "✗", "unsupported": "∅", "flaky": "~", "error": "!"}
 
 
-class Row(msgspec.Struct, frozen=True):
-    """`published` is the stored verdict, where a fresh run disagrees with it."""
+class _Result(Protocol):
+    """What a stored cell and a fresh result have in common."""
 
-    version: str
-    probe: str
-    status: Status
-    message: str
-    seconds: float | None
-    area: str
-    kind: Kind
-    upstream: list[str]
-    observed: dict[str, Observation]
-    evidence: list[str]
-    workaround: str | None = None
-    stale: bool = False
-    published: Status | None = None
+    @property
+    def status(self) -> Status: ...
+    @property
+    def message(self) -> str: ...
+    @property
+    def observed(self) -> dict[str, Observation]: ...
+    @property
+    def evidence(self) -> list[str]: ...
 
 
 def report_url(report: str) -> str:
     return report if report.startswith("https://") else "https://github.com/" + report.replace("#", "/issues/")
 
 
-def describe(probe: ProbeInfo) -> dict[str, Any]:
-    return {
-        "probe": probe.id,
-        "area": probe.area,
-        "kind": probe.kind,
-        "upstream": [report_url(one) for one in probe.upstream],
-    }
+def row_of(probe: ProbeInfo, version: str, result: _Result, seconds: float | None = None) -> Row:
+    return Row(
+        version=version,
+        probe=probe.id,
+        status=result.status,
+        message=result.message,
+        seconds=seconds,
+        area=probe.area,
+        kind=probe.kind,
+        upstream=list(map(report_url, probe.upstream)),
+        observed=result.observed,
+        evidence=result.evidence,
+    )
 
 
 def stored_rows(matrix: Matrix, versions: Iterable[Version], probe_ids: Sequence[str]) -> Iterator[Row]:
     for version, name in itertools.product(versions, probe_ids):
         if cell := matrix.cell(version, name):
-            yield Row(
-                version=version.name,
-                status=cell.status,
-                message=cell.message,
-                seconds=None,
-                observed=cell.observed,
-                evidence=cell.evidence,
-                workaround=matrix.probes[name].workaround if matrix.workaround_passed(version, name) else None,
-                stale=matrix.is_stale(version, name),
-                **describe(matrix.probes[name]),
+            probe = matrix.probes[name]
+            workaround = probe.workaround if matrix.workaround_passed(version, name) else None
+            yield replace(
+                row_of(probe, version.name, cell), workaround=workaround, stale=matrix.is_stale(version, name)
             )
+
+
+def beside_published(row: Row, probe: ProbeInfo, published: Matrix) -> Row:
+    """A fresh row, with the stored verdict if that differs, and the workaround if it was shown to work there."""
+    if probe.id not in published.probes:
+        return row
+    version = Version.parse(row.version)
+    stored = published.verdict(version, probe.id)
+    if row.status.is_verdict and stored is not row.status:
+        row = replace(row, published=stored)
+    same_code = published.probes[probe.id].fingerprint == probe.fingerprint
+    if row.status is Status.FAIL and same_code and published.workaround_passed(version, probe.id):
+        row = replace(row, workaround=probe.workaround)
+    return row
+
+
+def boundaries_by_probe(rows: Sequence[Row], listed: Sequence[Version]) -> dict[str, list[Boundary]]:
+    """The changes of verdict among the releases that `rows` cover."""
+    trials: dict[str, list[Trial]] = {row.probe: [] for row in rows}
+    for row in rows:
+        if row.status.is_verdict:
+            trials[row.probe].append(
+                Trial(Version.parse(row.version), row.status, row.message, row.evidence, status=row.status)
+            )
+    return {name: boundaries(own, listed) for name, own in trials.items()}
 
 
 def folded(rows: Sequence[Row], known: Collection[Version]) -> Iterator[tuple[Row, str]]:
@@ -69,76 +92,33 @@ def folded(rows: Sequence[Row], known: Collection[Version]) -> Iterator[tuple[Ro
     """
     names = {row.version for row in rows}
     line = [version.name for version in sorted(known) if version.stable or version.name in names]
-    position = {name: index for index, name in enumerate(line)}
-    by_probe: dict[str, list[Row]] = {}
+    neighbours = set(itertools.pairwise(line))
+
+    def continues(last: Row, row: Row) -> bool:
+        alike = (last.status, last.message, last.stale) == (row.status, row.message, row.stale)
+        return alike and (last.version, row.version) in neighbours
+
+    runs_by_probe: dict[str, list[list[Row]]] = {}
     for row in rows:
-        by_probe.setdefault(row.probe, []).append(row)
-    for own in by_probe.values():
-        # Along a run of neighbours, `position` and `index` advance together.
-        offsets = [
-            position[row.version] - index if row.version in position else row.version for index, row in enumerate(own)
-        ]
-        keyed = [((row.status, row.message, row.stale, offset), row) for offset, row in zip(offsets, own, strict=True)]
-        for _, group in itertools.groupby(keyed, lambda pair: pair[0]):
-            run = [row for _, row in group]
-            yield run[-1], f"{run[0].version} to {run[-1].version}" if run[1:] else run[0].version
+        runs = runs_by_probe.setdefault(row.probe, [])
+        if runs and continues(runs[-1][-1], row):
+            runs[-1].append(row)
+        else:
+            runs.append([row])
+    for run in itertools.chain.from_iterable(runs_by_probe.values()):
+        yield run[-1], f"{run[0].version} to {run[-1].version}" if len(run) > 1 else run[0].version
 
 
-def rows_json(rows: Sequence[Row], unavailable: Mapping[str, str], **more: object) -> dict[str, object]:
-    missing = [{"version": version, "reason": reason} for version, reason in unavailable.items()]
-    return {"schema": SCHEMA, "results": rows, "unavailable": missing, **more}
+def tally(statuses: Iterable[Status]) -> str:
+    """Such as "40 pass, 2 fail"."""
+    counts = Counter(statuses)
+    return ", ".join(f"{counts[status]} {status}" for status in Status if counts[status])
 
 
-def diff_json(changes: Diff) -> dict[str, object]:
-    return {
-        "schema": SCHEMA,
-        "from": changes.old.name,
-        "to": changes.new.name,
-        **changes.sections,
-        "unknown": changes.unknown,
-    }
-
-
-def bisection_json(found: Bisection) -> dict[str, object]:
-    return {
-        "schema": SCHEMA,
-        "subject": found.subject,
-        "ranges": [
-            {
-                "first": one.ends[0].name,
-                "last": one.ends[1].name,
-                "outcome": one.outcome,
-                "summary": one.ran[-1].summary,
-                "run": [trial.version.name for trial in one.ran],
-                "inferred": [version.name for version in one.inferred],
-            }
-            for one in found.ranges()
-        ],
-        "boundaries": [
-            {
-                "before": one.before.version.name,
-                "after": one.after.version.name,
-                "exact": one.exact,
-                "turn": one.turn,
-            }
-            for one in found.boundaries()
-        ],
-        "results": [
-            {
-                "version": trial.version.name,
-                "outcome": trial.outcome,
-                "message": trial.summary,
-                "seconds": trial.seconds,
-                "runs": trial.runs,
-            }
-            | (
-                {"probe": found.subject, "status": trial.status, "evidence": trial.evidence}
-                if trial.output is None
-                else {"exit_code": trial.exit_code, "output": trial.output}
-            )
-            for trial in found.trials
-        ],
-        "unjudged": [{"version": version.name, "reason": reason} for version, reason in found.unjudged().items()],
-        "downloads": found.downloads,
-        "environment": found.environment,
-    }
+def age(matrix: Matrix) -> str:
+    """A sentence on how far the results reach, and how old they are."""
+    if not matrix.measured:
+        return "There are no results yet."
+    days = (datetime.now(UTC).date() - date.fromisoformat(matrix.measured)).days
+    ago = f"{counted(days, 'day')} ago" if days > 0 else "today"
+    return f"The results reach {matrix.newest}, and were last measured on {matrix.measured} ({ago})."

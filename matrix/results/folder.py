@@ -1,7 +1,7 @@
 """A folder of results: one JSON file a release, and `index/` for what spans releases."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -10,60 +10,37 @@ import msgspec
 
 from matrix.errors import FaultError
 from matrix.files import locked, write_atomically
+from matrix.results.codec import MAX_FILE_BYTES, damaged, decode, encode, encode_surface
+from matrix.results.items import SurfaceFile
 from matrix.results.matrix import Matrix
-from matrix.results.model import SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults
-from matrix.results.surface import SurfaceFile, Surfaces
+from matrix.results.model import CatalogueFile, KnownReleases, ReleaseResults
+from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 T = TypeVar("T")
 
-_MAX_FILE_BYTES = 200_000_000
-_REMEDY = "It was left untouched. Restore it from version control, or move it away to measure it again."
-
-
-class _Header(msgspec.Struct):
-    schema: int
-
-
-def decode(content: bytes, kind: type[T], name: object) -> T:
-    """Refuses, by `name`, anything that is damaged or from a newer codex-matrix."""
-    content = content.removeprefix(b"\xef\xbb\xbf")
-    try:
-        return msgspec.json.decode(content, type=kind)
-    except (ValueError, msgspec.DecodeError) as error:
-        with contextlib.suppress(ValueError, msgspec.DecodeError):
-            if (schema := msgspec.json.decode(content, type=_Header).schema) > SCHEMA:
-                raise FaultError(
-                    f"{name} has schema {schema}, and this codex-matrix reads up to {SCHEMA}. Upgrade codex-matrix."
-                ) from None
-        raise damaged(name, error) from None
-
-
-def damaged(name: object, why: object) -> FaultError:
-    return FaultError(f"{name} is damaged: {why}. {_REMEDY}")
-
-
-def encode(record: object) -> bytes:
-    return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+CATALOGUE_FILE = "index/probes.json"
+KNOWN_FILE = "index/releases.json"
+SURFACE_FILE = "index/surface.json"
 
 
 @dataclass(frozen=True)
 class ResultsFolder:
+    """Results on disk. Whoever will write them back reads them `strict`, so that nothing unknown is lost."""
+
     path: Path
+    strict: bool = False
 
     def matrix(self) -> Matrix:
         return self.matrix_of([self.release(path) for path in self.release_files()])
 
     def matrix_of(self, releases: Iterable[ReleaseResults]) -> Matrix:
-        catalogue = self._read_index("probes.json", CatalogueFile)
+        """The folder's index, with these releases."""
+        catalogue = self._read_index(CATALOGUE_FILE, CatalogueFile)
         try:
-            return Matrix.of(
-                catalogue.probes if catalogue else (),
-                self._read_index("releases.json", KnownReleases),
-                releases,
-            )
+            return Matrix.of(catalogue, self._read_index(KNOWN_FILE, KnownReleases), releases)
         except ValueError as error:
-            raise damaged(self.path / "index/releases.json", error) from None
+            raise damaged(self.path / KNOWN_FILE, error) from None
 
     def release_files(self) -> list[Path]:
         return sorted(self.path.glob("[0-9]*.json"))
@@ -79,20 +56,19 @@ class ResultsFolder:
 
     def surfaces(self) -> Surfaces:
         try:
-            return Surfaces.of(self._read_index("surface.json", SurfaceFile))
+            return Surfaces.of(self._read_index(SURFACE_FILE, SurfaceFile))
         except ValueError as error:
-            raise damaged(self.path / "index/surface.json", error) from None
+            raise damaged(self.path / SURFACE_FILE, error) from None
 
     def write_release(self, release: ReleaseResults) -> None:
         self._write(f"{release.version}.json", encode(release))
 
-    def write_index(self, probes: Iterable[ProbeInfo], dates: Mapping[Version, str | None]) -> None:
-        self._write("index/probes.json", encode(CatalogueFile(schema=1, probes=list(probes))))
-        known = KnownReleases(schema=1, dates={version.name: dates[version] for version in sorted(dates)})
-        self._write("index/releases.json", encode(known))
+    def write_index(self, matrix: Matrix) -> None:
+        self._write(CATALOGUE_FILE, encode(matrix.catalogue_file()))
+        self._write(KNOWN_FILE, encode(matrix.known_file()))
 
     def write_surfaces(self, surfaces: Surfaces) -> None:
-        self._write("index/surface.json", surfaces.encode())
+        self._write(SURFACE_FILE, encode_surface(msgspec.structs.asdict(surfaces.as_file())))
 
     @contextlib.contextmanager
     def writing(self, notify: Callable[[str], None]) -> Iterator[None]:
@@ -110,15 +86,15 @@ class ResultsFolder:
                 abandoned.unlink()
             yield
 
-    def _read_index(self, name: str, kind: type[T]) -> T | None:
-        path = self.path / "index" / name
-        return self._read(path, kind) if path.exists() else None
+    def _read_index(self, name: str, record_type: type[T]) -> T | None:
+        path = self.path / name
+        return self._read(path, record_type) if path.exists() else None
 
-    def _read(self, path: Path, kind: type[T]) -> T:
+    def _read(self, path: Path, record_type: type[T]) -> T:
         try:
-            if not path.is_file() or path.stat().st_size > _MAX_FILE_BYTES:
+            if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
                 raise damaged(path, "it is not a regular file of a plausible size")
-            return decode(path.read_bytes(), kind, path)
+            return decode(path.read_bytes(), record_type, path, strict=self.strict)
         except OSError as error:
             raise FaultError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
 

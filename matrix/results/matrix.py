@@ -4,15 +4,14 @@ import fnmatch
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
 from matrix.errors import UsageError, did_you_mean
 from matrix.results.model import (
+    PROBE_KINDS,
     CatalogueFile,
     Cell,
     KnownReleases,
     ProbeInfo,
-    Record,
     ReleaseResults,
     Status,
     basis,
@@ -23,39 +22,42 @@ NOT_RUN = "not run"
 UNAVAILABLE = "unavailable"
 
 
-class Bundle(Record, frozen=True, kw_only=True):
-    """A whole results folder but its surface, as the site publishes it."""
-
-    schema: Literal[1]
-    catalogue: CatalogueFile
-    known: KnownReleases
-    releases: list[ReleaseResults]
-
-
 @dataclass
 class Matrix:
+    """Every probe's description, every release's cells, and the date of every known release.
+
+    `described` dates the descriptions.
+    """
+
     probes: dict[str, ProbeInfo] = field(default_factory=dict)
     releases: dict[Version, ReleaseResults] = field(default_factory=dict)
     dates: dict[Version, str | None] = field(default_factory=dict)
+    described: str = ""
 
     @staticmethod
-    def of(probes: Iterable[ProbeInfo], known: KnownReleases | None, releases: Iterable[ReleaseResults]) -> "Matrix":
-        """Raises ValueError for a name that is not a version."""
+    def of(
+        catalogue: CatalogueFile | None, known: KnownReleases | None, releases: Iterable[ReleaseResults]
+    ) -> "Matrix":
+        """Probes of an unknown kind are left out. Raises ValueError for a name that is not a version."""
         measured = {Version.parse(release.version): release for release in releases}
         dates = {Version.parse(name): date for name, date in (known.dates if known else {}).items()}
         dates |= {version: release.date for version, release in measured.items()}
-        described = {probe.id: probe for probe in probes}
-        for probe_id in sorted({name for release in measured.values() for name in release.cells} - set(described)):
-            described[probe_id] = _undescribed(probe_id)
-        return Matrix(described, dict(sorted(measured.items())), dict(sorted(dates.items())))
-
-    def bundle(self) -> Bundle:
-        return Bundle(
-            schema=1,
-            catalogue=CatalogueFile(schema=1, probes=list(self.probes.values())),
-            known=KnownReleases(schema=1, dates={version.name: date for version, date in self.dates.items()}),
-            releases=list(self.releases.values()),
+        probes = {probe.id: probe for probe in catalogue.probes} if catalogue else {}
+        for probe_id in sorted({name for release in measured.values() for name in release.cells} - set(probes)):
+            probes[probe_id] = _undescribed(probe_id)
+        return Matrix(
+            {name: probe for name, probe in probes.items() if probe.kind in PROBE_KINDS},
+            dict(sorted(measured.items())),
+            dict(sorted(dates.items())),
+            catalogue.described if catalogue else "",
         )
+
+    def catalogue_file(self) -> CatalogueFile:
+        described = [probe for probe in self.probes.values() if probe != _undescribed(probe.id)]
+        return CatalogueFile(schema=2, described=self.described, probes=described)
+
+    def known_file(self) -> KnownReleases:
+        return KnownReleases(schema=2, dates={version.name: self.dates[version] for version in sorted(self.dates)})
 
     @cached_property
     def stable(self) -> list[Version]:
@@ -70,7 +72,12 @@ class Matrix:
 
     @property
     def measured(self) -> str | None:
-        return max((release.measured for release in self.releases.values()), default=None)
+        """The day on which anything last changed."""
+        return max((release.day for release in self.releases.values()), default=None)
+
+    @property
+    def platforms(self) -> set[str]:
+        return {release.environment.platform for release in self.releases.values()}
 
     def cell(self, version: Version, probe_id: str) -> Cell | None:
         release = self.releases.get(version)
@@ -100,11 +107,11 @@ class Matrix:
         cell = self.cell(version, probe_id)
         return bool(cell and cell.workaround is Status.PASS and not self.is_stale(version, probe_id))
 
-    def select_versions(self, typed: Sequence[str]) -> list[Version]:
+    def select_versions(self, typed: Sequence[str], also: Iterable[Version] = ()) -> list[Version]:
         if not self.releases:
             raise UsageError("There are no results here yet. Run `codex-matrix sweep`, or pass --results.")
         latest = {"latest": self.newest} if self.newest else {}
-        return select(typed, self.dates, latest, among="the results")
+        return select(typed, {*self.dates, *also}, latest, among="the results")
 
 
 def select_probes(patterns: Sequence[str], probes: Iterable[ProbeInfo]) -> list[str]:

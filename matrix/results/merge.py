@@ -1,55 +1,120 @@
-"""Laying new measurements over stored ones. Sweeps and shard merges share these rules."""
+"""Merging two copies of results. Any order, and any number of times, gives the same files.
 
+The latest answer decides a cell's basis. Answers on that basis count, unless an answer on another basis came after
+them, and if those that count disagree, the cell is `flaky`. So that a late shard is judged the same way, a cell
+remembers in `replaces` the newest answer that no longer counts, and in `disputed` those that disagree.
+"""
+
+from collections.abc import Iterable, Mapping
+
+import msgspec
 from msgspec.structs import replace
 
-from matrix.results.model import Cell, ReleaseResults, Retry, Status
+from matrix.results.items import Facts, Reading
+from matrix.results.model import CatalogueFile, Cell, ProbeInfo, ReleaseResults, Retry, Status
 
-MAX_ATTEMPTS = 3
-
-
-def overlay_cell(old: Cell | None, new: Cell) -> Cell:
-    if new.status is Status.ERROR:
-        earlier = old.retry.attempts if old and old.retry and old.retry.basis == new.basis else 0
-        retry = Retry(basis=new.basis, attempts=min(earlier + 1, MAX_ATTEMPTS), message=new.message)
-        answered = old and old.status is not Status.ERROR
-        if old and answered and old.basis == new.basis:
-            return old
-        return replace(old if old and answered else new, retry=retry)
-    if old and old.basis == new.basis and old.status is Status.FLAKY:
-        return old  # one more run cannot undo two that disagreed
-    if old and old.basis == new.basis and old.status.is_verdict and new.status.is_verdict:
-        if old.status is not new.status:
-            return flaky(old, new.status)
-        return replace(old, workaround=new.workaround or old.workaround, retry=None)
-    return new
+ReadItems = tuple[Reading, Mapping[str, Facts]]
 
 
-def flaky(first: Cell, second: Status) -> Cell:
-    one, other = sorted((first.status, second))
-    return replace(
-        first,
-        status=Status.FLAKY,
-        message=f"one run gave {one} and another {other}",
-        workaround=None,
-        retry=None,
-    )
+def position(cell: Cell) -> str:
+    """An answer's place among all the answers of its cell, as text that sorts."""
+    return f"{cell.measured} {cell.basis}"
 
 
-def overlay(old: ReleaseResults | None, new: ReleaseResults) -> ReleaseResults:
-    """If `new` says nothing new, the result is `old` itself, with its date and environment."""
-    kept = old.cells if old else {}
-    cells = kept | {name: overlay_cell(kept.get(name), cell) for name, cell in new.cells.items()}
-    merged = replace(new, cells=dict(sorted(cells.items())), date=new.date or (old and old.date))
-    if not old:
-        return merged
-    if new.unavailable and old.cells:  # results outlive the registry's copy of the build
-        return old
-    return old if replace(merged, measured=old.measured, environment=old.environment) == old else merged
+def flaky(first: Cell, *others: Status) -> Cell:
+    """`first`, once other runs have disagreed with it."""
+    statuses = sorted({first.status, *others})
+    message = f"one run gave {' and another '.join(statuses)}"
+    return replace(first, status=Status.FLAKY, message=message, workaround=None)
 
 
-def needs_run(cell: Cell | None, basis: str) -> bool:
-    if not cell:
-        return True
-    if cell.basis == basis and cell.status is not Status.ERROR:
-        return False
-    return not (cell.retry and cell.retry.basis == basis and cell.retry.attempts >= MAX_ATTEMPTS)
+def merge_cells(ours: Cell, theirs: Cell) -> Cell:
+    retry = _latest_retry(ours.retry, theirs.retry)
+    answers = sorted([*_answers(ours), *_answers(theirs)], key=_by_position)
+    if not answers:
+        errors = (replace(cell, retry=None) for cell in (ours, theirs))
+        return replace(max(errors, key=_by_position), retry=retry)
+
+    latest = answers[-1]
+    outdated = [position(answer) for answer in answers if answer.basis != latest.basis]
+    replaces = max(ours.replaces, theirs.replaces, *outdated)
+    latest_by_status = {answer.status: answer for answer in answers if position(answer) > replaces}
+    counting = sorted(latest_by_status.values(), key=_by_position)
+    merged = _disputed(counting) if len(counting) > 1 else latest
+    return replace(merged, replaces=replaces, retry=_unless_answered(retry, latest.measured))
+
+
+def merge_releases(ours: ReleaseResults, theirs: ReleaseResults) -> ReleaseResults:
+    cells = ours.cells | theirs.cells
+    for name in ours.cells.keys() & theirs.cells.keys():
+        cells[name] = merge_cells(ours.cells[name], theirs.cells[name])
+
+    def precedence(release: ReleaseResults) -> tuple[bool, str, bytes]:
+        # Results outlive the registry's copy of the build.
+        return bool(release.cells), release.measured, msgspec.json.encode(replace(release, cells={}, earlier={}))
+
+    older, newer = sorted((ours, theirs), key=precedence)
+    sweeps = {**older.earlier, older.measured: older.environment, **newer.earlier}
+    return with_cells(replace(newer, earlier=sweeps), cells)
+
+
+def with_cells(release: ReleaseResults, cells: Mapping[str, Cell]) -> ReleaseResults:
+    """`release` with just these cells, and the environments that they need."""
+    needed = {run.measured for cell in cells.values() for run in (cell, *cell.disputed)} - {release.measured}
+    earlier = {stamp: release.earlier[stamp] for stamp in sorted(needed) if stamp in release.earlier}
+    return replace(release, cells=dict(sorted(cells.items())), earlier=earlier)
+
+
+def merge_catalogues(ours: CatalogueFile, theirs: CatalogueFile) -> CatalogueFile:
+    """The later catalogue, followed by the probes that only earlier ones had, as retired."""
+
+    def precedence(catalogue: CatalogueFile) -> tuple[str, bytes]:
+        return catalogue.described, msgspec.json.encode([probe for probe in catalogue.probes if not probe.retired])
+
+    later = max(ours, theirs, key=precedence)
+    current = {probe.id: probe for probe in later.probes if not probe.retired}
+    candidates = [retired(probe, catalogue.described) for catalogue in (ours, theirs) for probe in catalogue.probes]
+    candidates.sort(key=lambda probe: (probe.id, probe.described, msgspec.json.encode(probe)))
+    former = {probe.id: probe for probe in candidates if probe.id not in current}
+    return replace(later, probes=[*current.values(), *former.values()])
+
+
+def retired(probe: ProbeInfo, described: str) -> ProbeInfo:
+    return probe if probe.retired else replace(probe, retired=True, described=described)
+
+
+def merge_readings(ours: ReadItems, theirs: ReadItems) -> ReadItems:
+    """The later of two readings by one reader, with its items. A failure replaces nothing."""
+
+    def precedence(read: ReadItems) -> tuple[bool, str, bytes]:
+        reading, items = read
+        content = msgspec.json.encode([replace(reading, retry=None), items], order="sorted")
+        return bool(reading.basis), reading.measured, content
+
+    reading, items = max(ours, theirs, key=precedence)
+    retry = _latest_retry(ours[0].retry, theirs[0].retry)
+    return replace(reading, retry=_unless_answered(retry, reading.measured)), items
+
+
+def _answers(cell: Cell) -> Iterable[Cell]:
+    if cell.status is Status.ERROR:
+        return []
+    return cell.disputed or [replace(cell, retry=None, replaces="")]
+
+
+def _disputed(answers: list[Cell]) -> Cell:
+    already_flaky = next((answer for answer in answers if answer.status is Status.FLAKY), None)
+    shown = already_flaky or flaky(answers[0], *(answer.status for answer in answers))
+    return replace(shown, measured=answers[-1].measured, disputed=answers)
+
+
+def _by_position(cell: Cell) -> tuple[str, bytes]:
+    return position(cell), msgspec.json.encode(cell)
+
+
+def _latest_retry(*retries: Retry | None) -> Retry | None:
+    return max(filter(None, retries), key=lambda retry: (retry.measured, msgspec.json.encode(retry)), default=None)
+
+
+def _unless_answered(retry: Retry | None, answered: str) -> Retry | None:
+    return retry if retry and retry.measured >= answered else None

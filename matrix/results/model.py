@@ -2,24 +2,31 @@
 
 import functools
 import hashlib
+from datetime import datetime, timedelta
 from enum import StrEnum
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 from msgspec import Meta
 
-SCHEMA = 1
+SCHEMA = 2
 
 REPORT = r"[\w.-]+/[\w.-]+#\d+|https://[^\s<>\"|]+"
+_DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
 
 ProbeId = Annotated[str, Meta(pattern=r"^[a-z0-9]+(-[a-z0-9]+)*$(?!\n)", max_length=120)]
-Day = Annotated[str, Meta(pattern=r"^\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])$(?!\n)")]
+Day = Annotated[str, Meta(pattern=rf"^{_DAY}$(?!\n)")]
+# A moment in UTC. Stamps sort as text, and those from schema 1 are a day alone.
+Stamp = Annotated[str, Meta(pattern=rf"^({_DAY}(T([01]\d|2[0-3]):[0-5]\d:[0-5]\d\.\d{{6}})?)?$(?!\n)")]
 Line = Annotated[str, Meta(max_length=500)]
 Observation = bool | int | float | Line
 Kind = Literal["bug", "change", "contract", "proposal"]
+PROBE_KINDS = get_args(Kind)
 
 
 class Status(StrEnum):
+    """How a probe ended on a release."""
+
     PASS = "pass"
     FAIL = "fail"
     UNSUPPORTED = "unsupported"
@@ -31,20 +38,25 @@ class Status(StrEnum):
         return self not in (Status.FLAKY, Status.ERROR)
 
 
-class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
-    pass
+class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """The base of everything stored. Keys that hold their default are left out."""
 
 
 class Retry(Record, frozen=True, kw_only=True):
-    """Attempts that ended in `error` since the cell last had an answer."""
+    """The attempts that ended in `error` since a cell or a reading last had an answer."""
 
     basis: Line
     attempts: int
     message: Line
+    measured: Stamp = ""
 
 
 class Cell(Record, frozen=True, kw_only=True):
-    """One probe on one release. `basis` identifies the build and the code that measured it."""
+    """The stored result of one probe on one release.
+
+    `basis` identifies the build and the code that measured it, and `measured` the sweep. `replaces` and `disputed`
+    are what `matrix.results.merge` has to remember.
+    """
 
     status: Status
     message: Line = ""
@@ -53,9 +65,14 @@ class Cell(Record, frozen=True, kw_only=True):
     workaround: Status | None = None
     basis: Line
     retry: Retry | None = None
+    measured: Stamp = ""
+    replaces: Line = ""
+    disputed: Annotated[list["Cell"], Meta(max_length=len(Status))] = []
 
 
 class Environment(Record, frozen=True, kw_only=True):
+    """The machine on which something was measured."""
+
     platform: Line
     kernel: Line
     bubblewrap: Line
@@ -63,24 +80,40 @@ class Environment(Record, frozen=True, kw_only=True):
 
 
 class ReleaseResults(Record, frozen=True, kw_only=True):
-    """Everything measured on one release. `measured` is the day on which it last changed."""
+    """Everything measured on one release.
 
-    schema: Literal[1]
+    `measured` and `environment` are those of the last sweep that changed it. `earlier` has the environment of each
+    other sweep that a cell is from. `start_failure` says why Codex does not start, if it does not.
+    """
+
+    schema: Literal[2]
     version: Line
     date: Day | None = None
     integrity: Line = ""
     unavailable: Line | None = None
-    measured: Day
+    start_failure: Line | None = None
+    measured: Stamp
     environment: Environment
+    earlier: dict[Stamp, Environment] = {}
     cells: dict[ProbeId, Cell] = {}
+
+    @property
+    def day(self) -> str:
+        return self.measured.partition("T")[0]
+
+    def environment_of(self, cell: Cell) -> Environment:
+        return self.earlier.get(cell.measured, self.environment)
 
 
 class ProbeInfo(Record, frozen=True, kw_only=True):
-    """What a probe says about itself, read from its source without running it."""
+    """What a probe says about itself, read from its source without running it.
+
+    A `retired` probe has left the catalogue, and `described` then dates the last catalogue that had it.
+    """
 
     id: ProbeId
     area: ProbeId
-    kind: Kind
+    kind: Line
     behaviour: str
     notes: str = ""
     upstream: list[Annotated[str, Meta(pattern=f"^(?:{REPORT})$")]] = []
@@ -92,23 +125,39 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     partner: str | None = None
     slow: bool = False
     retired: bool = False
+    described: Stamp = ""
     file: str
     source: str
     fingerprint: str
 
 
 class CatalogueFile(Record, frozen=True, kw_only=True):
-    schema: Literal[1]
+    """Every probe's description. `described` dates the sweep that last changed one."""
+
+    schema: Literal[2]
+    described: Stamp = ""
     probes: list[ProbeInfo]
 
 
 class KnownReleases(Record, frozen=True, kw_only=True):
     """Every release that a registry has listed, measured or not, so that gaps show as gaps."""
 
-    schema: Literal[1]
+    schema: Literal[2]
     dates: dict[Line, Day | None]
 
 
 @functools.lru_cache(maxsize=1 << 14)
 def basis(integrity: str, fingerprint: str) -> str:
+    """A short hash of a release's tarball and of the code that measures it."""
     return hashlib.sha256(f"{integrity} {fingerprint}".encode()).hexdigest()[:12]
+
+
+def stamp_after(previous: str, now: str) -> str:
+    """`now`, unless a clock that is wrong puts it before what it must follow."""
+    if now > previous:
+        return now
+    return stamp(datetime.fromisoformat(previous) + timedelta(microseconds=1))
+
+
+def stamp(moment: datetime) -> str:
+    return moment.strftime("%Y-%m-%dT%H:%M:%S.%f")

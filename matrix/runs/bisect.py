@@ -5,16 +5,18 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-import msgspec
-
 from matrix.analysis.bisection import Trial
 from matrix.catalogue import Probe
 from matrix.errors import FaultError, UsageError
 from matrix.harness.journal import normalise
 from matrix.harness.tasks import Outcome, ScriptResult
 from matrix.releases.registry import Release
+from matrix.releases.supply import Build
 from matrix.results.model import Status
-from matrix.runs.runner import ReleaseRun, Runner
+from matrix.runs.jobs import Job, TaskJob
+from matrix.runs.launch import failed
+from matrix.runs.reproducer import Reproducer
+from matrix.runs.runner import Runner
 from matrix.runs.search import Search
 from matrix.text import last_line, one_line, printable
 from matrix.versions import Version
@@ -30,10 +32,10 @@ _PROBE_IS_BROKEN = re.compile(r"cannot import|there is no fixture|(?:Name|Attrib
 
 @dataclass
 class Bisect:
-    """`probe` is the built-in script runner when the runner's options hold a script."""
+    """One search over `releases`, with the trials that it has run so far."""
 
     runner: Runner
-    probe: Probe
+    subject: Probe | Reproducer
     releases: Sequence[Release]
     on_trial: Callable[[Trial], None]
     trials: dict[Version, Trial] = field(default_factory=dict)
@@ -42,12 +44,12 @@ class Bisect:
     _suspect: set[Version] = field(default_factory=set)
 
     def run(self, *, everything: bool, grid: int) -> list[Trial]:
-        self.unavailable = {one.version: one.unavailable for one in self.releases if one.unavailable}
+        self.unavailable = {release.version: release.unavailable for release in self.releases if release.unavailable}
         row = [release for release in self.releases if not release.unavailable]
         if not row:
             raise FaultError("No release in this range has a Linux build. Choose another range.")
         cached = {index for index, release in enumerate(row) if self.runner.supply.is_cached(release.version)}
-        search = Search(len(row), lambda positions: self._measure([row[one] for one in positions]), cached)
+        search = Search(len(row), lambda positions: self._measure([row[index] for index in positions]), cached)
         search.ends()
         if not everything:
             self._refuse_if_broken()
@@ -57,27 +59,31 @@ class Bisect:
     def _measure(self, releases: Sequence[Release]) -> list[str | None]:
         self.downloads += sum(not self.runner.supply.is_cached(release.version) for release in releases)
         outcomes: list[str | None] = []
-        for subject in self.runner.each(releases, lambda _, build: [self.runner.job(self.probe, build)]):
-            subject.lease.close()
-            if subject.unavailable:
-                self.unavailable[subject.release.version] = subject.unavailable
+        for run in self.runner.each(releases, lambda _, build: [self._job(build)]):
+            run.lease.close()
+            if run.unavailable:
+                self.unavailable[run.release.version] = run.unavailable
                 outcomes.append(None)
                 continue
-            trial = self._trial(subject)
+            trial = self._trial(run.release.version, next(iter(run.outcomes.values()), failed(run.problem)))
             self.on_trial(trial)
             outcomes.append(trial.outcome)
             self.trials[trial.version] = _combined(self.trials.get(trial.version), trial)
         return outcomes
 
-    def _trial(self, subject: ReleaseRun) -> Trial:
-        version = subject.release.version
-        outcome = next(iter(subject.outcomes.values()), None) or Outcome(Status.ERROR, one_line(str(subject.problem)))
-        if self.runner.options.script and outcome.status is Status.PASS:
-            return self._script_trial(version, msgspec.convert(outcome.data, ScriptResult), outcome.seconds)
-        if outcome.status is Status.ERROR and _PROBE_IS_BROKEN.match(outcome.message):
+    def _job(self, build: Build) -> Job:
+        if isinstance(self.subject, Reproducer):
+            return TaskJob(self.subject.task, build, self.subject.files)
+        return self.runner.job(self.subject, build)
+
+    def _trial(self, version: Version, outcome: Outcome) -> Trial:
+        if isinstance(outcome.result, ScriptResult):
+            return self._script_trial(version, outcome.result, outcome.seconds)
+        result = outcome.probe_result
+        if result.status is Status.ERROR and _PROBE_IS_BROKEN.match(result.message):
             self._suspect.add(version)
-        label = outcome.status.value if outcome.status.is_verdict else None
-        return Trial(version, label, outcome.message, outcome.evidence, outcome.seconds, outcome.status)
+        label = result.status.value if result.status.is_verdict else None
+        return Trial(version, label, result.message, result.evidence, outcome.seconds, result.status)
 
     def _script_trial(self, version: Version, result: ScriptResult, seconds: float) -> Trial:
         output = printable(result.output)
@@ -85,7 +91,7 @@ class Bisect:
             label: str | None = result.cut_off
         elif result.exit_code == CANNOT_TELL:
             label = None
-        elif self.runner.options.script and self.runner.options.script.match:
+        elif isinstance(self.subject, Reproducer) and self.subject.task.match:
             label = "match" if result.matched else "no match"
         else:
             label = f"exit {result.exit_code}"
@@ -100,7 +106,7 @@ class Bisect:
         """Equal ends prove nothing, unless the reproducer fails in a way that cannot be about Codex."""
         trials = list(self.trials.values())
         if trials and self._suspect == self.trials.keys() and len({(t.outcome, t.exit_code) for t in trials}) == 1:
-            shown = "\n".join(f"    {line}" for line in trials[-1].evidence if self.runner.options.script)
+            shown = "\n".join(f"    {line}" for line in trials[-1].evidence if isinstance(self.subject, Reproducer))
             versions, last = " and ".join(str(trial.version) for trial in trials), trials[-1]
             raise UsageError(
                 f"The reproducer fails alike on {versions}, seemingly whatever Codex does "

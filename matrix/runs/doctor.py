@@ -1,5 +1,6 @@
 """Check that this machine can run probes, and that the sandboxes hold."""
 
+import contextlib
 import os
 import shutil
 import socket
@@ -7,18 +8,14 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from unittest import mock
-
-import msgspec
 
 from matrix.catalogue import load_catalogue
 from matrix.errors import FaultError, MatrixError
-from matrix.harness.tasks import Isolation, Script
+from matrix.harness.tasks import Failure, IsolationResult, IsolationTask
 from matrix.releases.supply import Build, Supply
 from matrix.results.model import Status
-from matrix.runs.jobs import Job, Options, builtin
+from matrix.runs.jobs import Options, ProbeJob, TaskJob
 from matrix.runs.launch import launch
-from matrix.runs.staging import SCRIPT_FILES
 from matrix.sandbox import bwrap, canary
 
 _SANDBOX_PROBE = "containment-writes-stay-in-workspace"
@@ -26,6 +23,8 @@ _SANDBOX_PROBE = "containment-writes-stay-in-workspace"
 
 @dataclass(frozen=True)
 class Finding:
+    """The answer of one check."""
+
     name: str
     ok: bool
     detail: str
@@ -44,21 +43,21 @@ def examine(supply: Supply, typed_version: str | None) -> Iterator[Finding]:
 
 
 def check_isolation() -> str:
+    """Plant a file, a variable and a listener on the host, and raise FaultError unless both sandboxes hide them."""
     with (
         tempfile.NamedTemporaryFile(prefix="codex-matrix-canary-") as file,
         socket.create_server(("127.0.0.1", 0)) as listener,
-        mock.patch.dict(os.environ, {canary.VARIABLE: "1"}),
+        _canary_variable(),
     ):
-        port = listener.getsockname()[1]
-        if missed := {canary.FILE, canary.ENVIRONMENT, canary.NETWORK} - set(canary.visible(file.name, port)):
+        task = IsolationTask(file.name, listener.getsockname()[1])
+        if missed := {canary.FILE, canary.ENVIRONMENT, canary.NETWORK} - set(canary.visible(task.file, task.port)):
             raise FaultError(f"The check cannot see {', '.join(sorted(missed))} even outside the sandbox.")
-        options = Options(script=Script([file.name, str(port)], str(SCRIPT_FILES), [], {}, False, 30), seconds=30)
-        stand_in = Path("/bin/sh").resolve()
-        job = Job(builtin("isolation"), Build("none", stand_in.parent, stand_in.name, (stand_in.name,)))
-        ((_, outcome),) = launch([job], options)
-    if outcome.status is not Status.PASS:
-        raise FaultError(outcome.message)
-    seen = msgspec.convert(outcome.data, Isolation)
+        shell = Path("/bin/sh").resolve()
+        stand_in = Build("none", shell.parent, shell.name, (shell.name,))
+        ((_, outcome),) = launch([TaskJob(task, stand_in)], Options(seconds=30))
+    seen = outcome.expect(IsolationResult)
+    if isinstance(seen, Failure):
+        raise FaultError(seen.message)
     leaks = [f"probe code can reach {leak}" for leak in seen.run] + [f"Codex can reach {leak}" for leak in seen.cell]
     if leaks:
         raise FaultError(f"The sandbox leaks: {'; '.join(leaks)}. Run no probes here, and report this.")
@@ -67,6 +66,16 @@ def check_isolation() -> str:
             f"Codex's own sandbox could not start in a cell: {seen.nesting_error} {bwrap.explain(seen.nesting_error)}"
         )
     return "probes and cells reach no host file, variable or listener, and have no capabilities; a third sandbox nests"
+
+
+@contextlib.contextmanager
+def _canary_variable() -> Iterator[None]:
+    """It has to be in this process's own environment, since that is what a sandbox could inherit by mistake."""
+    os.environ[canary.VARIABLE] = "1"
+    try:
+        yield
+    finally:
+        del os.environ[canary.VARIABLE]
 
 
 def _attempt(name: str, check: Callable[[], str]) -> Finding:
@@ -101,8 +110,9 @@ def _codex_sandbox(supply: Supply, typed_version: str | None) -> str:
     release = supply.resolve([typed_version or cached[-1]])[-1]
     (probe,) = (probe for probe in load_catalogue() if probe.id == _SANDBOX_PROBE)
     with supply.hold(release) as build:
-        ((_, outcome),) = launch([Job(probe, build)], Options())
+        ((_, outcome),) = launch([ProbeJob(probe, build)], Options())
+    result = outcome.probe_result
     # A `fail` is the release's own doing: its sandbox did start.
-    if outcome.status is Status.ERROR:
-        raise FaultError(f"On {release.version}: {outcome.message}. Run `probe --probe {probe.id} --keep` to see why.")
-    return f"{probe.id} gives {outcome.status} on {release.version}"
+    if result.status is Status.ERROR:
+        raise FaultError(f"On {release.version}: {result.message}. Run `probe --probe {probe.id} --keep` to see why.")
+    return f"{probe.id} gives {result.status} on {release.version}"

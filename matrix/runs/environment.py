@@ -1,7 +1,6 @@
 """The facts about this machine that are stored beside results."""
 
 import platform
-from datetime import UTC, datetime
 
 from matrix import __version__
 from matrix.releases.layout import Platform
@@ -16,7 +15,3 @@ def environment() -> Environment:
         bubblewrap=bwrap.version(),
         harness=__version__,
     )
-
-
-def today() -> str:
-    return datetime.now(UTC).date().isoformat()

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import select
+import shlex
 import subprocess
 import time
 from collections.abc import Generator, Iterator, Sequence
@@ -13,10 +14,9 @@ import msgspec
 
 from matrix import paths
 from matrix.errors import FaultError, Stopped
-from matrix.harness.tasks import Outcome, Plan, Report
-from matrix.results.model import Status
-from matrix.runs.jobs import Job, Options
-from matrix.runs.staging import stage
+from matrix.harness.tasks import PLAN_FILE, Failure, Outcome, Report
+from matrix.runs.jobs import Job, Options, ProbeJob
+from matrix.runs.staging import Staged, stage
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox
 from matrix.text import last_line, one_line, printable
@@ -24,6 +24,7 @@ from matrix.text import last_line, one_line, printable
 _MAX_REPORT = 256 << 20
 _STARTUP_SECONDS = 60
 _STOP_POLL_SECONDS = 0.2
+_WORKERS_A_QUICK_JOB = 0.4
 _UNUSED_PLUGINS = (
     "cacheprovider",
     "doctest",
@@ -38,47 +39,57 @@ _UNUSED_PLUGINS = (
 )
 
 
-def cores() -> int:
-    return len(os.sched_getaffinity(0))
-
-
 def launch(jobs: Sequence[Job], options: Options) -> Generator[tuple[Job, Outcome], None, None]:
     """Every job gets exactly one outcome. Raises FaultError only if the sandbox cannot start at all."""
     batches = [list(jobs)]
     while batches:
         pending = batches.pop(0)
+        if not pending:
+            continue
         workers = _workers(pending, options)
         try:
             with contextlib.closing(_one_run(pending.copy(), options, workers)) as outcomes:
-                for job, outcome in outcomes if pending else ():
+                for job, outcome in outcomes:
                     pending.remove(job)
                     yield job, outcome
         except _RunDied as death:
-            files = dict.fromkeys(job.probe.path for job in pending)
-            if len(files) > 1 and not options.pdb:  # one file may be to blame, and must not cost the others
-                batches += ([job for job in pending if job.probe.path == file] for file in files)
+            by_file = _by_probe_file(pending)
+            if len(by_file) > 1 and not options.pdb:  # one file may be to blame, and must not cost the others
+                batches += by_file
                 continue
             # Without workers cells run in order, so the first one left is what brought the run down.
             lost = pending if workers or options.pdb else pending[:1]
             batches.append(pending[len(lost) :])
-            yield from ((job, Outcome(Status.ERROR, one_line(f"the pytest run ended early: {death}"))) for job in lost)
+            yield from ((job, failed(f"the pytest run ended early: {death}")) for job in lost)
+
+
+def failed(why: object) -> Outcome:
+    """The outcome of a job that could not be run."""
+    return Outcome(Failure(one_line(str(why))))
 
 
 class _RunDied(Exception):
     pass
 
 
+def _by_probe_file(jobs: Sequence[Job]) -> list[list[Job]]:
+    groups: dict[Path | None, list[Job]] = {}
+    for job in jobs:
+        groups.setdefault(job.probe.path if isinstance(job, ProbeJob) else None, []).append(job)
+    return list(groups.values())
+
+
 def _workers(jobs: Sequence[Job], options: Options) -> int:
-    """More than one a core, because many probes only wait; but each costs a start-up. 0 is no xdist."""
-    worthwhile = sum(1 if job.probe.info.slow else 0.4 for job in jobs)
-    count = min(options.workers or min(4 * cores(), 32, round(worthwhile)), len(jobs))
+    """How many xdist workers are worth their start-up. With 0, pytest runs the tasks itself."""
+    worthwhile = round(sum(1 if job.slow else _WORKERS_A_QUICK_JOB for job in jobs))
+    count = min(options.workers or min(options.most_workers, worthwhile), len(jobs))
     return 0 if options.pdb or count < 2 else count
 
 
 def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[tuple[Job, Outcome], None, None]:
     with contextlib.ExitStack() as stack:
-        staged = stack.enter_context(sandbox.stage())
-        plan, mounts = stage(jobs, options, staged)
+        folder = stack.enter_context(sandbox.stage())
+        staged = stage(jobs, options, folder)
         reports, their_reports = (stack.enter_context(end) for end in _pipe())
         their_lifeline, lifeline = (stack.enter_context(end) for end in _pipe())
         theirs = [their_reports.fileno(), their_lifeline.fileno()]
@@ -86,10 +97,10 @@ def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[t
             "-m",
             "matrix.harness.plugin.entry",
             *map(str, theirs),
-            *_pytest_arguments(jobs, plan, options, workers),
+            *_pytest_arguments(jobs, staged, options, workers),
         ]
         process = subprocess.Popen(
-            sandbox.command(staged, mounts, arguments),
+            sandbox.command(folder, staged.mounts, arguments),
             env=sandbox.environment(),
             pass_fds=theirs,
             stdin=None if options.pdb else subprocess.DEVNULL,
@@ -163,26 +174,15 @@ def _end(process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
             process.kill()
 
 
-def _pytest_arguments(jobs: Sequence[Job], plan: Plan, options: Options, workers: int) -> list[str]:
-    files = list(dict.fromkeys(cell.file for cell in plan.cells))
-    importable = dict.fromkeys(f"'{parent}'" for file in files for parent in Path(file).parents[:-5])
+def _pytest_arguments(jobs: Sequence[Job], staged: Staged, options: Options, workers: int) -> list[str]:
+    arguments = ["-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"]
+    arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+    arguments += ["--import-mode=importlib", "--continue-on-collection-errors"]
+    arguments += ["-o", f"pythonpath={shlex.join(map(str, staged.import_folders))}"]
     # Our own asserts all carry a message, so rewriting them would only slow every worker's start.
-    ours = all(job.probe.root == paths.PROBES or job.probe.root.is_relative_to(paths.PACKAGE) for job in jobs)
-    return [
-        f"--assert={'plain' if ours and not options.pdb else 'rewrite'}",
-        *("-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin.hooks", "-q"),
-        *(f"-pno:{name}" for name in _UNUSED_PLUGINS),
-        *(
-            "--import-mode=importlib",
-            "-o",
-            f"pythonpath={' '.join(importable)}",
-            "--continue-on-collection-errors",
-        ),
-        *(["--pdb"] if options.pdb else ["--tb=native", "--no-summary", "--show-capture=no"]),
-        *(
-            ["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(plan.cells)}"]
-            if workers
-            else []
-        ),
-        *files,
-    ]
+    ours = all(job.probe.root == paths.PROBES for job in jobs if isinstance(job, ProbeJob))
+    arguments.append("--assert=plain" if ours and not options.pdb else "--assert=rewrite")
+    arguments += ["--pdb"] if options.pdb else ["--tb=native", "--no-summary", "--show-capture=no"]
+    if workers:
+        arguments += ["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(jobs)}"]
+    return [*arguments, str(sandbox.STAGE / PLAN_FILE), *map(str, staged.probe_files)]

@@ -1,30 +1,32 @@
 """Which cells a sweep has to run, and how to split them into shards."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from matrix.catalogue import Probe
+from matrix.harness.readers import Reader, all_readers
 from matrix.releases.registry import Listing, Release
+from matrix.results.items import Reading
 from matrix.results.matrix import Matrix
-from matrix.results.merge import MAX_ATTEMPTS, needs_run
 from matrix.results.model import basis
 from matrix.results.surface import Surfaces
+from matrix.results.update import given_up, needs_run
 
-# Raise this when a change to how surfaces are read would give other items.
-SURFACE_REVISION = "surface 1"
+_CELLS_A_DOWNLOAD_COSTS = 5
 
 
 @dataclass(frozen=True)
 class Work:
-    """With no probes and no surface, all there is to record is that the release is unavailable."""
+    """What is due on one release. With no probes and no readers, all there is to record is that it is unavailable."""
 
     release: Release
-    probes: list[Probe]
-    surface: bool
+    probes: list[Probe] = field(default_factory=list)
+    readers: list[str] = field(default_factory=list)
 
     @property
     def cells(self) -> int:
-        return len(self.probes) + self.surface
+        """Its size. The readers together count as one cell."""
+        return len(self.probes) + bool(self.readers)
 
 
 def default_releases(listing: Listing) -> list[Release]:
@@ -43,46 +45,50 @@ def plan(
     *,
     force: bool = False,
 ) -> list[Work]:
-    """Newest first. Surfaces are planned only if `surfaces` is given."""
-    untried = surfaces.untried() if surfaces else set()
+    """The work that is due, newest first. Readers are planned only if `surfaces` is given."""
+    untried = surfaces.untried() if surfaces else {}
     planned = []
     for release in sorted(releases, key=lambda release: release.version, reverse=True):
-        stored = matrix.releases.get(release.version)
+        version = release.version
+        stored = matrix.releases.get(version)
         if release.unavailable:
             if not stored or (not stored.cells and stored.unavailable != release.unavailable):
-                planned.append(Work(release, [], surface=False))
+                planned.append(Work(release))
             continue
         if stored and stored.unavailable and stored.integrity == release.integrity:
             continue
-        due = [
-            probe
-            for probe in probes
-            if force
-            or needs_run(matrix.cell(release.version, probe.id), basis(release.integrity, probe.info.fingerprint))
-        ]
-        surface = surfaces is not None and (
-            force or _surface_due(surfaces, release, untried=release.version in untried)
-        )
-        if due or surface:
-            planned.append(Work(release, due, surface))
+        work = Work(release)
+        for probe in probes:
+            if force or needs_run(matrix.cell(version, probe.id), basis(release.integrity, probe.info.fingerprint)):
+                work.probes.append(probe)
+        if surfaces:
+            readings = surfaces.readings.get(version, {})
+            for name, reader in all_readers().items():
+                if force or _needs_reading(reader, readings.get(name), release, untried.get(version, set())):
+                    work.readers.append(name)
+        if work.cells:
+            planned.append(work)
     return planned
 
 
-def _surface_due(surfaces: Surfaces, release: Release, *, untried: bool) -> bool:
-    recorded = surfaces.recorded.get(release.version)
-    if not recorded or recorded.basis != basis(release.integrity, SURFACE_REVISION):
+def _needs_reading(reader: Reader, last: Reading | None, release: Release, untried_kinds: set[str]) -> bool:
+    if not last:
         return True
-    return recorded.failed_attempts < MAX_ATTEMPTS and (untried or recorded.failed_attempts > 0)
+    current = reader.basis(release.integrity)
+    if given_up(last.retry, current):
+        return False
+    return last.basis != current or last.retry is not None or not untried_kinds.isdisjoint(reader.kinds)
 
 
 def shards(planned: Sequence[Work], most: int) -> list[list[Work]]:
     """Runs of neighbouring releases, so that most boundaries lie within a shard, of about equal cost."""
-    download = 5  # about what a download costs, in cells
-    costs = [work.cells and work.cells + download for work in planned]
-    count = max(1, min(most, sum(map(bool, costs))))
+    costs = [work.cells + _CELLS_A_DOWNLOAD_COSTS if work.cells else 0 for work in planned]
+    count = max(1, min(most, len([cost for cost in costs if cost])))
+    cost_a_shard = (sum(costs) or 1) / count
     split: list[list[Work]] = [[] for _ in range(count)]
-    done = 0
+    spent = 0
     for work, cost in zip(planned, costs, strict=True):
-        split[min(int((done + cost / 2) * count / (sum(costs) or 1)), count - 1)].append(work)
-        done += cost
+        midpoint = spent + cost / 2
+        split[min(int(midpoint / cost_a_shard), count - 1)].append(work)
+        spent += cost
     return [shard for shard in split if shard]

@@ -5,10 +5,11 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from matrix.errors import UsageError
-from matrix.harness.tasks import Script
+from matrix.harness.tasks import ScriptTask
 from matrix.runs.staging import SCRIPT_FILES
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys")
@@ -19,10 +20,17 @@ _ASK_PYTHON = (
 )
 
 
+@dataclass(frozen=True)
+class Reproducer:
+    """A user's command, and the files to copy in under their names in its scratch folder."""
+
+    task: ScriptTask
+    files: dict[str, Path]
+
+
 def prepare(
     command: Sequence[str], includes: Sequence[Path], *, fake_model: bool, seconds: float, match: str | None
-) -> tuple[Script, dict[str, Path]]:
-    """The script, and the files to copy in under their names in its scratch folder."""
+) -> Reproducer:
     files: dict[str, Path] = {}
     for include in includes:
         if not include.exists():
@@ -50,7 +58,7 @@ def prepare(
         located[Path(name).name] = paths
     interpreters = {name: paths[0] for name, paths in located.items()}
     tools = sorted({path for paths in located.values() for path in paths if Path(path).exists()})
-    return Script(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds, match), files
+    return Reproducer(ScriptTask(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds, match), files)
 
 
 def _regular_files(folder: Path) -> Iterator[Path]:

@@ -14,16 +14,13 @@ from matrix.harness.tasks import Outcome, Variant
 from matrix.releases.layout import Unavailable
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
-from matrix.results.model import Status
-from matrix.runs.jobs import Job, Options
-from matrix.runs.launch import cores, launch
-from matrix.text import one_line
+from matrix.runs.jobs import Job, Options, ProbeJob, slow_first
+from matrix.runs.launch import failed, launch
 
 # Several releases share a pytest run, to spread the cost of starting it. Twice as many are kept on
 # disk, so that the next run's are downloaded during this one.
 BATCH = 4
 _HELD = 2 * BATCH
-_CELLS_ASIDE = 12  # for each worker of a run aside
 
 
 @dataclass(eq=False)
@@ -40,8 +37,13 @@ class ReleaseRun:
     def unavailable(self) -> str | None:
         return str(self.problem) if isinstance(self.problem, Unavailable) else None
 
+    def probe_outcomes(self) -> dict[ProbeJob, Outcome]:
+        return {job: outcome for job, outcome in self.outcomes.items() if isinstance(job, ProbeJob)}
+
 
 class Runner:
+    """Runs jobs on releases from `supply`. Leaving it as a context gives up every release that it holds."""
+
     def __init__(self, supply: Supply, options: Options) -> None:
         self.supply = supply
         self.options = dataclasses.replace(options, stop=supply.stop)
@@ -55,7 +57,8 @@ class Runner:
         self.supply.stop.set()
         self._cleanup.close()
 
-    def job(self, probe: Probe, build: Build, variant: Variant = Variant.PLAIN) -> Job:
+    def job(self, probe: Probe, build: Build, variant: Variant = Variant.PLAIN) -> ProbeJob:
+        """The job of running `probe`, with its partner release fetched if it has one."""
         name = probe.info.partner
         if name and name not in self._partners:
             try:
@@ -63,21 +66,18 @@ class Runner:
             except MatrixError as error:
                 self._partners[name] = error
         partner = self._partners.get(name or "")
-        return Job(probe, build, partner if isinstance(partner, Build) else None, variant)
+        return ProbeJob(probe, build, partner if isinstance(partner, Build) else None, variant)
 
-    def run(self, jobs: Iterable[Job], *, aside: bool = False) -> Generator[tuple[Job, Outcome], None, None]:
-        """A run `aside` shares the machine with another, so it starts few workers."""
+    def run(self, jobs: Iterable[Job], *, background: bool = False) -> Generator[tuple[Job, Outcome], None, None]:
+        """Yield each job's outcome as it comes. A run in the `background` shares the machine with another."""
         runnable = []
         for job in jobs:
-            if (name := job.probe.info.partner) and not job.partner:
-                yield (
-                    job,
-                    Outcome(Status.ERROR, one_line(f"its partner, {name}, is missing: {self._partners[name]}")),
-                )
+            if isinstance(job, ProbeJob) and (name := job.probe.info.partner) and not job.partner:
+                yield job, failed(f"its partner, {name}, is missing: {self._partners[name]}")
             else:
                 runnable.append(job)
-        few = min(self.options.workers or 4 * cores(), 1 + len(runnable) // _CELLS_ASIDE)
-        yield from launch(runnable, dataclasses.replace(self.options, workers=few) if aside else self.options)
+        options = self.options.for_background(len(runnable)) if background else self.options
+        yield from launch(runnable, options)
 
     def each(
         self,
@@ -87,21 +87,15 @@ class Runner:
     ) -> Generator[ReleaseRun, None, None]:
         """Yield each release, in order, once its jobs are done. The caller closes its `lease`."""
         for batch in self._batches(releases):
-            # Probes that only wait go first, so that the others fill the time.
-            planned = {
-                subject: sorted(jobs_for(subject.release, subject.build), key=lambda job: not job.probe.info.slow)
-                if subject.build
-                else []
-                for subject in batch
-            }
-            owners = {job: subject for subject, jobs in planned.items() for job in jobs}
+            planned = {run: slow_first(jobs_for(run.release, run.build)) if run.build else [] for run in batch}
+            owners = {job: run for run, jobs in planned.items() for job in jobs}
             with contextlib.closing(self.run(owners)) as outcomes:
-                for subject, jobs in planned.items():
-                    while len(subject.outcomes) < len(jobs):
+                for run, jobs in planned.items():
+                    while len(run.outcomes) < len(jobs):
                         job, outcome = next(outcomes)
                         owners[job].outcomes[job] = outcome
                         on_outcome()
-                    yield subject
+                    yield run
                 for _ in outcomes:  # under --pdb the run has yet to end
                     pass
 
@@ -135,13 +129,13 @@ class Runner:
                 room.acquire()
                 if self.supply.stop.is_set():
                     raise Stopped
-                subject = ReleaseRun(release)
-                subject.lease.callback(room.release)
-                self._cleanup.push(subject.lease)
+                run = ReleaseRun(release)
+                run.lease.callback(room.release)
+                self._cleanup.push(run.lease)
                 try:
-                    subject.build = subject.lease.enter_context(self.supply.hold(release))
+                    run.build = run.lease.enter_context(self.supply.hold(release))
                 except MatrixError as error:
-                    subject.problem = error
-                ready.put(subject)
+                    run.problem = error
+                ready.put(run)
         except BaseException as error:
             ready.put(error)

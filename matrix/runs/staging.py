@@ -1,7 +1,8 @@
 """Lay out a run's inputs: the plan, and copies of the probes and of a script's files."""
 
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import msgspec
@@ -9,60 +10,78 @@ import msgspec
 from matrix.catalogue import Probe
 from matrix.catalogue.load import files_under
 from matrix.errors import UsageError
-from matrix.harness.tasks import PLAN_FILE, MountedBuild, Plan, PlannedCell
-from matrix.runs.jobs import Job, Options
+from matrix.harness.tasks import PLAN_FILE, MountedBuild, Plan, PlannedTask, ProbeTask, ScriptTask, Task
+from matrix.runs.jobs import Job, Options, ProbeJob
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox
 from matrix.text import size
 
 STAGE_LIMIT = 200_000_000
 SCRIPT_FILES = sandbox.STAGE / "files"
+_PROBES = sandbox.STAGE / "probes"
 
 
-def stage(jobs: Sequence[Job], options: Options, staged: Path) -> tuple[Plan, dict[Path, Path]]:
-    """Copy in the probes and the plan. Returns the plan, and the builds to mount (inside: outside)."""
-    builds = dict.fromkeys(build for job in jobs for build in (job.build, job.partner) if build)
+@dataclass(frozen=True)
+class Staged:
+    """A run's inputs, by their paths inside the sandbox. `mounts` maps such paths to the host's."""
+
+    plan: Plan
+    mounts: dict[Path, Path]
+    probe_files: list[Path]
+    import_folders: list[Path]
+
+
+def stage(jobs: Sequence[Job], options: Options, folder: Path) -> Staged:
+    """Copy the probes, a script's files and the plan into `folder`."""
+    probes = [job.probe for job in jobs if isinstance(job, ProbeJob)]
+    partners = [job.partner for job in jobs if isinstance(job, ProbeJob) and job.partner]
+    builds = dict.fromkeys([*(job.build for job in jobs), *partners])
     mounted = {
         build: MountedBuild(f"{bwrap.INSIDE}/builds/{index}", build.binary) for index, build in enumerate(builds)
     }
     mounts = {Path(mounted[build].root, part): build.root / part for build in builds for part in build.parts}
-    mounts |= {Path(tool): Path(tool) for tool in options.script.tools} if options.script else {}
+    homes = {root: _PROBES / str(index) for index, root in enumerate(dict.fromkeys(probe.root for probe in probes))}
 
-    roots = list(dict.fromkeys(job.probe.root for job in jobs))
-
-    def place(probe: Probe, path: Path) -> Path:
+    def inside(probe: Probe, path: Path) -> Path:
         base = probe.root if probe.root.is_dir() else probe.root.parent
-        return Path("probes", str(roots.index(probe.root)), path.relative_to(base))
+        return homes[probe.root] / path.relative_to(base)
 
     copies: dict[Path, Path] = {}
-    for probe in {job.probe.root: job.probe for job in jobs}.values():
+    for probe in {probe.root: probe for probe in probes}.values():
         files = files_under(probe.root) if probe.root.is_dir() else (probe.path, *probe.helpers)
-        copies |= {place(probe, path): path for path in files}
-    copies |= {Path("files", name): path for name, path in options.includes.items()}
-    _copy(copies.items(), staged)
-    (staged / "files").mkdir(exist_ok=True)
+        copies |= {inside(probe, path): path for path in files}
 
-    cells = [
-        PlannedCell(
-            str(sandbox.STAGE / place(job.probe, job.probe.path)),
-            job.probe.function,
-            mounted[job.build],
-            mounted[job.partner] if job.partner else None,
-            job.variant,
-        )
-        for job in jobs
-    ]
-    plan = Plan(cells, options.seconds, options.keep, options.script, list(options.spellings))
-    (staged / PLAN_FILE).write_bytes(msgspec.json.encode(plan))
-    (staged / "pytest.ini").write_text("[pytest]\n")
-    return plan, mounts
+    tasks = []
+    for job in jobs:
+        task: Task
+        if isinstance(job, ProbeJob):
+            partner = mounted[job.partner] if job.partner else None
+            task = ProbeTask(str(inside(job.probe, job.probe.path)), job.probe.function, job.variant, partner)
+        else:
+            task = job.task
+            copies |= {SCRIPT_FILES / name: path for name, path in job.files.items()}
+        if isinstance(task, ScriptTask):
+            mounts |= {Path(tool): Path(tool) for tool in task.tools}
+        tasks.append(PlannedTask(task, mounted[job.build]))
+
+    plan = Plan(tasks, options.seconds, options.keep)
+    _copy(copies, folder)
+    (folder / SCRIPT_FILES.name).mkdir(exist_ok=True)
+    (folder / PLAN_FILE).write_bytes(msgspec.json.encode(plan))
+    (folder / "pytest.ini").write_text("[pytest]\n")
+    probe_files = list(dict.fromkeys(inside(probe, probe.path) for probe in probes))
+    import_folders = dict.fromkeys(
+        parent for file in probe_files for parent in file.parents if _PROBES in parent.parents
+    )
+    return Staged(plan, mounts, probe_files, list(import_folders))
 
 
-def _copy(copies: Iterable[tuple[Path, Path]], staged: Path) -> None:
+def _copy(copies: Mapping[Path, Path], folder: Path) -> None:
     total = 0
-    for name, source in copies:
+    for inside, source in copies.items():
         total += source.stat().st_size
         if total > STAGE_LIMIT:
             raise UsageError(f"The files to copy in pass {size(STAGE_LIMIT)} at {source}. Name a smaller folder.")
-        (staged / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(source, staged / name)
+        destination = folder / inside.relative_to(sandbox.STAGE)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(source, destination)

@@ -1,28 +1,28 @@
 """Measure what is planned, and record each release as soon as it is confirmed."""
 
 import contextlib
-import dataclasses
 import time
 from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-import msgspec
-
 from matrix import paths
 from matrix.errors import FaultError
-from matrix.harness.tasks import Outcome
+from matrix.harness.readers import all_readers
+from matrix.harness.tasks import Failure, Outcome, ReadingResult, ReadingTask
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.folder import ResultsFolder
-from matrix.results.model import Cell, ReleaseResults, Status, basis
-from matrix.results.surface import KINDS, Surface
+from matrix.results.items import Reading
+from matrix.results.merge import ReadItems
+from matrix.results.model import Cell, ReleaseResults, Status
+from matrix.results.update import failed_reading
+from matrix.results.writer import ResultsWriter
 from matrix.runs.confirm import Confirmer, as_cell
-from matrix.runs.environment import environment, today
-from matrix.runs.jobs import Job, builtin
-from matrix.runs.plan import SURFACE_REVISION, Work
+from matrix.runs.environment import environment
+from matrix.runs.jobs import Job, TaskJob
+from matrix.runs.plan import Work
 from matrix.runs.runner import ReleaseRun, Runner
-from matrix.runs.writer import ResultsWriter
 from matrix.versions import Version
 
 OnRelease = Callable[[Version, Sequence[Cell], str | None], None]
@@ -30,6 +30,8 @@ OnRelease = Callable[[Version, Sequence[Cell], str | None], None]
 
 @dataclass
 class Tally:
+    """What a sweep has done so far, what that cost, and what went wrong."""
+
     cells: int = 0
     releases: set[Version] = field(default_factory=set)
     cpu_seconds: float = 0
@@ -39,7 +41,7 @@ class Tally:
 
 @dataclass
 class Sweep:
-    """`deadline` is on the monotonic clock. The release in progress then is the last."""
+    """Runs planned work into `writer`. At `deadline`, on the monotonic clock, the release in progress is the last."""
 
     runner: Runner
     writer: ResultsWriter
@@ -48,34 +50,31 @@ class Sweep:
     sharded: bool = False
     tally: Tally = field(default_factory=Tally)
 
-    def __post_init__(self) -> None:
-        self._surface = builtin("surface")
-
     def run(
         self,
         planned: Sequence[Work],
-        on_cell: Callable[[], None] = lambda: None,
+        on_task: Callable[[], None] = lambda: None,
         on_release: OnRelease = lambda *_: None,
     ) -> bool:
         """Returns whether everything planned was reached in time."""
-        work = {one.release.version: one for one in planned}
-        if any(one.surface for one in planned):
-            self.runner.options = dataclasses.replace(self.runner.options, spellings=self._spellings())
-        pending = {(version, probe.id) for version, one in work.items() for probe in one.probes}
+        due = {work.release.version: work for work in planned}
+        spellings = self._spellings() if any(work.readers for work in planned) else ()
+        pending = {(version, probe.id) for version, work in due.items() for probe in work.probes}
         confirmer = Confirmer(self.runner, self.releases, pending, self.sharded)
 
         def jobs_for(release: Release, build: Build) -> list[Job]:
-            one = work[release.version]
-            return [self.runner.job(probe, build) for probe in [self._surface] * one.surface + one.probes]
+            work = due[release.version]
+            readings = [TaskJob(ReadingTask(reader, spellings), build) for reader in work.readers]
+            return [*readings, *(self.runner.job(probe, build) for probe in work.probes)]
 
         # Confirming one release overlaps with probing the next.
         finishing: list[Future[None]] = []
-        subjects = self.runner.each([one.release for one in planned], jobs_for, on_cell)
+        runs = self.runner.each([work.release for work in planned], jobs_for, on_task)
         with ThreadPoolExecutor(1) as finisher:
             try:
-                with contextlib.closing(subjects):
-                    for subject in subjects:
-                        finishing.append(finisher.submit(self._finish, subject, confirmer, on_release))
+                with contextlib.closing(runs):
+                    for run in runs:
+                        finishing.append(finisher.submit(self._finish, run, confirmer, on_release))
                         if any(future.done() and future.exception() for future in finishing):
                             break
                         if self.deadline is not None and time.monotonic() >= self.deadline:
@@ -89,62 +88,76 @@ class Sweep:
         self.tally.cpu_seconds += confirmer.cpu_seconds
         return len(finishing) == len(planned)
 
-    def _finish(self, subject: ReleaseRun, confirmer: Confirmer, on_release: OnRelease) -> None:
-        release = subject.release
-        with subject.lease:
-            if not subject.build:
-                confirmer.pending -= {key for key in confirmer.pending if key[0] == release.version}
-                if subject.unavailable:
-                    self._record(release, {}, subject.unavailable)
+    def _finish(self, run: ReleaseRun, confirmer: Confirmer, on_release: OnRelease) -> None:
+        release = run.release
+        with run.lease:
+            if not run.build:
+                confirmer.give_up_on(release.version)
+                if run.unavailable:
+                    self.writer.record(self._results(release, {}, unavailable=run.unavailable))
                 else:
-                    self.tally.faults.append(f"{release.version}: {subject.problem}")
-                on_release(release.version, [], str(subject.problem))
+                    self.tally.faults.append(f"{release.version}: {run.problem}")
+                on_release(release.version, [], str(run.problem))
                 return
-            outcomes = {job.probe: outcome for job, outcome in subject.outcomes.items()}
-            self.tally.cells += len(outcomes)
-            self.tally.cpu_seconds += sum(outcome.cpu_seconds for outcome in outcomes.values())
-            self.tally.worker_bytes = max([self.tally.worker_bytes, *(one.worker_bytes for one in outcomes.values())])
-            if surface := outcomes.pop(self._surface, None):
-                self._record_surface(release, surface)
-            measured = {probe: as_cell(outcome, probe, release) for probe, outcome in outcomes.items()}
-            confirmed = confirmer.confirm(self.writer.matrix, release, subject.build, measured)
-        own = confirmed.pop(release.version)
-        for version, cells in confirmed.items():
-            self._record(self.releases[version], cells)
-        self._record(release, own)
-        self.tally.releases.add(release.version)
-        self.tally.faults += [
-            f"{release.version} {name}: {cell.message}" for name, cell in own.items() if cell.status is Status.ERROR
-        ]
-        on_release(release.version, list(own.values()), None)
+            self._count(run)
+            self._record_readings(run)
+            measured = {
+                job.probe: as_cell(outcome.probe_result, job.probe, release)
+                for job, outcome in run.probe_outcomes().items()
+            }
+            confirmed = confirmer.confirm(self.writer.matrix, release, run.build, measured)
+        for version, cells in confirmed.neighbours.items():
+            self.writer.record(self._results(self.releases[version], cells))
+        self.writer.record(self._results(release, confirmed.cells), confirmed.settled)
+        errors = {name: cell for name, cell in confirmed.cells.items() if cell.status is Status.ERROR}
+        self.tally.faults += [f"{release.version} {name}: {cell.message}" for name, cell in errors.items()]
+        on_release(release.version, list(confirmed.cells.values()), None)
 
-    def _record(self, release: Release, cells: dict[str, Cell], unavailable: str | None = None) -> None:
-        self.writer.record(
-            ReleaseResults(
-                schema=1,
-                version=release.version.name,
-                date=release.date,
-                integrity=release.integrity,
-                unavailable=unavailable,
-                measured=today(),
-                environment=environment(),
-                cells=cells,
-            )
+    def _count(self, run: ReleaseRun) -> None:
+        self.tally.releases.add(run.release.version)
+        self.tally.cells += len(run.probe_outcomes()) + bool(_reading_outcomes(run))
+        for outcome in run.outcomes.values():
+            self.tally.cpu_seconds += outcome.cpu_seconds
+            self.tally.worker_bytes = max(self.tally.worker_bytes, outcome.worker_bytes)
+
+    def _results(self, release: Release, cells: dict[str, Cell], *, unavailable: str | None = None) -> ReleaseResults:
+        return ReleaseResults(
+            schema=2,
+            version=release.version.name,
+            date=release.date,
+            integrity=release.integrity,
+            unavailable=unavailable,
+            measured=self.writer.stamp,
+            environment=environment(),
+            cells=cells,
         )
 
-    def _record_surface(self, release: Release, outcome: Outcome) -> None:
-        failed = outcome.status is not Status.PASS
-        try:
-            surface = msgspec.convert(outcome.data, Surface)
-        except msgspec.ValidationError:
-            surface, failed = Surface(unknown=tuple(sorted(KINDS))), True
-        if failed:
-            self.tally.faults.append(f"{release.version} surface: {outcome.message or 'it could not be stored'}")
-        self.writer.record_surface(release.version, basis(release.integrity, SURFACE_REVISION), surface, failed=failed)
+    def _record_readings(self, run: ReleaseRun) -> None:
+        read = {name: self._reading(run.release, name, outcome) for name, outcome in _reading_outcomes(run).items()}
+        if read:
+            self.writer.record_readings(run.release.version, read)
 
-    def _spellings(self) -> list[str]:
+    def _reading(self, release: Release, name: str, outcome: Outcome) -> ReadItems:
+        reader, stamp = all_readers()[name], self.writer.stamp
+        basis = reader.basis(release.integrity)
+        result = outcome.expect(ReadingResult)
+        if isinstance(result, Failure):
+            self.tally.faults.append(f"{release.version} surface ({name}): {result.message}")
+            last = self.writer.surfaces.readings.get(release.version, {}).get(name)
+            return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
+        return Reading(kinds=reader.kinds, basis=basis, unknown=result.unknown, measured=stamp), result.items
+
+    def _spellings(self) -> tuple[str, ...]:
         """The packaged results help a new folder to tell hidden flags from removed ones at once."""
         known = set(self.writer.surfaces.spellings())
         with contextlib.suppress(FaultError):
             known.update(ResultsFolder(paths.DATA).surfaces().spellings())
-        return sorted(known)
+        return tuple(sorted(known))
+
+
+def _reading_outcomes(run: ReleaseRun) -> dict[str, Outcome]:
+    return {
+        job.task.reader: outcome
+        for job, outcome in run.outcomes.items()
+        if isinstance(job, TaskJob) and isinstance(job.task, ReadingTask)
+    }

@@ -1,20 +1,22 @@
 """Prove that each probe can pass and can fail."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from matrix.catalogue import Probe
-from matrix.harness.tasks import Outcome, Variant
+from matrix.harness.tasks import ProbeResult, Variant
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
-from matrix.results.model import Status
-from matrix.runs.jobs import Job
+from matrix.results.model import ProbeInfo, Status
+from matrix.runs.jobs import ProbeJob
+from matrix.runs.launch import failed
 from matrix.runs.runner import Runner
-from matrix.text import one_line
 
 
 @dataclass(frozen=True)
 class Claim:
+    """What a probe's metadata says that one variant gives on one release."""
+
     probe: Probe
     version: str
     variant: Variant
@@ -33,20 +35,32 @@ def claims(probe: Probe) -> Iterator[Claim]:
             yield Claim(probe, info.passes_on, Variant.MUTATION, Status.FAIL)
 
 
-def verify(runner: Runner, wanted: Sequence[Claim], on_outcome: Callable[[], None]) -> dict[Claim, Outcome]:
-    made: dict[Job, Claim] = {}
+def verify(runner: Runner, wanted: Sequence[Claim], on_outcome: Callable[[], None]) -> dict[Claim, ProbeResult]:
+    """Run each claim. The results are in the order of `wanted`."""
+    claim_of: dict[ProbeJob, Claim] = {}
 
-    def jobs_for(release: Release, build: Build) -> list[Job]:
-        jobs = {runner.job(one.probe, build, one.variant): one for one in wanted if one.version == release.version.name}
-        made.update(jobs)
+    def jobs_for(release: Release, build: Build) -> list[ProbeJob]:
+        here = [claim for claim in wanted if claim.version == release.version.name]
+        jobs = {runner.job(claim.probe, build, claim.variant): claim for claim in here}
+        claim_of.update(jobs)
         return list(jobs)
 
-    outcomes: dict[Claim, Outcome] = {}
+    results: dict[Claim, ProbeResult] = {}
     releases = runner.supply.resolve([claim.version for claim in wanted]) if wanted else []
-    for subject in runner.each(releases, jobs_for, on_outcome):
-        subject.lease.close()
-        outcomes |= {made[job]: outcome for job, outcome in subject.outcomes.items()}
-        if subject.problem:
-            missing = Outcome(Status.ERROR, one_line(str(subject.problem)))
-            outcomes |= {claim: missing for claim in wanted if claim.version == subject.release.version.name}
-    return {claim: outcomes[claim] for claim in wanted}
+    for run in runner.each(releases, jobs_for, on_outcome):
+        run.lease.close()
+        results |= {claim_of[job]: outcome.probe_result for job, outcome in run.probe_outcomes().items()}
+        if run.problem:
+            missing = failed(run.problem).probe_result
+            results |= {claim: missing for claim in wanted if claim.version == run.release.version.name}
+    return {claim: results[claim] for claim in wanted}
+
+
+def changed_since(published: Iterable[ProbeInfo], probes: Iterable[Probe]) -> list[Probe]:
+    """The probes whose code or claims are not the published ones."""
+
+    def essence(probe: ProbeInfo) -> tuple[str | None, ...]:
+        return probe.id, probe.fingerprint, probe.fails_on, probe.passes_on
+
+    known = set(map(essence, published))
+    return [probe for probe in probes if essence(probe.info) not in known]

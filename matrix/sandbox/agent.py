@@ -23,6 +23,8 @@ SCRATCH = {"/home": 1024 << 20, "/work": 512 << 20, "/tmp": 512 << 20, "/dev/shm
 
 
 class Agent:
+    """The operations that the worker can ask for, one method each."""
+
     def __init__(self) -> None:
         self.received: list[int] = []
         self.to_send: list[int] = []
@@ -134,7 +136,7 @@ class Agent:
             reply = {"value": getattr(self, operation)(*arguments)}
         except OSError as error:
             reply = {"error": error.args, "path": error.filename}
-        rights = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, one.to_bytes(4, sys.byteorder)) for one in self.to_send]
+        rights = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, fd.to_bytes(4, sys.byteorder)) for fd in self.to_send]
         channel.sendmsg([ascii(reply).encode()], rights)
         for descriptor in self.received + self.to_send:
             os.close(descriptor)

@@ -29,7 +29,7 @@ class DeadlineExceeded(BaseException):
 
 
 class CellSandbox:
-    """Everything here that changes is announced through `changed`, so waits need no polling."""
+    """A running cell, seen from the worker. Whatever changes in it is announced through `changed`."""
 
     def __init__(self, mounts: Mapping[Path, Path], tools: Sequence[Path], seconds: float) -> None:
         self.changed = threading.Condition()

@@ -117,7 +117,7 @@ def _compile_bytecode() -> None:
     compileall.compile_dir(paths.PACKAGE / "sandbox", quiet=2)
     xdist = importlib.util.find_spec("xdist")
     if xdist and xdist.cached and not Path(xdist.cached).exists():
-        modules = "matrix.harness.plugin.hooks, xdist.plugin, xdist.dsession, pytest"
+        modules = "matrix.harness.plugin.entry, xdist.plugin, xdist.dsession, pytest"
         source = f"import sys; sys.dont_write_bytecode = False; import {modules}"
         subprocess.run([sys.executable, "-P", "-c", source], capture_output=True, check=False)
 

@@ -13,7 +13,7 @@ def runs(known: Iterable[Version], chosen: Container[Version]) -> list[list[Vers
 
 def npm_range(known: Iterable[Version], chosen: Container[Version]) -> str:
     """Closed at both ends: it makes no claim about releases to come."""
-    return " || ".join(f">={run[0]} <={run[-1]}" if run[1:] else str(run[0]) for run in runs(known, chosen))
+    return " || ".join(f">={run[0]} <={run[-1]}" if len(run) > 1 else str(run[0]) for run in runs(known, chosen))
 
 
 def skips_numbers(known: Iterable[Version], chosen: Container[Version]) -> bool:

@@ -11,7 +11,7 @@
 <entry>
 <id>urn:codex-matrix:probe:{{ probe.id }}:{{ "pass" if change.turn == "fixed" else "fail" }}:{{ change.after }}</id>
 <title>{{ probe.id }}: {{ change.turn.worded(probe.kind) }} {{ change.when }}</title>
-<updated>{{ view.matrix.dates[change.after] or view.matrix.releases[change.after].measured }}T00:00:00Z</updated>
+<updated>{{ view.matrix.dates[change.after] or view.matrix.releases[change.after].day }}T00:00:00Z</updated>
 <link href="{{ base }}probes/{{ probe.id }}/index.html#{{ change.after }}"/>
 <summary>{{ probe.behaviour }} On {{ change.after }}: {{ view.message(change.after, probe.id) or "it passes this probe" }}.</summary>
 </entry>

@@ -3,7 +3,7 @@ import tempfile
 from pathlib import Path
 
 from matrix.runs.environment import environment
-from matrix.runs.launch import cores
+from matrix.runs.jobs import cores
 from tools.bench import probing, reading, registry
 
 BENCHMARKS = {

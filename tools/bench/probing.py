@@ -9,11 +9,13 @@ from pathlib import Path
 
 from matrix import paths
 from matrix.catalogue import load_probes
-from matrix.cli._progress import Progress
+from matrix.harness.readers import all_readers
+from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
+from matrix.report.progress import Progress
 from matrix.results.folder import ResultsFolder
-from matrix.runs.jobs import Job, Options, builtin
-from matrix.runs.launch import cores, launch
+from matrix.runs.jobs import Options, ProbeJob, TaskJob, cores
+from matrix.runs.launch import launch
 from tools.bench.timing import MATRIX, Figure, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
@@ -46,7 +48,7 @@ def overhead(scratch: Path) -> Iterator[Figure]:
     supply = Supply(Progress(plain=True))
     with supply.hold(supply.resolve(["0.158.0"])[0]) as build:
         arrivals = [
-            time.perf_counter() for _ in launch([Job(probe, build) for _ in range(_CELLS + 1)], Options(workers=1))
+            time.perf_counter() for _ in launch([ProbeJob(probe, build) for _ in range(_CELLS + 1)], Options(workers=1))
         ]
     bare = median(["bwrap", "--unshare-all", "--ro-bind", "/", "/", "true"], 30)
     yield Figure(
@@ -60,17 +62,16 @@ def overhead(scratch: Path) -> Iterator[Figure]:
 
 def surface(_: Path) -> Iterator[Figure]:
     supply = Supply(Progress(plain=True))
-    options = Options(spellings=ResultsFolder(paths.DATA).surfaces().spellings())
+    spellings = tuple(ResultsFolder(paths.DATA).surfaces().spellings())
     with contextlib.ExitStack() as leases:
-        jobs = [Job(builtin("surface"), leases.enter_context(supply.hold(one))) for one in supply.resolve([ERAS])]
-        alone = [outcome.seconds for job in jobs for _, outcome in launch([job], options)]
+        builds = [leases.enter_context(supply.hold(release)) for release in supply.resolve([ERAS])]
+        jobs = [TaskJob(ReadingTask(reader, spellings), build) for build in builds for reader in all_readers()]
         started = time.perf_counter()
-        together = [outcome.cpu_seconds for _, outcome in launch(jobs, options)]
+        cpu_seconds = sum(outcome.cpu_seconds for _, outcome in launch(jobs, Options()))
         seconds = time.perf_counter() - started
     yield Figure(
-        "surface, a release of ten", seconds / len(jobs), "s", "the floor", statistics.mean(together) / cores()
+        "surface, a release of ten", seconds / len(builds), "s", "the floor", cpu_seconds / cores() / len(builds)
     )
-    yield Figure("surface, the slowest of them alone", max(alone), "s")
 
 
 def sweep(scratch: Path) -> Iterator[Figure]:

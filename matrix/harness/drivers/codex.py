@@ -30,7 +30,7 @@ _answers: dict[tuple[MountedBuild, tuple[str, ...]], str | None] = {}
 
 
 class Codex:
-    """Starts configured for the fake model, and otherwise with Codex's own defaults."""
+    """One release in a cell. It starts configured for the fake model, and otherwise with its own defaults."""
 
     def __init__(self, cell: CellSandbox, model: Model, build: MountedBuild, mount: Path) -> None:
         self._cell = cell

@@ -21,7 +21,7 @@ class Flag:
 
 @dataclass(frozen=True)
 class Help:
-    """`commands` maps each subcommand to its aliases; `flags` has short, long and alias spellings."""
+    """A help page. `commands` maps each subcommand to its aliases; `flags` has short, long and alias spellings."""
 
     usage: tuple[str, ...]
     commands: dict[str, tuple[str, ...]] = field(default_factory=dict)

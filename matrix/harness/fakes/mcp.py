@@ -25,7 +25,7 @@ def mcp_tool(name: str, *, read_only: bool = True) -> Json:
 
 
 class McpServer:
-    """Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record."""
+    """A fake MCP server. Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record."""
 
     def __init__(self, cell: CellSandbox, name: str, tools: Sequence[Json]) -> None:
         self.name = name
@@ -53,9 +53,10 @@ class McpServer:
         with connection.makefile("rb") as stream:
             role = stream.readline(_MAX_LINE).decode().strip()
             with self._cell.changed:
-                self.spawns += role == "server"
                 self.alive.append(role)
-                self._clients += [connection] if role == "server" else []
+                if role == "server":
+                    self.spawns += 1
+                    self._clients.append(connection)
                 self._cell.announce()
             try:
                 while (line := stream.readline(_MAX_LINE)).endswith(b"\n"):

@@ -13,7 +13,7 @@ _LOGS = "/tmp/recorded"  # writable under Codex's workspace-write sandbox too
 
 @dataclass(frozen=True)
 class Recorder:
-    """`command` is a shell command that triggers it."""
+    """A witness that something happened. `command` is a shell command that triggers it."""
 
     command: str
     _read: Callable[[], list[str]]
@@ -25,6 +25,8 @@ class Recorder:
 
 
 class Recorders:
+    """Makes the recorders of one cell."""
+
     def __init__(self, cell: CellSandbox) -> None:
         self._cell = cell
         self._logs = Folder(cell, _LOGS).make()

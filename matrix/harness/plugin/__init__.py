@@ -1,1 +1,3 @@
-"""The pytest plugin that runs tasks inside the sandbox."""
+"""The pytest plugin that runs a plan's tasks inside the sandbox."""
+
+pytest_plugins = [f"{__name__}.{module}" for module in ("items", "fixtures", "verdicts")]

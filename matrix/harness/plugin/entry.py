@@ -5,16 +5,17 @@ import os
 import re
 import sys
 import threading
+from pathlib import Path
 from typing import BinaryIO
 
 import msgspec
 import pytest
 
 from matrix.harness.journal import normalise
-from matrix.harness.plugin import hooks
-from matrix.harness.plugin.fixtures import PLAN
-from matrix.harness.tasks import Outcome, Report
-from matrix.results.model import Status
+from matrix.harness.plugin.attempt import PLAN
+from matrix.harness.plugin.items import task_index
+from matrix.harness.plugin.verdicts import OUTCOME_PROPERTY
+from matrix.harness.tasks import Failure, Outcome, ProbeTask, Report
 
 
 class Reporter:
@@ -27,22 +28,22 @@ class Reporter:
         self._config = session.config
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        index = hooks.cell_index(report.nodeid)
+        index = task_index(report.nodeid)
         if index is None:
             return
-        if encoded := dict(report.user_properties).get(hooks.OUTCOME_PROPERTY):
+        if encoded := dict(report.user_properties).get(OUTCOME_PROPERTY):
             self._send(index, msgspec.json.decode(str(encoded), type=Outcome))
         elif report.when not in ("setup", "call", "teardown"):
-            self._send(index, Outcome(Status.ERROR, "the pytest worker crashed"))
+            self._send(index, Outcome(Failure("the pytest worker crashed")))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.passed:
             return
         path = self._config.rootpath / report.nodeid.partition("::")[0]
         errors = re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
-        for index, cell in enumerate(self._config.stash[PLAN].cells):
-            if cell.file == str(path) or cell.file.startswith(f"{path}/"):
-                self._send(index, Outcome(Status.ERROR, normalise(f"cannot import {path.name}: {errors[-1]}")))
+        for index, planned in enumerate(self._config.stash[PLAN].tasks):
+            if isinstance(planned.task, ProbeTask) and Path(planned.task.file).is_relative_to(path):
+                self._send(index, Outcome(Failure(normalise(f"cannot import {path.name}: {errors[-1]}"))))
 
     def _send(self, index: int, outcome: Outcome) -> None:
         self._pipe.write(msgspec.json.encode(Report(index, outcome)) + b"\n")

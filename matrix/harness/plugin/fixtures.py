@@ -1,7 +1,6 @@
-"""The fixtures that probes ask for. `docs/probes.md` is the reference."""
+"""The fixtures that probes ask for. `docs/api.md` is the reference."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import pytest
 
@@ -9,32 +8,28 @@ from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorders
-from matrix.harness.tasks import Plan, PlannedCell, Variant
-from matrix.sandbox import interpreter
+from matrix.harness.plugin.attempt import ATTEMPT, PLAN
+from matrix.harness.scene import PARTNER_MOUNT, install_codex, open_cell
+from matrix.harness.tasks import PlannedTask, ProbeTask, Variant
 from matrix.sandbox.cell import CellSandbox
-from matrix.sandbox.folder import TOOLS, Folder
-
-PLAN = pytest.StashKey[Plan]()
-CELL = pytest.StashKey[CellSandbox]()
-
-_CODEX = Path("/opt/codex")
-_PARTNER = Path("/opt/partner")
 
 
 @pytest.fixture(autouse=True)
-def planned_cell(request: pytest.FixtureRequest) -> PlannedCell:
+def planned_task(request: pytest.FixtureRequest) -> PlannedTask:
     index: int = request.param
-    return request.config.stash[PLAN].cells[index]
+    return request.config.stash[PLAN].tasks[index]
 
 
 @pytest.fixture
-def cell(request: pytest.FixtureRequest, planned_cell: PlannedCell) -> Iterator[CellSandbox]:
-    plan = request.config.stash[PLAN]
-    mounts = {_CODEX: Path(planned_cell.build.root)}
-    if planned_cell.partner:
-        mounts[_PARTNER] = Path(planned_cell.partner.root)
-    tools = [Path(path) for path in (plan.script.files, *plan.script.tools)] if plan.script else []
-    request.node.stash[CELL] = cell = CellSandbox(mounts, tools, plan.seconds)
+def probe_task(planned_task: PlannedTask) -> ProbeTask:
+    assert isinstance(planned_task.task, ProbeTask)
+    return planned_task.task
+
+
+@pytest.fixture
+def cell(request: pytest.FixtureRequest, planned_task: PlannedTask) -> Iterator[CellSandbox]:
+    cell = open_cell(planned_task, request.config.stash[PLAN].seconds)
+    request.node.stash[ATTEMPT].cell = cell
     yield cell
     cell.close()
 
@@ -45,22 +40,16 @@ def model(cell: CellSandbox) -> Model:
 
 
 @pytest.fixture
-def codex(cell: CellSandbox, model: Model, planned_cell: PlannedCell) -> Codex:
-    codex = Codex(cell, model, planned_cell.build, _CODEX)
-    tools = Folder(cell, TOOLS)
-    tools.link("codex", codex.binary)
-    tools.link("python3", str(interpreter.executable()))
-    # Codex runs this for its User-Agent. The real one is a slow script whose answer depends on the host.
-    tools.link("lsb_release", "/bin/false")
-    return codex
+def codex(cell: CellSandbox, model: Model, planned_task: PlannedTask) -> Codex:
+    return install_codex(cell, model, planned_task.build)
 
 
 @pytest.fixture
-def partner(cell: CellSandbox, model: Model, planned_cell: PlannedCell) -> Codex:
+def partner(cell: CellSandbox, model: Model, probe_task: ProbeTask) -> Codex:
     """The release named by `@probe(partner=...)`, in the same home and project as `codex`."""
-    if not planned_cell.partner:
+    if not probe_task.partner:
         raise LookupError("the `partner` fixture needs @probe(partner=VERSION)")
-    return Codex(cell, model, planned_cell.partner, _PARTNER)
+    return Codex(cell, model, probe_task.partner, PARTNER_MOUNT)
 
 
 @pytest.fixture
@@ -84,12 +73,12 @@ def record(cell: CellSandbox) -> Recorders:
 
 
 @pytest.fixture
-def workaround(planned_cell: PlannedCell) -> bool:
+def workaround(probe_task: ProbeTask) -> bool:
     """True in the variant that tries the declared workaround, which should pass."""
-    return planned_cell.variant is Variant.WORKAROUND
+    return probe_task.variant is Variant.WORKAROUND
 
 
 @pytest.fixture
-def guard_off(planned_cell: PlannedCell) -> bool:
+def guard_off(probe_task: ProbeTask) -> bool:
     """True in the variant that applies the declared mutation, which must fail."""
-    return planned_cell.variant is Variant.MUTATION
+    return probe_task.variant is Variant.MUTATION

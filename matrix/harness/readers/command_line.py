@@ -1,4 +1,4 @@
-"""Walk a release's commands and flags, and try those that its help leaves out."""
+"""Commands and flags, from `--help` and from trying those that it leaves out."""
 
 import re
 import signal
@@ -7,66 +7,79 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 from matrix.harness.drivers.codex import Codex
-from matrix.harness.drivers.help_text import parse_help
+from matrix.harness.drivers.help_text import Help, parse_help
 from matrix.harness.drivers.run import Run
+from matrix.harness.readers import Reader
+from matrix.harness.scene import Scene
+from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import ControlFailed
-from matrix.results.surface import ABSENT, Facts, parent_of
+from matrix.results.items import ABSENT, Facts, parent_of
 from matrix.sandbox.cell import CellSandbox
 
 _HIDDEN = Facts(hidden=True)
 _WITHDRAWN = re.compile(r"no longer|removed|not supported", re.IGNORECASE)
 
 
+def read(scene: Scene, task: ReadingTask) -> ReadingResult:
+    codex = scene.codex.with_homes(user_home="/home/tried")
+    with ThreadPoolExecutor(2) as pool:
+        items = dict(_Walk(codex, scene.cell, task.spellings, pool).below(()))
+
+    def reachable(item: str) -> bool:
+        return all(items[parent].usable if parent in items else reachable(parent) for parent in parent_of(item))
+
+    # Such as what lies below an alias that was a command of its own in another release.
+    untried = [item for item in task.spellings if item not in items and reachable(item)]
+    return ReadingResult(items, tuple(sorted(untried)))
+
+
+READER = Reader(kinds=("command", "flag"), revision=1, read=read)
+
+
 @dataclass
-class CommandLine:
-    """`spellings` are items of other releases. Those that cannot be tried are added to `unknown`."""
+class _Walk:
+    """A walk down one release's commands. `spellings` are the commands and flags of other releases."""
 
     codex: Codex
     cell: CellSandbox
     spellings: Sequence[str]
-    unknown: list[str]
+    pool: ThreadPoolExecutor
 
-    def read(self) -> dict[str, Facts]:
-        self.codex = self.codex.with_homes(user_home="/home/tried")
-        with ThreadPoolExecutor(2) as self._pool:
-            items = dict(self._below(()))
-
-        def reachable(item: str) -> bool:
-            return all(items[parent].usable if parent in items else reachable(parent) for parent in parent_of(item))
-
-        # Such as what lies below an alias that was a command of its own in another release.
-        self.unknown += [item for item in self.spellings if item not in items and reachable(item)]
-        return items
-
-    def _below(self, path: tuple[str, ...]) -> Iterator[tuple[str, Facts]]:
+    def below(self, path: tuple[str, ...]) -> Iterator[tuple[str, Facts]]:
+        """The items of the command at `path`, and of all its subcommands."""
         page = self.codex.help(*path)
         if not page:
             raise ControlFailed(f"`codex {' '.join(path)}` is listed, and has no help of its own")
         owner = [f"command:{' '.join(path)}"] if path else []
         elsewhere = [re.split("[ :]", item)[-1] for item in self.spellings if parent_of(item) == owner]
+        yield from self._flags(path, page, [word for word in elsewhere if word.startswith("-")])
+        yield from self._commands(path, page, [word for word in elsewhere if not word.startswith("-")])
 
-        def named(word: str) -> str:
-            return f"{'flag' if word.startswith('-') else 'command'}:{' '.join([*path, word])}"
-
-        yield from ((named(name), Facts(values=flag.values)) for name, flag in page.flags.items())
-        unlisted = [word for word in elsewhere if word.startswith("-") and word not in page.flags]
-        for flag, parses in zip(unlisted, self._pool.map(lambda flag: self._parses(path, flag), unlisted), strict=True):
+    def _flags(self, path: tuple[str, ...], page: Help, elsewhere: list[str]) -> Iterator[tuple[str, Facts]]:
+        yield from ((_item("flag", *path, name), Facts(values=flag.values)) for name, flag in page.flags.items())
+        unlisted = [flag for flag in elsewhere if flag not in page.flags]
+        for flag, parses in zip(unlisted, self.pool.map(lambda flag: self._parses(path, flag), unlisted), strict=True):
             if parses and self._parses(path, "--no-such-flag"):  # it passes anything on, so trying shows nothing
                 continue
-            yield named(flag), _HIDDEN if parses and self._works(path, flag) else ABSENT
+            yield _item("flag", *path, flag), _HIDDEN if parses and self._works(path, flag) else ABSENT
 
-        list(self._pool.map(lambda word: self.codex.help(*path, word), page.commands))  # the answers are remembered
-
+    def _commands(self, path: tuple[str, ...], page: Help, elsewhere: list[str]) -> Iterator[tuple[str, Facts]]:
+        # Help pages are remembered, so this fetches them side by side for the loop below.
+        list(self.pool.map(lambda word: self.codex.help(*path, word), page.commands))
         aliases = {alias for names in page.commands.values() for alias in names}
-        yield from ((named(alias), Facts()) for alias in aliases)
-        for word in dict.fromkeys([*page.commands, *elsewhere]):
-            if word.startswith("-") or word in aliases:
+        yield from ((_item("command", *path, alias), Facts()) for alias in aliases)
+        for word in page.commands:
+            if word not in aliases:
+                yield _item("command", *path, word), Facts()
+                yield from self.below((*path, word))
+        for word in elsewhere:
+            if word in aliases or word in page.commands:
                 continue
             # Unlike `WORD --help`, `help WORD` refuses a stray word and never runs it.
-            found = page if word in page.commands else parse_help(self._ask("help", *path, word).stdout)
-            yield named(word), Facts(hidden=found is not page) if found else ABSENT
-            if found is page or (found and found.usage == (*path, word)):
-                yield from self._below((*path, word))
+            hidden_page = parse_help(self._ask("help", *path, word).stdout)
+            yield _item("command", *path, word), _HIDDEN if hidden_page else ABSENT
+            if hidden_page and hidden_page.usage == (*path, word):
+                yield from self.below((*path, word))
 
     def _parses(self, path: Sequence[str], flag: str) -> bool:
         """clap reads arguments in order, so it objects to an unknown flag before it reaches `--help`."""
@@ -96,3 +109,7 @@ class CommandLine:
 
     def _start(self, *arguments: str) -> Run:
         return self.codex.spawn([self.codex.binary, *arguments], shown_as="")
+
+
+def _item(kind: str, *words: str) -> str:
+    return f"{kind}:{' '.join(words)}"

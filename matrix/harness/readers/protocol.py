@@ -1,92 +1,37 @@
-"""Reduce the app-server's JSON Schema to its methods, notifications and their fields."""
+"""app-server's methods, notifications and fields, from the JSON Schema that it generates."""
 
-from collections.abc import Iterator
-from typing import Any
+import json
 
-from matrix.results.surface import Facts
+from msgspec.structs import replace
 
-Schema = dict[str, Any]
-
-_UNIONS = {
-    "ClientRequest": "method",
-    "ServerRequest": "method",
-    "ClientNotification": "notification",
-    "ServerNotification": "notification",
-}
-_DEPTH = 2
+from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.protocol_schema import protocol_items
+from matrix.harness.readers import Reader
+from matrix.harness.scene import Scene
+from matrix.harness.tasks import ReadingResult, ReadingTask
+from matrix.harness.verdict import Unsupported, control
+from matrix.results.items import Facts
 
 
-def protocol_items(bundle: Schema) -> dict[str, Facts]:
-    """Fields are named `METHOD path.to.field`; those of a reply, if it can be found, lie below `result`."""
-    items = {}
-    for union, kind in _UNIONS.items():
-        for message in _variants(bundle["definitions"][union], bundle):
-            (method,) = _constants(message["properties"]["method"])
-            items[f"{kind}:{method}"] = Facts()
-            params = message["properties"].get("params", {})
-            fields = dict(_fields([params], bundle, "", sent=union == "ClientRequest"))
-            if kind == "method" and (response := _response(params, bundle)):
-                fields["result"] = Facts()
-                fields |= _fields([response], bundle, "result.", sent=union == "ServerRequest")
-            items |= {f"field:{method} {path}": facts for path, facts in fields.items()}
-    return items
+def read(scene: Scene, _: ReadingTask) -> ReadingResult:
+    codex = scene.codex
+    if not codex.help("app-server"):
+        return ReadingResult()
+    codex.require("app-server generate-json-schema")
+    stable = _generate(codex, "stable")
+    control("method:initialize" in stable, "the schema describes `initialize`")
+    try:
+        codex.require("app-server generate-json-schema --experimental")
+    except Unsupported:
+        return ReadingResult(stable)
+    everything = _generate(codex, "everything", "--experimental")
+    return ReadingResult({name: replace(facts, experimental=True) for name, facts in everything.items()} | stable)
 
 
-def _fields(
-    schemas: list[Schema], bundle: Schema, prefix: str, *, sent: bool, depth: int = 1
-) -> Iterator[tuple[str, Facts]]:
-    """`required` is kept only for what a client sends: that is where it can break one."""
-    objects = [variant for schema in schemas for variant in _variants(schema, bundle) if "properties" in variant]
-    for name in dict.fromkeys(name for variant in objects for name in variant["properties"]):
-        shapes = [variant["properties"][name] for variant in objects if name in variant["properties"]]
-        values = {value for shape in shapes for variant in _variants(shape, bundle) for value in _constants(variant)}
-        required = sent and all(name in variant.get("required", ()) for variant in objects)
-        yield prefix + name, Facts(required=required, values=tuple(sorted(values)))
-        if depth < _DEPTH:
-            yield from _fields(shapes, bundle, f"{prefix}{name}.", sent=sent, depth=depth + 1)
+def _generate(codex: Codex, name: str, *flags: str) -> dict[str, Facts]:
+    folder = codex.outside / name
+    codex.start("app-server", "generate-json-schema", "--out", folder.path, *flags).check()
+    return protocol_items(json.loads(folder.read("codex_app_server_protocol.schemas.json")))
 
 
-def _variants(schema: object, bundle: Schema, seen: tuple[str, ...] = ()) -> Iterator[Schema]:
-    """The concrete shapes that a value can take, looking through references, unions and arrays."""
-    if not isinstance(schema, dict):
-        return
-    if reference := schema.get("$ref"):
-        if reference not in seen:
-            yield from _variants(_resolve(reference, bundle), bundle, (*seen, reference))
-        return
-    inner = [
-        *schema.get("oneOf", ()),
-        *schema.get("anyOf", ()),
-        *schema.get("allOf", ()),
-        schema.get("items"),
-    ]
-    shapes = [shape for part in inner for shape in _variants(part, bundle, seen)]
-    if not shapes:
-        yield schema
-    for shape in shapes:
-        if "properties" in schema:  # fields that every member of a union has
-            shape = {
-                "properties": schema["properties"] | shape.get("properties", {}),
-                "required": [*schema.get("required", ()), *shape.get("required", ())],
-            }
-        yield shape
-
-
-def _constants(schema: Schema) -> list[str]:
-    return [value for value in schema.get("enum", [schema.get("const")]) if isinstance(value, str)]
-
-
-def _resolve(reference: str, bundle: Schema) -> Schema | None:
-    node: Any = bundle
-    for step in reference.split("/")[1:]:
-        node = node.get(step, {})
-    return node or None
-
-
-def _response(params: object, bundle: Schema) -> Schema | None:
-    """The schema does not link a method to its reply, but names `XParams` and `XResponse` alike."""
-    references = (
-        [part.get("$ref", "") for part in (params, *params.get("anyOf", ()))] if isinstance(params, dict) else []
-    )
-    named = [reference.removesuffix("Params") for reference in references if reference.endswith("Params")]
-    return _resolve(f"{named[0]}Response", bundle) if named else None
+READER = Reader(kinds=("method", "notification", "field"), revision=1, read=read)

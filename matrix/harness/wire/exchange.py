@@ -17,12 +17,12 @@ class Answer:
     headers: Mapping[str, str] = field(default_factory=dict)
     stall: Stall | None = None
 
-    @staticmethod
-    def of_json(status: int, document: object, headers: Mapping[str, str] | None = None) -> "Answer":
-        return Answer(status, json.dumps(document).encode(), {"Content-Type": "application/json", **(headers or {})})
+
+def json_answer(status: int, document: object, headers: Mapping[str, str] | None = None) -> Answer:
+    return Answer(status, json.dumps(document).encode(), {"Content-Type": "application/json", **(headers or {})})
 
 
-NOT_FOUND = Answer.of_json(404, {"error": {"message": "not found"}})
+NOT_FOUND = json_answer(404, {"error": {"message": "not found"}})
 
 
 @dataclass

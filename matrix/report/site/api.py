@@ -2,101 +2,123 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 import msgspec
+from msgspec.structs import asdict
 
+from matrix import paths
 from matrix.analysis.diff import SECTIONS
 from matrix.analysis.history import compare_url
-from matrix.report.rows import describe, rows_json, stored_rows
-from matrix.report.site.pages import availability
+from matrix.report.rows import report_url, stored_rows
+from matrix.report.schemas import json_schemas
+from matrix.report.site import answers
+from matrix.report.site.pages import Availability, availability
 from matrix.report.site.view import STATES, View, grouped
-from matrix.results.model import SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults, Status
-from matrix.results.surface import Facts, SurfaceFile
+from matrix.results import schema_1
+from matrix.results.codec import encode_surface
+from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
+from matrix.results.items import Facts
+from matrix.results.model import ProbeInfo, Status
+from matrix.results.published import CONTENTS_FILE, RESULTS_PATH, Contents
 from matrix.versions import Version
 from matrix.versions.ranges import npm_range
 
-FORMATS = {
-    "release": ReleaseResults,
-    "probes": CatalogueFile,
-    "releases": KnownReleases,
-    "surface": SurfaceFile,
-}
-
-
-def json_schema(kind: type) -> bytes:
-    schema = {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(kind)}
-    return json.dumps(schema, indent=2).encode() + b"\n"
-
 
 def render(view: View) -> Iterator[tuple[str, bytes]]:
-    for name, document in _documents(view):
-        yield f"api/v1/{name}.json", msgspec.json.encode(document) + b"\n"
-    for name, kind in FORMATS.items():
-        yield f"api/v1/schema/{name}.json", json_schema(kind)
-    yield "api/v1/surface.json", view.surfaces.encode()
+    for name, answer in _answers(view):
+        yield f"api/v1/{name}.json", _compact(answer)
+    yield from _results_in_schema_1(view)
+    for name, record in _results_folder(view):
+        yield f"{RESULTS_PATH}/{name}", _compact(record)
+    yield from ((f"api/v2/schema/{name}", text) for name, text in json_schemas().items())
     # As scripts, because a page opened from file:// may not fetch.
     yield "data/matrix.js", _script("MATRIX", _matrix_data(view))
     yield "data/surface.js", _script("SURFACE", _surface_data(view))
 
 
-def _documents(view: View) -> Iterator[tuple[str, object]]:
+def _results_in_schema_1(view: View) -> Iterator[tuple[str, bytes]]:
+    bundle = {
+        "schema": 1,
+        "catalogue": schema_1.catalogue_document(view.matrix.catalogue_file()),
+        "known": schema_1.known_document(view.matrix.known_file()),
+        "releases": [schema_1.release_document(release) for release in view.matrix.releases.values()],
+    }
+    yield "api/v1/results.json", _compact(bundle)
+    yield "api/v1/surface.json", encode_surface(schema_1.surface_document(view.surfaces.as_file()))
+    for path in sorted((paths.SITE / "schema-1").iterdir()):
+        yield f"api/v1/schema/{path.name}", path.read_bytes()
+
+
+def _results_folder(view: View) -> Iterator[tuple[str, object]]:
     matrix = view.matrix
-    header = {"schema": SCHEMA, "measured": matrix.measured, "newest": view.newest and view.newest.name}
-    yield "results", matrix.bundle()
-    releases = [
-        {"version": v.name, "date": date, "unavailable": matrix.unavailable(v)} for v, date in matrix.dates.items()
-    ]
-    probes = []
-    for probe in matrix.probes.values():
-        probes.append(_probe(view, probe))
-        yield f"probes/{probe.id}", header | probes[-1]
-    yield "matrix", header | {"releases": releases, "probes": probes}
-    for version, about in zip(matrix.dates, releases, strict=True):
-        release = matrix.releases.get(version)
-        rows = list(stored_rows(matrix, [version], list(matrix.probes)))
-        yield (
-            f"versions/{version}",
-            rows_json(rows, {})
-            | about
-            | {"measured": release and release.measured, "environment": release and release.environment},
+    yield CONTENTS_FILE, Contents(schema=2, releases=[version.name for version in matrix.releases])
+    yield CATALOGUE_FILE, matrix.catalogue_file()
+    yield KNOWN_FILE, matrix.known_file()
+    yield SURFACE_FILE, view.surfaces.as_file()
+    yield from ((f"{version}.json", release) for version, release in matrix.releases.items())
+
+
+def _answers(view: View) -> Iterator[tuple[str, object]]:
+    matrix = view.matrix
+    measured, newest = matrix.measured, view.newest.name if view.newest else None
+    histories = [_history(view, probe) for probe in matrix.probes.values()]
+    for history in histories:
+        yield f"probes/{history.probe}", answers.ProbeFile(**asdict(history), measured=measured, newest=newest)
+    releases = []
+    for version, date in matrix.dates.items():
+        releases.append(answers.KnownRelease(version.name, date, matrix.unavailable(version)))
+        stored = matrix.releases.get(version)
+        column = answers.VersionFile(
+            **asdict(releases[-1]),
+            measured=stored.day if stored else None,
+            environment=stored.environment if stored else None,
+            results=list(stored_rows(matrix, [version], list(matrix.probes))),
         )
-    yield "caniuse", header | {"items": {item: _item(view, item) for item in view.timelines}}
+        yield f"versions/{version}", column
+    yield "matrix", answers.MatrixFile(releases, histories, measured=measured, newest=newest)
+    items = {item: list(map(_item_range, availability(view, item))) for item in view.timelines}
+    yield "caniuse", answers.CaniuseFile(items, measured=measured, newest=newest)
 
 
-def _probe(view: View, probe: ProbeInfo) -> dict[str, Any]:
+def _history(view: View, probe: ProbeInfo) -> answers.ProbeHistory:
     history, matrix = view.histories[probe.id], view.matrix
     helped = npm_range(history.line, set(view.workaround_works_on(probe.id)))
-    return describe(probe) | {
-        "behaviour": probe.behaviour,
-        "symptoms": probe.symptoms,
-        "workaround": {"text": probe.workaround, "tested_on": helped} if helped else None,
-        "ranges": {status.value: history.range(status) or None for status in Status if status.is_verdict},
-        "changes": [
-            {
-                "turn": one.turn,
-                "before": one.before.name,
-                "after": one.after.name,
-                "exact": one.exact,
-                "compare": compare_url(one.before, one.after),
-            }
-            for one in history.changes
+    return answers.ProbeHistory(
+        probe=probe.id,
+        area=probe.area,
+        kind=probe.kind,
+        upstream=list(map(report_url, probe.upstream)),
+        behaviour=probe.behaviour,
+        symptoms=probe.symptoms,
+        workaround=answers.TestedWorkaround(probe.workaround, helped) if helped else None,
+        ranges={status.value: history.range(status) or None for status in Status if status.is_verdict},
+        changes=[
+            answers.VerdictChange(
+                change.turn,
+                change.before.name,
+                change.after.name,
+                change.exact,
+                compare_url(change.before, change.after),
+            )
+            for change in history.changes
         ],
-        "statuses": {version.name: matrix.state(version, probe.id) for version in matrix.dates},
-        "stale": [version.name for version, label in view.labels[probe.id].items() if label.stale],
-    }
+        statuses={version.name: matrix.state(version, probe.id) for version in matrix.dates},
+        stale=[version.name for version, label in view.labels[probe.id].items() if label.stale],
+    )
 
 
-def _item(view: View, item: str) -> list[dict[str, object]]:
-    return [
-        {
-            "first": one.versions[0].name,
-            "last": one.versions[-1].name,
-            "available": one.facts and one.facts.usable,
-        }
-        | (msgspec.to_builtins(one.facts) if one.facts and not one.facts.rejected else {})
-        for one in availability(view, item)
-    ]
+def _item_range(stretch: Availability) -> answers.ItemRange:
+    facts = stretch.facts
+    return answers.ItemRange(
+        **asdict(facts) if facts and not facts.rejected else {},
+        first=stretch.versions[0].name,
+        last=stretch.versions[-1].name,
+        available=facts.usable if facts else None,
+    )
+
+
+def _compact(document: object) -> bytes:
+    return msgspec.json.encode(document) + b"\n"
 
 
 def _matrix_data(view: View) -> dict[str, object]:
@@ -125,15 +147,15 @@ def _matrix_data(view: View) -> dict[str, object]:
         ],
         "probes": [
             {
-                "id": p.id,
-                "area": p.area,
-                "kind": p.kind,
-                "behaviour": p.behaviour,
-                "symptoms": p.symptoms,
-                "upstream": p.upstream,
-                "results": results(p.id),
+                "id": probe.id,
+                "area": probe.area,
+                "kind": probe.kind,
+                "behaviour": probe.behaviour,
+                "symptoms": probe.symptoms,
+                "upstream": probe.upstream,
+                "results": results(probe.id),
             }
-            for p in matrix.probes.values()
+            for probe in matrix.probes.values()
         ],
     }
 
@@ -149,7 +171,7 @@ def _surface_data(view: View) -> dict[str, object]:
             facts and msgspec.to_builtins(facts) | {"usable": facts.usable, "text": str(facts)} for facts in numbers
         ],
         "items": items,
-        "unknown": {version.name: recorded.unknown for version, recorded in view.surfaces.recorded.items()},
+        "unknown": {version.name: sorted(view.surfaces.unknown(version)) for version in view.surfaces.readings},
     }
 
 

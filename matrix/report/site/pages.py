@@ -8,8 +8,8 @@ from matrix.analysis.diff import diff
 from matrix.analysis.history import History
 from matrix.report.site import plot, templates
 from matrix.report.site.view import CellLabel, View, grouped
+from matrix.results.items import KINDS, Facts, kind_of
 from matrix.results.model import Status
-from matrix.results.surface import KINDS, Facts, kind_of
 from matrix.versions import Version
 
 
@@ -34,13 +34,9 @@ class Availability:
     def css(self) -> str:
         if self.facts is None:
             return "not-run"
-        return (
-            "unsupported"
-            if not self.facts.usable
-            else "changed"
-            if self.facts.hidden or self.facts.experimental
-            else "pass"
-        )
+        if not self.facts.usable:
+            return "unsupported"
+        return "changed" if self.facts.hidden or self.facts.experimental else "pass"
 
 
 def render(view: View) -> Iterator[tuple[str, str]]:
@@ -115,7 +111,7 @@ def _bars(view: View, probe_id: str, columns: list[list[Version]]) -> list[Bar]:
     runs = grouped(columns, lambda column: labels[column[0]])
     bars = []
     for run, older in itertools.zip_longest(runs, runs[1:]):
-        verdicts = {view.matrix.verdict(one[0][0], probe_id) for one in (run, older) if one}
+        verdicts = {view.matrix.verdict(side[0][0], probe_id) for side in (run, older) if side}
         versions = [version for column in run for version in column][::-1]
         bars.append(Bar(labels[versions[0]], len(run), versions, verdicts == {Status.PASS, Status.FAIL}))
     return bars

@@ -7,9 +7,10 @@ from functools import cached_property
 from typing import TypeVar
 
 from matrix.analysis.history import Change, History, histories, worded
+from matrix.results.items import Facts
 from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
 from matrix.results.model import ProbeInfo, Status
-from matrix.results.surface import Facts, Surfaces
+from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 T = TypeVar("T")
@@ -59,6 +60,8 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 @dataclass(frozen=True)
 class View:
+    """The results, with what the pages derive from them worked out once."""
+
     matrix: Matrix
     surfaces: Surfaces
     base_url: str
@@ -69,7 +72,7 @@ class View:
 
     @cached_property
     def everything(self) -> list[Version]:
-        return sorted({*self.matrix.dates, *self.surfaces.recorded})
+        return sorted({*self.matrix.dates, *self.surfaces.readings})
 
     @cached_property
     def newest(self) -> Version | None:

@@ -4,17 +4,26 @@ import contextlib
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Self
 
-from matrix.cli._output import note
-from matrix.text import duration, size
+from matrix.report.rows import tally
+from matrix.results.model import Cell
+from matrix.text import duration, printable, size
+from matrix.versions import Version
 
 if TYPE_CHECKING:
     import rich.progress
 
 
+def note(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
 class Progress:
+    """Shows downloads and runs as they go. `plain` rules out bars."""
+
     def __init__(self, *, plain: bool = False) -> None:
         self._bars = None if plain or not sys.stderr.isatty() or os.environ.get("CI") else _make_bars()
 
@@ -52,6 +61,30 @@ class Progress:
             yield lambda steps=1: bars.advance(task, steps)
         finally:
             bars.remove_task(task)
+
+
+@dataclass
+class SweepProgress:
+    """Prints a line for each release that a sweep finishes, with the time that the rest should take."""
+
+    tasks: int
+    releases: int
+    advance: Callable[[], None]
+    _started: float = field(default_factory=time.monotonic)
+    _tasks_done: int = 0
+    _releases_done: int = 0
+
+    def on_task(self) -> None:
+        self._tasks_done += 1
+        self.advance()
+
+    def on_release(self, version: Version, cells: Sequence[Cell], problem: str | None) -> None:
+        self._releases_done += 1
+        gist = problem or tally(cell.status for cell in cells) or "surface read"
+        if 0 < self._tasks_done < self.tasks and self._releases_done < self.releases:
+            seconds_a_task = (time.monotonic() - self._started) / self._tasks_done
+            gist += f"; about {duration(seconds_a_task * (self.tasks - self._tasks_done))} left"
+        note(f"[{self._releases_done}/{self.releases}] {version}: {gist}")
 
 
 def _make_bars() -> "rich.progress.Progress":

@@ -10,13 +10,9 @@ import signal
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import pytest
-
-from matrix import Codex, Folder
-from matrix.harness import journal
-from matrix.harness.plugin.fixtures import PLAN
-from matrix.harness.tasks import PlannedCell, ScriptResult
-from matrix.sandbox.cell import CellSandbox
+from matrix.harness.scene import Scene
+from matrix.harness.tasks import ScriptResult, ScriptTask
+from matrix.sandbox.folder import Folder
 from matrix.sandbox.process import OutputFlood
 from matrix.text import printable
 
@@ -24,9 +20,8 @@ _KEPT_OUTPUT = 20_000
 _IN_OPEN = 0x20
 
 
-def test_script(codex: Codex, cell: CellSandbox, planned_cell: PlannedCell, request: pytest.FixtureRequest) -> None:
-    script = request.config.stash[PLAN].script
-    assert script
+def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
+    codex, cell = scene.codex, scene.cell
     codex.spawn(["cp", "-R", f"{script.files}/.", "."], shown_as="").check()
     launchers = Folder(cell, "/work/interpreters")
     for name, path in script.interpreters.items():
@@ -37,7 +32,7 @@ def test_script(codex: Codex, cell: CellSandbox, planned_cell: PlannedCell, requ
         del codex.env["FAKE_API_KEY"]
 
     argv = [word.replace("{codex}", codex.binary) for word in script.argv]
-    with watching(Path(planned_cell.build.root, planned_cell.build.binary)) as was_opened:
+    with watching(Path(scene.build.root, scene.build.binary)) as was_opened:
         # One stream, so that the last line is the one that a terminal would show last.
         run = codex.spawn(["sh", "-c", 'exec "$@" 2>&1', "sh", *argv], shown_as=shlex.join(script.argv))
         cut_off = None
@@ -51,7 +46,7 @@ def test_script(codex: Codex, cell: CellSandbox, planned_cell: PlannedCell, requ
         output = printable(run.stdout)
         matched = bool(script.match and re.search(script.match, output, re.MULTILINE))
         exit_code = None if cut_off else run.exit_code
-        journal.current.get().data = ScriptResult(exit_code, output[-_KEPT_OUTPUT:], cut_off, was_opened(), matched)
+        return ScriptResult(exit_code, output[-_KEPT_OUTPUT:], cut_off, was_opened(), matched)
 
 
 @contextlib.contextmanager

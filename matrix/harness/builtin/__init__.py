@@ -1,1 +1,0 @@
-"""Jobs that run in a cell as probes do, but return data instead of a verdict."""

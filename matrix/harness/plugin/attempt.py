@@ -1,0 +1,53 @@
+"""What is known of a task while it runs, and the outcome that follows from it."""
+
+import resource
+import time
+from dataclasses import dataclass, field
+
+import pytest
+
+from matrix.harness.journal import Journal, normalise
+from matrix.harness.tasks import Failure, Outcome, Plan, ProbeResult, Result
+from matrix.results.model import Status
+from matrix.sandbox.cell import CellSandbox
+
+
+@dataclass
+class Attempt:
+    """One task on its way through pytest. `status` changes if it raises. A probe has no `result`."""
+
+    is_probe: bool
+    journal: Journal = field(default_factory=Journal)
+    started: float = field(default_factory=time.monotonic)
+    cell: CellSandbox | None = None
+    status: Status = Status.PASS
+    message: str = ""
+    traceback: str = ""
+    result: Result | None = None
+
+    def outcome(self, *, keep: bool) -> Outcome:
+        return Outcome(
+            self._final_result(),
+            seconds=round(time.monotonic() - self.started, 3),
+            cpu_seconds=self.cell.cpu_seconds if self.cell else 0,
+            worker_bytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+            files=self._files() if keep else {},
+        )
+
+    def _final_result(self) -> Result:
+        status, message = self.status, self.message
+        if self.cell and self.cell.faults:
+            status, message = Status.ERROR, str(self.cell.faults[0])
+        if self.is_probe:
+            return ProbeResult(status, normalise(message), self.journal.observed, self.journal.excerpt())
+        return self.result if self.result and status is Status.PASS else Failure(normalise(message))
+
+    def _files(self) -> dict[str, str]:
+        files = {name: content() for name, content in self.journal.files.items()}
+        files["steps.txt"] = "\n".join([*self.journal.lines, "", self.traceback])
+        # JSON cannot carry a lone surrogate.
+        return {name: text.encode(errors="replace").decode() for name, text in files.items()}
+
+
+PLAN = pytest.StashKey[Plan]()
+ATTEMPT = pytest.StashKey[Attempt]()

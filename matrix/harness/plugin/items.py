@@ -1,0 +1,90 @@
+"""pytest's side of the plan: an item for each task, in the plan's order."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from matrix.harness import readers
+from matrix.harness.isolation import look_for_canaries
+from matrix.harness.plugin.attempt import ATTEMPT, PLAN
+from matrix.harness.scene import Scene, open_cell
+from matrix.harness.script import run_script
+from matrix.harness.tasks import (
+    PLAN_FILE,
+    IsolationTask,
+    Plan,
+    PlannedTask,
+    ProbeTask,
+    ReadingTask,
+    Result,
+    ScriptTask,
+)
+
+
+def task_index(node_id: str) -> int | None:
+    """The place in the plan of an item's task. None for a function that was not asked for."""
+    found = re.search(r"\btask-(\d+)\]?$", node_id)
+    return int(found[1]) if found else None
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.stash[PLAN] = msgspec.json.decode((config.rootpath / PLAN_FILE).read_bytes(), type=Plan)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    """A probe function runs once for each of its tasks."""
+    here = (str(metafunc.definition.path), metafunc.definition.name)
+    indices = [
+        index
+        for index, planned in enumerate(metafunc.config.stash[PLAN].tasks)
+        if isinstance(planned.task, ProbeTask) and (planned.task.file, planned.task.function) == here
+    ]
+    if indices:
+        metafunc.parametrize("planned_task", indices, indirect=True, ids=lambda index: f"task-{index}")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> "PlanFile | None":
+    is_plan = file_path == parent.config.rootpath / PLAN_FILE
+    return PlanFile.from_parent(parent, path=file_path) if is_plan else None
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    planned = {index: item for item in items if (index := task_index(item.nodeid)) is not None}
+    items[:] = [planned[index] for index in sorted(planned)]
+
+
+class PlanFile(pytest.File):
+    """Collects the tasks that are not probes."""
+
+    def collect(self) -> Iterator["TaskItem"]:
+        for index, planned in enumerate(self.config.stash[PLAN].tasks):
+            if not isinstance(planned.task, ProbeTask):
+                item = TaskItem.from_parent(self, name=f"task-{index}")
+                item.planned = planned
+                yield item
+
+
+class TaskItem(pytest.Item):
+    """A task that the harness carries out itself, and that has a result in place of a verdict."""
+
+    planned: PlannedTask
+
+    def runtest(self) -> None:
+        attempt = self.stash[ATTEMPT]
+        attempt.cell = open_cell(self.planned, self.config.stash[PLAN].seconds)
+        self.addfinalizer(attempt.cell.close)
+        attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned.build))
+
+    def _carry_out(self, scene: Scene) -> Result:
+        match task := self.planned.task:
+            case ReadingTask():
+                return readers.read(scene, task)
+            case ScriptTask():
+                return run_script(scene, task)
+            case IsolationTask():
+                return look_for_canaries(scene, task)
+            case ProbeTask():
+                raise TypeError("a probe is collected from its own file")

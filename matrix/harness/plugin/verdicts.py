@@ -1,0 +1,75 @@
+"""How each item's ending becomes an outcome. Only a probe's own `assert` is a `fail`."""
+
+import faulthandler
+import signal
+import traceback
+from collections.abc import Generator
+from pathlib import Path
+from typing import NoReturn
+
+import msgspec
+import pytest
+
+from matrix.harness import journal
+from matrix.harness.plugin.attempt import ATTEMPT, PLAN, Attempt
+from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.results.model import Status
+from matrix.sandbox.cell import CellError, DeadlineExceeded
+
+OUTCOME_PROPERTY = "codex-matrix-outcome"
+_SECONDS_TO_INTERRUPT = 3
+_SECONDS_TO_EXIT = 15
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object]:
+    """Begin the attempt. Waits in a cell keep the deadline themselves; the two timers are for code that spins."""
+    item.stash[ATTEMPT] = Attempt(is_probe=isinstance(item, pytest.Function))
+    journal.current.set(item.stash[ATTEMPT].journal)
+    seconds = item.config.stash[PLAN].seconds
+
+    def expire(*_: object) -> NoReturn:
+        raise DeadlineExceeded(f"the probe ran past its deadline of {seconds:g} s")
+
+    if not item.config.getoption("usepdb"):
+        signal.signal(signal.SIGALRM, expire)
+        signal.setitimer(signal.ITIMER_REAL, seconds + _SECONDS_TO_INTERRUPT)
+        faulthandler.dump_traceback_later(seconds + _SECONDS_TO_EXIT, exit=True, file=2)
+    try:
+        return (yield)
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        faulthandler.cancel_dump_traceback_later()
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    attempt = item.stash[ATTEMPT]
+    if call.excinfo and attempt.status is not Status.ERROR:
+        attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
+        attempt.traceback = report.longreprtext
+    if call.when == "teardown":
+        outcome = attempt.outcome(keep=item.config.stash[PLAN].keep)
+        report.user_properties.append((OUTCOME_PROPERTY, msgspec.json.encode(outcome).decode()))
+        # pytest keeps every item to the end of the run, and with it would keep every recorded request.
+        del item.stash[ATTEMPT]
+    return report
+
+
+def _judge(caught: pytest.ExceptionInfo[BaseException], phase: str, probes: Path) -> tuple[Status, str]:
+    error = caught.value
+    if isinstance(error, Unsupported):
+        return Status.UNSUPPORTED, str(error)
+    if isinstance(error, ControlFailed | CellError | DeadlineExceeded):
+        return Status.ERROR, str(error)
+    if isinstance(error, pytest.FixtureLookupError):
+        return Status.ERROR, f"there is no fixture named {error.argname!r}"
+    frames = traceback.extract_tb(caught.tb)
+    in_probe = [frame for frame in frames if Path(frame.filename).is_relative_to(probes)]
+    if isinstance(error, AssertionError) and phase == "call" and in_probe and in_probe[-1] is frames[-1]:
+        return Status.FAIL, str(error).partition("\n")[0] or in_probe[-1].line or "an assertion failed"
+    where = f" ({Path(in_probe[-1].filename).name}:{in_probe[-1].lineno})" if in_probe else ""
+    return Status.ERROR, f"{type(error).__name__}: {error}{where}"

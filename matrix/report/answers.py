@@ -1,0 +1,238 @@
+"""The JSON that commands print. These structs are promised to other programs, so they only ever gain keys."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from matrix.analysis.diff import Difference
+from matrix.analysis.history import Turn
+from matrix.analysis.needs import Reason
+from matrix.results.model import Environment, Observation, Status
+from matrix.versions import Version
+
+
+class Answer(Struct, frozen=True, kw_only=True):
+    """The base of every answer. Its `schema` is apart from that of the stored files."""
+
+    schema: Literal[1] = 1
+
+
+class Row(Struct, frozen=True):
+    """One probe's result on one release. `published` is the stored verdict, where a fresh run disagrees with it."""
+
+    version: str
+    probe: str
+    status: Status
+    message: str
+    seconds: float | None
+    area: str
+    kind: str
+    upstream: list[str]
+    observed: dict[str, Observation]
+    evidence: list[str]
+    workaround: str | None = None
+    stale: bool = False
+    published: Status | None = None
+
+
+class ReleaseProblem(Struct, frozen=True):
+    version: str
+    reason: str
+
+
+class ProbeAnswer(Answer, frozen=True):
+    results: list[Row]
+    unavailable: list[ReleaseProblem]
+    environment: Environment
+
+
+class ShowAnswer(Answer, frozen=True):
+    results: list[Row]
+    unavailable: list[ReleaseProblem]
+    measured: str | None
+
+
+class DiffAnswer(Answer, frozen=True, kw_only=True):
+    old: str = field(name="from")
+    new: str = field(name="to")
+    breaks: list[Difference]
+    fixes: list[Difference]
+    other_verdicts: list[Difference]
+    not_compared: list[Difference]
+    removed: list[Difference]
+    newly_required: list[Difference]
+    default_changed: list[Difference]
+    changed: list[Difference]
+    added: list[Difference]
+    unknown: list[str]
+    measured: str | None
+
+
+class BisectRange(Struct, frozen=True):
+    first: str
+    last: str
+    outcome: str
+    summary: str
+    run: list[str]
+    inferred: list[str]
+
+
+class BisectBoundary(Struct, frozen=True):
+    before: str
+    after: str
+    exact: bool
+    turn: Turn | None
+
+
+class BisectTrial(Struct, frozen=True):
+    """One release's runs. A probe's has `probe`, `status` and `evidence`; a command's has `exit_code` and `output`."""
+
+    version: str
+    outcome: str | None
+    message: str
+    seconds: float
+    runs: int
+    probe: str | UnsetType = UNSET
+    status: Status | UnsetType | None = UNSET
+    evidence: list[str] | UnsetType = UNSET
+    exit_code: int | UnsetType | None = UNSET
+    output: str | UnsetType = UNSET
+
+
+class BisectAnswer(Answer, frozen=True):
+    subject: str
+    ranges: list[BisectRange]
+    boundaries: list[BisectBoundary]
+    results: list[BisectTrial]
+    unjudged: list[ReleaseProblem]
+    downloads: int
+    environment: Environment
+
+
+class ExcludedRange(Struct, frozen=True):
+    first: str
+    last: str
+    reasons: list[Reason]
+
+
+class ConflictingNeed(Struct, frozen=True):
+    need: str
+    range: str | None
+
+
+class GatedRelease(Struct, frozen=True):
+    version: str
+    ok: bool
+    reasons: list[Reason]
+
+
+class CheckAnswer(Answer, frozen=True):
+    """`range` is null if no release passes, because to npm an empty range means every version."""
+
+    ok: bool
+    needs: list[str]
+    passing: list[str]
+    range: str | None
+    newest: str | None
+    excluded: list[ExcludedRange]
+    conflict: list[ConflictingNeed]
+    gate: list[GatedRelease]
+    measured: str | None
+
+
+class VerifiedClaim(Struct, frozen=True):
+    probe: str
+    version: str
+    variant: str
+    expected: Status
+    status: Status
+    message: str
+
+
+class VerifyAnswer(Answer, frozen=True):
+    results: list[VerifiedClaim]
+
+
+class ListedProbe(Struct, frozen=True):
+    id: str
+    area: str
+    kind: str
+    behaviour: str
+    notes: str
+    upstream: list[str]
+    symptoms: list[str]
+    workaround: str
+    mutation: str
+    fails_on: str | None
+    passes_on: str | None
+    partner: str | None
+    slow: bool
+    retired: bool
+    file: str
+    source: str
+    fingerprint: str
+
+
+class ProbesAnswer(Answer, frozen=True):
+    probes: list[ListedProbe]
+
+
+class ListedRelease(Struct, frozen=True):
+    version: str
+    date: str | None
+    integrity: str
+    cached: bool
+    unavailable: str | None
+    deprecated: str | None
+
+
+class ReleasesAnswer(Answer, frozen=True):
+    releases: list[ListedRelease]
+
+
+class CacheEntry(Struct, frozen=True):
+    version: str
+    bytes: int
+
+
+class CacheAnswer(Answer, frozen=True):
+    path: str
+    bytes: int
+    limit: int
+    releases: list[CacheEntry]
+
+
+class SweepAnswer(Answer, frozen=True):
+    complete: bool
+    faults: list[str]
+    cells: int
+    seconds: float
+    floor_seconds: float
+    worker_bytes: int
+
+
+class DueRelease(Struct, frozen=True):
+    version: str
+    probes: list[str]
+    surface: bool
+
+
+class DryRunAnswer(Answer, frozen=True):
+    releases: list[DueRelease]
+
+
+class Shard(Struct, frozen=True):
+    """`versions` is ready to pass to `sweep --version`."""
+
+    name: str
+    versions: str
+    cells: int
+
+
+class PlanAnswer(Answer, frozen=True):
+    shards: list[Shard]
+
+
+def problems(reasons: Mapping[str, str] | Mapping[Version, str]) -> list[ReleaseProblem]:
+    return [ReleaseProblem(str(version), reason) for version, reason in reasons.items()]

@@ -1,0 +1,108 @@
+"""The answer of `bisect`, in each format."""
+
+from msgspec.structs import replace
+
+from matrix.analysis.bisection import Bisection, Trial
+from matrix.analysis.history import compare_url
+from matrix.report import markdown, terminal
+from matrix.report.answers import BisectAnswer, BisectBoundary, BisectRange, BisectTrial, problems
+from matrix.report.markdown import code
+from matrix.report.terminal import say
+from matrix.text import counted
+from matrix.versions.ranges import span
+
+
+def show_bisection(found: Bisection) -> None:
+    ranges = found.ranges()
+    say(found.subject, "bold")
+    lines = []
+    for stretch in ranges:
+        summaries = stretch.summaries()
+        basis = f"{len(stretch.ran)} run, {len(stretch.inferred)} inferred"
+        if len(summaries) == 1:
+            lines.append([span(stretch.ends), stretch.outcome, basis, stretch.ran[0].summary])
+        else:
+            lines.append([span(stretch.ends), stretch.outcome, basis, ""])
+            lines += [["", "", f"on {span(versions)}:", text] for versions, text in summaries]
+    terminal.table(["releases", "outcome", "basis", "last line"], lines)
+
+    for boundary in found.boundaries():
+        before, after = boundary.before, boundary.after
+        when = (
+            f"in {after.version}, after {before.version}"
+            if boundary.exact
+            else f"between {before.version} and {after.version}"
+        )
+        say(
+            f"\n{(boundary.turn or 'changed').capitalize()} {when}: {before.outcome} → {after.outcome}",
+            "bold",
+        )
+        say(f"  {compare_url(before.version, after.version)}")
+    say()
+    if len(ranges) == 1:
+        say(_no_change(found))
+    say(f"Run: {', '.join(str(trial.version) for trial in found.trials)} ({counted(found.downloads, 'download')})")
+    if inferred := [version.name for stretch in ranges for version in stretch.inferred]:
+        say(f"Inferred from the runs on either side: {', '.join(inferred)}")
+    for version, reason in found.unjudged().items():
+        say(f"Not judged: {version}: {reason}")
+
+
+def _no_change(found: Bisection) -> str:
+    if any(stretch.inferred for stretch in found.ranges()):
+        return "Every release that was run gave the same outcome. One that was not run may differ: --all runs them all."
+    return "Every selected release that could be judged gave the same outcome."
+
+
+def bisection_markdown(found: Bisection) -> str:
+    ranges = found.ranges()
+    lines = [
+        [
+            span(stretch.ends),
+            stretch.outcome,
+            ", ".join(str(trial.version) for trial in stretch.ran),
+            ", ".join(map(str, stretch.inferred)) or "none",
+            " then ".join(filter(None, (code(text) for _, text in stretch.summaries()))),
+        ]
+        for stretch in ranges
+    ]
+    return markdown.document(
+        f"### Bisect of {code(found.subject)}",
+        markdown.table(["releases", "outcome", "run", "inferred", "last line"], lines),
+        _no_change(found) if len(ranges) == 1 else "",
+        "\n".join(f"- Not judged: {version}: {code(reason)}" for version, reason in found.unjudged().items()),
+        *(markdown.boundary_section(boundary, found.dates) for boundary in found.boundaries()),
+        markdown.method(found.environment, found.command),
+    )
+
+
+def bisection_json(found: Bisection) -> BisectAnswer:
+    return BisectAnswer(
+        subject=found.subject,
+        ranges=[
+            BisectRange(
+                first=stretch.ends[0].name,
+                last=stretch.ends[1].name,
+                outcome=stretch.outcome,
+                summary=stretch.ran[-1].summary,
+                run=[trial.version.name for trial in stretch.ran],
+                inferred=[version.name for version in stretch.inferred],
+            )
+            for stretch in found.ranges()
+        ],
+        boundaries=[
+            BisectBoundary(boundary.before.version.name, boundary.after.version.name, boundary.exact, boundary.turn)
+            for boundary in found.boundaries()
+        ],
+        results=[_trial_json(trial, found.subject) for trial in found.trials],
+        unjudged=problems(found.unjudged()),
+        downloads=found.downloads,
+        environment=found.environment,
+    )
+
+
+def _trial_json(trial: Trial, subject: str) -> BisectTrial:
+    common = BisectTrial(trial.version.name, trial.outcome, trial.summary, trial.seconds, trial.runs)
+    if trial.output is None:
+        return replace(common, probe=subject, status=trial.status, evidence=trial.evidence)
+    return replace(common, exit_code=trial.exit_code, output=trial.output)

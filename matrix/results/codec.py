@@ -1,0 +1,107 @@
+"""Between the bytes of a stored file and its record, in any schema so far."""
+
+from collections.abc import Iterator
+from typing import Any, TypeVar
+
+import msgspec
+
+from matrix.errors import FaultError
+from matrix.results import schema_1
+from matrix.results.items import KINDS, Reading, SurfaceFile, kind_of
+from matrix.results.model import PROBE_KINDS, SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults
+
+T = TypeVar("T")
+
+MAX_FILE_BYTES = 200_000_000
+_SCHEMA_1: dict[type, type] = {
+    ReleaseResults: schema_1.ReleaseResults,
+    CatalogueFile: schema_1.CatalogueFile,
+    KnownReleases: schema_1.KnownReleases,
+    SurfaceFile: schema_1.SurfaceFile,
+}
+
+
+class _Header(msgspec.Struct):
+    schema: int
+
+
+def decode(content: bytes, record_type: type[T], name: object, *, strict: bool = False) -> T:
+    """The record, migrated if need be. What is damaged, or of a newer schema, is refused by `name`.
+
+    Unknown keys and kinds are ignored, unless `strict`: whoever writes the record back would lose them.
+    """
+    content = content.removeprefix(b"\xef\xbb\xbf")
+    try:
+        schema = msgspec.json.decode(content, type=_Header).schema
+        if schema > SCHEMA:
+            raise FaultError(
+                f"{name} has schema {schema}, and this codex-matrix reads up to {SCHEMA}. Upgrade codex-matrix."
+            )
+        stored_type = _SCHEMA_1.get(record_type, record_type) if schema == 1 else record_type
+        stored: Any = msgspec.json.decode(content, type=stored_type)
+        unknown = next(_unknown_parts(msgspec.json.decode(content), stored), None) if strict else None
+    except RecursionError:
+        raise damaged(name, "it is nested too deeply") from None
+    except (ValueError, msgspec.DecodeError) as error:
+        raise damaged(name, error) from None
+    if unknown:
+        raise FaultError(
+            f"{name} has {unknown}, which this codex-matrix does not know and would lose. "
+            "It was left untouched. Upgrade codex-matrix."
+        )
+    record: T = stored if stored_type is record_type else stored.migrated()
+    return record
+
+
+def damaged(name: object, why: object) -> FaultError:
+    return FaultError(
+        f"{name} is damaged: {why}. "
+        "It was left untouched. Restore it from version control, or move it away to measure it again."
+    )
+
+
+def encode(record: object) -> bytes:
+    return msgspec.json.format(msgspec.json.encode(record), indent=1) + b"\n"
+
+
+def encode_surface(document: dict[str, Any]) -> bytes:
+    """A surface file with one line for each release and each item, so that its diffs stay readable."""
+
+    def lines(table: dict[str, Any]) -> bytes:
+        return b",\n".join(b"  %b: %b" % tuple(map(msgspec.json.encode, row)) for row in table.items())
+
+    layout = b'{\n "schema": %d,\n "releases": {\n%b\n },\n "items": {\n%b\n }\n}\n'
+    return layout % (document["schema"], lines(document["releases"]), lines(document["items"]))
+
+
+def _unknown_parts(raw: Any, decoded: Any) -> Iterator[str]:
+    """Describe whatever the plain JSON holds that its decoded form has no place for."""
+    if isinstance(decoded, msgspec.Struct):
+        yield from (f"the kind {kind!r}" for kind in _unknown_kinds(decoded))
+        fields = decoded.__struct_fields__
+        if isinstance(raw, list):
+            if len(raw) > len(fields):
+                yield "a span with more parts"
+            raw = dict(zip(fields, raw, strict=False))
+        for key, value in raw.items():
+            if key not in fields:
+                yield f"the key {key!r}"
+            elif isinstance(value, dict | list):
+                yield from _unknown_parts(value, getattr(decoded, key))
+    elif isinstance(decoded, dict):
+        for key, value in decoded.items():
+            yield from _unknown_parts(raw[key], value)
+    elif isinstance(decoded, list):
+        for raw_value, value in zip(raw, decoded, strict=True):
+            yield from _unknown_parts(raw_value, value)
+
+
+def _unknown_kinds(record: msgspec.Struct) -> list[str]:
+    match record:
+        case ProbeInfo() if record.kind not in PROBE_KINDS:
+            return [record.kind]
+        case Reading():
+            return sorted(set(record.kinds).difference(KINDS))
+        case SurfaceFile() | schema_1.SurfaceFile():
+            return sorted(set(map(kind_of, record.items)).difference(KINDS))
+    return []

@@ -1,0 +1,89 @@
+"""Items: the named facts about a release, such as `flag:exec --json`, and the file that stores them."""
+
+from typing import Annotated, Literal
+
+import msgspec
+
+from matrix.results.model import Line, Record, Retry, Stamp
+
+KINDS = ("command", "flag", "method", "notification", "field", "feature", "tool", "file")
+
+ItemName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*:", max_length=300)]
+
+
+class Facts(Record, frozen=True, kw_only=True):
+    """What is known of one item on one release.
+
+    `hidden` and `rejected` are for what `--help` does not list, and was tried.
+    """
+
+    hidden: bool = False
+    rejected: bool = False
+    required: bool = False
+    experimental: bool = False
+    values: tuple[str, ...] = ()
+    stage: str | None = None
+    default: bool | None = None
+
+    @property
+    def usable(self) -> bool:
+        return not self.rejected and self.stage != "removed"
+
+    def __str__(self) -> str:
+        marks = [name for name in ("hidden", "required", "experimental") if getattr(self, name)]
+        if self.stage:
+            marks.append(self.stage)
+        if self.default is not None:
+            marks.append("on by default" if self.default else "off by default")
+        if self.values:
+            marks.append(f"values: {', '.join(self.values)}")
+        return "; ".join(marks)
+
+
+ABSENT = Facts(rejected=True)
+
+
+class Reading(Record, frozen=True, kw_only=True):
+    """One reader's visit to one release.
+
+    `unknown` lists those of its `kinds`, or the single items, that the release could not be asked about. `basis` is
+    empty if the reader has only ever failed.
+    """
+
+    kinds: tuple[Line, ...]
+    basis: Line = ""
+    unknown: tuple[Line, ...] = ()
+    measured: Stamp = ""
+    retry: Retry | None = None
+
+
+class Span(msgspec.Struct, frozen=True, array_like=True):
+    """Neighbouring releases, from `first` to `last`, on which an item has the same facts."""
+
+    first: str
+    last: str
+    facts: Facts
+
+
+class SurfaceFile(Record, frozen=True, kw_only=True):
+    """Every item of every release. `releases` has each release's readings, by the reader's name."""
+
+    schema: Literal[2]
+    releases: dict[str, dict[Line, Reading]]
+    items: dict[ItemName, list[Span]]
+
+
+def kind_of(item: str) -> str:
+    return item.partition(":")[0]
+
+
+def parent_of(item: str) -> list[str]:
+    """The items that this one is part of, nearest first. A field's is a method or a notification."""
+    kind, _, name = item.partition(":")
+    owner, _, last = name.rpartition(" ")
+    if kind in ("command", "flag"):
+        return [f"command:{owner}"] if owner else []
+    if kind == "field":
+        outer = [f"field:{owner} {last.rpartition('.')[0]}"] if "." in last else []
+        return [*outer, f"method:{owner}", f"notification:{owner}"]
+    return []

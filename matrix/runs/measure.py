@@ -1,0 +1,50 @@
+"""Measure what the results lack for some releases, in a scratch copy that is then thrown away."""
+
+import tempfile
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from matrix.catalogue import choose_probes, load_catalogue
+from matrix.errors import FaultError
+from matrix.results.folder import ResultsFolder
+from matrix.results.matrix import Matrix
+from matrix.results.surface import Surfaces
+from matrix.results.writer import ResultsWriter
+from matrix.runs.plan import plan
+from matrix.runs.runner import Runner
+from matrix.runs.sweep import Sweep
+from matrix.versions import Version
+
+
+@dataclass(frozen=True)
+class FilledResults:
+    """The results with their gaps filled, and the `versions` that were asked for."""
+
+    matrix: Matrix
+    surfaces: Surfaces
+    versions: list[Version]
+
+
+def fill_gaps(
+    runner: Runner, matrix: Matrix, surfaces: Surfaces, typed: Sequence[str], patterns: Sequence[str], *, read: bool
+) -> FilledResults:
+    """Run the probes that match `patterns`, and if `read` the readers, where they have no fresh result."""
+    catalogue = load_catalogue()
+    probes = choose_probes(catalogue, patterns) if patterns else []
+    releases = {release.version: release for release in runner.supply.resolve(typed)}
+    planned = plan(matrix, surfaces if read else None, releases.values(), probes)
+    if not planned:
+        return FilledResults(matrix, surfaces, list(releases))
+
+    runner.supply.note(f"Measuring {', '.join(str(work.release.version) for work in planned)}, which the results lack")
+    with tempfile.TemporaryDirectory(prefix="codex-matrix-") as scratch:
+        writer = ResultsWriter(ResultsFolder(Path(scratch)))
+        writer.matrix, writer.surfaces = matrix, surfaces
+        writer.describe((probe.info for probe in catalogue), {version: releases[version].date for version in releases})
+        # With no neighbours to fetch, a verdict that differs from theirs is confirmed on this side alone.
+        sweep = Sweep(runner, writer, releases)
+        sweep.run(planned)
+    if sweep.tally.faults:
+        raise FaultError(f"The measurement failed: {'; '.join(sweep.tally.faults)}")
+    return FilledResults(writer.matrix, writer.surfaces, list(releases))

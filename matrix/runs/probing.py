@@ -1,0 +1,45 @@
+"""Run probes on releases or on a local build, and store nothing."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from matrix.catalogue import Probe
+from matrix.harness.tasks import Outcome
+from matrix.releases.registry import Release
+from matrix.releases.supply import Build
+from matrix.runs.jobs import ProbeJob, slow_first
+from matrix.runs.runner import Runner
+
+
+@dataclass
+class Probed:
+    """The outcomes, by release and then in the probes' order, and why some releases have none."""
+
+    outcomes: dict[ProbeJob, Outcome] = field(default_factory=dict)
+    unavailable: dict[str, str] = field(default_factory=dict)
+    faults: list[str] = field(default_factory=list)
+
+
+def probe_build(runner: Runner, probes: Sequence[Probe], build: Build, on_outcome: Callable[[], None]) -> Probed:
+    jobs = [runner.job(probe, build) for probe in probes]
+    outcomes = {}
+    for job, outcome in runner.run(slow_first(jobs)):
+        outcomes[job] = outcome
+        on_outcome()
+    return Probed({job: outcomes[job] for job in jobs})
+
+
+def probe_releases(
+    runner: Runner, probes: Sequence[Probe], releases: Sequence[Release], on_outcome: Callable[[], None]
+) -> Probed:
+    probed = Probed()
+    for run in runner.each(releases, lambda _, build: [runner.job(probe, build) for probe in probes], on_outcome):
+        run.lease.close()
+        probed.outcomes |= sorted(run.probe_outcomes().items(), key=lambda pair: probes.index(pair[0].probe))
+        if run.unavailable:
+            probed.unavailable[run.release.version.name] = run.unavailable
+        elif run.problem:
+            probed.faults.append(f"{run.release.version} was not run: {run.problem}")
+        elif len(releases) > 1:
+            runner.supply.note(f"Probed {run.release.version}")
+    return probed
