@@ -1,4 +1,5 @@
 import json
+import random
 import shutil
 import subprocess
 from pathlib import Path
@@ -37,6 +38,8 @@ versions = numbers.map(lambda core: Version.parse(".".join(map(str, core))))
         ("0.9.0 || >=0.160.1", "0.9.0 0.160.1"),
         ("0.158.0, 0.9.0", "0.9.0 0.158.0"),
         ("0.160.0-alpha.2..0.160.0", "0.160.0-alpha.2 0.160.0-alpha.10 0.160.0"),
+        ("alpha", "0.161.0-alpha.1.2"),
+        (">=0.150,!=0.160.0,!=0.150", "0.158.0 0.160.1"),
         ("all", NAMES),
     ],
 )
@@ -53,6 +56,7 @@ def test_what_people_type(typed, expected):
         ("0.158.0.1", "Cannot read"),
         ("../../etc", "Cannot read"),
         ("", "Cannot read"),
+        pytest.param(" " * 100_000, "at most 50,000", id="spaces"),
     ],
 )
 def test_what_names_nothing_gets_a_hint(typed, hint):
@@ -83,11 +87,49 @@ def test_a_printed_range_selects_what_it_was_made_from(marks):
     assert set(select([npm_range(sorted(marks), chosen)], marks)) == chosen
 
 
+def npm_matches(ranges, names):
+    """The answers of the `semver` package inside npm itself."""
+    npm = Path(shutil.which("npm")).resolve().parent
+    script = """
+        const semver = require(require.resolve("semver", {paths: [process.argv[1]]}));
+        const [ranges, names] = JSON.parse(require("fs").readFileSync(0));
+        console.log(JSON.stringify(ranges.map((range) => names.filter((name) => semver.satisfies(name, range)))));
+    """
+    return json.loads(subprocess.check_output(["node", "-e", script, npm], input=json.dumps([ranges, names]).encode()))
+
+
 def test_npm_reads_a_range_as_we_mean_it():
     stable = [version for version in KNOWN if version.stable]
     chosen = [stable[0], *stable[2:4], *stable[5:]]
-    npm = Path(shutil.which("npm")).resolve().parent
-    script = "const [n, r, v] = process.argv.slice(1), s = require(require.resolve('semver', {paths: [n]}));"
-    script += "console.log(JSON.stringify(v.split(' ').filter((one) => s.satisfies(one, r))))"
-    answer = subprocess.check_output(["node", "-e", script, npm, npm_range(stable, chosen), NAMES])
-    assert json.loads(answer) == [version.name for version in chosen]
+    assert npm_matches([npm_range(stable, chosen)], NAMES.split()) == [[version.name for version in chosen]]
+
+
+def test_ranges_get_the_answers_of_nodes_own_semver():
+    dice = random.Random(1)
+    cores = [f"{major}.{minor}.{patch}" for major in (0, 1) for minor in (0, 144, 160) for patch in (0, 1, 2)]
+    names = [core + tag for core in cores for tag in ("-alpha.2", "-alpha.10", "")]
+
+    def operand():
+        major, minor, patch = dice.choice(cores).split(".")
+        rest = ["", ".x", f".{minor}", f".{minor}.X", f".{minor}.*", f".{minor}.{patch}-0"]
+        return major + dice.choice([*rest, *(f".{minor}.{patch}{tag}" for tag in ("", "", "-alpha.2", "-alpha.5"))])
+
+    def comparator():
+        return dice.choice([">", ">=", "<", "<=", "^", "~", "~>"]) + dice.choice(["", " "]) + operand()
+
+    def alternative():
+        return dice.choice([comparator(), f"{comparator()} {comparator()}", f"{operand()} - {operand()}"])
+
+    ranges = [alternative() for _ in range(1500)]
+    ranges += [f"{alternative()} || {dice.choice([alternative(), operand()])}" for _ in range(500)]
+    ranges += ["*", "x", "<0.160.0-0", "0.144.X", "~>0.144.1", "0.144.1 ||", "|| 0.144.1", "0.155.0 || 0.160.1"]
+
+    def ours(text):
+        try:
+            return [version.name for version in select([text], map(Version.parse, names))]
+        except UsageError as error:
+            return [] if "No release" in str(error) else str(error)
+
+    expected = dict(zip(ranges, npm_matches(ranges, names), strict=True))
+    assert {text: (ours(text), answer) for text, answer in expected.items() if ours(text) != answer} == {}
+    assert sum(map(bool, expected.values())) > 1000

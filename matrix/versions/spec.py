@@ -1,146 +1,152 @@
-"""What people type or paste after `--version`."""
+"""What people type or paste after `--version`: our own forms, and npm's ranges, which node-semver answers."""
 
 import bisect
-import operator
+import dataclasses
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 from matrix.errors import UsageError
+from matrix.text import shorten
 from matrix.versions.name import Version
 
+Tags = Mapping[str, Version]
+
+MAX_LENGTH = 50_000
+_MAX_RANGE_LENGTH = 256
 _DECORATION = re.compile(
-    r"(?:@openai/)?codex(?:-cli)?(?:@|\s+)|\b(?:rust-)?v(?=\d)|-(?:linux|darwin|win32)-(?:x64|arm64)\b",
-    re.IGNORECASE,
+    r"(?:@openai/)?codex(?:-cli)?[@ ]|\b(?:rust-)?v(?=\d)|-(?:linux|darwin|win32)-(?:x64|arm64)\b", re.IGNORECASE
 )
-_TERM = re.compile(r"(>=|<=|==|!=|>|<|=|\^|~=?)?\s*([\w.*-]+)[\s,]*")
-_PARTIAL = re.compile(r"(\d{1,16}(?:\.\d{1,16})?)(?:\.[x*])*", re.ASCII)
-_TAG = re.compile(r"[a-z][a-z-]*")
-_COMPARISONS: dict[str, Callable[[Any, Any], bool]] = {
-    "=": operator.eq,
-    "!=": operator.ne,
-    ">=": operator.ge,
-    "<=": operator.le,
-    ">": operator.gt,
-    "<": operator.lt,
-}
+_LIST = re.compile(r"[\w.-]+(?: ?, ?[\w.-]+)+")
+_TAG = re.compile(r"(?<![\w.+-])[a-z][a-z-]+(?![\w.])", re.IGNORECASE)
+_NUMBER = re.compile(r"(?<![\w.-])(\d{1,16})(?:\.(\d{1,16}))?(?:\.(\d{1,16})(-[\w.-]+)?)?", re.ASCII)
+_ONE_RELEASE = re.compile(r"=? ?([a-z][a-z-]+|\d+(?:\.\d+){0,2}|\d+\.\d+\.\d+-[\w.-]+)", re.IGNORECASE)
+_EXCLUSION = re.compile(r"!= ?(\S+)")
 _EXAMPLES = "Give a version (0.158.0 or 0.158), latest, all, or a range (0.150..0.160 or '>=0.150,<0.160')."
 
 
 @dataclass(frozen=True)
-class _Bound:
-    comparison: str
-    operand: str
-
-    def admits(self, version: Version, tags: Mapping[str, Version]) -> bool:
-        compare = _COMPARISONS[self.comparison]
-        if partial := _PARTIAL.fullmatch(self.operand):
-            # As in npm, `0.160` stands for all of 0.160.x.
-            prefix = tuple(map(int, partial[1].split(".")))
-            return compare(version.core[: len(prefix)], prefix)
-        return compare(version, self.version(tags))
-
-    def version(self, tags: Mapping[str, Version]) -> Version:
-        if _TAG.fullmatch(self.operand):
-            if self.operand not in tags:
-                raise UsageError(f"There is no release tagged {self.operand!r}. {_EXAMPLES}")
-            return tags[self.operand]
-        if partial := _PARTIAL.fullmatch(self.operand):
-            return Version.parse(".".join([*partial[1].split("."), "0", "0"][:3]))
-        return Version.parse(self.operand)
-
-
-@dataclass(frozen=True)
 class Spec:
-    """One version, or a range whose bounds must all hold. With no bounds it is every release."""
+    """One version or range, as typed in `text` and as the npm range `npm`, in which tags may stand for versions.
+
+    `form` says what sets it apart from npm: `single` is the newest match alone, `all` takes prereleases too, and so
+    does `between` if one of its ends is one. An `alternative` stood beside `||`, and need not match anything itself.
+    """
 
     text: str
-    bounds: tuple[_Bound, ...]
-    single: bool = False
+    npm: str
+    form: Literal["npm", "single", "between", "all"] = "npm"
+    alternative: bool = False
 
     @staticmethod
     def parse(typed: str) -> list["Spec"]:
-        """One spec for each alternative in `typed`."""
-        plain = _DECORATION.sub("", typed.strip().strip("'\"`")).strip()
-        listed = re.fullmatch(r"[\w.-]+(?:\s*,\s*[\w.-]+)+", plain)
-        try:
-            return [_parse_one(part.strip()) for part in plain.split("," if listed else "||")]
-        except ValueError:
-            raise UsageError(f"Cannot read {typed!r} as a version. {_EXAMPLES}") from None
+        """One spec for each member of a list, or each alternative of a range."""
+        if len(typed) > MAX_LENGTH:
+            raise UsageError(f"A version or a list of them may have at most {MAX_LENGTH:,} characters. {_EXAMPLES}")
+        plain = _DECORATION.sub("", " ".join(typed.split()).strip("'\"`")).strip()
+        parts = plain.split("," if _LIST.fullmatch(plain) else "||")
+        specs = [_parse_one(part.strip(), alternative="||" in plain) for part in parts]
+        if not plain or not all(spec._is_valid() for spec in specs):
+            raise UsageError(f"Cannot read {shorten(typed, 80)!r} as a version. {_EXAMPLES}")
+        return specs
 
     @property
     def exact(self) -> Version | None:
         """The release that this names without help from a list of releases."""
         try:
-            return Version.parse(self.bounds[0].operand) if self.single else None
+            return Version.parse(self.npm) if self.form == "single" else None
         except ValueError:
             return None
 
-    def matches(self, known: Sequence[Version], tags: Mapping[str, Version]) -> list[Version]:
+    def matches(self, known: Sequence[Version], tags: Tags) -> list[Version]:
         """The chosen releases among `known`, which is sorted."""
-        wants_prereleases = not self.bounds or any(not bound.version(tags).stable for bound in self.bounds)
-        found = [
-            version
-            for version in known
-            if (version.stable or wants_prereleases) and all(bound.admits(version, tags) for bound in self.bounds)
-        ]
-        return found[-1:] if self.single else found
+        if self.form == "all":
+            return list(known)
+        spec = self.with_tags(tags)
+        if exact := spec.exact:
+            return [exact] if exact in known else []
+        prereleases = self.form == "between" and not all(version.stable for version in spec.mentioned())
+        found = _in_range(known, _EXCLUSION.sub("", spec.npm), prereleases=prereleases)
+        for excluded in _EXCLUSION.findall(spec.npm):
+            found = sorted(set(found) - set(_in_range(found, excluded)))
+        return found[-1:] if self.form == "single" else found
 
+    def with_tags(self, tags: Tags) -> "Spec":
+        """The same, with each tag replaced by its release."""
 
-def _parse_one(text: str) -> Spec:
-    if text.lower() in ("all", "*"):
-        return Spec(text, ())
-    if len(ends := re.split(r"\s*\.\.\.?\s*|\s+-\s+", text)) == 2 and any(ends):
-        return Spec(text, tuple(_bound(sign, end) for sign, end in zip((">=", "<="), ends, strict=True) if end))
-    terms = _TERM.findall(text)
-    if not terms or _TERM.sub("", text) or (len(terms) > 1 and not all(sign for sign, _ in terms)):
-        raise ValueError(text)
-    bounds = []
-    for sign, operand in terms:
-        if sign in ("^", "~", "~="):
-            kept = 1 if sign == "^" and not operand.startswith("0.") else 2
-            bounds += [_bound(">=", operand), _bound("=", ".".join(operand.split(".")[:kept]))]
-        else:
-            bounds.append(_bound("=" if sign in ("", "==") else sign, operand))
-    single = len(bounds) == 1 and bounds[0].comparison == "=" and not text.endswith((".x", ".*"))
-    return Spec(text, tuple(bounds), single)
+        def release(tag: re.Match[str]) -> str:
+            if tag[0].lower() not in tags:
+                raise UsageError(f"There is no release tagged {tag[0]!r}. {_EXAMPLES}")
+            return tags[tag[0].lower()].name
 
+        return dataclasses.replace(self, npm=_TAG.sub(release, self.npm))
 
-def _bound(comparison: str, operand: str) -> _Bound:
-    if _TAG.fullmatch(operand.lower()):
-        return _Bound(comparison, operand.lower())
-    if not _PARTIAL.fullmatch(operand):
-        Version.parse(operand)
-    return _Bound(comparison, operand)
+    def mentioned(self) -> list[Version]:
+        """The versions that it names, in order, with zeros for the numbers that it leaves out."""
+        numbers = _NUMBER.findall(self.npm)
+        return [Version.parse(f"{major}.{minor or 0}.{patch or 0}{tag}") for major, minor, patch, tag in numbers]
+
+    def _is_valid(self) -> bool:
+        if len(self.npm) > _MAX_RANGE_LENGTH:
+            return False
+        try:
+            self.mentioned()
+            if not (self.exact or self.form == "all" or _TAG.fullmatch(self.npm)):
+                _in_range([], _TAG.sub("0.0.0", self.npm).replace("!=", "="))
+        except ValueError:
+            return False
+        return True
 
 
 def select(
-    typed: Iterable[str],
-    known: Iterable[Version],
-    tags: Mapping[str, Version] | None = None,
-    *,
-    among: str = "the registry",
+    typed: Iterable[str], known: Iterable[Version], tags: Tags | None = None, *, among: str = "the registry"
 ) -> list[Version]:
     """Every release that any of `typed` names, oldest first. Each must name at least one."""
     ordered = sorted(known)
-    stable = [version for version in ordered if version.stable]
-    all_tags = {**({"latest": stable[-1]} if stable else {}), **(tags or {})}
+    # The last of each sort is the newest.
+    all_tags = {"latest" if version.stable else "alpha": version for version in ordered} | dict(tags or {})
     chosen: set[Version] = set()
-    for spec in (spec for text in typed for spec in Spec.parse(text)):
-        found = spec.matches(ordered, all_tags)
-        if not found:
-            raise UsageError(f"No release in {among} matches {spec.text!r}.{_hint(spec, ordered, all_tags)}")
-        chosen.update(found)
+    for text in typed:
+        matches = {spec: spec.matches(ordered, all_tags) for spec in Spec.parse(text)}
+        for spec, found in matches.items():
+            if not found and not (spec.alternative and any(matches.values())):
+                hint = _hint(spec.with_tags(all_tags), ordered)
+                raise UsageError(f"No release in {among} matches {spec.text!r}.{hint}")
+            chosen.update(found)
     return sorted(chosen)
 
 
-def _hint(spec: Spec, known: Sequence[Version], tags: Mapping[str, Version]) -> str:
-    if not spec.bounds or not known:
+def _parse_one(text: str, *, alternative: bool) -> Spec:
+    if text.lower() == "all":
+        return Spec(text, "*", "all", alternative)
+    ends = re.split(r" ?\.\.\.? ?", text)
+    if len(ends) == 2 and any(ends):
+        bounds = [sign + end for sign, end in zip((">=", "<="), ends, strict=True) if end]
+        return Spec(text, " ".join(bounds), "between", alternative)
+    # What Python's requirements spell differently.
+    npm = text.replace(",", " ").replace("==", "=").replace("~=", "~")
+    if release := _ONE_RELEASE.fullmatch(npm):
+        # To npm, `0.158` among alternatives is all of 0.158.x.
+        partial = re.fullmatch(r"\d+(\.\d+)?", release[1])
+        return Spec(text, release[1], "npm" if partial and alternative else "single", alternative)
+    return Spec(text, npm, "npm", alternative)
+
+
+def _in_range(versions: Iterable[Version], npm: str, *, prereleases: bool = False) -> list[Version]:
+    """Raises ValueError unless `npm` is a range."""
+    import nodesemver  # slow to import, and most commands name releases outright
+
+    comparators = nodesemver.make_range(" ".join(npm.split()), loose=False)
+    return [version for version in versions if comparators.test(version.name, include_prerelease=prereleases)]
+
+
+def _hint(spec: Spec, known: Sequence[Version]) -> str:
+    mentioned = spec.mentioned()
+    if not mentioned or not known:
         return ""
-    first, last = spec.bounds[0], spec.bounds[-1]
-    wanted = first.version(tags)
-    if first.comparison == ">=" and last.comparison == "<=" and wanted > last.version(tags):
+    wanted = mentioned[0]
+    if spec.form == "between" and wanted > mentioned[-1]:
         return " Put the older version first."
     candidates = [version for version in known if version.stable or not wanted.stable]
     place = bisect.bisect(candidates, wanted)
