@@ -1,12 +1,12 @@
 """HTTP to the registry: credentials, proxies, redirects and retries."""
 
 import os
-import time
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
 
 import requests
+import tenacity
 
 from matrix import __version__
 from matrix.errors import FaultError, UsageError
@@ -28,43 +28,55 @@ class TransientError(Exception):
 
 
 class NotFoundError(FaultError):
-    pass
+    """The registry does not have the file."""
 
 
 class Client:
+    """Fetches from one registry as npm would, by npm's settings."""
+
     def __init__(self, config: NpmConfig, registry: str, notify: Callable[[str], None]) -> None:
         self._config = config
         self._registry = urlsplit(registry)
         self._notify = notify
-        self._retries = int(self._number("fetch-retries", 4))
-        self._first_pause = self._number("fetch-retry-mintimeout", 500) / 1000
+        self._attempts = 1 + int(self._number("fetch-retries", 4))
+        self._back_off = tenacity.wait_exponential(multiplier=self._number("fetch-retry-mintimeout", 500) / 1000)
         self._timeout = self._number("fetch-timeout", 30_000) / 1000 or None
 
     def get(self, url: str, consume: Callable[[Iterator[bytes], int | None], T]) -> T:
         """Give `consume` the body and its length; start over when either side raises TransientError."""
-        attempt = 0
-        while True:
-            attempt += 1
-            try:
-                with requests.Session() as session, self._open(session, url) as response:
-                    length = response.headers.get("Content-Length", "")
-                    return consume(response.iter_content(1 << 20), int(length) if length.isdecimal() else None)
-            except requests.exceptions.SSLError as error:
-                raise FaultError(
-                    f"Cannot verify {url}: {_root_cause(error)}. Set npm's `cafile` to your CA's certificate."
-                ) from None
-            except requests.RequestException as error:
-                failure = TransientError(_root_cause(error))
-            except TransientError as error:
-                failure = error
-            if attempt > self._retries:
-                raise FaultError(
-                    f"Gave up on {url} after {attempt} attempts: {failure}. "
-                    "Check the network and npm's registry setting, then try again."
-                )
-            pause = min(max(self._first_pause * 2 ** (attempt - 1), failure.retry_after), _LONGEST_PAUSE)
-            self._notify(f"{url}: {failure}; trying again in {pause:g} s")
-            time.sleep(pause)
+        retrying = tenacity.Retrying(
+            retry=tenacity.retry_if_exception_type(TransientError),
+            stop=tenacity.stop_after_attempt(self._attempts),
+            wait=self._pause,
+            before_sleep=lambda state: self._notify(
+                f"{url}: {_failure(state)}; trying again in {state.upcoming_sleep:g} s"
+            ),
+            reraise=True,
+        )
+        try:
+            result: T = retrying(self._get_once, url, consume)
+        except TransientError as error:
+            raise FaultError(
+                f"Gave up on {url} after {self._attempts} attempts: {error}. "
+                "Check the network and npm's registry setting, then try again."
+            ) from None
+        return result
+
+    def _get_once(self, url: str, consume: Callable[[Iterator[bytes], int | None], T]) -> T:
+        try:
+            with requests.Session() as session, self._open(session, url) as response:
+                length = response.headers.get("Content-Length", "")
+                return consume(response.iter_content(1 << 20), int(length) if length.isdecimal() else None)
+        except requests.exceptions.SSLError as error:
+            raise FaultError(
+                f"Cannot verify {url}: {_root_cause(error)}. Set npm's `cafile` to your CA's certificate."
+            ) from None
+        except requests.RequestException as error:
+            raise TransientError(_root_cause(error)) from None
+
+    def _pause(self, state: tenacity.RetryCallState) -> float:
+        """The back-off, or longer if the registry asks for that."""
+        return min(max(self._back_off(state), _failure(state).retry_after), _LONGEST_PAUSE)
 
     def _open(self, session: requests.Session, url: str) -> requests.Response:
         # Redirects are followed here so that each hop gets its own credentials, or none.
@@ -111,6 +123,12 @@ class Client:
         if not value.isdecimal():
             raise UsageError(f"npm's `{setting}` setting is {value!r}. Make it a whole number.")
         return float(value)
+
+
+def _failure(state: tenacity.RetryCallState) -> TransientError:
+    error = state.outcome and state.outcome.exception()
+    assert isinstance(error, TransientError)  # nothing else is retried
+    return error
 
 
 def _refusal(url: str, response: requests.Response) -> Exception:
