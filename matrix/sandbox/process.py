@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import queue
 import select
 import signal
 import time
@@ -13,10 +14,12 @@ OUTPUT_LIMIT = 16 << 20
 
 
 class OutputFlood(CellError):
-    pass
+    """A process printed more than is kept."""
 
 
 class Process:
+    """A process that the cell's agent started. Its `exit_code` is None while it runs, and negative after a signal."""
+
     def __init__(
         self, cell: CellSandbox, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
     ) -> None:
@@ -25,12 +28,15 @@ class Process:
         self.stdout = bytearray()
         self.stderr = bytearray()
         self._cell = cell
+        self._input: queue.SimpleQueue[bytes | None] | None = None
         self._started = time.monotonic()
         self._ended: float | None = None
 
         if open_stdin:
             their_stdin, ours = os.pipe()
-            self.stdin = cell.cleanup.enter_context(os.fdopen(ours, "wb", buffering=0))
+            self._input = queue.SimpleQueue()
+            cell.cleanup.callback(self.close_stdin)
+            cell.in_background(lambda: self._feed(ours))
         else:
             their_stdin = os.open(os.devnull, os.O_RDONLY)
         reading, writing = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
@@ -52,6 +58,24 @@ class Process:
     @property
     def seconds(self) -> float:
         return (self._ended or time.monotonic()) - self._started
+
+    def write(self, content: bytes) -> None:
+        """Queue `content` for its stdin. This never blocks, so a process that does not read stalls nobody."""
+        self._stdin().put(content)
+
+    def close_stdin(self) -> None:
+        self._stdin().put(None)
+
+    def _stdin(self) -> "queue.SimpleQueue[bytes | None]":
+        if not self._input:
+            raise CellError(f"the stdin of {self.argv[0]} is /dev/null. Start it with open_stdin=True")
+        return self._input
+
+    def _feed(self, pipe: int) -> None:
+        with contextlib.suppress(BrokenPipeError), os.fdopen(pipe, "wb") as stdin:
+            while (content := self._stdin().get()) is not None:
+                stdin.write(content)
+                stdin.flush()
 
     def signal(self, number: signal.Signals, *, group: bool = False) -> None:
         with contextlib.suppress(ProcessLookupError):

@@ -7,7 +7,7 @@ import signal
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 from matrix.harness import journal
 from matrix.harness.drivers.run import Run, arrives
@@ -18,16 +18,21 @@ from matrix.sandbox.folder import Folder
 Message = dict[str, Any]
 
 _METHOD_NOT_FOUND = -32601
+_ENDS_OF_TURN = ("turn/completed", "codex/event/task_complete")
 _UNKNOWN_VARIANT = re.compile(r"unknown variant `([^`]+)`, expected (.*)")
 
 
 class RpcError(Exception):
+    """app-server answered a call with an error."""
+
     def __init__(self, method: str, message: str) -> None:
         super().__init__(f"{method}: {message}")
         self.message = message
 
 
 class AppServer:
+    """An initialized `codex app-server`, driven as a host app would."""
+
     def __init__(self, cell: CellSandbox, launch: Callable[[], Run], cwd: str, experimental: bool) -> None:
         self._cell = cell
         self._launch = launch
@@ -37,6 +42,7 @@ class AppServer:
         self._sent: list[str] = []
         self._messages: list[Message] = []
         self._parsed = 0
+        self._answered: list[object] = []
         self._slowest = 0.0
         journal.current.get().attach("app-server-input.jsonl", lambda: "".join(self._sent))
         self._connect()
@@ -104,6 +110,28 @@ class AppServer:
         """The params of each notification of one method so far."""
         return [message["params"] for message in self.messages if message.get("method") == method]
 
+    @property
+    def unanswered(self) -> list[Message]:
+        """The requests that the server has sent us, such as for approval, and that we have not answered."""
+        asked = (message for message in self.messages if "method" in message and "id" in message)
+        return [request for request in asked if request["id"] not in self._answered]
+
+    def wait_for_request(self, method: str = "") -> Message:
+        """The oldest unanswered request from the server, of one method or of any."""
+        __tracebackhide__ = True
+
+        def waiting() -> list[Message]:
+            return [request for request in self.unanswered if method in ("", request["method"])]
+
+        self.wait_until(waiting, f"a request {method or 'from the server'}")
+        return waiting()[0]
+
+    def respond(self, request: Message, /, **result: Any) -> None:
+        """Answer a request from the server: `respond(request, decision="accept")`."""
+        journal.note(f"answered {request['method']} with {json.dumps(result)}")
+        self._answered.append(request["id"])
+        self._send({"id": request["id"], "result": result})
+
     def wait_for(self, matches: Callable[[Message], object], what: str, *, after: int = 0) -> Message:
         """The first message that matches, skipping the first `after`."""
         __tracebackhide__ = True
@@ -117,15 +145,14 @@ class AppServer:
         if not holds():
             raise self._exited(what)
 
-    def end_of_turn(self, *, after: int) -> Message:
+    def end_of_turn(self, *, after: int = 0) -> Message:
         """The turn of the first `turn/completed`, skipping the first `after` messages."""
         __tracebackhide__ = True
 
         def completed() -> list[Message]:
             return [message for message in self.messages[after:] if message.get("method") == "turn/completed"]
 
-        ends = ("turn/completed", "codex/event/task_complete")
-        self.wait_for(lambda message: message.get("method") in ends, "the turn to complete", after=after)
+        self.wait_for(lambda message: message.get("method") in _ENDS_OF_TURN, "the turn to complete", after=after)
         if not arrives(self._cell, completed, "turn/completed", 0):
             raise Unsupported("app-server ends a turn with the older task_complete event, never with turn/completed")
         return dict(completed()[0]["params"]["turn"])
@@ -137,19 +164,22 @@ class AppServer:
 
     def stop(self) -> None:
         """Close its stdin, as a host app would, and end it if it then only idles."""
-        self._run.process.stdin.close()
+        self._run.process.close_stdin()
         if not arrives(self._cell, self._has_exited, "app-server to exit", 0):
             self._run.signal(signal.SIGTERM)
         self._run.wait()
 
-    def restart(self) -> None:
+    def restart(self) -> Self:
+        """Stop it, and go on with a new process."""
         self.stop()
         self._connect()
+        return self
 
     def _connect(self) -> None:
         self._run = self._launch()
         self._messages = []
         self._parsed = 0
+        self._answered = []
         client = {"name": "codex_matrix", "title": "codex-matrix", "version": "1"}
         extra = {"capabilities": {"experimentalApi": True}} if self._experimental else {}
         self.request("initialize", clientInfo=client, **extra)
@@ -169,10 +199,7 @@ class AppServer:
 
     def _send(self, message: Message) -> None:
         self._sent.append(json.dumps(message) + "\n")
-        try:
-            self._run.process.stdin.write(self._sent[-1].encode())
-        except BrokenPipeError:
-            raise self._exited(f"reading {message['method']}") from None
+        self._run.process.write(self._sent[-1].encode())
 
     def _has_exited(self) -> bool:
         return self._run.exit_code is not None
@@ -183,12 +210,12 @@ class AppServer:
 
 
 class ServerExited(ControlFailed):
-    pass
+    """app-server exited while something was expected of it."""
 
 
 @dataclass(frozen=True)
 class Thread:
-    """`reply` is what `thread/start` or `thread/resume` returned."""
+    """A conversation on an app-server. `reply` is what `thread/start` or `thread/resume` returned."""
 
     server: AppServer
     reply: Message
@@ -202,22 +229,37 @@ class Thread:
         started = self.server.request("turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params)
         return str(started["turn"]["id"])
 
-    def turn(self, text: str, **params: Any) -> list[Message]:
-        """Run a turn, which must complete. Returns its completed items."""
+    def turn(self, text: str, *, decision: str | None = None, **params: Any) -> list[Message]:
+        """Run a turn, which must complete, answering each approval request with `decision`. Returns its items."""
         __tracebackhide__ = True
         start = len(self.server.messages)
         self.start_turn(text, **params)
+        if decision:
+            self._decide_until_the_end(decision, start)
         turn = self.server.end_of_turn(after=start)
         if turn["status"] != "completed":
             raise ControlFailed(f"the turn ended as {turn['status']}: {turn.get('error')}")
 
         def items(method: str) -> list[Message]:
-            return [m["params"]["item"] for m in self.server.messages[start:] if m.get("method") == method]
+            messages = self.server.messages[start:]
+            return [message["params"]["item"] for message in messages if message.get("method") == method]
 
         # A command's item can complete after its turn has.
         running = {item["id"] for item in items("item/started") if item["type"] == "commandExecution"}
         self.server.wait_until(lambda: running <= {item["id"] for item in items("item/completed")}, "commands to end")
         return items("item/completed")
+
+    def _decide_until_the_end(self, decision: str, start: int) -> None:
+        def approvals() -> list[Message]:
+            return [request for request in self.server.unanswered if request["method"].endswith("/requestApproval")]
+
+        def ended() -> bool:
+            return any(message.get("method") in _ENDS_OF_TURN for message in self.server.messages[start:])
+
+        while not ended():
+            self.server.wait_until(lambda: approvals() or ended(), "the turn to complete")
+            for request in approvals():
+                self.server.respond(request, decision=decision)
 
 
 def _answers(message: Message, number: int) -> bool:

@@ -31,6 +31,8 @@ def arrives(cell: CellSandbox, done: Callable[[], object], what: str, control_se
 
 
 class Run:
+    """A command in a cell, with its output and the model requests that were made while it ran."""
+
     def __init__(
         self,
         cell: CellSandbox,
@@ -98,6 +100,19 @@ class Run:
         """The `--json` events of one type."""
         events = (json.loads(line) for line in self.stdout.split("\n") if line.startswith("{"))
         return [event for event in events if event.get("type") == kind]
+
+    def write(self, content: str | bytes) -> Self:
+        """Send text to its stdin, which must have been opened with `open_stdin=True`."""
+        data = content.encode() if isinstance(content, str) else content
+        journal.note(f"stdin: {data.decode(errors='replace')!r}")
+        self.process.write(data)
+        return self
+
+    def close_stdin(self) -> Self:
+        """Give it the end of its input, once it has read what was written."""
+        journal.note("stdin closed")
+        self.process.close_stdin()
+        return self
 
     def signal(self, number: signal.Signals) -> None:
         journal.note(f"sent {number.name}")

@@ -56,17 +56,21 @@ def call(tool: str, arguments: Mapping[str, Any] | None = None) -> Reply:
     return respond
 
 
-def run(command: str, *, login: bool | None = None) -> Reply:
-    """Run a shell command, allowing it long enough that a slow machine does not cut it short."""
+def run(command: str, *, login: bool | None = None, escalate: bool = False) -> Reply:
+    """Run a shell command, allowing it long enough that a slow machine does not cut it short.
+
+    With `escalate`, the model asks to run it outside the sandbox, which takes the user's approval.
+    """
 
     def respond(request: Request) -> Response:
-        options = {} if login is None else {"login": login}
+        escalation = _escalation(request) if escalate else {}
+        options = escalation if login is None else {"login": login, **escalation}
         if request.tool("exec_command"):
             return call("exec_command", {"cmd": command, "yield_time_ms": 30_000, **options})(request)
         if request.tool("shell_command"):
             return call("shell_command", {"command": command, "timeout_ms": 30_000, **options})(request)
         argv = ["bash", "-c" if login is False else "-lc", command]
-        return call("shell", {"command": argv, "timeout_ms": 30_000})(request)
+        return call("shell", {"command": argv, "timeout_ms": 30_000, **escalation})(request)
 
     return respond
 
@@ -114,6 +118,13 @@ def incomplete(reason: str) -> Reply:
         return Response([*start, {"type": "response.incomplete", "response": response}])
 
     return respond
+
+
+def _escalation(request: Request) -> dict[str, Any]:
+    reason = {"justification": "It cannot run in the sandbox."}
+    if any("with_escalated_permissions" in json.dumps(tool.spec) for tool in request.tools):
+        return {"with_escalated_permissions": True, **reason}
+    return {"sandbox_permissions": "require_escalated", **reason}
 
 
 def _message(request: Request, text: str) -> Event:
