@@ -17,7 +17,7 @@ def test_a_real_regression_from_end_to_end(cli):
     assert row["seconds"] > 0
     kept = contents(cli.folder / "codex-matrix-evidence/0.158.0" / AGENTS)
     assert len(json.loads(kept["01-requests.json"])) == 3
-    assert b"Reply number 1." in kept["02-command.txt"]
+    assert b"Reply number 1." in kept["03-command.txt"]
 
 
 def test_a_real_binary_with_its_own_sandbox(cli):
