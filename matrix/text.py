@@ -5,6 +5,7 @@ import re
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Controls, direction overrides, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_WORKFLOW_COMMAND = re.compile(r"##(?=\[)|(?<!\S):(?=:)")
 
 
 def printable(text: str) -> str:
@@ -18,6 +19,17 @@ def one_line(text: str, limit: int = 300) -> str:
 
 def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def without_middle(text: str, limit: int) -> str:
+    """Shortened in the middle, because a long error ends with its cause."""
+    end = limit // 2
+    return text if len(text) <= limit else f"{text[: limit - end - 1]}…{text[-end:]}"
+
+
+def for_log(text: str) -> str:
+    """Printable, and without anything that GitHub Actions would take for a workflow command."""
+    return _WORKFLOW_COMMAND.sub(r"\g<0> ", printable(text))
 
 
 def last_line(text: str) -> str:

@@ -2,10 +2,12 @@
 
 import ast
 import hashlib
-from collections.abc import Iterable, Iterator
+import re
+from collections.abc import Iterable
 
 # Raise this when a change to the harness could change a verdict: every stored cell becomes stale.
 HARNESS_REVISION = 1
+_PYTEST_CALLS = re.compile(r"pytest|(setup|teardown)_?(module|function)", re.IGNORECASE)
 
 
 def fingerprint(function: ast.FunctionDef, module: ast.Module, helpers: Iterable[ast.Module], extra: str) -> str:
@@ -13,12 +15,14 @@ def fingerprint(function: ast.FunctionDef, module: ast.Module, helpers: Iterable
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
 
 
-def uses(function: ast.FunctionDef, module: ast.Module) -> list[ast.stmt]:
+def uses(function: ast.stmt, module: ast.Module) -> list[ast.stmt]:
     """The function and the module's own definitions that it reaches, in the order of the file."""
     reached: list[ast.stmt] = [function]
     for statement in reached:
         names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-        names |= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}  # fixtures
+        # A fixture is asked for by an argument, or by a string as in `usefixtures`.
+        names |= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
+        names |= _strings(statement)
         reached += [other for other in module.body if other not in reached and names & _defined(other)]
     return sorted(reached, key=lambda statement: statement.lineno)
 
@@ -27,16 +31,40 @@ def is_probe_decorator(node: object) -> bool:
     return isinstance(node, ast.Call) and ast.unparse(node.func) in ("probe", "matrix.probe")
 
 
-def _needed(function: ast.FunctionDef, module: ast.Module) -> Iterator[ast.AST]:
-    reached = uses(function, module)
-    for statement in module.body:
-        if isinstance(statement, ast.Import | ast.ImportFrom) or _is_docstring(statement):
-            continue
-        acts_unasked = not _defined(statement) or "autouse" in "".join(
-            map(ast.unparse, getattr(statement, "decorator_list", ()))
-        )
-        if statement in reached or acts_unasked:
-            yield statement
+def _needed(function: ast.FunctionDef, module: ast.Module) -> list[ast.stmt]:
+    """Whatever in its file can affect a probe: what it reaches, what acts unasked, and what that reaches in turn."""
+    roots = [function, *filter(_acts_unasked, module.body)]
+    reached = {statement for root in roots for statement in uses(root, module)}
+    return [statement for statement in module.body if statement in reached and not _is_docstring(statement)]
+
+
+def _acts_unasked(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.Import):
+        return any(alias.asname for alias in statement.names)
+    if isinstance(statement, ast.ImportFrom):  # a name from `matrix` can mean only one thing
+        return statement.module not in ("matrix", "typing") or any(alias.asname for alias in statement.names)
+    decorators = "".join(map(ast.unparse, getattr(statement, "decorator_list", ())))
+    names = _defined(statement)
+    if isinstance(statement, ast.Assign | ast.AnnAssign) and not _only_binds_names(statement):
+        return True
+    return not names or "autouse" in decorators or _is_named_fixture(decorators) or any(map(_PYTEST_CALLS.match, names))
+
+
+def _is_named_fixture(decorators: str) -> bool:
+    return "fixture(" in decorators and "name=" in decorators
+
+
+def _only_binds_names(assignment: ast.Assign | ast.AnnAssign) -> bool:
+    """False for `os.environ[NAME] = ...`, and for `_ = LIST.pop()`."""
+    targets = assignment.targets if isinstance(assignment, ast.Assign) else [assignment.target]
+    changes_an_object = any(isinstance(target, ast.Attribute | ast.Subscript) for target in targets)
+    return not changes_an_object and not any(isinstance(node, ast.Call) for node in ast.walk(assignment))
+
+
+def _strings(statement: ast.stmt) -> set[str]:
+    return {
+        node.value for node in ast.walk(statement) if isinstance(node, ast.Constant) and isinstance(node.value, str)
+    }
 
 
 def _defined(statement: ast.stmt) -> set[str]:

@@ -1,6 +1,7 @@
 """From files and folders to probes."""
 
 import ast
+import hashlib
 import importlib.util
 import os
 import re
@@ -22,7 +23,8 @@ _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 class Probe:
     """A probe function, found in its source.
 
-    `root` is the file or folder that was named, and all that a run may see besides `helpers`.
+    `root` is the file or folder that was named, and all that a run may see besides `helpers`. A probe with a
+    `defect` cannot mean what it seems to, and is never run.
     """
 
     info: ProbeInfo
@@ -31,6 +33,7 @@ class Probe:
     line: int
     root: Path
     helpers: tuple[Path, ...]
+    defect: str | None
 
     @property
     def id(self) -> str:
@@ -57,7 +60,8 @@ def load_probes(roots: Sequence[Path], *, strict: bool = False) -> list[Probe]:
         if not root.exists():
             raise UsageError(f"{root} does not exist. Give a Python file of probes, or a folder of them.")
         files = [root] if root.is_file() else [path for path in files_under(root) if path.suffix == ".py"]
-        probes = [probe for path in files for probe in _read_file(path, root, strict=strict)]
+        data = "" if root.is_file() else _digest_of_data(root)
+        probes = [probe for path in files for probe in _read_file(path, root, data, strict=strict)]
         if not probes:
             raise UsageError(f"{root} has no function named test_*. `codex-matrix new ID` writes a starter.")
         for probe in probes:
@@ -78,10 +82,29 @@ def files_under(folder: Path) -> Iterator[Path]:
         yield from (path for name in sorted(names) if name[0] != "." and (path := Path(parent, name)).is_file())
 
 
-def _read_file(path: Path, root: Path, *, strict: bool) -> Iterator[Probe]:
+def _digest_of_data(root: Path) -> str:
+    """A hash of the files beside the probes that are not Python. Any probe could read any of them."""
+    digests = []
+    for path in files_under(root):
+        if path.suffix != ".py":
+            with path.open("rb") as file:
+                digests.append(f"{path.relative_to(root)} {hashlib.file_digest(file, 'sha256').hexdigest()}")
+    return "\n".join(digests)
+
+
+def _defect(statements: list[ast.stmt]) -> str | None:
+    for node in (node for statement in statements for node in ast.walk(statement)):
+        if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
+            return f"the assert on line {node.lineno} is of a tuple, which is always true. Remove its parentheses"
+    return None
+
+
+def _read_file(path: Path, root: Path, data: str, *, strict: bool) -> Iterator[Probe]:
     source, module = _parse(path)
     base = root.parent if root == path else root
     relative = path.relative_to(base)
+    if re.search(r"\[|::", relative.as_posix()):
+        raise UsageError(f"{path}: pytest cannot run a file with `[` or `::` in its path. Rename it.")
     helpers = _helpers(path, module, base)
     for node in module.body if path.name != "conftest.py" else ():
         if isinstance(node, ast.ClassDef | ast.AsyncFunctionDef) and node.name.lower().startswith("test"):
@@ -96,15 +119,16 @@ def _read_file(path: Path, root: Path, *, strict: bool) -> Iterator[Probe]:
                 raise ValueError("move the file into the folder of its area")
         except ValueError as error:
             raise UsageError(f"{path}:{node.lineno}: {node.name}: {error}.") from None
+        settings = (metadata["partner"] or "") + ("crashes" if metadata["crashes"] else "")
         info = ProbeInfo(
             id=_slug(node.name.removeprefix("test_")),
             area=_slug(relative.parts[0] if len(relative.parts) > 1 else "") or "custom",
             file=relative.as_posix(),
             source=_excerpt(source, uses(node, module)),
-            fingerprint=fingerprint(node, module, helpers.values(), metadata["partner"] or ""),
+            fingerprint=fingerprint(node, module, helpers.values(), settings + data),
             **metadata,
         )
-        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers))
+        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers), _defect(uses(node, module)))
 
 
 def _parse(path: Path) -> tuple[str, ast.Module]:
@@ -113,6 +137,8 @@ def _parse(path: Path) -> tuple[str, ast.Module]:
         return source, ast.parse(source, path)
     except SyntaxError as error:
         raise UsageError(f"{path}:{error.lineno or 1}: {error.msg}. Mend the syntax error.") from None
+    except (RecursionError, MemoryError):
+        raise UsageError(f"{path} is nested too deeply to read. Simplify it.") from None
     except (OSError, ValueError) as error:
         raise UsageError(f"Cannot read {path} as UTF-8 Python source: {error}") from None
 

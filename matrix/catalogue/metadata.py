@@ -21,6 +21,8 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     passes_on: str | None = None
     partner: str | None = None
     slow: bool = False
+    crashes: bool = False
+    explained: dict[str, str] = {}
 
 
 def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
@@ -58,7 +60,7 @@ def _declared(function: ast.FunctionDef) -> Declared:
 
 
 def _check(declared: Declared, fixtures: set[str]) -> None:
-    for version in filter(None, (declared.fails_on, declared.passes_on, declared.partner)):
+    for version in filter(None, (declared.fails_on, declared.passes_on, declared.partner, *declared.explained)):
         Version.parse(version)
     for report in declared.upstream:
         if not re.fullmatch(REPORT, report):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from matrix.harness.tasks import MAX_EVIDENCE_LINES
 from matrix.results.model import Observation
-from matrix.text import one_line
+from matrix.text import one_line, without_middle
 
 _VARYING = [
     (re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d[:-]\d\d[:-]\d\d(\.\d+)?Z?"), "<time>"),
@@ -16,17 +16,18 @@ _VARYING = [
     (re.compile(r"(\.tmp|codex-arg0)[A-Za-z0-9]{6}\b"), r"\1<random>"),
     (re.compile(r"(?i)\b(pid|chunk id)([\"=: ]+)[0-9a-f]+\b"), r"\1\2<n>"),
     (re.compile(r"(?i)(wall time: |duration_seconds\": ?)[\d.]+"), r"\1<n>"),
+    (re.compile(r"/work/project/(?=\S)"), "./"),
     (re.compile(r"/opt/codex-matrix/(stage/probes/\d+|lib)/"), ""),
     (re.compile(r"/[^\s'\"]*/(python[\d.]*)\b"), r"\1"),
 ]
 
 
 def normalise(text: str, limit: int = 300) -> str:
-    """One line, without what differs between two runs that did the same."""
-    text = text[: 20 * limit]
+    """One line, without what differs between two runs that did the same. A long one keeps both its ends."""
+    text = without_middle(text, 20 * limit)
     for pattern, replacement in _VARYING:
         text = pattern.sub(replacement, text)
-    return one_line(text, limit)
+    return without_middle(one_line(text, len(text)), limit)
 
 
 @dataclass
@@ -48,7 +49,7 @@ class Journal:
         lines = self.lines
         if len(lines) > MAX_EVIDENCE_LINES:
             lines = ["…", *lines[1 - MAX_EVIDENCE_LINES :]]
-        return [normalise(line, 180) for line in lines]
+        return [normalise(line, 240) for line in lines]
 
 
 current: ContextVar[Journal] = ContextVar("journal")

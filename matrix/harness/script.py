@@ -1,36 +1,26 @@
 """Run a user's own reproducer."""
 
-import contextlib
-import ctypes
-import os
 import re
-import select
 import shlex
 import signal
-from collections.abc import Callable, Iterator
+import tomllib
 from pathlib import Path
 
+from matrix.harness.drivers.codex import Codex
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ScriptResult, ScriptTask
 from matrix.sandbox.folder import Folder
 from matrix.sandbox.process import OutputFlood
-from matrix.text import printable
+from matrix.sandbox.watch import watching
+from matrix.text import one_line, printable
 
 _KEPT_OUTPUT = 20_000
-_IN_OPEN = 0x20
 
 
 def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
     codex, cell = scene.codex, scene.cell
-    codex.spawn(["cp", "-R", f"{script.files}/.", "."], shown_as="").check()
-    launchers = Folder(cell, "/work/interpreters")
-    for name, path in script.interpreters.items():
-        launchers.write(name, f'#!/bin/sh\nexec {shlex.quote(path)} "$@"\n', executable=True)
-    codex.env["PATH"] = f"{launchers}:{codex.env['PATH']}"
-    if not script.fake_model:
-        codex.spawn(["rm", codex.home.locate("config.toml")], shown_as="").check()
-        del codex.env["FAKE_API_KEY"]
-
+    _copy_in(scene, script)
+    _configure(codex, script)
     argv = [word.replace("{codex}", codex.binary) for word in script.argv]
     with watching(Path(scene.build.root, scene.build.binary)) as was_opened:
         # One stream, so that the last line is the one that a terminal would show last.
@@ -44,21 +34,37 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
             cell.faults.clear()
         run.process.signal(signal.SIGKILL, group=True)
         output = printable(run.stdout)
-        matched = bool(script.match and re.search(script.match, output, re.MULTILINE))
         exit_code = None if cut_off else run.exit_code
-        return ScriptResult(exit_code, output[-_KEPT_OUTPUT:], cut_off, was_opened(), matched)
+        return ScriptResult(exit_code, output[-_KEPT_OUTPUT:], cut_off, was_opened(), _matching_line(script, output))
 
 
-@contextlib.contextmanager
-def watching(binary: Path) -> Iterator[Callable[[], bool]]:
-    """Yields a function that tells whether anything has opened or run `binary`. In doubt, it says yes."""
-    libc = ctypes.CDLL(None)
-    descriptor = libc.inotify_init1(os.O_CLOEXEC)
-    if descriptor < 0:
-        yield lambda: True
+def _copy_in(scene: Scene, script: ScriptTask) -> None:
+    codex = scene.codex
+    codex.spawn(["cp", "-R", f"{script.files}/.", "."], shown_as="").check()
+    for name in script.shell_scripts:  # a shell takes a byte order mark or a carriage return for part of a word
+        source = codex.project.read_bytes(name)
+        codex.project.unrecorded.write(name, source.removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n"))
+    launchers = Folder(scene.cell, "/work/interpreters").unrecorded
+    for name, path in script.interpreters.items():
+        launchers.write(name, f'#!/bin/sh\nexec {shlex.quote(path)} "$@"\n', executable=True)
+    codex.env["PATH"] = f"{launchers}:{codex.env['PATH']}"
+
+
+def _configure(codex: Codex, script: ScriptTask) -> None:
+    if script.fake_model:
+        settings = tomllib.loads(script.config or "")
+        settings.pop("model_provider", None)  # no other provider can be reached
+        codex.configure(**settings)
         return
-    try:
-        watched = libc.inotify_add_watch(descriptor, bytes(binary), _IN_OPEN) >= 0
-        yield lambda: not watched or bool(select.select([descriptor], [], [], 0)[0])
-    finally:
-        os.close(descriptor)
+    del codex.env["FAKE_API_KEY"]
+    codex.spawn(["rm", codex.home.locate("config.toml")], shown_as="").check()
+    if script.config is not None:
+        codex.home.write("config.toml", script.config)
+
+
+def _matching_line(script: ScriptTask, output: str) -> str | None:
+    found = re.search(script.match, output, re.MULTILINE) if script.match else None
+    if not found:
+        return None
+    start = output.rfind("\n", 0, found.start()) + 1
+    return one_line(output[start : found.end()] + output[found.end() :].partition("\n")[0])

@@ -12,7 +12,7 @@ R = TypeVar("R")
 
 PLAN_FILE = "plan.json"
 MAX_OBSERVATIONS = 20
-MAX_EVIDENCE_LINES = 12
+MAX_EVIDENCE_LINES = 40
 
 
 class Variant(StrEnum):
@@ -31,19 +31,25 @@ class MountedBuild(Struct, frozen=True):
 
 
 class ProbeTask(Struct, frozen=True, tag=True):
-    """Run one probe function."""
+    """Run one probe function. With `needs_assert`, it cannot pass without reaching one."""
 
     file: str
     function: str
     variant: Variant
     partner: MountedBuild | None
+    needs_assert: bool
+    crashes: bool
 
 
 class ProbeResult(Struct, frozen=True, tag=True):
+    """How a probe ended. `lacks` is the item that it required and did not find."""
+
     status: Status
     message: Line = ""
     observed: Annotated[dict[Line, Observation], Meta(max_length=MAX_OBSERVATIONS)] = {}
     evidence: Annotated[list[Line], Meta(max_length=MAX_EVIDENCE_LINES)] = []
+    used_codex: bool = False
+    lacks: Line | None = None
 
 
 class ReadingTask(Struct, frozen=True, tag=True):
@@ -61,7 +67,12 @@ class ReadingResult(Struct, frozen=True, tag=True):
 
 
 class ScriptTask(Struct, frozen=True, tag=True):
-    """Run a user's own reproducer. `files` is a staged folder, and `tools` are the paths that its interpreters need."""
+    """Run a user's own reproducer.
+
+    `files` is a staged folder, and `tools` are the paths that its interpreters need.
+
+    `shell_scripts` are among its files, and `config` is the text of the user's config.toml.
+    """
 
     argv: list[str]
     files: str
@@ -70,6 +81,8 @@ class ScriptTask(Struct, frozen=True, tag=True):
     fake_model: bool
     seconds: float
     match: str | None = None
+    shell_scripts: tuple[str, ...] = ()
+    config: str | None = None
 
 
 class ScriptResult(Struct, frozen=True, tag=True):
@@ -79,7 +92,17 @@ class ScriptResult(Struct, frozen=True, tag=True):
     output: str
     cut_off: str | None
     used_codex: bool
-    matched: bool
+    matching_line: str | None
+
+
+class StartTask(Struct, frozen=True, tag=True):
+    """Find out whether Codex starts at all."""
+
+
+class StartResult(Struct, frozen=True, tag=True):
+    """`failure` says what Codex did in place of starting."""
+
+    failure: Line | None
 
 
 class IsolationTask(Struct, frozen=True, tag=True):
@@ -103,8 +126,8 @@ class Failure(Struct, frozen=True, tag=True):
     message: Line
 
 
-Task = ProbeTask | ReadingTask | ScriptTask | IsolationTask
-Result = ProbeResult | ReadingResult | ScriptResult | IsolationResult | Failure
+Task = ProbeTask | ReadingTask | ScriptTask | StartTask | IsolationTask
+Result = ProbeResult | ReadingResult | ScriptResult | StartResult | IsolationResult | Failure
 
 
 class PlannedTask(Struct, frozen=True):

@@ -1,7 +1,7 @@
 """How a probe speaks: only its own `assert` can say `fail`."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import NoReturn, TypeVar
 
 from matrix.harness import journal
@@ -16,7 +16,11 @@ class ControlFailed(Exception):
 
 
 class Unsupported(Exception):
-    """The release itself showed that it lacks the feature."""
+    """The release itself showed that it lacks the feature. `item` names it, if it was asked for by name."""
+
+    def __init__(self, evidence: str, item: str | None = None) -> None:
+        super().__init__(evidence)
+        self.item = item
 
 
 def probe(
@@ -30,6 +34,8 @@ def probe(
     passes_on: str | None = None,
     partner: str | None = None,
     slow: bool = False,
+    crashes: bool = False,
+    explained: Mapping[str, str] | None = None,
 ) -> Callable[[F], F]:
     """Describe a probe. The values are read from the source, so they must be literals."""
     return lambda function: function

@@ -6,7 +6,16 @@ import msgspec
 
 from matrix.results.model import Line, Record, Retry, Stamp
 
-KINDS = ("command", "flag", "method", "notification", "field", "feature", "tool", "file")
+KINDS = ("command", "flag", "method", "notification", "field", "feature", "config", "tool", "file")
+
+# Codex takes these, or once did, and no release's help has listed them.
+HIDDEN_ALIASES = (
+    "flag:--yolo",
+    "flag:exec --yolo",
+    "flag:--resume",
+    "flag:--continue",
+    "flag:exec --experimental-json",
+)
 
 ItemName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*:", max_length=300)]
 

@@ -54,8 +54,8 @@ class Retry(Record, frozen=True, kw_only=True):
 class Cell(Record, frozen=True, kw_only=True):
     """The stored result of one probe on one release.
 
-    `basis` identifies the build and the code that measured it, and `measured` the sweep. `replaces` and `disputed`
-    are what `matrix.results.merge` has to remember.
+    `basis` identifies the build and the code that measured it, `fingerprint` that code alone, and `measured` the
+    sweep. `replaces` and `disputed` are what `matrix.results.merge` has to remember.
     """
 
     status: Status
@@ -64,6 +64,7 @@ class Cell(Record, frozen=True, kw_only=True):
     evidence: Annotated[list[Line], Meta(max_length=40)] = []
     workaround: Status | None = None
     basis: Line
+    fingerprint: Line = ""
     retry: Retry | None = None
     measured: Stamp = ""
     replaces: Line = ""
@@ -108,7 +109,8 @@ class ReleaseResults(Record, frozen=True, kw_only=True):
 class ProbeInfo(Record, frozen=True, kw_only=True):
     """What a probe says about itself, read from its source without running it.
 
-    A `retired` probe has left the catalogue, and `described` then dates the last catalogue that had it.
+    `explained` has notes on what happens at some releases. A `retired` probe has left the catalogue, and `described`
+    then dates the last catalogue that had it.
     """
 
     id: ProbeId
@@ -124,6 +126,8 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     passes_on: str | None = None
     partner: str | None = None
     slow: bool = False
+    crashes: bool = False
+    explained: dict[Line, str] = {}
     retired: bool = False
     described: Stamp = ""
     file: str

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from matrix.results.items import ABSENT, KINDS, Facts, Reading, Span, SurfaceFile, kind_of, parent_of
+from matrix.results.items import ABSENT, HIDDEN_ALIASES, KINDS, Facts, Reading, Span, SurfaceFile, kind_of, parent_of
 from matrix.versions import Version
 
 
@@ -143,11 +143,12 @@ class Surfaces:
         return spans[index].facts if index >= 0 and version <= Version.parse(spans[index].last) else None
 
     def _needs_trying(self, item: str, version: Version) -> bool:
-        """Whether an older release had this command or flag, and its command is still there."""
+        """Whether this command or flag is a hidden alias or an older release had it, and its command is there."""
         if kind_of(item) not in ("command", "flag"):
             return False
         spans = self.items.get(item, [])
-        if not any(span.facts.usable and Version.parse(span.first) < version for span in spans):
+        had_before = any(span.facts.usable and Version.parse(span.first) < version for span in spans)
+        if not had_before and item not in HIDDEN_ALIASES:
             return False
         return all((facts := self.facts(parent, version)) is None or facts.usable for parent in parent_of(item))
 

@@ -30,6 +30,7 @@ def as_cell(result: ProbeResult, probe: Probe, release: Release) -> Cell:
         observed=result.observed,
         evidence=result.evidence,
         basis=basis(release.integrity, probe.info.fingerprint),
+        fingerprint=probe.info.fingerprint,
     )
 
 

@@ -86,7 +86,8 @@ def _attempt(name: str, check: Callable[[], str]) -> Finding:
 
 
 def _bubblewrap() -> str:
-    return f"{bwrap.version()} at {bwrap.find()}"
+    lost = "" if bwrap.can_limit_size() else "; it has no --size, so a cell's files are not limited in size"
+    return f"{bwrap.version()} at {bwrap.find()}{lost}"
 
 
 def _git() -> str:

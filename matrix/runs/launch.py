@@ -12,7 +12,6 @@ from typing import IO
 
 import msgspec
 
-from matrix import paths
 from matrix.errors import FaultError, Stopped
 from matrix.harness.tasks import PLAN_FILE, Failure, Outcome, Report
 from matrix.runs.jobs import Job, Options, ProbeJob
@@ -179,9 +178,6 @@ def _pytest_arguments(jobs: Sequence[Job], staged: Staged, options: Options, wor
     arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
     arguments += ["--import-mode=importlib", "--continue-on-collection-errors"]
     arguments += ["-o", f"pythonpath={shlex.join(map(str, staged.import_folders))}"]
-    # Our own asserts all carry a message, so rewriting them would only slow every worker's start.
-    ours = all(job.probe.root == paths.PROBES for job in jobs if isinstance(job, ProbeJob))
-    arguments.append("--assert=plain" if ours and not options.pdb else "--assert=rewrite")
     arguments += ["--pdb"] if options.pdb else ["--tb=native", "--no-summary", "--show-capture=no"]
     if workers:
         arguments += ["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(jobs)}"]

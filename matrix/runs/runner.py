@@ -10,12 +10,13 @@ from typing import Self
 
 from matrix.catalogue import Probe
 from matrix.errors import MatrixError, Stopped
-from matrix.harness.tasks import Outcome, Variant
+from matrix.harness.tasks import Outcome, StartResult, StartTask, Variant
 from matrix.releases.layout import Unavailable
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
-from matrix.runs.jobs import Job, Options, ProbeJob, slow_first
+from matrix.runs.jobs import Job, Options, ProbeJob, TaskJob, slow_first
 from matrix.runs.launch import failed, launch
+from matrix.runs.spelling import checked_for_spelling
 
 # Several releases share a pytest run, to spread the cost of starting it. Twice as many are kept on
 # disk, so that the next run's are downloaded during this one.
@@ -25,11 +26,15 @@ _HELD = 2 * BATCH
 
 @dataclass(eq=False)
 class ReleaseRun:
-    """A release on its way through a run. It has a `build`, or a `problem` that says why not."""
+    """A release on its way through a run. It has a `build`, or a `problem` that says why not.
+
+    With a `start_failure`, none of its jobs was run.
+    """
 
     release: Release
     build: Build | None = None
     problem: MatrixError | None = None
+    start_failure: str | None = None
     outcomes: dict[Job, Outcome] = field(default_factory=dict)
     lease: contextlib.ExitStack = field(default_factory=contextlib.ExitStack)
 
@@ -74,23 +79,42 @@ class Runner:
         for job in jobs:
             if isinstance(job, ProbeJob) and (name := job.probe.info.partner) and not job.partner:
                 yield job, failed(f"its partner, {name}, is missing: {self._partners[name]}")
+            elif isinstance(job, ProbeJob) and job.probe.defect:
+                yield job, failed(job.probe.defect)
             else:
                 runnable.append(job)
         options = self.options.for_background(len(runnable)) if background else self.options
-        yield from launch(runnable, options)
+        with contextlib.closing(launch(runnable, options)) as outcomes:
+            for job, outcome in outcomes:
+                yield job, checked_for_spelling(outcome, job.probe.info) if isinstance(job, ProbeJob) else outcome
+
+    def start_failure(self, build: Build) -> str | None:
+        """Why Codex does not start, if it failed to twice running. A fault of ours is no such failure."""
+        failure = None
+        for _ in range(2):
+            ((_job, outcome),) = self.run([TaskJob(StartTask(), build)])
+            result = outcome.expect(StartResult)
+            failure = result.failure if isinstance(result, StartResult) else None
+            if not failure:
+                break
+        return failure
 
     def each(
         self,
         releases: Sequence[Release],
         jobs_for: Callable[[Release, Build], Sequence[Job]],
         on_outcome: Callable[[], None] = lambda: None,
+        *,
+        check_start: bool = False,
     ) -> Generator[ReleaseRun, None, None]:
         """Yield each release, in order, once its jobs are done. The caller closes its `lease`."""
-        for batch in self._batches(releases):
+        for batch in self._batches(releases, check_start):
             planned = {run: slow_first(jobs_for(run.release, run.build)) if run.build else [] for run in batch}
-            owners = {job: run for run, jobs in planned.items() for job in jobs}
+            owners = {job: run for run, jobs in planned.items() for job in jobs if not run.start_failure}
             with contextlib.closing(self.run(owners)) as outcomes:
                 for run, jobs in planned.items():
+                    if run.start_failure:
+                        run.outcomes = dict.fromkeys(jobs, failed(f"Codex does not start: {run.start_failure}"))
                     while len(run.outcomes) < len(jobs):
                         job, outcome = next(outcomes)
                         owners[job].outcomes[job] = outcome
@@ -99,10 +123,10 @@ class Runner:
                 for _ in outcomes:  # under --pdb the run has yet to end
                     pass
 
-    def _batches(self, releases: Sequence[Release]) -> Iterator[list[ReleaseRun]]:
+    def _batches(self, releases: Sequence[Release], check_start: bool) -> Iterator[list[ReleaseRun]]:
         ready: queue.SimpleQueue[ReleaseRun | BaseException] = queue.SimpleQueue()
         room = threading.Semaphore(_HELD)
-        fetcher = threading.Thread(target=self._fetch, args=(releases, ready, room), daemon=True)
+        fetcher = threading.Thread(target=self._fetch, args=(releases, check_start, ready, room), daemon=True)
         fetcher.start()
         self._cleanup.callback(fetcher.join, 3)
         self._cleanup.callback(room.release)
@@ -121,6 +145,7 @@ class Runner:
     def _fetch(
         self,
         releases: Sequence[Release],
+        check_start: bool,
         ready: "queue.SimpleQueue[ReleaseRun | BaseException]",
         room: threading.Semaphore,
     ) -> None:
@@ -136,6 +161,8 @@ class Runner:
                     run.build = run.lease.enter_context(self.supply.hold(release))
                 except MatrixError as error:
                     run.problem = error
+                if run.build and check_start:
+                    run.start_failure = self.start_failure(run.build)
                 ready.put(run)
         except BaseException as error:
             ready.put(error)

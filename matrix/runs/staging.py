@@ -7,6 +7,7 @@ from pathlib import Path
 
 import msgspec
 
+from matrix import paths
 from matrix.catalogue import Probe
 from matrix.catalogue.load import files_under
 from matrix.errors import UsageError
@@ -56,7 +57,10 @@ def stage(jobs: Sequence[Job], options: Options, folder: Path) -> Staged:
         task: Task
         if isinstance(job, ProbeJob):
             partner = mounted[job.partner] if job.partner else None
-            task = ProbeTask(str(inside(job.probe, job.probe.path)), job.probe.function, job.variant, partner)
+            probe, ours = job.probe, job.probe.root == paths.PROBES
+            task = ProbeTask(
+                str(inside(probe, probe.path)), probe.function, job.variant, partner, ours, probe.info.crashes
+            )
         else:
             task = job.task
             copies |= {SCRIPT_FILES / name: path for name, path in job.files.items()}
@@ -68,7 +72,7 @@ def stage(jobs: Sequence[Job], options: Options, folder: Path) -> Staged:
     _copy(copies, folder)
     (folder / SCRIPT_FILES.name).mkdir(exist_ok=True)
     (folder / PLAN_FILE).write_bytes(msgspec.json.encode(plan))
-    (folder / "pytest.ini").write_text("[pytest]\n")
+    (folder / "pytest.ini").write_text("[pytest]\nenable_assertion_pass_hook = true\n")
     probe_files = list(dict.fromkeys(inside(probe, probe.path) for probe in probes))
     import_folders = dict.fromkeys(
         parent for file in probe_files for parent in file.parents if _PROBES in parent.parents

@@ -15,11 +15,20 @@ import resource
 import select
 import stat
 import sys
+import time
+import warnings  # noqa: F401 (`execvpe` would import it again after every fork)
 
 MAX_MESSAGE = 200_000
 MAX_LISTED = 1000
 # File systems and their sizes. Codex's daemon copies the whole release into its home.
 SCRATCH = {"/home": 1024 << 20, "/work": 512 << 20, "/tmp": 512 << 20, "/dev/shm": 64 << 20}
+# A turn takes about ten processes and 300 MiB.
+MAX_PROCESSES = 512
+MAX_THREADS = 8192
+MAX_MEMORY = 4096 << 20
+_WATCH_SECONDS = 0.25
+# The signals that a process brings on itself. Codex ends its own helpers with others.
+CRASH_SIGNALS = (_signal.SIGSEGV, _signal.SIGBUS, _signal.SIGILL, _signal.SIGFPE, _signal.SIGABRT)
 
 
 class Agent:
@@ -29,6 +38,8 @@ class Agent:
         self.received: list[int] = []
         self.to_send: list[int] = []
         self.exit_pipes: dict[int, int] = {}
+        self.limit_reached = ""
+        self.orphan_crashes: list[int] = []
 
     def listen(self, port: int) -> None:
         listener = _socket.socket()
@@ -47,6 +58,11 @@ class Agent:
     def symlink(self, target: str, path: str) -> None:
         self.mkdir(os.path.dirname(path))
         os.symlink(target, path)
+        os.utime(path, (0, time.time()), follow_symlinks=False)
+
+    def followed(self, link: str) -> bool:
+        """Whether anything has gone through a link that `symlink` made, which moves its access time."""
+        return os.lstat(link).st_atime > 0
 
     def kind(self, path: str) -> str | None:
         if not os.path.lexists(path):
@@ -65,17 +81,19 @@ class Agent:
     def spawn(self, argv: list[str], environment: dict[str, str], cwd: str) -> int:
         *streams, exit_pipe = self.received
         os.chdir(cwd)
-        os.environ["PATH"] = environment.get("PATH", "")
-        pid = os.posix_spawnp(
-            argv[0],
-            argv,
-            environment,
-            file_actions=[(os.POSIX_SPAWN_DUP2, stream, number) for number, stream in enumerate(streams)],
-            setsid=True,
-            # Signals that our ancestors ignore or block, as `nohup` and `&` do, would change verdicts.
-            setsigdef=_signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP},
-            setsigmask=(),
-        )
+        failure, report_failure = os.pipe()
+        pid = os.fork()
+        if pid == 0:
+            try:
+                _become(argv, environment, streams)
+            except OSError as error:
+                os.write(report_failure, b"%d" % (error.errno or 0))
+            finally:
+                os._exit(127)
+        os.close(report_failure)
+        with open(failure, "rb") as pipe:
+            if errno := pipe.read():
+                raise OSError(int(errno), os.strerror(int(errno)), argv[0])
         self.exit_pipes[pid] = os.dup(exit_pipe)
         return pid
 
@@ -85,9 +103,9 @@ class Agent:
 
     def busy(self) -> bool:
         """Whether any thread in the cell is running, waiting for a core or waiting for the disk."""
-        for pid in os.listdir("/proc"):
+        for pid in _processes():
             try:
-                for thread in os.listdir(f"/proc/{pid}/task") if pid.isdigit() and pid != "1" else ():
+                for thread in os.listdir(f"/proc/{pid}/task"):
                     with open(f"/proc/{pid}/task/{thread}/stat", "rb") as status:
                         if status.read().rpartition(b") ")[2][:1] in (b"R", b"D"):
                             return True
@@ -95,16 +113,27 @@ class Agent:
                 return True  # it ended just now, which is activity too
         return False
 
-    def finish(self) -> tuple[float, list[str]]:
-        """End every process. Returns their CPU seconds, and the file systems that they filled."""
-        while self.reap(block=False):
-            try:
-                os.kill(-1, _signal.SIGKILL)
-            except ProcessLookupError:
-                break
+    def occupied(self) -> bool:
+        return bool(_processes())
+
+    def enforce_limits(self) -> None:
+        if limit := _passed_limit():
+            self.limit_reached = limit
+            _kill_all()
+
+    def finish(self) -> tuple[float, list[str], list[int]]:
+        """End every process. Returns their CPU seconds, the limits that they reached, and how any orphans crashed."""
+        self.reap(block=False)
+        while self.exit_pipes:  # what dies from here on dies by our hand
+            os.close(self.exit_pipes.popitem()[1])
+        while self.reap(block=False) and _kill_all():
             self.reap(block=True)
+        limits = [f"reached its limit of {self.limit_reached}"] if self.limit_reached else []
+        for path, size in SCRATCH.items():
+            if not os.statvfs(path).f_bavail:
+                limits.append(f"filled {path}, which holds {size >> 20} MiB")
         used = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return used.ru_utime + used.ru_stime, [path for path in SCRATCH if not os.statvfs(path).f_bavail]
+        return used.ru_utime + used.ru_stime, limits, self.orphan_crashes
 
     def reap(self, *, block: bool) -> bool:
         """Report the children that have ended. Returns whether any are left."""
@@ -113,8 +142,11 @@ class Agent:
                 pid, status = os.waitpid(-1, 0 if block else os.WNOHANG)
             except ChildProcessError:
                 return False
+            exit_code = os.waitstatus_to_exitcode(status)
             if pid in self.exit_pipes:
-                self.tell(self.exit_pipes.pop(pid), os.waitstatus_to_exitcode(status))
+                self.tell(self.exit_pipes.pop(pid), exit_code)
+            elif -exit_code in CRASH_SIGNALS:
+                self.orphan_crashes.append(-exit_code)
             if block or not pid:
                 return True
 
@@ -144,19 +176,77 @@ class Agent:
         return True
 
 
+def _become(argv: list[str], environment: dict[str, str], streams: list[int]) -> None:
+    """Turn this forked process into the command. Some Pythons' `posix_spawn` cannot start a session."""
+    os.setsid()
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+    # Signals that our ancestors ignore or block, as `nohup` and `&` do, would change verdicts.
+    for number in _signal.valid_signals() - {_signal.SIGKILL, _signal.SIGSTOP}:
+        _signal.signal(number, _signal.SIG_DFL)
+    _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
+    os.execvpe(argv[0], argv, environment)
+
+
+def _processes() -> list[str]:
+    return [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
+
+
+def _passed_limit() -> str:
+    """The limit that the cell's processes have passed together, or nothing."""
+    processes = _processes()
+    if len(processes) > MAX_PROCESSES:
+        return f"{MAX_PROCESSES} processes"
+    threads = private_pages = 0
+    for pid in processes:
+        try:
+            threads += len(os.listdir(f"/proc/{pid}/task"))
+            with open(f"/proc/{pid}/statm", "rb") as pages:
+                _, resident, shared, *_ = map(int, pages.read().split())
+        except OSError:
+            continue  # it ended just now
+        private_pages += resident - shared
+    if threads > MAX_THREADS:
+        return f"{MAX_THREADS} threads"
+    return f"{MAX_MEMORY >> 20} MiB of memory" if private_pages * resource.getpagesize() > MAX_MEMORY else ""
+
+
+def _limit_threads() -> None:
+    """Hold a fork bomb between two looks at the cell. Kernels before 5.14 would count the whole user's threads."""
+    major, minor = os.uname().release.split(".")[:2]
+    _, hard = resource.getrlimit(resource.RLIMIT_NPROC)
+    backstop = 2 * MAX_THREADS
+    if (int(major), int(minor)) >= (5, 14) and (hard == resource.RLIM_INFINITY or hard > backstop):
+        resource.setrlimit(resource.RLIMIT_NPROC, (backstop, backstop))
+
+
+def _kill_all() -> bool:
+    """Returns whether there was anything to kill."""
+    try:
+        os.kill(-1, _signal.SIGKILL)
+    except ProcessLookupError:
+        return False
+    return True
+
+
 def main() -> None:
     if os.getpid() != 1:
         sys.exit("The agent runs only as process 1 of a cell.")
     os.umask(0o022)
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    _limit_threads()
     channel = _socket.socket(fileno=0)
     woken, wake = os.pipe2(os.O_NONBLOCK | os.O_CLOEXEC)
     _signal.set_wakeup_fd(wake)
     _signal.signal(_signal.SIGCHLD, lambda *_: None)
     _signal.signal(_signal.SIGINT, _signal.SIG_DFL)  # process 1 is immune to signals that it does not handle
     agent = Agent()
+    watched = time.monotonic()
     while True:
-        ready, _, _ = select.select([channel.fileno(), woken], [], [])
+        ready, _, _ = select.select([channel.fileno(), woken], [], [], _WATCH_SECONDS)
+        if time.monotonic() - watched >= _WATCH_SECONDS:
+            agent.enforce_limits()
+            watched = time.monotonic()
         if woken in ready:
             os.read(woken, 4096)
             agent.reap(block=False)

@@ -27,7 +27,7 @@ ISOLATE = (
     *("--cap-drop", "ALL", "--new-session", "--die-with-parent"),
 )
 
-INSTALL_REMEDY = "Install bubblewrap 0.7 or later (`apt-get install bubblewrap`, or let ./nox do it)."
+INSTALL_REMEDY = "Install bubblewrap 0.5 or later (`apt-get install bubblewrap`, or let ./nox do it)."
 
 
 def find() -> Path:
@@ -77,7 +77,14 @@ def in_place(paths: Iterable[Path]) -> list[str]:
 
 
 def scratch(path: str, size: int) -> list[str]:
-    return ["--size", str(size), "--tmpfs", path]
+    return ["--size", str(size), "--tmpfs", path] if can_limit_size() else ["--tmpfs", path]
+
+
+@functools.cache
+def can_limit_size() -> bool:
+    """`--size` came in 0.7. Ubuntu 22.04 and RHEL 9 have 0.6, where a scratch folder can take half of the memory."""
+    program = BWRAP if BWRAP.exists() else find()
+    return b"--size" in subprocess.run([program, "--help"], capture_output=True, check=False, timeout=30).stdout
 
 
 def explain(output: str) -> str:

@@ -5,6 +5,7 @@ import contextlib
 import functools
 import marshal
 import os
+import signal
 import socket
 import subprocess
 import threading
@@ -18,6 +19,7 @@ from matrix.sandbox import agent, bwrap, interpreter
 _FIRST_PORT = 8001
 _IDLE_SAMPLES = 8
 _IDLE_INTERVAL = 0.04
+_EMPTY_INTERVAL = 0.25
 
 
 class CellError(Exception):
@@ -29,9 +31,23 @@ class DeadlineExceeded(BaseException):
 
 
 class CellSandbox:
-    """A running cell, seen from the worker. Whatever changes in it is announced through `changed`."""
+    """A running cell, seen from the worker. Whatever changes in it is announced through `changed`.
 
-    def __init__(self, mounts: Mapping[Path, Path], tools: Sequence[Path], seconds: float) -> None:
+    `note` is told what belongs in the evidence. A process that dies of a signal which we did not send is among the
+    `faults`, unless `crashes_expected`.
+    """
+
+    def __init__(
+        self,
+        mounts: Mapping[Path, Path],
+        tools: Sequence[Path],
+        seconds: float,
+        note: Callable[[str], None],
+        *,
+        crashes_expected: bool,
+    ) -> None:
+        self.note = note
+        self._crashes_expected = crashes_expected
         self.changed = threading.Condition()
         self.faults: list[CellError] = []
         self.cpu_seconds = 0.0
@@ -115,6 +131,11 @@ class CellSandbox:
         thread.start()
         return thread
 
+    def crashed(self, what: str, number: int) -> None:
+        """Record that `what` died of a signal that we did not send."""
+        if not self._crashes_expected:
+            self.faults.append(CellError(f"{what} died of {signal_name(number)}, which the probe did not send"))
+
     def announce(self) -> None:
         with self.changed:
             self.changed.notify_all()
@@ -129,6 +150,13 @@ class CellSandbox:
         if not met and (seconds is None or seconds > left):
             raise DeadlineExceeded(f"the deadline of {self._seconds:g} s passed while waiting for {what}")
         return bool(met)
+
+    def wait_while_occupied(self, done: Callable[[], object], what: str) -> bool:
+        """Whether `done` came true before the cell's last process had ended."""
+        while not self.wait(done, what, _EMPTY_INTERVAL):
+            if not self.call("occupied"):
+                return self.wait(done, what, _EMPTY_INTERVAL)  # what it sent may still be on its way
+        return True
 
     def wait_until_idle(self, done: Callable[[], object], what: str) -> bool:
         """Whether `done` came true before the cell fell quiet. Being starved of CPU is not quiet."""
@@ -147,14 +175,19 @@ class CellSandbox:
         with self._bwrap, self._channel, self.cleanup:
             self._channel.settimeout(30)
             try:
-                self.cpu_seconds, full = self.call("finish")
+                self.cpu_seconds, limits, crashes = self.call("finish")
             except (CellError, OSError, TypeError, ValueError) as error:
                 self.faults.append(CellError(error))
                 self._bwrap.kill()
             else:
-                self.faults += (
-                    CellError(f"the cell filled {path}, which holds {agent.SCRATCH[path] >> 20} MiB") for path in full
-                )
+                # A limit comes first, as the cause of whatever followed.
+                self.faults[:0] = [CellError(f"the cell {limit}") for limit in limits]
+                for number in crashes:
+                    self.crashed("a process in the background", number)
+
+
+def signal_name(number: int) -> str:
+    return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
 
 
 def _command(mounts: Mapping[Path, Path], tools: Sequence[Path]) -> list[str]:

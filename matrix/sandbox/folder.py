@@ -8,21 +8,28 @@ from dataclasses import dataclass
 from matrix.sandbox.cell import CellError, CellSandbox
 
 READ_LIMIT = 32 << 20
+_SHOWN_CONTENT = 130
 TOOLS = "/work/bin"  # first on the PATH of every cell
 
 
 @dataclass(frozen=True)
 class Folder:
-    """A folder in a cell, by the path under which Codex sees it."""
+    """A folder in a cell, by the path under which Codex sees it. What is written goes into the evidence."""
 
     _cell: CellSandbox
     path: str
+    _quiet: bool = False
 
     def __str__(self) -> str:
         return self.path
 
     def __truediv__(self, name: str) -> "Folder":
-        return Folder(self._cell, self.locate(name))
+        return Folder(self._cell, self.locate(name), self._quiet)
+
+    @property
+    def unrecorded(self) -> "Folder":
+        """The same folder, for writes that would only clutter the evidence."""
+        return Folder(self._cell, self.path, _quiet=True)
 
     def locate(self, name: str) -> str:
         """The path of `name` as Codex sees it."""
@@ -37,6 +44,7 @@ class Folder:
         flags = os.O_WRONLY | os.O_CREAT | (os.O_APPEND if append else os.O_TRUNC)
         with os.fdopen(self._open(name, flags, 0o755 if executable else 0o644), "wb") as file:
             file.write(content.encode() if isinstance(content, str) else content)
+        self._note(f"{'appended to' if append else 'wrote'} {self.locate(name)}: {_preview(content)}")
         return self.locate(name)
 
     def read_bytes(self, name: str) -> bytes:
@@ -51,6 +59,7 @@ class Folder:
 
     def link(self, name: str, target: str) -> None:
         self._cell.call("symlink", target, self.locate(name))
+        self._note(f"linked {self.locate(name)} to {target}")
 
     def kind(self, name: str) -> str | None:
         """`file`, `folder`, `link` or `other`; None if nothing is there."""
@@ -64,9 +73,21 @@ class Folder:
         """Everything below this folder, as sorted relative paths."""
         return list(self._cell.call("walk", self.path))
 
+    def _note(self, line: str) -> None:
+        if not self._quiet:
+            self._cell.note(line)
+
     def _open(self, name: str, flags: int, mode: int = 0) -> int:
         descriptor: int = self._cell.call("open", self.locate(name), flags, mode)
         if not stat.S_ISREG(os.fstat(descriptor).st_mode):
             os.close(descriptor)
             raise CellError(f"{self.locate(name)} is not a regular file")
         return descriptor
+
+
+def _preview(content: str | bytes) -> str:
+    return (
+        repr(content)
+        if len(content) <= _SHOWN_CONTENT
+        else f"{content[: _SHOWN_CONTENT // 2]!r}… ({len(content)} long)"
+    )

@@ -4,13 +4,18 @@ import contextlib
 import os
 import queue
 import select
+import shlex
 import signal
 import time
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
+from matrix.sandbox import agent
 from matrix.sandbox.cell import CellError, CellSandbox
 
 OUTPUT_LIMIT = 16 << 20
+_SHELL_SIGNAL_BASE = 128
+_SECONDS_TO_DRAIN = 5
 
 
 class OutputFlood(CellError):
@@ -28,6 +33,7 @@ class Process:
         self.stdout = bytearray()
         self.stderr = bytearray()
         self._cell = cell
+        self._signals_sent: set[int] = set()
         self._input: queue.SimpleQueue[bytes | None] | None = None
         self._started = time.monotonic()
         self._ended: float | None = None
@@ -53,7 +59,7 @@ class Process:
             raise
         finally:
             _close([their_stdin, *writing])
-        cell.in_background(lambda: self._collect(*reading))
+        cell.cleanup.callback(cell.in_background(lambda: self._collect(*reading)).join, _SECONDS_TO_DRAIN)
 
     @property
     def seconds(self) -> float:
@@ -78,6 +84,7 @@ class Process:
                 stdin.flush()
 
     def signal(self, number: signal.Signals, *, group: bool = False) -> None:
+        self._signals_sent.add(number)
         with contextlib.suppress(ProcessLookupError):
             self._cell.call("kill", self._pid, int(number), group)
 
@@ -97,10 +104,25 @@ class Process:
                 if len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT:
                     raise OutputFlood(f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off")
                 if ending and not (ready and buffers):
-                    self._ended, self.exit_code = time.monotonic(), int(status)
+                    self._end(int(status))
                 self._cell.announce()
         finally:
             _close([stdout, stderr, exit_pipe])
+
+    def _end(self, exit_code: int) -> None:
+        """The fault comes before the exit code, so that no waiting probe can take a crash for an answer."""
+        number = fatal_signal(exit_code)
+        if number and number not in self._signals_sent:
+            self._cell.crashed(f"`{shlex.join([Path(self.argv[0]).name, *self.argv[1:]])}`", number)
+        self._ended, self.exit_code = time.monotonic(), exit_code
+
+
+def fatal_signal(exit_code: int) -> int | None:
+    """The signal that ended a process, or that a shell says ended its last command."""
+    if exit_code < 0:
+        return -exit_code
+    relayed = exit_code - _SHELL_SIGNAL_BASE
+    return relayed if relayed in (*agent.CRASH_SIGNALS, signal.SIGKILL) else None
 
 
 def _close(descriptors: Sequence[int]) -> None:

@@ -12,7 +12,7 @@ from typing import Any, Self
 from matrix.harness import journal
 from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.verdict import ControlFailed, Unsupported
-from matrix.sandbox.cell import CellSandbox
+from matrix.sandbox.cell import CellSandbox, DeadlineExceeded
 from matrix.sandbox.folder import Folder
 
 Message = dict[str, Any]
@@ -141,7 +141,10 @@ class AppServer:
     def wait_until(self, holds: Callable[[], object], what: str) -> None:
         """Wait for something that this server must bring about. If it exits first, raise ServerExited."""
         __tracebackhide__ = True
-        self._cell.wait(lambda: holds() or self._has_exited(), what)
+        try:
+            self._cell.wait(lambda: holds() or self._has_exited(), what)
+        except DeadlineExceeded as error:
+            raise DeadlineExceeded(f"{error}{self._unanswered_hint()}") from None
         if not holds():
             raise self._exited(what)
 
@@ -149,13 +152,17 @@ class AppServer:
         """The turn of the first `turn/completed`, skipping the first `after` messages."""
         __tracebackhide__ = True
 
-        def completed() -> list[Message]:
-            return [message for message in self.messages[after:] if message.get("method") == "turn/completed"]
+        def sent(*methods: str) -> list[Message]:
+            return [message for message in self.messages[after:] if message.get("method") in methods]
 
-        self.wait_for(lambda message: message.get("method") in _ENDS_OF_TURN, "the turn to complete", after=after)
-        if not arrives(self._cell, completed, "turn/completed", 0):
-            raise Unsupported("app-server ends a turn with the older task_complete event, never with turn/completed")
-        return dict(completed()[0]["params"]["turn"])
+        self.wait_until(lambda: sent(*_ENDS_OF_TURN) or self.unanswered, "the turn to complete")
+        if not arrives(self._cell, lambda: sent(*_ENDS_OF_TURN), "the turn to complete", self._slowest):
+            raise ControlFailed(f"the turn cannot complete{self._unanswered_hint()}")
+        if arrives(self._cell, lambda: sent("turn/completed"), "turn/completed", 0):
+            return dict(sent("turn/completed")[0]["params"]["turn"])
+        # The first servers end a turn with the older event alone.
+        errors = sent("codex/event/error")
+        return {"status": "failed", "error": errors[0]["params"]} if errors else {"status": "completed"}
 
     def saved(self, thread: "Thread", kind: str) -> list[Message]:
         """The payloads of one type in a thread's rollout file, such as `turn_context`."""
@@ -200,6 +207,10 @@ class AppServer:
     def _send(self, message: Message) -> None:
         self._sent.append(json.dumps(message) + "\n")
         self._run.process.write(self._sent[-1].encode())
+
+    def _unanswered_hint(self) -> str:
+        methods = ", ".join(request["method"] for request in self.unanswered)
+        return f"; nobody answered its request {methods}. Pass `decision=`, or call `respond`" if methods else ""
 
     def _has_exited(self) -> bool:
         return self._run.exit_code is not None
@@ -275,5 +286,6 @@ def _respell(params: Message, rejected: str, expected: str) -> Message:
 
 
 def _describe(method: str, params: Message) -> str:
-    shown = {key: value for key, value in params.items() if key not in ("cwd", "threadId", "turnId", "input")}
+    implied = ("cwd", "threadId", "turnId") if method.startswith(("thread/", "turn/")) else ()
+    shown = {key: value for key, value in params.items() if key not in implied}
     return f"{method} {json.dumps(shown)}" if shown else method

@@ -3,64 +3,68 @@
 import copy
 import re
 import shlex
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import tomli_w
-
 from matrix.harness import journal
+from matrix.harness.drivers.abilities import Abilities
 from matrix.harness.drivers.app_server import AppServer
-from matrix.harness.drivers.help_text import Feature, Help, parse_features, parse_help
+from matrix.harness.drivers.config_file import CONFIG_FILE, described, merge_config, read_config
+from matrix.harness.drivers.help_text import Feature, Help
+from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, USER_HOME, Launcher
 from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.model import Model
-from matrix.harness.tasks import MountedBuild
-from matrix.harness.verdict import ControlFailed, Unsupported
-from matrix.sandbox import bwrap
+from matrix.harness.verdict import ControlFailed
 from matrix.sandbox.cell import CellSandbox
-from matrix.sandbox.folder import TOOLS, Folder
+from matrix.sandbox.folder import Folder
 
 PROVIDER = "fake"
-
 _ROLLOUT = re.compile(r"rollout-.*([0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})\.jsonl$")
 _TOOL_PREAMBLE = re.compile(r"^(Chunk ID|Wall time|Original token count|Output):.*\n?", re.MULTILINE)
-_answers: dict[tuple[MountedBuild, tuple[str, ...]], str | None] = {}
 
 
 class Codex:
     """One release in a cell. It starts configured for the fake model, and otherwise with its own defaults."""
 
-    def __init__(self, cell: CellSandbox, model: Model, build: MountedBuild, mount: Path) -> None:
+    def __init__(self, cell: CellSandbox, model: Model, launcher: Launcher) -> None:
         self._cell = cell
         self._model = model
-        self._build = build
-        self._name = mount.name
-        self._config: dict[str, Any] = {}
-        self.binary = str(mount / build.binary)
+        self._launcher = launcher
+        self.abilities = Abilities(cell, launcher)
         self.project = Folder(cell, "/work/project").make()
         self.outside = Folder(cell, "/work/outside").make()
-        self.user_home = Folder(cell, "/home/user")
+        self.user_home = Folder(cell, USER_HOME)
         self.home = self.user_home / ".codex"
-        self.env = {
-            "PATH": f"{TOOLS}:{bwrap.BWRAP.parent}:{bwrap.SYSTEM_PATH}",
-            "LANG": "C.UTF-8",
-            "SHELL": "/bin/bash",
-            "USER": "user",
-            "FAKE_API_KEY": "dummy-provider-key",
-        }
-        # The remote list of models is out of reach, and some releases wait three seconds for it.
-        self.configure(model="fake-model", model_provider=PROVIDER, features={"remote_models": False})
-        self.configure_provider(name="Fake", base_url=model.url, wire_api="responses", env_key="FAKE_API_KEY")
+        self.env = dict(BASE_ENVIRONMENT)
 
     def __repr__(self) -> str:
-        return f"<{self._name} at {self.home}>"
+        return f"<{self._launcher.name} at {self.home}>"
+
+    @property
+    def binary(self) -> str:
+        self._launcher.path_given_out = True
+        return self._launcher.binary
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """config.toml as it is now."""
+        return read_config(self.home)
+
+    @property
+    def full_access(self) -> tuple[str, ...]:
+        """The flags that lift the sandbox of `exec`, as this release spells them."""
+        page = self.help("exec")
+        if page and "--sandbox" not in page.flags and "--sandbox-permission" in page.flags:
+            permissions = ("disk-full-read-access", "disk-full-write-access", "network-full-access")
+            return tuple(f"--sandbox-permission={permission}" for permission in permissions)
+        return ("--sandbox=danger-full-access",)
 
     def configure(self, **settings: Any) -> None:
         """Merge settings into config.toml. Tables merge, and None removes a key."""
-        self._config = _merged(self._config, settings)
-        self.home.write("config.toml", tomli_w.dumps(self._config))
+        merge_config(self.home, settings)
+        journal.note(f"{CONFIG_FILE}: {', '.join(described(settings))}")
 
     def configure_provider(self, **settings: Any) -> None:
         self.configure(model_providers={PROVIDER: settings})
@@ -71,13 +75,13 @@ class Codex:
         other.env = dict(self.env)
         other.user_home = Folder(self._cell, user_home or self.user_home.path).make()
         other.home = Folder(self._cell, home) if home else other.user_home / ".codex"
-        other.configure()
+        merge_config(other.home, self.config)
         return other
 
     def start(self, *arguments: str, open_stdin: bool = False) -> Run:
         """Start `codex ARGUMENTS` in the project. Its stdin is /dev/null unless it is to be an open pipe."""
-        shown = shlex.join([self._name, *(word for word in arguments if word != "--skip-git-repo-check")])
-        return self.spawn([self.binary, *arguments], open_stdin=open_stdin, shown_as=shown)
+        shown = shlex.join([self._launcher.name, *arguments])
+        return self.spawn([self._launcher.binary, *arguments], open_stdin=open_stdin, shown_as=shown)
 
     def run(self, *arguments: str) -> Run:
         """Run `codex ARGUMENTS` to its end, whatever its exit status."""
@@ -134,7 +138,7 @@ class Codex:
         if len(run.requests) < 2:
             raise ControlFailed(f"the model asked for {what} and got no answer: {run.error}")
         output = run.requests[1].tool_output
-        journal.note(f"the model asked for {what} and got: {_TOOL_PREAMBLE.sub('', output)}")
+        journal.note(f"the model was told: {_TOOL_PREAMBLE.sub('', output)}")
         return output
 
     def app_server(self, *, before: Sequence[str] = (), experimental: bool = False) -> AppServer:
@@ -155,7 +159,8 @@ class Codex:
     def spawn(self, argv: Sequence[str], *, open_stdin: bool = False, shown_as: str | None = None) -> Run:
         """Start any program in the project, with Codex's environment."""
         env = {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
-        return Run(self._cell, self._model, argv, env, self.project.path, open_stdin=open_stdin, shown_as=shown_as)
+        shown = shlex.join(map(str, argv)) if shown_as is None else shown_as
+        return self._launcher.spawn(argv, env, self.project.path, shown, open_stdin=open_stdin)
 
     def settle(self) -> None:
         """Wait until nothing in the cell has work left to do."""
@@ -167,40 +172,16 @@ class Codex:
 
     def help(self, *command: str) -> Help | None:
         """The help of a command, listed or hidden. None if Codex took the words for something else."""
-        text = self._ask(*command, "--help")
-        page = parse_help(text or "")
-        if not page and (text is not None or not command):
-            raise ControlFailed(f"`{_words(*command, '--help')}` printed no help")
-        return page if page and page.usage == command else None
+        return self.abilities.help(*command)
 
-    def require(self, usage: str) -> None:
-        """End as `unsupported` unless `--help` shows this command and its flags: "exec --ephemeral"."""
+    def require(self, need: str) -> None:
+        """End as `unsupported` unless the release says that it knows this: "exec --ephemeral", "config:notify"."""
         __tracebackhide__ = True
-        command = [word for word in usage.split() if not word.startswith("-")]
-        page = self.help(*command)
-        if not page:
-            raise Unsupported(f"`--help` shows no command `{_words(*command)}`")
-        for flag in usage.split()[len(command) :]:
-            if flag not in page.flags:
-                raise Unsupported(f"`{_words(*command, '--help')}` does not list `{flag}`")
+        self.abilities.require(need)
 
     def features(self) -> dict[str, Feature]:
         """What `features list` shows with no configuration. Empty if there is no such command."""
-        if not self.help("features", "list"):
-            return {}
-        return parse_features(self._ask("features", "list") or "")
-
-    def _ask(self, *arguments: str) -> str | None:
-        """Output that depends on the build alone, so a worker asks once. None is a usage error."""
-        key = (self._build, arguments)
-        if key not in _answers:
-            home = Folder(self._cell, "/home/blank").make().path
-            env = self.env | {"HOME": home, "CODEX_HOME": home}
-            run = Run(self._cell, self._model, [self.binary, *arguments], env, home, shown_as="").wait()
-            if run.exit_code != 0 and not run.usage_error:
-                raise ControlFailed(f"`{_words(*arguments)}` exited {run.exit_code}: {run.error}")
-            _answers[key] = None if run.usage_error else run.stdout
-        return _answers[key]
+        return self.abilities.features()
 
 
 @dataclass(frozen=True)
@@ -228,19 +209,3 @@ class Session:
         """Whether `run` sent the model this session's first reply."""
         answer = self.first.requests[-1].answer
         return bool(answer and run.requests) and answer in run.requests[0]
-
-
-def _words(*arguments: str) -> str:
-    return shlex.join(["codex", *arguments])
-
-
-def _merged(old: Mapping[str, Any], new: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(old)
-    for key, value in new.items():
-        if value is None:
-            merged.pop(key, None)
-        elif isinstance(value, Mapping):
-            merged[key] = _merged(merged[key] if isinstance(merged.get(key), dict) else {}, value)
-        else:
-            merged[key] = value
-    return merged

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 from typing import Any
 
+from matrix.harness import journal
 from matrix.harness.drivers.app_server import AppServer
 from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.config_file import described, merge_config
 from matrix.harness.fakes import mcp_relay
 from matrix.harness.fakes.mcp import Json, McpServer, mcp_tool
 from matrix.harness.verdict import Unsupported
@@ -72,7 +74,7 @@ class Mcp:
     def __init__(self, cell: CellSandbox, codex: Codex) -> None:
         self._cell = cell
         self._codex = codex
-        self._relay = Folder(cell, TOOLS).write("mcp_relay.py", Path(mcp_relay.__file__).read_bytes())
+        self._relay = Folder(cell, TOOLS).unrecorded.write("mcp_relay.py", Path(mcp_relay.__file__).read_bytes())
 
     def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
         """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
@@ -83,5 +85,7 @@ class Mcp:
             # Newer releases give an optional server only about a second, which a loaded machine can miss.
             "required": True,
         }
-        self._codex.configure(mcp_servers={name: entry | settings})
+        merge_config(self._codex.home, {"mcp_servers": {name: entry | settings}})
+        offered = ", ".join(tool["name"] for tool in server.tools)
+        journal.note("; ".join([f"config.toml: MCP server {name}, which offers {offered}", *described(settings)]))
         return server

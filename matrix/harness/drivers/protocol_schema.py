@@ -35,12 +35,13 @@ def protocol_items(bundle: Schema) -> dict[str, Facts]:
 def _fields(
     schemas: list[Schema], bundle: Schema, prefix: str, *, sent: bool, depth: int = 1
 ) -> Iterator[tuple[str, Facts]]:
-    """`required` is kept only for what a client sends: that is where it can break one."""
-    objects = [variant for schema in schemas for variant in _variants(schema, bundle) if "properties" in variant]
+    """The fields of these schemas. One is `required` if a client must send it whichever alternative it takes."""
+    variants = [variant for schema in schemas for variant in _variants(schema, bundle) if variant.get("type") != "null"]
+    objects = [variant for variant in variants if "properties" in variant]
     for name in dict.fromkeys(name for variant in objects for name in variant["properties"]):
         shapes = [variant["properties"][name] for variant in objects if name in variant["properties"]]
         values = {value for shape in shapes for variant in _variants(shape, bundle) for value in _constants(variant)}
-        required = sent and all(name in variant.get("required", ()) for variant in objects)
+        required = sent and all(name in variant.get("required", ()) for variant in variants)
         yield prefix + name, Facts(required=required, values=tuple(sorted(values)))
         if depth < _DEPTH:
             yield from _fields(shapes, bundle, f"{prefix}{name}.", sent=sent, depth=depth + 1)

@@ -40,24 +40,26 @@ class Run:
         argv: Sequence[str],
         env: Mapping[str, str],
         cwd: str,
+        command: str,
+        variables: Sequence[str],
         *,
-        open_stdin: bool = False,
-        shown_as: str | None = None,
+        open_stdin: bool,
     ) -> None:
-        """A `shown_as` of "" keeps the harness's own errands out of the evidence."""
-        self.command = shlex.join(argv) if shown_as is None else shown_as
+        """`command` and the unusual `variables` are for the evidence. With no `command`, nothing is noted."""
+        self.command = command
         self._cell = cell
         self._model = model
         # Counted before the start: under load, the command can ask the model before this thread runs again.
         self._first_request = len(model.requests)
         self._end_request: int | None = None
+        if self.command:
+            journal.note(" ".join(["$", *variables, command, *(["< (an open pipe)"] if open_stdin else [])]))
         self.process = Process(cell, argv, env, cwd, open_stdin=open_stdin)
         if self.command:
-            journal.note(f"$ {self.command}")
             journal.current.get().attach("command.txt", self._transcript)
 
     def __repr__(self) -> str:
-        return f"<{self.command}: exit {self.exit_code}>"
+        return f"<run: exit {self.exit_code}>"
 
     @property
     def exit_code(self) -> int | None:

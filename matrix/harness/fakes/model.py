@@ -48,7 +48,9 @@ class Model:
 
     def wait_for_request(self, number: int) -> Request:
         """Wait until the model has been asked `number` times."""
-        self._cell.wait(lambda: len(self.requests) >= number, f"request {number} to the model")
+        what = f"request {number} to the model"
+        if not self._cell.wait_while_occupied(lambda: len(self.requests) >= number, what):
+            raise ControlFailed(f"every process ended before {what}")
         return self.requests[number - 1]
 
     def _answer(self, exchange: Exchange) -> Answer:
@@ -65,9 +67,13 @@ class Model:
             self.requests.append(request)
             self._cell.announce()
             if self.context_limit and request.tokens > self.context_limit:
+                self._cell.note(f"the model refuses request {request.number} as too long for its window")
                 return _too_long(request)
-            next_reply = self._script.popleft() if self._script else self.default
-            return next_reply(request)
+            scripted = bool(self._script)
+            response = (self._script.popleft() if scripted else self.default)(request)
+            if scripted or response.status != HTTPStatus.OK:
+                self._cell.note(f"the model answers request {request.number} with {response}")
+            return response
 
     def _dump(self) -> str:
         return json.dumps([{"headers": request.headers, "body": request.body} for request in self.requests], indent=1)

@@ -11,12 +11,15 @@ from matrix.sandbox.folder import TOOLS, Folder
 _LOGS = "/tmp/recorded"  # writable under Codex's workspace-write sandbox too
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Recorder:
     """A witness that something happened. `command` is a shell command that triggers it."""
 
     command: str
     _read: Callable[[], list[str]]
+
+    def __repr__(self) -> str:
+        return f"<recorder of {self.command}>"
 
     @property
     def seen(self) -> list[str]:
@@ -29,7 +32,7 @@ class Recorders:
 
     def __init__(self, cell: CellSandbox) -> None:
         self._cell = cell
-        self._logs = Folder(cell, _LOGS).make()
+        self._logs = Folder(cell, _LOGS).unrecorded.make()
         self._count = 0
 
     def command(self, name: str, *, folder: Folder | None = None) -> Recorder:
@@ -37,7 +40,8 @@ class Recorders:
         self._count += 1
         log = f"{self._count}.log"
         script = f'#!/bin/sh\necho "${{0##*/}} $*" >> {self._logs.write(log, "")}\n'
-        path = (folder or Folder(self._cell, TOOLS)).write(name, script, executable=True)
+        path = (folder or Folder(self._cell, TOOLS)).unrecorded.write(name, script, executable=True)
+        self._cell.note(f"planted {path}, which records each time that it is run")
         return Recorder(shlex.quote(path if folder else name), lambda: self._logs.read(log).splitlines())
 
     def listener(self) -> Recorder:

@@ -21,6 +21,19 @@ class Response:
     headers: Mapping[str, str] = field(default_factory=dict)
     body: object = None
     stall: Stall | None = None
+    remark: str = ""
+
+    def __str__(self) -> str:
+        """For the evidence."""
+        if self.stall:
+            return f"silence, {self.stall}"
+        if not self.events:
+            return ", ".join([f"HTTP {self.status}", *(f"{name}: {value}" for name, value in self.headers.items())])
+        output = [_describe(event["item"]) for event in self.events if event["type"] == "response.output_item.done"]
+        ending = self.events[-1]["type"]
+        if ending != "response.completed":
+            output.append(f"a stream that ends at {ending}")
+        return ", ".join(filter(None, [*output, self.remark]))
 
 
 Reply = Callable[[Request], Response]
@@ -120,6 +133,12 @@ def incomplete(reason: str) -> Reply:
     return respond
 
 
+def _describe(item: Event) -> str:
+    if item.get("type") == "message":
+        return repr("".join(part.get("text", "") for part in item["content"]))
+    return f"{item.get('name') or item.get('type')} {item.get('arguments') or item.get('input') or ''}"
+
+
 def _escalation(request: Request) -> dict[str, Any]:
     reason = {"justification": "It cannot run in the sandbox."}
     if any("with_escalated_permissions" in json.dumps(tool.spec) for tool in request.tools):
@@ -150,4 +169,7 @@ def _completed(request: Request, /, *output: Mapping[str, Any], **overrides: Any
         {"type": "response.output_item.done", "output_index": index, "item": dict(item)}
         for index, item in enumerate(output)
     ]
-    return Response([_created(request), *item_events, {"type": "response.completed", "response": done}])
+    return Response(
+        [_created(request), *item_events, {"type": "response.completed", "response": done}],
+        remark=f"usage {json.dumps(overrides)}" if overrides else "",
+    )

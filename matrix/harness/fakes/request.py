@@ -9,7 +9,7 @@ from typing import Any
 from matrix.harness.wire.exchange import Exchange
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Tool:
     """A tool that a request offers. `where` is its place in the body, and `spec` its declaration."""
 
@@ -17,6 +17,9 @@ class Tool:
     namespace: str | None
     where: str
     spec: dict[str, Any]
+
+    def __repr__(self) -> str:
+        return f"<tool {'.'.join(filter(None, (self.namespace, self.name)))}>"
 
 
 @dataclass(repr=False)
@@ -33,7 +36,7 @@ class Request:
     answer: str = ""
 
     def __repr__(self) -> str:
-        return f"<request {self.number} to the model, {self.size} bytes>"
+        return f"<request {self.number}>"
 
     def __contains__(self, text: str) -> bool:
         return text in self.text

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 import pytest
 
+from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.journal import Journal, normalise
 from matrix.harness.tasks import Failure, Outcome, Plan, ProbeResult, Result
 from matrix.results.model import Status
@@ -24,6 +25,11 @@ class Attempt:
     message: str = ""
     traceback: str = ""
     result: Result | None = None
+    lacks: str | None = None
+    used_codex: bool = False
+    launcher: Launcher | None = None
+    needs_assert: bool = False
+    asserts_held: int = 0
 
     def outcome(self, *, keep: bool) -> Outcome:
         return Outcome(
@@ -39,7 +45,8 @@ class Attempt:
         if self.cell and self.cell.faults:
             status, message = Status.ERROR, str(self.cell.faults[0])
         if self.is_probe:
-            return ProbeResult(status, normalise(message), self.journal.observed, self.journal.excerpt())
+            observed, evidence = self.journal.observed, self.journal.excerpt()
+            return ProbeResult(status, normalise(message), observed, evidence, self.used_codex, self.lacks)
         return self.result if self.result and status is Status.PASS else Failure(normalise(message))
 
     def _files(self) -> dict[str, str]:

@@ -1,15 +1,17 @@
 """The fixtures that probes ask for. `docs/api.md` is the reference."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import pytest
 
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
+from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorders
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
-from matrix.harness.scene import PARTNER_MOUNT, install_codex, open_cell
+from matrix.harness.scene import CODEX_MOUNT, PARTNER_MOUNT, install_codex, open_cell
 from matrix.harness.tasks import PlannedTask, ProbeTask, Variant
 from matrix.sandbox.cell import CellSandbox
 
@@ -17,13 +19,14 @@ from matrix.sandbox.cell import CellSandbox
 @pytest.fixture(autouse=True)
 def planned_task(request: pytest.FixtureRequest) -> PlannedTask:
     index: int = request.param
-    return request.config.stash[PLAN].tasks[index]
+    planned = request.config.stash[PLAN].tasks[index]
+    request.node.stash[ATTEMPT].needs_assert = isinstance(planned.task, ProbeTask) and planned.task.needs_assert
+    return planned
 
 
 @pytest.fixture
 def probe_task(planned_task: PlannedTask) -> ProbeTask:
-    assert isinstance(planned_task.task, ProbeTask)
-    return planned_task.task
+    return cast(ProbeTask, planned_task.task)
 
 
 @pytest.fixture
@@ -40,16 +43,17 @@ def model(cell: CellSandbox) -> Model:
 
 
 @pytest.fixture
-def codex(cell: CellSandbox, model: Model, planned_task: PlannedTask) -> Codex:
-    return install_codex(cell, model, planned_task.build)
+def codex(request: pytest.FixtureRequest, cell: CellSandbox, model: Model, planned_task: PlannedTask) -> Codex:
+    launcher = request.node.stash[ATTEMPT].launcher = Launcher(cell, model, planned_task.build, CODEX_MOUNT)
+    return install_codex(cell, model, launcher)
 
 
 @pytest.fixture
-def partner(cell: CellSandbox, model: Model, probe_task: ProbeTask) -> Codex:
+def partner(cell: CellSandbox, model: Model, codex: Codex, probe_task: ProbeTask) -> Codex:
     """The release named by `@probe(partner=...)`, in the same home and project as `codex`."""
     if not probe_task.partner:
         raise LookupError("the `partner` fixture needs @probe(partner=VERSION)")
-    return Codex(cell, model, probe_task.partner, PARTNER_MOUNT)
+    return Codex(cell, model, Launcher(cell, model, probe_task.partner, PARTNER_MOUNT))
 
 
 @pytest.fixture

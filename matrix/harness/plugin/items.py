@@ -12,6 +12,7 @@ from matrix.harness.isolation import look_for_canaries
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
 from matrix.harness.scene import Scene, open_cell
 from matrix.harness.script import run_script
+from matrix.harness.start import check_start
 from matrix.harness.tasks import (
     PLAN_FILE,
     IsolationTask,
@@ -21,6 +22,7 @@ from matrix.harness.tasks import (
     ReadingTask,
     Result,
     ScriptTask,
+    StartTask,
 )
 
 
@@ -84,6 +86,8 @@ class TaskItem(pytest.Item):
                 return readers.read(scene, task)
             case ScriptTask():
                 return run_script(scene, task)
+            case StartTask():
+                return check_start(scene)
             case IsolationTask():
                 return look_for_canaries(scene, task)
             case ProbeTask():

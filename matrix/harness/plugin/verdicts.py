@@ -1,6 +1,7 @@
 """How each item's ending becomes an outcome. Only a probe's own `assert` is a `fail`."""
 
 import faulthandler
+import re
 import signal
 import traceback
 from collections.abc import Generator
@@ -12,6 +13,7 @@ import pytest
 
 from matrix.harness import journal
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN, Attempt
+from matrix.harness.plugin.proof import judged
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.results.model import Status
 from matrix.sandbox.cell import CellError, DeadlineExceeded
@@ -51,6 +53,10 @@ def pytest_runtest_makereport(
     if call.excinfo and attempt.status is not Status.ERROR:
         attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
         attempt.traceback = report.longreprtext
+        if isinstance(call.excinfo.value, Unsupported):
+            attempt.lacks = call.excinfo.value.item
+        if attempt.status is Status.FAIL:
+            attempt.journal.note(_failed_assert(call.excinfo))
     if call.when == "teardown":
         outcome = attempt.outcome(keep=item.config.stash[PLAN].keep)
         report.user_properties.append((OUTCOME_PROPERTY, msgspec.json.encode(outcome).decode()))
@@ -73,3 +79,11 @@ def _judge(caught: pytest.ExceptionInfo[BaseException], phase: str, probes: Path
         return Status.FAIL, str(error).partition("\n")[0] or in_probe[-1].line or "an assertion failed"
     where = f" ({Path(in_probe[-1].filename).name}:{in_probe[-1].lineno})" if in_probe else ""
     return Status.ERROR, f"{type(error).__name__}: {error}{where}"
+
+
+def _failed_assert(caught: pytest.ExceptionInfo[BaseException]) -> str:
+    """The line of evidence for an assert that failed, from its source and pytest's explanation."""
+    source = traceback.extract_tb(caught.tb)[-1].line or ""
+    test = re.sub(r"""^assert |, f?["'].*$""", "", source)
+    values = re.search(r"^assert (.*)", str(caught.value), re.MULTILINE)
+    return judged("does not hold", test, values[1] if values else "")

@@ -13,7 +13,7 @@ from matrix.harness.readers import Reader
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import ControlFailed
-from matrix.results.items import ABSENT, Facts, parent_of
+from matrix.results.items import ABSENT, HIDDEN_ALIASES, Facts, parent_of
 from matrix.sandbox.cell import CellSandbox
 
 _HIDDEN = Facts(hidden=True)
@@ -21,19 +21,20 @@ _WITHDRAWN = re.compile(r"no longer|removed|not supported", re.IGNORECASE)
 
 
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
+    spellings = sorted({*task.spellings, *HIDDEN_ALIASES})
     codex = scene.codex.with_homes(user_home="/home/tried")
     with ThreadPoolExecutor(2) as pool:
-        items = dict(_Walk(codex, scene.cell, task.spellings, pool).below(()))
+        items = dict(_Walk(codex, scene.cell, spellings, pool).below(()))
 
     def reachable(item: str) -> bool:
         return all(items[parent].usable if parent in items else reachable(parent) for parent in parent_of(item))
 
     # Such as what lies below an alias that was a command of its own in another release.
-    untried = [item for item in task.spellings if item not in items and reachable(item)]
+    untried = [item for item in spellings if item not in items and reachable(item)]
     return ReadingResult(items, tuple(sorted(untried)))
 
 
-READER = Reader(kinds=("command", "flag"), revision=1, read=read)
+READER = Reader(kinds=("command", "flag"), revision=2, read=read)
 
 
 @dataclass

@@ -1,0 +1,138 @@
+"""Ask a release whether it knows a command, a flag, a method, a field, a feature or a config key."""
+
+import json
+import shlex
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import tomli_w
+
+from matrix.harness.drivers.help_text import Feature, Help, parse_features, parse_help
+from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, Launcher
+from matrix.harness.drivers.protocol_schema import protocol_items
+from matrix.harness.drivers.run import Run
+from matrix.harness.tasks import MountedBuild
+from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.results.items import Facts
+from matrix.sandbox.cell import CellSandbox
+from matrix.sandbox.folder import Folder
+
+T = TypeVar("T")
+_NO_PROVIDER = "no-such-provider"
+_WRONG_FOR_ANY_KEY = [[1.5]]
+# These depend on the build alone, so a worker asks once.
+_answers: dict[tuple[MountedBuild, object], Any] = {}
+
+
+class Abilities:
+    """What one release says of itself, in a home of its own."""
+
+    def __init__(self, cell: CellSandbox, launcher: Launcher) -> None:
+        self._launcher = launcher
+        self._home = Folder(cell, "/home/blank").unrecorded
+
+    def require(self, need: str) -> None:
+        """Raise Unsupported unless the release knows `need`: an item's name, or a command with flags."""
+        __tracebackhide__ = True
+        kind, colon, name = need.partition(":")
+        if not colon or kind in ("command", "flag"):
+            self._require_usage(name or need)
+        elif kind in ("method", "notification", "field"):
+            self._require_in_protocol(need)
+        elif kind == "feature" or need.startswith("config:features."):
+            feature = name.removeprefix("features.")
+            if feature not in self.features() or self.features()[feature].stage == "removed":
+                raise Unsupported(f"`codex features list` shows no feature `{feature}`", f"feature:{feature}")
+        elif kind == "config":
+            if not self.knows_key(name):
+                raise Unsupported(f"it treats `{name}` in config.toml as it treats a made-up key", need)
+        else:
+            raise ValueError(f"cannot require {need!r}. Start with flag:, method:, field:, feature: or config:")
+
+    def help(self, *command: str) -> Help | None:
+        text = self._output(*command, "--help")
+        page = parse_help(text or "")
+        if not page and (text is not None or not command):
+            raise ControlFailed(f"`{_words(*command, '--help')}` printed no help")
+        return page if page and page.usage == command else None
+
+    def features(self) -> dict[str, Feature]:
+        return parse_features(self._output("features", "list") or "") if self.help("features", "list") else {}
+
+    def protocol(self, *flags: str) -> dict[str, Facts]:
+        """The items of app-server's schema."""
+        out = self._home / "schema"
+        self._run("app-server", "generate-json-schema", "--out", out.path, *flags).check()
+        return protocol_items(json.loads(out.read("codex_app_server_protocol.schemas.json")))
+
+    def knows_key(self, key: str) -> bool:
+        """Codex ignores an unknown key, but objects to a value of the wrong type under one that it knows."""
+
+        def ask() -> bool:
+            table = key.split(".")[:-1]
+            if self._objects_to([*table, "made_up_key"]):
+                raise ControlFailed(f"cannot ask about the config key `{key}`: any name is taken there")
+            return self._objects_to(key.split("."))
+
+        return self._remembered(f"config:{key}", ask)
+
+    def _objects_to(self, path: list[str]) -> bool:
+        setting: Any = _WRONG_FOR_ANY_KEY
+        for name in reversed(path):
+            setting = {name: setting}
+        home = self._home / "keys"
+        # With no such provider, a configuration that parses ends the run too.
+        home.write("config.toml", tomli_w.dumps({"model_provider": _NO_PROVIDER, **setting}))
+        run = self._run("exec", "--skip-git-repo-check", "hello", home=home)
+        if "invalid type" in run.stderr or "did not match any variant" in run.stderr or "wanted " in run.stderr:
+            return True
+        if _NO_PROVIDER in run.stderr or "unknown field" in run.stderr:
+            return False
+        raise ControlFailed(f"cannot ask about the config key `{'.'.join(path)}`: {run.error}")
+
+    def _require_usage(self, usage: str) -> None:
+        command = [word for word in usage.split() if not word.startswith("-")]
+        page = self.help(*command)
+        if not page:
+            raise Unsupported(f"`--help` shows no command `{_words(*command)}`", f"command:{' '.join(command)}")
+        for flag in usage.split()[len(command) :]:
+            if flag not in page.flags:
+                item = f"flag:{' '.join([*command, flag])}"
+                raise Unsupported(f"`{_words(*command, '--help')}` does not list `{flag}`", item)
+
+    def _require_in_protocol(self, item: str) -> None:
+        self._require_usage("app-server")
+        page = self.help("app-server", "generate-json-schema")
+        if not page:
+            raise ControlFailed(f"cannot ask about `{item}`: this app-server has no schema")
+        flags = ["--experimental"] if "--experimental" in page.flags else []
+        if item not in self._remembered("protocol", lambda: frozenset(self.protocol(*flags))):
+            raise Unsupported(f"app-server's schema has no {item.replace(':', ' `', 1)}`", item)
+
+    def _output(self, *arguments: str) -> str | None:
+        """What a command prints. None is a usage error."""
+
+        def ask() -> str | None:
+            run = self._run(*arguments)
+            if run.exit_code != 0 and not run.usage_error:
+                raise ControlFailed(f"`{_words(*arguments)}` exited {run.exit_code}: {run.error}")
+            return None if run.usage_error else run.stdout
+
+        return self._remembered(arguments, ask)
+
+    def _remembered(self, question: object, ask: Callable[[], T]) -> T:
+        key = (self._launcher.build, question)
+        if key not in _answers:
+            _answers[key] = ask()
+        self._launcher.started_directly = True  # now, or by an earlier cell
+        answer: T = _answers[key]
+        return answer
+
+    def _run(self, *arguments: str, home: Folder | None = None) -> Run:
+        path = (home or self._home).make().path
+        env = BASE_ENVIRONMENT | {"HOME": path, "CODEX_HOME": path}
+        return self._launcher.spawn([self._launcher.binary, *arguments], env, path, shown_as="").wait()
+
+
+def _words(*arguments: str) -> str:
+    return shlex.join(["codex", *arguments])
