@@ -1,6 +1,7 @@
 """What a bisect found."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -8,10 +9,26 @@ from matrix.analysis.history import Turn, adjacent
 from matrix.results.model import Environment, Status
 from matrix.versions import Version
 
+INTERMITTENT = "intermittent"
+
+
+def outcome_of(runs: Sequence[str | None]) -> str | None:
+    """What several runs of one release come to. None, unless most of them could be judged."""
+    judged = [outcome for outcome in runs if outcome is not None]
+    if 2 * len(judged) <= len(runs):
+        return None
+    return judged[0] if len(set(judged)) == 1 else INTERMITTENT
+
+
+def rate(counts: Counter[str]) -> str:
+    """Such as "fail in 7 of 10 runs, pass in 3"."""
+    (commonest, times), *others = counts.most_common()
+    return ", ".join([f"{commonest} in {times} of {counts.total()} runs", *(f"{name} in {n}" for name, n in others)])
+
 
 @dataclass(frozen=True)
 class Trial:
-    """One release's run. `outcome` is None where it cannot be judged, and `summary` is one line about it."""
+    """One release's runs. `outcome` is None where they cannot be judged, and `counts` has each run's."""
 
     version: Version
     outcome: str | None
@@ -22,6 +39,7 @@ class Trial:
     exit_code: int | None = None
     output: str | None = None
     runs: int = 1
+    counts: Counter[str] = field(default_factory=Counter)
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,8 @@ class Range:
 
     def summaries(self) -> list[tuple[list[Version], str]]:
         """Equal outcomes can have different causes, such as "fixed" and "too old for this flag"."""
+        if self.outcome == INTERMITTENT:
+            return [([trial.version for trial in self.ran], rate(sum((trial.counts for trial in self.ran), Counter())))]
         return [
             ([trial.version for trial in group], text)
             for text, group in itertools.groupby(self.ran, lambda trial: trial.summary)
@@ -54,8 +74,11 @@ class Boundary:
 
     @property
     def turn(self) -> Turn | None:
-        """Only a probe has a polarity."""
-        return Turn.between(self.before.status, self.after.status) if self.before.status and self.after.status else None
+        """Only a probe has a polarity. Failing now and then counts as failing."""
+        before, after = (
+            Status.FAIL if trial.status is Status.FLAKY else trial.status for trial in (self.before, self.after)
+        )
+        return Turn.between(before, after) if before and after and before is not after else None
 
 
 @dataclass(frozen=True)
@@ -91,6 +114,16 @@ class Bisection:
 
     def boundaries(self) -> list[Boundary]:
         return boundaries(self.trials, self.listed)
+
+    def gaps(self) -> list[tuple[Version, Version]]:
+        """Neighbours in the range between which the numbering skips, and the registry lists nothing."""
+        stable = [version for version in self.listed if version.stable]
+        first, last = min(self.dates), max(self.dates)
+        return [
+            (older, newer)
+            for older, newer in itertools.pairwise(stable)
+            if first <= older and newer <= last and not newer.follows(older)
+        ]
 
     def unjudged(self) -> dict[Version, str]:
         """Every release about which nothing is claimed, with the reason."""

@@ -8,13 +8,15 @@ from matrix.catalogue import Probe
 from matrix.cli import _arguments, _running
 from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
+from matrix.harness.tasks import Outcome
 from matrix.report.bisect_report import bisection_json, bisection_markdown, show_bisection
 from matrix.report.progress import note
-from matrix.runs.bisect import Bisect
+from matrix.runs.bisect import Bisect, select_releases
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options, cores
+from matrix.runs.keep import keep
 from matrix.runs.reproducer import Reproducer, prepare
-from matrix.runs.search import GRID
+from matrix.runs.search import GRID, REPEAT
 
 _COPYING_SECONDS = 30
 
@@ -40,6 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--fake-model", action="store_true", help="configure Codex with a model that answers every turn"
     )
+    parser.add_argument("--config", type=Path, metavar="FILE", help="put FILE into CODEX_HOME as config.toml")
     parser.add_argument("--match", metavar="REGEX", help="judge by whether the output matches, not by the exit status")
     parser.add_argument("--all", action="store_true", help="run every release in the range")
     parser.add_argument(
@@ -49,6 +52,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"releases to sample before narrowing (default: {GRID})",
     )
+    parser.add_argument(
+        "--also", action="append", default=[], metavar="VERSION", help="always run this release, such as a reporter's"
+    )
+    parser.add_argument(
+        "--repeat",
+        type=_arguments.count,
+        default=REPEAT,
+        metavar="N",
+        help=f"the least runs on each side of a boundary (default: {REPEAT})",
+    )
+    _arguments.keep(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
     _arguments.running(parser)
@@ -57,12 +71,25 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
     subject = _reproducer(arguments) if arguments.command else _probe(arguments)
-    options = Options(seconds=arguments.timeout + (_COPYING_SECONDS if arguments.command else 0))
+    options = Options(
+        seconds=arguments.timeout + (_COPYING_SECONDS if arguments.command else 0), keep=bool(arguments.keep)
+    )
+
+    def announce(trial: Trial, outcome: Outcome) -> None:
+        note(": ".join(filter(None, [str(trial.version), trial.outcome or "cannot be judged", trial.summary])))
+        if arguments.keep:
+            keep(outcome, arguments.keep, trial.version.name, (trial.outcome or "not judged").replace(" ", "-"))
 
     with _running.runner(arguments, options) as (runner, _):
-        releases = runner.supply.resolve(arguments.version or ["0.20..latest"])
-        bisect = Bisect(runner, subject, releases, _announce)
-        trials = bisect.run(everything=arguments.all, grid=max(arguments.grid, 2))
+        also = runner.supply.resolve(arguments.also) if arguments.also else []
+        releases = select_releases(runner.supply, arguments.version or ["0.20..latest"], also, subject)
+        bisect = Bisect(runner, subject, releases, announce)
+        trials = bisect.run(
+            everything=arguments.all,
+            grid=max(arguments.grid, 2),
+            repeat=arguments.repeat,
+            also=[release.version for release in also],
+        )
         listed = runner.supply.listed()
     found = Bisection(
         subject=subject.id if isinstance(subject, Probe) else shlex.join(arguments.command),
@@ -79,6 +106,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         lambda: bisection_json(found),
         lambda: bisection_markdown(found),
     )
+    if arguments.keep:
+        note(f"Commands, output and requests are in {arguments.keep}")
     return Exit.OK if found.ranges() else Exit.FAULT
 
 
@@ -87,7 +116,7 @@ def _reproducer(arguments: argparse.Namespace) -> Reproducer:
         raise UsageError("Bisect either a probe or a command, not both.")
     try:
         re.compile(arguments.match or "")
-    except re.error as error:
+    except (re.error, OverflowError, RecursionError) as error:
         raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
     reproducer = prepare(
         arguments.command,
@@ -95,22 +124,21 @@ def _reproducer(arguments: argparse.Namespace) -> Reproducer:
         fake_model=arguments.fake_model,
         seconds=arguments.timeout,
         match=arguments.match,
+        config=arguments.config,
     )
+    if "config.toml" in reproducer.files and not arguments.config:
+        note("Codex does not read a config.toml in the scratch folder. To put it into CODEX_HOME, pass --config.")
     # A reproducer's own timeouts were not written for an overloaded machine.
     arguments.jobs = arguments.jobs or cores()
     return reproducer
 
 
 def _probe(arguments: argparse.Namespace) -> Probe:
-    if arguments.match or arguments.include or arguments.fake_model:
-        raise UsageError("--match, --include and --fake-model are for a command. Put one after `--`.")
+    if arguments.match or arguments.include or arguments.fake_model or arguments.config:
+        raise UsageError("--match, --include, --config and --fake-model are for a command. Put one after `--`.")
     if not (arguments.probe or arguments.probes):
         raise UsageError("Say what to bisect: --probe ID, --probes FILE, or a command after `--`.")
     probe, *others = _running.chosen_probes(arguments)
     if others:
         raise UsageError(f"That selects {len(others) + 1} probes. Choose one with --probe, such as {probe.id}.")
     return probe
-
-
-def _announce(trial: Trial) -> None:
-    note(f"{trial.version}: {trial.outcome or 'cannot be judged'}" + (f": {trial.summary}" if trial.summary else ""))

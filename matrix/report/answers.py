@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
 
+from matrix.analysis.audit import Doubt
 from matrix.analysis.diff import Difference
 from matrix.analysis.history import Turn
 from matrix.analysis.needs import Reason
@@ -85,6 +86,13 @@ class BisectBoundary(Struct, frozen=True):
     turn: Turn | None
 
 
+class BisectGap(Struct, frozen=True):
+    """Two releases between which the numbering skips, and the registry lists nothing."""
+
+    before: str
+    after: str
+
+
 class BisectTrial(Struct, frozen=True):
     """One release's runs. A probe's has `probe`, `status` and `evidence`; a command's has `exit_code` and `output`."""
 
@@ -93,6 +101,7 @@ class BisectTrial(Struct, frozen=True):
     message: str
     seconds: float
     runs: int
+    counts: dict[str, int]
     probe: str | UnsetType = UNSET
     status: Status | UnsetType | None = UNSET
     evidence: list[str] | UnsetType = UNSET
@@ -106,6 +115,7 @@ class BisectAnswer(Answer, frozen=True):
     boundaries: list[BisectBoundary]
     results: list[BisectTrial]
     unjudged: list[ReleaseProblem]
+    gaps: list[BisectGap]
     downloads: int
     environment: Environment
 
@@ -151,7 +161,11 @@ class VerifiedClaim(Struct, frozen=True):
 
 
 class VerifyAnswer(Answer, frozen=True):
+    """`not_audited` names the probes that have no stored history from their present code."""
+
     results: list[VerifiedClaim]
+    doubts: list[Doubt]
+    not_audited: list[str]
 
 
 class ListedProbe(Struct, frozen=True):
@@ -168,6 +182,8 @@ class ListedProbe(Struct, frozen=True):
     passes_on: str | None
     partner: str | None
     slow: bool
+    crashes: bool
+    explained: dict[str, str]
     retired: bool
     file: str
     source: str

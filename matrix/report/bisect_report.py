@@ -5,7 +5,7 @@ from msgspec.structs import replace
 from matrix.analysis.bisection import Bisection, Trial
 from matrix.analysis.history import compare_url
 from matrix.report import markdown, terminal
-from matrix.report.answers import BisectAnswer, BisectBoundary, BisectRange, BisectTrial, problems
+from matrix.report.answers import BisectAnswer, BisectBoundary, BisectGap, BisectRange, BisectTrial, problems
 from matrix.report.markdown import code
 from matrix.report.terminal import say
 from matrix.text import counted
@@ -20,11 +20,11 @@ def show_bisection(found: Bisection) -> None:
         summaries = stretch.summaries()
         basis = f"{len(stretch.ran)} run, {len(stretch.inferred)} inferred"
         if len(summaries) == 1:
-            lines.append([span(stretch.ends), stretch.outcome, basis, stretch.ran[0].summary])
+            lines.append([span(stretch.ends), stretch.outcome, basis, summaries[0][1]])
         else:
             lines.append([span(stretch.ends), stretch.outcome, basis, ""])
             lines += [["", "", f"on {span(versions)}:", text] for versions, text in summaries]
-    terminal.table(["releases", "outcome", "basis", "last line"], lines)
+    terminal.table(["releases", "outcome", "basis", "what it said"], lines)
 
     for boundary in found.boundaries():
         before, after = boundary.before, boundary.after
@@ -44,14 +44,21 @@ def show_bisection(found: Bisection) -> None:
     say(f"Run: {', '.join(str(trial.version) for trial in found.trials)} ({counted(found.downloads, 'download')})")
     if inferred := [version.name for stretch in ranges for version in stretch.inferred]:
         say(f"Inferred from the runs on either side: {', '.join(inferred)}")
+    if found.gaps():
+        say(_gaps(found))
     for version, reason in found.unjudged().items():
         say(f"Not judged: {version}: {reason}")
+
+
+def _gaps(found: Bisection) -> str:
+    pairs = ", ".join(f"{older} and {newer}" for older, newer in found.gaps())
+    return f"The registry lists nothing between {pairs}. A release that it lacks may differ." if pairs else ""
 
 
 def _no_change(found: Bisection) -> str:
     if any(stretch.inferred for stretch in found.ranges()):
         return "Every release that was run gave the same outcome. One that was not run may differ: --all runs them all."
-    return "Every selected release that could be judged gave the same outcome."
+    return "Every listed release that could be judged gave the same outcome."
 
 
 def bisection_markdown(found: Bisection) -> str:
@@ -68,8 +75,9 @@ def bisection_markdown(found: Bisection) -> str:
     ]
     return markdown.document(
         f"### Bisect of {code(found.subject)}",
-        markdown.table(["releases", "outcome", "run", "inferred", "last line"], lines),
+        markdown.table(["releases", "outcome", "run", "inferred", "what it said"], lines),
         _no_change(found) if len(ranges) == 1 else "",
+        _gaps(found),
         "\n".join(f"- Not judged: {version}: {code(reason)}" for version, reason in found.unjudged().items()),
         *(markdown.boundary_section(boundary, found.dates) for boundary in found.boundaries()),
         markdown.method(found.environment, found.command),
@@ -84,7 +92,7 @@ def bisection_json(found: Bisection) -> BisectAnswer:
                 first=stretch.ends[0].name,
                 last=stretch.ends[1].name,
                 outcome=stretch.outcome,
-                summary=stretch.ran[-1].summary,
+                summary=stretch.summaries()[-1][1],
                 run=[trial.version.name for trial in stretch.ran],
                 inferred=[version.name for version in stretch.inferred],
             )
@@ -96,13 +104,16 @@ def bisection_json(found: Bisection) -> BisectAnswer:
         ],
         results=[_trial_json(trial, found.subject) for trial in found.trials],
         unjudged=problems(found.unjudged()),
+        gaps=[BisectGap(older.name, newer.name) for older, newer in found.gaps()],
         downloads=found.downloads,
         environment=found.environment,
     )
 
 
 def _trial_json(trial: Trial, subject: str) -> BisectTrial:
-    common = BisectTrial(trial.version.name, trial.outcome, trial.summary, trial.seconds, trial.runs)
+    common = BisectTrial(
+        trial.version.name, trial.outcome, trial.summary, trial.seconds, trial.runs, dict(trial.counts)
+    )
     if trial.output is None:
         return replace(common, probe=subject, status=trial.status, evidence=trial.evidence)
     return replace(common, exit_code=trial.exit_code, output=trial.output)

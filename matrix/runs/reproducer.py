@@ -10,10 +10,14 @@ from pathlib import Path
 
 from matrix.errors import UsageError
 from matrix.harness.tasks import ScriptTask
+from matrix.project.typed_files import parse_toml, read_typed_file
 from matrix.runs.staging import SCRIPT_FILES
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys")
 _SCRIPT_SUFFIXES = (".py", ".sh", ".bash", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl")
+_SHELLS = ("sh", "bash", "dash", "zsh")
+_SHELL_SHEBANG = re.compile(rb"#!.*\b(%b)\b" % "|".join(_SHELLS).encode())
+_BOM = b"\xef\xbb\xbf"
 _ASK_PYTHON = (
     "import os, sys; print(sys.executable, os.path.realpath(sys.executable), os.path.join(sys.base_prefix, 'lib'), "
     "os.path.join(sys.prefix, 'lib'), os.path.join(sys.prefix, 'pyvenv.cfg'), sep='\\n')"
@@ -29,7 +33,13 @@ class Reproducer:
 
 
 def prepare(
-    command: Sequence[str], includes: Sequence[Path], *, fake_model: bool, seconds: float, match: str | None
+    command: Sequence[str],
+    includes: Sequence[Path],
+    *,
+    fake_model: bool,
+    seconds: float,
+    match: str | None,
+    config: Path | None,
 ) -> Reproducer:
     files: dict[str, Path] = {}
     for include in includes:
@@ -58,7 +68,24 @@ def prepare(
         located[Path(name).name] = paths
     interpreters = {name: paths[0] for name, paths in located.items()}
     tools = sorted({path for paths in located.values() for path in paths if Path(path).exists()})
-    return Reproducer(ScriptTask(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds, match), files)
+    named_to_a_shell = [word.removeprefix("./") for word in argv[1:2]] if argv[0] in _SHELLS else []
+    shell_scripts = tuple(name for name, path in files.items() if name in named_to_a_shell or _is_shell_script(path))
+    settings = _read_config(config, parse=fake_model) if config else None
+    task = ScriptTask(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds, match, shell_scripts, settings)
+    return Reproducer(task, files)
+
+
+def _read_config(path: Path, *, parse: bool) -> str:
+    """It has to be TOML only to be merged with the fake model's settings. Otherwise its form may be the bug."""
+    text = read_typed_file(path)
+    if parse:
+        parse_toml(text, path)
+    return text
+
+
+def _is_shell_script(path: Path) -> bool:
+    with path.open("rb") as file:
+        return path.suffix in (".sh", ".bash") or bool(_SHELL_SHEBANG.match(file.readline(300).removeprefix(_BOM)))
 
 
 def _regular_files(folder: Path) -> Iterator[Path]:
@@ -98,7 +125,7 @@ def _shebang(program: str) -> list[str] | None:
     if not path.is_file() or ("/" not in program and shutil.which(program)):
         return None
     with path.open("rb") as file:
-        line = file.readline(300)
+        line = file.readline(300).removeprefix(_BOM)
     if line.startswith(b"\x7fELF") or re.fullmatch(r"python[\d.]*|node", path.name):
         return None
     words = line[2:].decode(errors="replace").split() if line.startswith(b"#!") else []

@@ -1,0 +1,93 @@
+"""Find the places in a stored history where a probe may be measuring something other than its sentence."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from matrix.analysis.history import Change, History, histories
+from matrix.results.items import kind_of
+from matrix.results.matrix import Matrix
+from matrix.results.model import ProbeInfo, Status
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+
+_WORD = re.compile(r"[\w/-]+")
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """A reason to read the evidence of `probe` at `version`. A note for that version, or a mend, clears it."""
+
+    probe: str
+    version: str
+    reason: str
+
+
+def audit(matrix: Matrix, surfaces: Surfaces, probes: list[ProbeInfo]) -> list[Doubt]:
+    """The doubts that these probes do not explain. Results from other code than theirs are passed over."""
+    stored = histories(matrix)
+    return [
+        Doubt(probe.id, version.name, reason)
+        for probe in probes
+        if is_auditable(matrix, probe)
+        for version, reason in _doubts(matrix, surfaces, probe, stored[probe.id])
+        if version.name not in probe.explained
+    ]
+
+
+def is_auditable(matrix: Matrix, probe: ProbeInfo) -> bool:
+    return probe.id in matrix.probes and matrix.probes[probe.id].fingerprint == probe.fingerprint
+
+
+def _doubts(matrix: Matrix, surfaces: Surfaces, probe: ProbeInfo, history: History) -> Iterator[tuple[Version, str]]:
+    for change in history.changes:
+        if not change.is_news:
+            continue
+        turn = f"{change.turn.worded(probe.kind)} {change.when}"
+        if inputs := _new_inputs(matrix, surfaces, probe, change):
+            yield change.after, f"{turn}, where its input first appears: {', '.join(inputs)}"
+        if defaults := _changed_defaults(surfaces, change):
+            yield change.after, f"{turn}, where a default changed: {', '.join(defaults)}"
+    for span in history.spans:
+        if span.status is Status.FAIL:
+            yield from _changes_of_cause(matrix, probe, span.versions)
+
+
+def _new_inputs(matrix: Matrix, surfaces: Surfaces, probe: ProbeInfo, change: Change) -> list[str]:
+    """The items that arrive at this boundary, and whose every word is in the probe's commands or code."""
+    cell = matrix.cell(change.after, probe.id)
+    code = re.sub(r'""".*?"""', "", probe.source, flags=re.DOTALL)
+    commands = [line for line in cell.evidence if line.startswith("$ ")] if cell else []
+    typed, written = set(_WORD.findall(" ".join(commands))), set(_WORD.findall(code))
+    found = []
+    for item in sorted(surfaces.between(change.before, change.after)):
+        before, after = surfaces.facts(item, change.before), surfaces.facts(item, change.after)
+        arrives = before and after and after.usable and not before.usable
+        words = typed if kind_of(item) in ("command", "flag") else written
+        if arrives and kind_of(item) != "file" and words.issuperset(_WORD.findall(item.partition(":")[2])):
+            found.append(item)
+    return found
+
+
+def _changed_defaults(surfaces: Surfaces, change: Change) -> list[str]:
+    """The features that were there on both sides, and that this boundary turns on or off."""
+    found = []
+    for item in sorted(surfaces.between(change.before, change.after)):
+        before, after = surfaces.facts(item, change.before), surfaces.facts(item, change.after)
+        if before and after and {before.default, after.default} == {True, False}:
+            found.append(f"{item} is now {'on' if after.default else 'off'}")
+    return found
+
+
+def _changes_of_cause(matrix: Matrix, probe: ProbeInfo, failing: list[Version]) -> Iterator[tuple[Version, str]]:
+    """Each release of a failing range that gives a cause which is new in it. Numbers do not make a new cause."""
+    causes: dict[str, str] = {}
+    for version in failing:
+        message = matrix.releases[version].cells[probe.id].message
+        cause = re.sub(r"\d+", "0", message)
+        if causes and cause not in causes:
+            yield (
+                version,
+                f"it fails for another cause from {version}: {message!r}, after {list(causes.values())[-1]!r}",
+            )
+        causes[cause] = message
