@@ -2,7 +2,7 @@ name: codex-matrix check
 description: Fail unless a project's pinned Codex CLI release meets the needs that the project lists.
 inputs:
   version:
-    description: The release to check. `pinned` reads package-lock.json or package.json.
+    description: The release to check. `pinned` is what the project's package manager would install.
     default: pinned
   needs:
     description: The file that lists what the project relies on.

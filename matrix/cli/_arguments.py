@@ -2,9 +2,13 @@
 
 import argparse
 import re
+from collections.abc import Callable
 from pathlib import Path
 
+from matrix.errors import UsageError
+
 _KEEP_FOLDER = Path("codex-matrix-evidence")
+_PINNED = re.compile(r"\bpinned\b", re.IGNORECASE)
 
 
 def versions(parser: argparse.ArgumentParser, default: str) -> None:
@@ -12,8 +16,9 @@ def versions(parser: argparse.ArgumentParser, default: str) -> None:
         "--version",
         action="append",
         default=[],
+        type=version,
         metavar="VERSION",
-        help=f"0.158.0, 0.158, latest, all, or a range such as 0.150..0.160; may repeat (default: {default})",
+        help=f"0.158.0, 0.158, latest, pinned, all, or a range such as 0.150..0.160; may repeat (default: {default})",
     )
 
 
@@ -90,6 +95,29 @@ def markdown_output(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="write Markdown to FILE; - or nothing means standard output",
     )
+
+
+def version(text: str) -> str:
+    """A version as typed, with `pinned` replaced by what the project in the current folder would install."""
+    if not _PINNED.search(text):
+        return text
+    from matrix.project.pins import pinned_versions
+
+    pins = ",".join(map(str, pinned_versions(Path.cwd())))
+    if "," in pins and not _PINNED.fullmatch(text.strip()):
+        raise UsageError(f"This project pins several releases ({pins}), so {text!r} is ambiguous. Name one of them.")
+    return _PINNED.sub(pins, text)
+
+
+def take_back(arguments: argparse.Namespace, is_positional: Callable[[str], object]) -> list[str]:
+    """The words that `--json` or `--markdown` took for a file by mistake, as in `diff --json A B`."""
+    words = []
+    for option in ("json", "markdown"):
+        word = getattr(arguments, option, None)
+        if word and word != "-" and is_positional(word):
+            words.append(word)
+            setattr(arguments, option, "-")
+    return words
 
 
 def count(text: str) -> int:

@@ -53,7 +53,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help=f"releases to sample before narrowing (default: {GRID})",
     )
     parser.add_argument(
-        "--also", action="append", default=[], metavar="VERSION", help="always run this release, such as a reporter's"
+        "--also",
+        action="append",
+        default=[],
+        type=_arguments.version,
+        metavar="VERSION",
+        help="always run this release, such as a reporter's",
     )
     parser.add_argument(
         "--repeat",

@@ -9,7 +9,11 @@ from matrix.runs.doctor import examine
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--version", help="the release whose own sandbox to try (default: the newest in the cache)")
+    parser.add_argument(
+        "--version",
+        type=_arguments.version,
+        help="the release whose own sandbox to try (default: the newest in the cache)",
+    )
     _arguments.registry(parser)
 
 

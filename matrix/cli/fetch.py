@@ -8,7 +8,7 @@ from matrix.report.progress import Progress, note
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("versions", nargs="*", metavar="VERSION", help="the same as --version")
+    parser.add_argument("versions", nargs="*", type=_arguments.version, metavar="VERSION", help="the same as --version")
     _arguments.versions(parser, "latest")
     _arguments.registry(parser)
 

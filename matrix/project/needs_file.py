@@ -1,10 +1,9 @@
 """The file in which a project lists what it relies on."""
 
-import re
-import tomllib
 from pathlib import Path
 
 from matrix.errors import UsageError, did_you_mean
+from matrix.project.typed_files import parse_toml, read_typed_file
 
 NEEDS_FILE = "codex-needs.toml"
 
@@ -12,16 +11,9 @@ NEEDS_FILE = "codex-needs.toml"
 def read_needs_file(path: Path) -> tuple[list[str], list[str]]:
     """Its `uses` and `probes`."""
     example = 'Write, for example: uses = ["flag:exec --json"] and probes = ["resume-*"].'
-    try:
-        raw = path.read_bytes()
-        text = raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
-        table = tomllib.loads(re.sub(r"\r\n?", "\n", text).replace("\xa0", " ").replace("\u200b", ""))
-    except OSError as error:
-        raise UsageError(
-            f"Cannot read {path}: {error.strerror}. Write one, or pass --uses or --probe. {example}"
-        ) from None
-    except ValueError as error:
-        raise UsageError(f"{path} is not valid UTF-8 TOML: {error}. {example}") from None
+    if not path.exists():
+        raise UsageError(f"Cannot read {path}: there is no such file. Write one, or pass --uses or --probe. {example}")
+    table = parse_toml(read_typed_file(path).replace("\xa0", " ").replace("\u200b", ""), path)
     lists: dict[str, list[str]] = {"uses": [], "probes": []}
     for key, value in table.items():
         if key not in lists:

@@ -67,9 +67,9 @@ class Spec:
         if exact := spec.exact:
             return [exact] if exact in known else []
         prereleases = self.form == "between" and not all(version.stable for version in spec.mentioned())
-        found = _in_range(known, _EXCLUSION.sub("", spec.npm), prereleases=prereleases)
+        found = in_npm_range(known, _EXCLUSION.sub("", spec.npm), prereleases=prereleases)
         for excluded in _EXCLUSION.findall(spec.npm):
-            found = sorted(set(found) - set(_in_range(found, excluded)))
+            found = sorted(set(found) - set(in_npm_range(found, excluded)))
         return found[-1:] if self.form == "single" else found
 
     def with_tags(self, tags: Tags) -> "Spec":
@@ -93,7 +93,7 @@ class Spec:
         try:
             self.mentioned()
             if not (self.exact or self.form == "all" or _TAG.fullmatch(self.npm)):
-                _in_range([], _TAG.sub("0.0.0", self.npm).replace("!=", "="))
+                in_npm_range([], _TAG.sub("0.0.0", self.npm).replace("!=", "="))
         except ValueError:
             return False
         return True
@@ -133,8 +133,8 @@ def _parse_one(text: str, *, alternative: bool) -> Spec:
     return Spec(text, npm, "npm", alternative)
 
 
-def _in_range(versions: Iterable[Version], npm: str, *, prereleases: bool = False) -> list[Version]:
-    """Raises ValueError unless `npm` is a range."""
+def in_npm_range(versions: Iterable[Version], npm: str, *, prereleases: bool = False) -> list[Version]:
+    """The versions that satisfy a range. Raises ValueError unless `npm` is one."""
     import nodesemver  # slow to import, and most commands name releases outright
 
     comparators = nodesemver.make_range(" ".join(npm.split()), loose=False)
