@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+from matrix.errors import UsageError
+
 PACKAGE = Path(__file__).resolve().parent
 INSTALLED = (PACKAGE / "probes").is_dir()
 _ROOT = PACKAGE if INSTALLED else PACKAGE.parent
@@ -13,8 +15,10 @@ DATA = SITE / "data"
 
 
 def cache_dir() -> Path:
-    if chosen := os.environ.get("CODEX_MATRIX_CACHE"):
-        return Path(chosen).expanduser().absolute()
     import platformdirs
 
-    return platformdirs.user_cache_path("codex-matrix", appauthor=False)
+    try:
+        chosen = os.environ.get("CODEX_MATRIX_CACHE") or platformdirs.user_cache_dir("codex-matrix", appauthor=False)
+        return Path(chosen).expanduser().absolute()
+    except RuntimeError:
+        raise UsageError("This user has no home folder for the cache. Set HOME or CODEX_MATRIX_CACHE.") from None

@@ -1,6 +1,8 @@
 """Finding the registry, and surviving what it answers."""
 
 import base64
+import ssl
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -137,3 +139,42 @@ def test_platform_builds_are_found_through_their_alias(registry):
     assert list(releases(ARM64)) == [Version.parse("0.1.0")]
     assert releases(ARM64)[Version.parse("0.1.0")].tarball == registry.url + path
     assert releases(X64)[Version.parse("0.1.0")].unavailable == "the registry lacks its linux-x64 build"
+
+
+def test_a_workspace_member_uses_the_roots_settings(cli, registry):
+    registry.publish("0.1.0", b"")
+    del cli.env["npm_config_registry"]
+    cli.write("package.json", '{"workspaces": ["apps/*"]}')
+    cli.write(".npmrc", f"registry={registry.url}")
+    cli.write("apps/b/package.json", "{}")
+    cli.write("apps/b/.npmrc", f"registry={registry.url}/member")
+    cli.folder /= "apps/b"
+    assert "0.1.0" in cli("releases").stdout
+
+
+def test_a_list_of_hosts_without_a_proxy(cli, registry):
+    registry.publish("0.1.0", b"")
+    cli.write("user.npmrc", "proxy=http://127.0.0.1:1\nnoproxy[]=127.0.0.1\nnoproxy[]=example.test")
+    assert "0.1.0" in cli("releases").stdout
+
+
+@pytest.mark.parametrize(
+    "setting", ["cafile=~/ca.pem", 'ca="{pem}"', 'cafile=null\nca[]="{pem}"', "NODE_EXTRA_CA_CERTS"]
+)
+def test_each_way_to_trust_a_certificate(cli, registry, setting):
+    key, certificate = cli.folder / "key.pem", cli.folder / "ca.pem"
+    request = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    subprocess.run([*request.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(certificate, key)
+    accept = registry.get_request
+    registry.get_request = lambda: (context.wrap_socket(accept()[0], server_side=True), "")
+    registry.publish("0.1.0", b"")
+    cli.env |= {"HOME": str(cli.folder), "npm_config_registry": registry.url.replace("http:", "https:")}
+    cli.env.pop("NODE_EXTRA_CA_CERTS", None)
+    assert "Cannot verify" in cli("releases", status=3).stderr
+    if "=" in setting:
+        cli.write("user.npmrc", setting.format(pem=certificate.read_text().replace("\n", "\\n")))
+    else:
+        cli.env[setting] = str(certificate)
+    assert "0.1.0" in cli("releases").stdout

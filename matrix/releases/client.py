@@ -1,7 +1,11 @@
 """HTTP to the registry: credentials, proxies, redirects and retries."""
 
 import os
+import tempfile
+import weakref
 from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
 from typing import TypeVar
 from urllib.parse import unquote, urljoin, urlsplit
 
@@ -86,7 +90,7 @@ class Client:
                 headers={"User-Agent": f"codex-matrix/{__version__}", "Accept": "application/json, */*"},
                 auth=self._authorize,
                 proxies=self._proxies(url),
-                verify=self._config.verify(),
+                verify=self._verify,
                 timeout=self._timeout,
                 stream=True,
                 allow_redirects=False,
@@ -98,6 +102,23 @@ class Client:
                 raise _refusal(url, response)
             url = urljoin(url, response.headers["Location"])
         raise FaultError(f"{url} redirects in a loop. Check npm's registry setting.")
+
+    @cached_property
+    def _verify(self) -> bool | str:
+        """What requests should check certificates against. It takes only a file."""
+        if self._config.settings.get("strict-ssl") == "false":
+            return False
+        certificates, extra = self._config.certificates(), Path(os.environ.get("NODE_EXTRA_CA_CERTS", ""))
+        if certificates is None and extra.is_file():
+            usual = os.environ.get("REQUESTS_CA_BUNDLE") or requests.utils.DEFAULT_CA_BUNDLE_PATH
+            certificates = "\n".join(path.read_text(errors="replace") for path in (Path(usual), extra))
+        if certificates is None:
+            return True
+        descriptor, bundle = tempfile.mkstemp(suffix=".pem")
+        weakref.finalize(self, os.unlink, bundle)
+        with os.fdopen(descriptor, "w", encoding="utf-8") as file:
+            file.write(certificates)
+        return bundle
 
     def _authorize(self, request: requests.PreparedRequest) -> requests.PreparedRequest:
         target, own = urlsplit(request.url or ""), self._registry

@@ -1,6 +1,7 @@
 """npm's configuration, read in npm's order: environment, project, user, global."""
 
 import base64
+import contextlib
 import os
 import re
 import shutil
@@ -11,19 +12,22 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from matrix.errors import FaultError, UsageError
+from matrix.project.workspace import package_folder, workspace_root
 
 _REMEDY = "Pass --registry URL, set npm_config_registry, or install npm."
 
 
 @dataclass(frozen=True, repr=False)
 class NpmConfig:
+    """npm's settings. The members of a list, such as `ca[]`, are joined by commas."""
+
     settings: Mapping[str, str]
 
     @classmethod
     def load(cls) -> "NpmConfig":
         settings = dict(_from_environment())
         settings = _read(_project_root() / ".npmrc") | settings
-        settings = _read(Path(settings.get("userconfig", "~/.npmrc")).expanduser()) | settings
+        settings = _read(_path(settings.get("userconfig", "~/.npmrc"))) | settings
         if global_file := _global_file(settings):
             settings = _read(global_file) | settings
         return cls(settings)
@@ -63,8 +67,13 @@ class NpmConfig:
         chosen = self.settings.get("https-proxy") or self.settings.get("proxy")
         return None if chosen in (None, "false", "null") else chosen
 
-    def verify(self) -> bool | str:
-        return self.settings.get("strict-ssl") != "false" and (self.settings.get("cafile") or True)
+    def certificates(self) -> str | None:
+        """The authorities to trust in place of the usual ones, as PEM."""
+        cafile, inline = (self.settings.get(name, "") for name in ("cafile", "ca"))
+        if cafile not in ("", "null"):
+            with contextlib.suppress(FileNotFoundError):  # which npm passes over too
+                return _path(cafile).read_text(errors="replace")
+        return inline.replace("\\n", "\n").replace(",", "\n") if inline not in ("", "null") else None
 
 
 def basic_authorization(user: str, password: str) -> str:
@@ -90,18 +99,22 @@ def _from_environment() -> Iterator[tuple[str, str]]:
 
 
 def _project_root() -> Path:
-    here = Path.cwd()
-    for folder in (here, *here.parents):
-        if any(os.access(folder / mark, os.F_OK) for mark in ("package.json", "node_modules")):
-            return folder
-    return here
+    package = package_folder(Path.cwd())
+    try:
+        return workspace_root(package, pnpm=False)
+    except UsageError:  # a package.json above us that cannot be read is no workspace, to npm either
+        return package
+
+
+def _path(text: str) -> Path:
+    return Path(os.path.expanduser(text))  # noqa: PTH111 (pathlib raises for a user with no home)
 
 
 def _global_file(settings: Mapping[str, str]) -> Path | None:
     if "globalconfig" in settings:
-        return Path(settings["globalconfig"]).expanduser()
+        return _path(settings["globalconfig"])
     if "prefix" in settings:
-        return Path(settings["prefix"]).expanduser() / "etc/npmrc"
+        return _path(settings["prefix"]) / "etc/npmrc"
     node = shutil.which("node")
     return Path(node).resolve().parent.parent / "etc/npmrc" if node else None
 
@@ -111,11 +124,15 @@ def _read(path: Path) -> dict[str, str]:
         lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     except OSError:
         return {}
-    settings = {}
+    settings: dict[str, str] = {}
     for line in map(str.strip, lines):
         key, equals, value = line.partition("=")
         if equals and not line.startswith(("#", ";")):
-            settings[_expand(_unquote(key))] = _expand(_unquote(value))
+            name, value = _expand(_unquote(key)), _expand(_unquote(value))
+            if name.endswith("[]"):
+                name = name.removesuffix("[]")
+                value = ",".join(filter(None, [settings.get(name), value]))
+            settings[name] = value
     return settings
 
 
@@ -131,7 +148,7 @@ def _expand(text: str) -> str:
 
 def _ask_npm() -> str:
     """npm knows its built-in default; this project does not."""
-    command = ["npm", "config", "get", "registry"]
+    command = ["npm", "config", "get", "registry", "--global"]  # in a workspace member, it refuses without
     try:
         answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True, timeout=30)
     except FileNotFoundError:
