@@ -39,17 +39,22 @@ class Diff:
     """The differences between two releases, by section.
 
     `unknown` names the kinds of item, or single items, that could not be read on one side or the other.
+    `start_failures` has each side that does not start, and then nothing else is compared.
     """
 
     old: Version
     new: Version
     sections: dict[str, list[Difference]] = field(default_factory=lambda: {name: [] for name in SECTIONS})
     unknown: list[str] = field(default_factory=list)
+    start_failures: dict[Version, str] = field(default_factory=dict)
 
 
 def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) -> Diff:
     """Without `surfaces`, only probes are compared."""
     result = Diff(old, new)
+    result.start_failures.update({side: why for side in (old, new) if (why := matrix.start_failure(side))})
+    if result.start_failures:
+        return result
     for section, entry in _probe_changes(matrix, old, new):
         result.sections[section].append(entry)
     if surfaces is None:
@@ -72,14 +77,15 @@ def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) 
 def _probe_changes(matrix: Matrix, old: Version, new: Version) -> Iterator[tuple[str, Difference]]:
     for name, probe in matrix.probes.items():
         before, after = matrix.verdict(old, name), matrix.verdict(new, name)
-        if before and before is after:
+        same_code = matrix.former_code(old, name) == matrix.former_code(new, name)
+        if before and before is after and same_code:
             continue
         cell = matrix.cell(new, name)
         detail = " → ".join(
             worded(matrix.state(version, name), probe.kind) + (" (stale)" if matrix.is_stale(version, name) else "")
             for version in (old, new)
         )
-        if not before or not after or not cell:
+        if not (before and after and cell and same_code):
             yield "not_compared", Difference(name, detail)
         elif before is Status.PASS:
             yield "breaks", Difference(name, f"{detail}: {cell.message}")

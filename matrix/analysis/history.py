@@ -97,7 +97,7 @@ class History:
 
     @staticmethod
     def of(
-        line: Sequence[Version], verdicts: Mapping[Version, Status | None], stale: Callable[[Version], bool]
+        line: Sequence[Version], verdicts: Mapping[Version, Status | None], former_code: Callable[[Version], object]
     ) -> "History":
         judged = [(version, status) for version in line if (status := verdicts.get(version))]
         spans = [
@@ -110,7 +110,7 @@ class History:
             if turn is Turn.BROKE and any(span.status is Status.FAIL for span in spans[:index]):
                 turn = Turn.BROKE_AGAIN
             before, after = older.versions[-1], newer.versions[0]
-            if stale(before) == stale(after):  # otherwise it may be the probe that changed, and not Codex
+            if former_code(before) == former_code(after):  # otherwise the probe may have changed, and not Codex
                 changes.append(Change(turn, before, after, adjacent(line, before, after)))
         return History(line, spans, changes)
 
@@ -129,9 +129,14 @@ def adjacent(line: Sequence[Version], before: Version, after: Version) -> bool:
 def histories(matrix: Matrix) -> dict[str, History]:
     def history(name: str) -> History:
         verdicts = {version: matrix.verdict(version, name) for version in matrix.stable}
-        return History.of(matrix.stable, verdicts, lambda version: matrix.is_stale(version, name))
+        return History.of(matrix.stable, verdicts, lambda version: matrix.former_code(version, name))
 
     return {name: history(name) for name in matrix.probes}
+
+
+def start_failures(matrix: Matrix) -> dict[Version, str]:
+    """The releases that do not start, newest first."""
+    return {version: why for version in reversed(matrix.releases) if (why := matrix.start_failure(version))}
 
 
 def new_changes(earlier: Matrix, now: Matrix) -> list[tuple[ProbeInfo, Change]]:
@@ -148,3 +153,16 @@ def new_changes(earlier: Matrix, now: Matrix) -> list[tuple[ProbeInfo, Change]]:
         if (name, change.before, change.after) not in known
     ]
     return sorted(fresh, key=lambda pair: pair[1].after, reverse=True)
+
+
+@dataclass(frozen=True)
+class News:
+    """What an update of the results has brought to light."""
+
+    start_failures: dict[Version, str]
+    changes: list[tuple[ProbeInfo, Change]]
+
+    @staticmethod
+    def between(earlier: Matrix, now: Matrix) -> "News":
+        dead = {version: why for version, why in start_failures(now).items() if not earlier.start_failure(version)}
+        return News(dead, new_changes(earlier, now))

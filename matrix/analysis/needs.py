@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from matrix.analysis.history import worded
 from matrix.errors import UsageError, did_you_mean
-from matrix.results.items import KINDS, kind_of
+from matrix.results.items import HIDDEN_ALIASES, KINDS, kind_of
 from matrix.results.matrix import Matrix, select_probes
 from matrix.results.model import Status
 from matrix.results.surface import Surfaces
@@ -52,10 +52,20 @@ class Needs:
 
     @staticmethod
     def resolve(matrix: Matrix, surfaces: Surfaces, uses: Sequence[str], probes: Sequence[str]) -> "Needs":
-        names = [name for typed in uses for name in _resolve_use(typed, surfaces)]
         # A retired probe has no results on new releases, so a glob that caught it could never pass again.
-        live = (probe for probe in matrix.probes.values() if not probe.retired or probe.id in probes)
-        names += [PROBE + name for name in select_probes(probes, live)] if probes else []
+        live = [probe for probe in matrix.probes.values() if not probe.retired or probe.id in probes]
+        names, mistakes = [], []
+        for typed in uses:
+            try:
+                names += _resolve_use(typed, surfaces)
+            except UsageError as error:
+                mistakes.append(str(error))
+        try:
+            names += [PROBE + name for name in select_probes(probes, live)] if probes else []
+        except UsageError as error:
+            mistakes.append(str(error))
+        if mistakes:
+            raise UsageError("\n".join(mistakes))
         return Needs(matrix, surfaces, list(dict.fromkeys(names)))
 
     def judge(self, need: str, version: Version) -> Reason:
@@ -64,6 +74,8 @@ class Needs:
     def obstacles(self, version: Version) -> list[Reason]:
         if why := self.matrix.unavailable(version):
             return [Reason("release", Answer.UNMEASURED, f"unavailable: {why}")]
+        if why := self.matrix.start_failure(version):
+            return [Reason("release", Answer.UNMET, f"it does not start: {why}")]
         return [reason for need in self.names if (reason := self.judge(need, version)).answer is not Answer.MET]
 
     def passing(self) -> list[Version]:
@@ -103,9 +115,11 @@ class Needs:
         item, _, value = (need, "", "") if need in self.surfaces.items else need.partition("=")
         facts = self.surfaces.facts(item, version)
         if facts is None:
-            return Answer.UNMEASURED, "not measured"
+            return Answer.UNMEASURED, "never listed, so not known" if item in HIDDEN_ALIASES else "not measured"
         if not facts.usable:
             return Answer.UNMET, "not in this release" if facts.rejected else "listed as removed"
+        if value and not facts.values and kind_of(item) == "field":
+            return Answer.MET, "its schema does not limit its values"
         if value and not facts.values:
             return Answer.UNMEASURED, "its values are not listed"
         if value and value not in facts.values:
@@ -117,7 +131,7 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     kind, colon, rest = typed.partition(":")
     name = f"{kind.strip().lower()}:{rest.strip()}" if colon else typed
     name = re.sub(r"^(command|flag):codex ", r"\1:", " ".join(name.split()))
-    if name in surfaces.items:
+    if name in surfaces.items or name in HIDDEN_ALIASES:
         return [name]
     is_glob = not set(name).isdisjoint("*?[")
     if is_glob and (matched := [item for item in surfaces.items if fnmatch.fnmatchcase(item, name)]):
@@ -135,6 +149,8 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     else:
         hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) != "field"))
         hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in KINDS)}"
+    if kind_of(name) in ("command", "flag") and not is_glob:  # Codex also takes some that its help leaves out
+        raise UsageError(f"{typed!r} was never listed in a release's help, so it is not known where it works.{hint}")
     raise UsageError(f"No measured release has {typed!r}.{hint}")
 
 

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 from matrix import __version__
 from matrix.errors import Exit, FaultError, MatrixError
-from matrix.text import printable
+from matrix.text import for_log
 
 COMMANDS = {
     "probe": "run probes on a release or a local build",
@@ -43,7 +43,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
     except MatrixError as error:
-        print(f"codex-matrix: {printable(str(error))}", file=sys.stderr)
+        print(f"codex-matrix: {for_log(str(error))}", file=sys.stderr)
         return error.exit_code
     except KeyboardInterrupt:
         print("codex-matrix: interrupted", file=sys.stderr)
@@ -53,7 +53,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 141
     except OSError as error:
         print(
-            f"codex-matrix: {printable(str(error))}. Check the path, its permissions and free space.",
+            f"codex-matrix: {for_log(str(error))}. Check the path, its permissions and free space.",
             file=sys.stderr,
         )
         return Exit.FAULT

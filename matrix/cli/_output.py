@@ -10,6 +10,7 @@ import msgspec
 
 from matrix.errors import UsageError
 from matrix.report.answers import Answer
+from matrix.text import for_log
 
 
 class Output:
@@ -26,9 +27,10 @@ class Output:
 
     def emit(self, terminal: Callable[[], None], json: Callable[[], Answer], markdown: Callable[[], str] = str) -> None:
         if self._json:
-            _write(self._json, msgspec.json.format(msgspec.json.encode(json()), indent=2) + b"\n")
+            document = msgspec.json.format(msgspec.json.encode(json()), indent=2) + b"\n"
+            _write(self._json, document.replace(b"##[", rb"#\u0023["))  # the same string, and no workflow command
         if self._markdown:
-            _write(self._markdown, markdown().encode())
+            _write(self._markdown, (for_log(markdown()) if self._markdown == "-" else markdown()).encode())
         if "-" not in (self._json, self._markdown):
             terminal()
 

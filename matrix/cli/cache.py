@@ -11,23 +11,25 @@ from matrix.report.answers import CacheAnswer, CacheEntry
 from matrix.report.progress import note
 from matrix.text import counted, size
 
+_ACTIONS = ("list", "prune", "clear")
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "action",
         nargs="?",
-        choices=["list", "prune", "clear"],
-        default="list",
+        choices=_ACTIONS,
         help="prune evicts down to the size limit; clear evicts all that is not in use",
     )
     _arguments.json_output(parser)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
+    action = arguments.action or next(iter(_arguments.take_back(arguments, _ACTIONS.__contains__)), "list")
     output = Output(arguments)
     store = Store(cache_dir(), Platform.here())
-    if arguments.action != "list":
-        note(f"Evicted {counted(len(store.prune(0 if arguments.action == 'clear' else None)), 'release')}")
+    if action != "list":
+        note(f"Evicted {counted(len(store.prune(0 if action == 'clear' else None)), 'release')}")
     entries = store.entries()
     total = sum(entry.size for entry in entries)
 

@@ -1,4 +1,5 @@
 import argparse
+import sys
 from pathlib import Path
 
 from matrix.analysis.needs import Answer, Needs, gated_releases, has_gaps
@@ -6,11 +7,13 @@ from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
 from matrix.project.needs_file import NEEDS_FILE, read_needs_file
-from matrix.project.pins import pinned_version
+from matrix.releases.layout import Platform
 from matrix.report import needs_report
 from matrix.report.progress import note
 from matrix.report.rows import age
+from matrix.results.matrix import Matrix
 from matrix.results.source import results_to_read
+from matrix.results.surface import Surfaces
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,13 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--version",
         action="append",
         default=[],
-        help="be a gate: exit 1 unless this release meets every need; `pinned` reads package-lock.json or package.json",
+        type=_arguments.version,
+        help="be a gate: exit 1 unless this release meets every need; `pinned` is what your project would install",
     )
     parser.add_argument(
         "--measure",
         action="store_true",
         help="first measure what the results lack for that release (needs Linux)",
     )
+    parser.add_argument("--all", action="store_true", help="list every excluded range, with every reason")
     _arguments.results(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
@@ -50,9 +55,12 @@ def run(arguments: argparse.Namespace) -> Exit:
     source = results_to_read(arguments.results)
     matrix, surfaces = source.matrix(), source.surfaces()
     how_old = age(matrix)
-    typed = [pinned_version() if text == "pinned" else text for text in arguments.version]
+    typed = arguments.version
     if arguments.measure and not typed:
         raise UsageError("--measure needs a release to measure. Pass --version.")
+    if arguments.measure and not _is_for_this_machine(matrix):
+        note(f"The results are for {', '.join(matrix.platforms)}, so everything is measured afresh on this machine.")
+        matrix, surfaces = Matrix(matrix.probes), Surfaces()
     if arguments.measure and has_gaps(matrix, surfaces, typed, uses, probes):
         # Imported here, as the only part of `check` that needs Linux.
         from matrix.cli import _running
@@ -66,7 +74,7 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     needs = Needs.resolve(matrix, surfaces, uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
-    output.emit(answer.show, answer.json, lambda: answer.markdown(how_old))
+    output.emit(lambda: answer.show(everything=arguments.all), answer.json, lambda: answer.markdown(how_old))
     if (
         any(reason.answer is Answer.UNMEASURED for reasons in answer.gate.values() for reason in reasons)
         and not arguments.measure
@@ -74,3 +82,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         note("What was not measured never passes. On Linux, --measure measures it now.")
     note(how_old)
     return Exit.OK if answer.ok else Exit.FAILED
+
+
+def _is_for_this_machine(matrix: Matrix) -> bool:
+    """Where nothing can be measured, the stored results are all there is."""
+    return sys.platform != "linux" or matrix.platforms <= {Platform.here().name}

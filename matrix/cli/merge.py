@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from matrix.analysis.history import new_changes
+from matrix.analysis.history import News
 from matrix.cli import _arguments, _sweeping
 from matrix.errors import Exit
 from matrix.report.news_report import news_markdown, show_news
@@ -30,6 +30,6 @@ def run(arguments: argparse.Namespace) -> Exit:
             for shard in shards:
                 note(f"Merging {counted(len(shard.release_files()), 'release')} from {shard.path}")
                 faults += writer.merge(shard)
-    news = new_changes(before, writer.snapshot())
+    news = News.between(before, writer.snapshot())
     show_news(news)
     return _sweeping.conclude(arguments, news_markdown(news, faults), faults)

@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from matrix.analysis.history import new_changes
+from matrix.analysis.history import News
 from matrix.cli import _arguments, _running, _sweeping
 from matrix.cli._output import Output
 from matrix.errors import Exit
@@ -86,7 +86,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     retries = [cell.retry for release in writer.matrix.releases.values() for cell in release.cells.values()]
     if abandoned := [retry for retry in retries if retry and given_up(retry, retry.basis)]:
         note(f"Given up on after repeated errors: {counted(len(abandoned), 'cell')}. --force tries again.")
-    news = new_changes(before, writer.snapshot())
+    news = News.between(before, writer.snapshot())
     answer = SweepAnswer(complete, tally.faults, tally.cells, seconds, floor, tally.worker_bytes)
     output.emit(lambda: show_news(news), lambda: answer)
     return _sweeping.conclude(arguments, news_markdown(news, tally.faults), tally.faults)

@@ -67,6 +67,7 @@ class DiffAnswer(Answer, frozen=True, kw_only=True):
     changed: list[Difference]
     added: list[Difference]
     unknown: list[str]
+    start_failures: list[ReleaseProblem]
     measured: str | None
 
 

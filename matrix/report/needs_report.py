@@ -10,6 +10,9 @@ from matrix.text import counted
 from matrix.versions import Version
 from matrix.versions.ranges import skips_numbers, span
 
+_RANGES_SHOWN = 4
+_REASONS_SHOWN = 2
+
 
 @dataclass(frozen=True)
 class Assessment:
@@ -55,23 +58,24 @@ class Assessment:
             measured=self.needs.matrix.measured,
         )
 
-    def show(self) -> None:
+    def show(self, *, everything: bool) -> None:
         for version, reasons in self.gate.items():
-            terminal.say(
-                f"Codex {version} {'does not meet' if reasons else 'meets'} these needs",
-                "bold red" if reasons else "bold green",
-            )
+            verb, style = ("does not meet", "bold red") if reasons else ("meets", "bold green")
+            terminal.say(f"Codex {version} {verb} these needs", style)
             terminal.table(["", ""], ([reason.need, reason.why] for reason in reasons))
             terminal.say()
-        if self.passing:
-            terminal.say(f"Meeting {counted(len(self.needs.names), 'need')}: {self.range}", "bold")
-            terminal.say(f"Newest: {self.passing[-1]}\n{self.caveat}".strip())
-        else:
+        if not self.passing:
             terminal.say("No measured release meets all of these together:", "bold red")
             terminal.table(["need", "met by"], ([need, met or "no release"] for need, met in self.conflict.items()))
-        if self.passing and self.excluded and not self.gate:
+            return
+        terminal.say(f"Newest that meets {counted(len(self.needs.names), 'need')}: {self.passing[-1]}", "bold")
+        terminal.say(f"All that do: {self.range}\n{self.caveat}".strip())
+        if self.excluded and not self.gate:
+            shown = self._exclusions() if everything else self._exclusions(_RANGES_SHOWN, _REASONS_SHOWN)
             terminal.say()
-            terminal.table(["excluded", "need", "why"], self._exclusions())
+            terminal.table(["excluded", "need", "why"], shown)
+            if shown != self._exclusions():
+                terminal.say("--all lists every excluded range, with every reason.")
 
     def markdown(self, age: str) -> str:
         blocks = [
@@ -94,12 +98,15 @@ class Assessment:
             blocks.append(_table(["excluded", "need", "why"], self._exclusions()))
         return markdown.document(*blocks, self.caveat, age)
 
-    def _exclusions(self) -> list[list[str]]:
-        return [
-            ["" if index else span(run.versions), reason.need, reason.why]
-            for run in self.excluded
-            for index, reason in enumerate(run.reasons)
-        ]
+    def _exclusions(self, ranges: int | None = None, reasons: int | None = None) -> list[list[str]]:
+        """Newest first, and at most so many ranges, with so many reasons each."""
+        rows = []
+        for run in self.excluded[::-1][:ranges]:
+            shown = run.reasons[:reasons]
+            rows += [["" if index else span(run.versions), why.need, why.why] for index, why in enumerate(shown)]
+            if len(shown) < len(run.reasons):
+                rows.append(["", f"and {len(run.reasons) - len(shown)} more", ""])
+        return rows
 
 
 def _table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> str:

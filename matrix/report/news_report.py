@@ -2,24 +2,25 @@
 
 from collections.abc import Sequence
 
-from matrix.analysis.history import Change, compare_url
+from matrix.analysis.history import News, compare_url
 from matrix.report import markdown, terminal
 from matrix.report.markdown import MOST_ENTRIES, code
 from matrix.report.terminal import say
-from matrix.results.model import ProbeInfo
 
 _MOST_SHOWN = 30
 
 
-def show_news(news: Sequence[tuple[ProbeInfo, Change]]) -> None:
-    if news:
-        rows = ([probe.id, change.turn.worded(probe.kind), change.when] for probe, change in news[:_MOST_SHOWN])
+def show_news(news: News) -> None:
+    for version, why in news.start_failures.items():
+        say(f"Codex {version} does not start: {why}", "bold red")
+    if news.changes:
+        rows = ([probe.id, change.turn.worded(probe.kind), change.when] for probe, change in news.changes[:_MOST_SHOWN])
         terminal.table(["probe", "what", "when"], rows)
-    if len(news) > _MOST_SHOWN:
-        say(f"and {len(news) - _MOST_SHOWN} earlier changes")
+    if len(news.changes) > _MOST_SHOWN:
+        say(f"and {len(news.changes) - _MOST_SHOWN} earlier changes")
 
 
-def news_markdown(news: Sequence[tuple[ProbeInfo, Change]], faults: Sequence[str]) -> str:
+def news_markdown(news: News, faults: Sequence[str]) -> str:
     lines = [
         [
             code(probe.id),
@@ -27,9 +28,10 @@ def news_markdown(news: Sequence[tuple[ProbeInfo, Change]], faults: Sequence[str
             change.when,
             compare_url(change.before, change.after),
         ]
-        for probe, change in news[:MOST_ENTRIES]
+        for probe, change in news.changes[:MOST_ENTRIES]
     ]
     return markdown.document(
+        *(f"## Codex {version} does not start\n\n{code(why)}" for version, why in news.start_failures.items()),
         "## New regressions and fixes",
         markdown.table(["probe", "what", "when", "upstream changes"], lines) if lines else "No verdict changed.",
         "### Faults\n\n" + "\n".join(f"- {code(fault)}" for fault in faults[:MOST_ENTRIES]) if faults else "",

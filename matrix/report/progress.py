@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 
 from matrix.report.rows import tally
 from matrix.results.model import Cell
-from matrix.text import duration, printable, size
+from matrix.text import duration, for_log, size
 from matrix.versions import Version
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 def note(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)
+    print(for_log(text), file=sys.stderr, flush=True)
 
 
 class Progress:

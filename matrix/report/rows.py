@@ -116,9 +116,12 @@ def tally(statuses: Iterable[Status]) -> str:
 
 
 def age(matrix: Matrix) -> str:
-    """A sentence on how far the results reach, and how old they are."""
+    """A sentence on whose the results are, how far they reach, and how old they are."""
     if not matrix.measured:
         return "There are no results yet."
     days = (datetime.now(UTC).date() - date.fromisoformat(matrix.measured)).days
     ago = f"{counted(days, 'day')} ago" if days > 0 else "today"
-    return f"The results reach {matrix.newest}, and were last measured on {matrix.measured} ({ago})."
+    platforms = ", ".join(sorted(matrix.platforms))
+    return (
+        f"The results are for {platforms}, reach {matrix.newest}, and were last measured on {matrix.measured} ({ago})."
+    )

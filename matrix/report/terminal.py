@@ -11,17 +11,23 @@ from rich.text import Text
 from matrix.analysis.history import worded
 from matrix.report.rows import SYMBOLS
 from matrix.results.model import Status
-from matrix.text import one_line, printable
+from matrix.text import for_log, one_line
 
 _STYLES = {"pass": "green", "fail": "bold red", "unsupported": "dim", "flaky": "magenta", "error": "yellow"}
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """rich would exit 1, which means that a check has failed."""
+        raise BrokenPipeError
+
+
 def console() -> Console:
-    return Console(highlight=False, markup=False, emoji=False)
+    return _Console(highlight=False, markup=False, emoji=False)
 
 
 def say(text: str = "", style: str = "") -> None:
-    console().print(Text(printable(text), style), soft_wrap=True)
+    console().print(Text(for_log(text), style), soft_wrap=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
@@ -33,7 +39,7 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
             lines.insert(0, list(headers))
         widths = [min(max(map(cell_len, column)), 70) for column in zip(*lines, strict=True)]
         for line in lines:
-            print("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip())
+            print(for_log("  ".join(cell.ljust(width) for cell, width in zip(line, widths, strict=True)).rstrip()))
         return
     grid = Table(box=None, pad_edge=False, header_style="bold", show_header=any(headers))
     for header in headers:

@@ -97,6 +97,20 @@ class Matrix:
         release = self.releases.get(version)
         return release.unavailable if release else None
 
+    def has_verdicts(self, version: Version) -> bool:
+        release = self.releases.get(version)
+        return bool(release and any(cell.status.is_verdict for cell in release.cells.values()))
+
+    def start_failure(self, version: Version) -> str | None:
+        """Why the release does not start. One that has ever given a verdict does start."""
+        why = self.releases[version].start_failure if version in self.releases else None
+        return why if why and not self.has_verdicts(version) else None
+
+    def former_code(self, version: Version, probe_id: str) -> str:
+        """A name for the code behind a stale cell, or nothing. Two cells can be compared only if it is equal."""
+        cell = self.cell(version, probe_id)
+        return (cell.fingerprint or "unknown") if cell and self.is_stale(version, probe_id) else ""
+
     def is_stale(self, version: Version, probe_id: str) -> bool:
         """Whether the release's hash, the probe's code or the harness has changed since the cell was measured."""
         cell, fingerprint = self.cell(version, probe_id), self.probes[probe_id].fingerprint
@@ -118,13 +132,15 @@ def select_probes(patterns: Sequence[str], probes: Iterable[ProbeInfo]) -> list[
     """The ids that match an id, a glob or an area. No pattern means all; each must match something."""
     areas = {probe.id: probe.area for probe in probes}
     chosen: set[str] = set()
+    mistakes = []
     for typed in (part for pattern in patterns for part in pattern.replace(",", " ").split() or [pattern]):
         pattern = typed.lower().removeprefix("test_").replace("_", "-")
         matched = {name for name, area in areas.items() if area == pattern or fnmatch.fnmatchcase(name, pattern)}
         if not matched:
-            hint = did_you_mean(pattern, {*areas, *areas.values()})
-            raise UsageError(f"No probe matches {typed!r}.{hint} `codex-matrix probes` lists them.")
+            mistakes.append(f"No probe matches {typed!r}.{did_you_mean(pattern, {*areas, *areas.values()})}")
         chosen |= matched
+    if mistakes:
+        raise UsageError("\n".join(mistakes) + " `codex-matrix probes` lists them.")
     return [name for name in areas if name in chosen or not patterns]
 
 

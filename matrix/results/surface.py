@@ -7,6 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from msgspec.structs import replace
+
 from matrix.results.items import ABSENT, HIDDEN_ALIASES, KINDS, Facts, Reading, Span, SurfaceFile, kind_of, parent_of
 from matrix.versions import Version
 
@@ -47,7 +49,7 @@ class Surfaces:
         if version not in self.readings:
             return None
         if found := self._stored(item, version):
-            return found
+            return replace(found, required=False) if found.required and self._is_alternative(item, version) else found
         unknown = self.unknown(version)
         if kind_of(item) in unknown or item in unknown or self._needs_trying(item, version):
             return None
@@ -141,6 +143,11 @@ class Surfaces:
         spans = self.items.get(item, [])
         index = bisect.bisect(spans, version, key=lambda span: Version.parse(span.first)) - 1
         return spans[index].facts if index >= 0 and version <= Version.parse(spans[index].last) else None
+
+    def _is_alternative(self, item: str, version: Version) -> bool:
+        """Whether this field lies in one that can also be a word. Schema 1 stored such a field as required."""
+        outer = self._stored(parent_of(item)[0], version) if "." in item else None
+        return bool(outer and outer.values)
 
     def _needs_trying(self, item: str, version: Version) -> bool:
         """Whether this command or flag is a hidden alias or an older release had it, and its command is there."""

@@ -10,6 +10,8 @@ from matrix.releases.supply import Build
 from matrix.runs.jobs import ProbeJob, slow_first
 from matrix.runs.runner import Runner
 
+_PROBES_WORTH_A_START_CHECK = 10
+
 
 @dataclass
 class Probed:
@@ -33,11 +35,17 @@ def probe_releases(
     runner: Runner, probes: Sequence[Probe], releases: Sequence[Release], on_outcome: Callable[[], None]
 ) -> Probed:
     probed = Probed()
-    for run in runner.each(releases, lambda _, build: [runner.job(probe, build) for probe in probes], on_outcome):
+
+    def jobs_for(_: Release, build: Build) -> list[ProbeJob]:
+        return [runner.job(probe, build) for probe in probes]
+
+    for run in runner.each(releases, jobs_for, on_outcome, check_start=len(probes) >= _PROBES_WORTH_A_START_CHECK):
         run.lease.close()
         probed.outcomes |= sorted(run.probe_outcomes().items(), key=lambda pair: probes.index(pair[0].probe))
         if run.unavailable:
             probed.unavailable[run.release.version.name] = run.unavailable
+        elif run.start_failure:
+            probed.faults.append(f"Codex {run.release.version} does not start: {run.start_failure}")
         elif run.problem:
             probed.faults.append(f"{run.release.version} was not run: {run.problem}")
         elif len(releases) > 1:

@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from matrix import paths
 from matrix.errors import FaultError
 from matrix.harness.readers import all_readers
@@ -69,7 +71,7 @@ class Sweep:
 
         # Confirming one release overlaps with probing the next.
         finishing: list[Future[None]] = []
-        runs = self.runner.each([work.release for work in planned], jobs_for, on_task)
+        runs = self.runner.each([work.release for work in planned], jobs_for, on_task, check_start=True)
         with ThreadPoolExecutor(1) as finisher:
             try:
                 with contextlib.closing(runs):
@@ -99,6 +101,11 @@ class Sweep:
                     self.tally.faults.append(f"{release.version}: {run.problem}")
                 on_release(release.version, [], str(run.problem))
                 return
+            if run.start_failure:
+                confirmer.give_up_on(release.version)
+                self._record_start_failure(run)
+                on_release(release.version, [], f"it does not start: {run.start_failure}")
+                return
             self._count(run)
             self._record_readings(run)
             measured = {
@@ -112,6 +119,17 @@ class Sweep:
         errors = {name: cell for name, cell in confirmed.cells.items() if cell.status is Status.ERROR}
         self.tally.faults += [f"{release.version} {name}: {cell.message}" for name, cell in errors.items()]
         on_release(release.version, list(confirmed.cells.values()), None)
+
+    def _record_start_failure(self, run: ReleaseRun) -> None:
+        """It is a finding, unless the release has run before: then this machine is the likelier cause."""
+        release = run.release
+        if self.writer.matrix.has_verdicts(release.version):
+            self.tally.faults.append(f"{release.version} has verdicts, and does not start here: {run.start_failure}")
+            return
+        self._record_readings(run)
+        outcomes = run.probe_outcomes().items()
+        cells = {job.probe.id: as_cell(outcome.probe_result, job.probe, release) for job, outcome in outcomes}
+        self.writer.record(replace(self._results(release, cells), start_failure=run.start_failure))
 
     def _count(self, run: ReleaseRun) -> None:
         self.tally.releases.add(run.release.version)
@@ -136,13 +154,15 @@ class Sweep:
         read = {name: self._reading(run.release, name, outcome) for name, outcome in _reading_outcomes(run).items()}
         if read:
             self.writer.record_readings(run.release.version, read)
+        for name, (reading, _) in read.items():
+            if reading.retry and not run.start_failure:
+                self.tally.faults.append(f"{run.release.version} surface ({name}): {reading.retry.message}")
 
     def _reading(self, release: Release, name: str, outcome: Outcome) -> ReadItems:
         reader, stamp = all_readers()[name], self.writer.stamp
         basis = reader.basis(release.integrity)
         result = outcome.expect(ReadingResult)
         if isinstance(result, Failure):
-            self.tally.faults.append(f"{release.version} surface ({name}): {result.message}")
             last = self.writer.surfaces.readings.get(release.version, {}).get(name)
             return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
         return Reading(kinds=reader.kinds, basis=basis, unknown=result.unknown, measured=stamp), result.items

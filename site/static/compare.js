@@ -16,6 +16,12 @@ function sectionOf(key, title, changes) {
 
 function compare(notice = "") {
   const [from, to] = [pair.elements.from, pair.elements.to].map((field) => findRelease(field.value));
+  const dead = [from, to].find((release) => release.startFailure);
+  if (dead) {
+    byId("summary").replaceChildren(`Codex ${dead.name} does not start: ${dead.startFailure}`);
+    byId("differences").replaceChildren();
+    return remember([...new FormData(pair)]);
+  }
   const changes = [...probeChanges(from, to), ...surfaceChanges(from, to)];
   const sections = Object.entries(MATRIX.sections)
     .map(([key, title]) => [key, title, changes.filter(({ section }) => section === key)])

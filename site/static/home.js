@@ -91,10 +91,12 @@ function describe(release) {
   if (!release) return ["No release of that name is listed. See ", el("a", { href: "versions/index.html" }, "the releases"), "."];
   const link = el("a", { href: releaseUrl(release) }, release.name);
   if (!release.measured) return [link, release.unavailable ? ` is unavailable: ${release.unavailable}.` : " has not been measured."];
+  if (release.startFailure) return [link, ` does not start: ${release.startFailure}`];
   const bugs = PROBES.filter(({ cells }) => cells[release.index].word === "fail").length;
   const unjudged = PROBES.filter(({ cells }) => !cells[release.index].verdict).length;
   const known = [link, ` has ${counted(bugs, "known bug")}${unjudged ? `, and no verdict on ${counted(unjudged, "probe")}` : ""}. `];
   if (release.index >= NEWEST.index) return [...known, "No newer release has been measured."];
+  if (NEWEST.startFailure) return [...known, `The newest release, ${NEWEST.name}, does not start.`];
   const changes = [...probeChanges(release, NEWEST)];
   const count = (section) => changes.filter((change) => change.section === section).length;
   const upgrade = el("a", { href: `compare/index.html?from=${release.name}&to=${NEWEST.name}` }, `Upgrading to ${NEWEST.name}`);

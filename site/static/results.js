@@ -4,15 +4,16 @@
 const RELEASES = MATRIX.releases.map((release, index) => ({ ...release, index }));
 const PROBES = MATRIX.probes.map((probe) => ({
   ...probe,
-  cells: probe.results.flatMap(([count, state, word, stale, message]) =>
+  cells: probe.results.flatMap(([count, state, word, formerCode, message]) =>
     Array(count).fill({
       state,
       word,
-      stale,
+      formerCode,
+      stale: Boolean(formerCode),
       message,
       verdict: ["pass", "fail", "unsupported"].includes(state) ? state : null,
-      label: word + (stale ? " (stale)" : ""),
-      css: word.replace(" ", "-") + (stale ? " stale" : ""),
+      label: word + (formerCode ? " (stale)" : ""),
+      css: word.replace(" ", "-") + (formerCode ? " stale" : ""),
     }),
   ),
 }));
@@ -34,13 +35,14 @@ function findRelease(typed) {
   );
 }
 
-// The twin of `_probe_changes` in matrix/results/diff.py; a test holds them equal.
+// The twin of `_probe_changes` in matrix/analysis/diff.py; a test holds them equal.
 function* probeChanges(from, to) {
   for (const probe of PROBES) {
     const [before, after] = [probe.cells[from.index], probe.cells[to.index]];
-    if (before.verdict && before.verdict === after.verdict) continue;
+    const sameCode = before.formerCode === after.formerCode;
+    if (before.verdict && before.verdict === after.verdict && sameCode) continue;
     let section = "other_verdicts";
-    if (!before.verdict || !after.verdict) section = "not_compared";
+    if (!before.verdict || !after.verdict || !sameCode) section = "not_compared";
     else if (before.verdict === "pass") section = "breaks";
     else if (before.verdict === "fail" && after.verdict === "pass") section = "fixes";
     const cause = section !== "not_compared" && after.message ? `: ${after.message}` : "";

@@ -1,5 +1,5 @@
 // Commands, flags, methods and the rest, by release. Needs results.js and data/surface.js.
-// These are twins of functions in matrix/results/; tests hold their answers equal.
+// These are twins of functions in matrix/analysis/; tests hold their answers equal.
 "use strict";
 
 const ITEMS = Object.keys(SURFACE.items);
@@ -86,7 +86,9 @@ function assess(needs) {
   const obstacles = (release, some = needs) =>
     release.unavailable
       ? [{ need: "release", answer: "unmeasured", why: `unavailable: ${release.unavailable}` }]
-      : some.map((need) => obstacle(need, release)).filter(Boolean);
+      : release.startFailure
+        ? [{ need: "release", answer: "unmet", why: `it does not start: ${release.startFailure}` }]
+        : some.map((need) => obstacle(need, release)).filter(Boolean);
   const range = (some) =>
     grouped(line, (release) => !obstacles(release, some).length)
       .filter(([release]) => !obstacles(release, some).length)

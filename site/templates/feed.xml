@@ -7,6 +7,15 @@
 <updated>{{ updated }}T00:00:00Z</updated>
 <link rel="self" href="{{ base }}{{ path }}"/>
 <link href="{{ base }}{{ path.removesuffix('feed.xml') }}index.html"/>
+{% for version, why in start_failures.items() %}
+<entry>
+<id>urn:codex-matrix:release:{{ version }}:does-not-start</id>
+<title>Codex {{ version }} does not start</title>
+<updated>{{ view.matrix.dates[version] or view.matrix.releases[version].day }}T00:00:00Z</updated>
+<link href="{{ base }}versions/{{ version }}/index.html"/>
+<summary>{{ why }}</summary>
+</entry>
+{% endfor %}
 {% for probe, change in news %}
 <entry>
 <id>urn:codex-matrix:probe:{{ probe.id }}:{{ "pass" if change.turn == "fixed" else "fail" }}:{{ change.after }}</id>

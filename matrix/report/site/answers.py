@@ -56,6 +56,7 @@ class KnownRelease(Struct, frozen=True):
     version: str
     date: str | None
     unavailable: str | None
+    start_failure: str | None
 
 
 class MatrixFile(SiteAnswer, frozen=True):
@@ -71,6 +72,7 @@ class VersionFile(Answer, frozen=True):
     version: str
     date: str | None
     unavailable: str | None
+    start_failure: str | None
     measured: str | None
     environment: Environment | None
     results: list[Row]

@@ -66,7 +66,9 @@ def _answers(view: View) -> Iterator[tuple[str, object]]:
         yield f"probes/{history.probe}", answers.ProbeFile(**asdict(history), measured=measured, newest=newest)
     releases = []
     for version, date in matrix.dates.items():
-        releases.append(answers.KnownRelease(version.name, date, matrix.unavailable(version)))
+        releases.append(
+            answers.KnownRelease(version.name, date, matrix.unavailable(version), matrix.start_failure(version))
+        )
         stored = matrix.releases.get(version)
         column = answers.VersionFile(
             **asdict(releases[-1]),
@@ -125,9 +127,14 @@ def _matrix_data(view: View) -> dict[str, object]:
     matrix, shown = view.matrix, set(view.line)
 
     def results(name: str) -> list[list[object]]:
-        def key(version: Version) -> tuple[str, str, bool, str]:
+        def key(version: Version) -> tuple[str, str, str, str]:
             label = view.labels[name][version]
-            return matrix.state(version, name), label.word, label.stale, view.message(version, name)
+            return (
+                matrix.state(version, name),
+                label.word,
+                matrix.former_code(version, name),
+                view.message(version, name),
+            )
 
         return [[len(run), *key(run[0])] for run in grouped(view.everything, key)]
 
@@ -141,6 +148,7 @@ def _matrix_data(view: View) -> dict[str, object]:
                 "stable": version.stable,
                 "shown": version in shown,
                 "unavailable": matrix.unavailable(version),
+                "startFailure": matrix.start_failure(version),
                 "measured": version in matrix.releases and not matrix.unavailable(version),
             }
             for version in view.everything

@@ -46,15 +46,15 @@ def render(view: View) -> Iterator[tuple[str, str]]:
         return templates.render(template, path, view=view, matrix=matrix, measured=measured, **context)
 
     measured = matrix.measured
-    if newest:
-        columns, before = view.columns(), view.previous[newest]
+    if judged := view.newest_that_starts:
+        columns, before = view.columns(), view.previous[judged]
         bars = {name: _bars(view, name, columns) for name in matrix.probes}
         yield page(
             "home.html",
             "index.html",
             columns=columns,
             bars=bars,
-            changes=before and diff(matrix, None, before, newest),
+            changes=before and diff(matrix, None, before, judged),
         )
     else:
         yield page("empty.html", "index.html")

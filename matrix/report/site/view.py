@@ -79,6 +79,11 @@ class View:
         return self.matrix.newest
 
     @cached_property
+    def newest_that_starts(self) -> Version | None:
+        newest = self.newest
+        return (self.previous[newest] or newest) if newest and self.matrix.start_failure(newest) else newest
+
+    @cached_property
     def line(self) -> list[Version]:
         """The releases that the matrix and strips show: stable ones with a build, and alphas of what is to come."""
         return [
@@ -111,12 +116,12 @@ class View:
 
     @cached_property
     def previous(self) -> dict[Version, Version | None]:
-        """The stable release with results that comes before each release."""
+        """The stable release with verdicts that comes before each release."""
         found: dict[Version, Version | None] = {}
         last = None
         for version in self.matrix.dates:
             found[version] = last
-            if version.stable and (release := self.matrix.releases.get(version)) and release.cells:
+            if version.stable and self.matrix.has_verdicts(version):
                 last = version
         return found
 
