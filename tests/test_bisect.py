@@ -14,9 +14,8 @@ def ranges(answer):
 
 
 def test_a_probe_on_real_releases(cli):
-    answer = cli.json("bisect", "--version=0.21..0.27", "--probe=mcp-keeps-text-beside-structured-content")
-    assert [one["outcome"] for one in answer["ranges"]] == ["pass", "fail"]
-    assert "0.23.0" <= answer["ranges"][0]["last"] < answer["ranges"][1]["first"] <= "0.25.0"
+    answer = cli.json("bisect", "--version=0.146.1..0.147", "--probe=exec-accepts-full-auto")
+    assert ranges(answer) == [("0.146.1", "0.146.1", "pass"), ("0.147.0", "0.147.0", "fail")]
 
 
 @pytest.mark.parametrize(
@@ -40,7 +39,7 @@ def test_a_shell_script_gets_a_model_only_when_asked(cli):
     script = cli.write("ask.sh", "ls $CODEX_HOME/config.toml && codex exec --skip-git-repo-check hi")
     arguments = ["--version=0.36.0", "--all", "--match=Reply number"]
     assert ranges(cli.json("bisect", *arguments, "--fake-model", "--", "sh", script))[0][2] == "match"
-    assert ranges(cli.json("bisect", *arguments, "--", "sh", script))[0][2] == "no match"
+    assert "No such file" in cli.json("bisect", *arguments, "--", "sh", script, status=3)["unjudged"][0]["reason"]
 
 
 def test_a_history_that_comes_and_goes(cli, registry):
@@ -77,7 +76,7 @@ def test_only_named_files_are_visible(cli, registry):
     cli.write("data/input.txt", "included")
     (cli.folder / "data/link.txt").symlink_to(secret)
     cli.write("sub/named.txt", "named")
-    cli.write("look.sh", f"cat data/* $1 secret.txt '{secret}' 2>/dev/null; true")
+    cli.write("look.sh", f"codex >/dev/null; cat data/* $1 secret.txt '{secret}' 2>/dev/null; true")
     arguments = ["--version=0.1.0", "--include=data", "--", "sh", "look.sh", "sub/named.txt"]
     assert cli.json("bisect", *arguments)["results"][0]["output"] == "includednamed"
     assert cli.json("bisect", "--include=secret.txt", *arguments)["results"][0]["output"] == "includednamedsecret"
@@ -87,7 +86,14 @@ def test_an_interpreter_behind_a_shim_is_found(cli, registry):
     publish_history(registry, "good")
     cli.write("shims/python3", f'#!/bin/sh\nexec "{sys.executable}" "$@"', executable=True)
     cli.env["PATH"] = f"{cli.folder}/shims:{cli.env['PATH']}"
-    answer = cli.json("bisect", "--version=0.1.0", "--", "python3", "-c", "import jinja2; print('its packages too')")
+    answer = cli.json(
+        "bisect",
+        "--version=0.1.0",
+        "--",
+        "python3",
+        "-c",
+        "import jinja2, os; os.system('codex >/dev/null'); print('its packages too')",
+    )
     assert answer["results"][0]["output"] == "its packages too\n"
 
 
@@ -103,6 +109,8 @@ def test_an_interpreter_behind_a_shim_is_found(cli, registry):
         (["--", "sh", "-c", "echo boom; exit 1"], "boom", 2),
         (["--probes", "typo.py"], "AttributeError", 2),
         (["--timeout=1", "--", "sleep", "99"], "timed out after 1 s", 2),
+        (["--match", "a{99999999999}", "--", "true"], "regular expression", 0),
+        (["--", "true"], "never started the release", 2),
         (["--", "yes"], "flooded its output", 2),
     ],
 )
@@ -130,3 +138,65 @@ def test_output_cannot_break_out_of_the_markdown(cli, registry):
     assert "compare/rust-v0.1.0...rust-v0.2.0" in html
     assert html.count("# heading") == 2
     assert not any(tag in html for tag in ("<h1>", "<img", "<b>", "<a "))
+
+
+def test_a_release_that_was_not_started_has_no_outcome(cli, registry):
+    publish_history(registry, "good good")
+    answer = cli.json("bisect", "--version=all", "--all", "--", "echo", "my own copy ran", status=3)
+    assert (answer["ranges"], len(answer["unjudged"])) == ([], 2)
+
+
+def test_declared_and_named_releases_always_run(cli, registry):
+    publish_history(registry, "good " * 4 + "bad " + "good " * 7 + "bad " + "good " * 5)
+    source = HEALTH_PROBE.replace("import control", "import probe, control")
+    probes = cli.write("test_health.py", source.replace("def test", "@probe(fails_on='0.5.0')\n    def test"))
+    answer = cli.json("bisect", "--version=all", "--grid=2", "--also=0.13", "--probes", probes)
+    assert [first for first, _, outcome in ranges(answer) if outcome == "fail"] == ["0.5.0", "0.13.0"]
+
+
+def test_a_gap_in_the_registry_is_named(cli, registry):
+    for version in ("0.36.0", "0.39.0"):
+        registry.publish_script(version, "true")
+    assert "lists nothing between 0.36.0 and 0.39.0" in cli("bisect", "--version=0.36..0.39", "--", "codex").stdout
+
+
+def test_an_intermittent_release_is_reported_with_its_rate(cli, registry):
+    registry.publish_script("0.1.0", "true")
+    registry.publish_script("0.2.0", "exit $(($(od -An -N1 -tu1 /dev/urandom) % 2))")
+    answer = cli.json("bisect", "--version=all", "--repeat=30", "--all", "--also=0.2.0", "--", "codex")
+    assert [outcome for *_, outcome in ranges(answer)] == ["exit 0", "intermittent"]
+    assert sum(answer["results"][1]["counts"].values()) == 30
+    assert " of 30 runs" in answer["ranges"][1]["summary"]
+
+
+@pytest.mark.parametrize("command", [["sh", "check"], ["./check"]])
+def test_a_shell_script_as_windows_saves_it(cli, registry, command):
+    publish_history(registry, "good bad")
+    script = cli.write("check", "", executable=True)
+    script.write_bytes('#!/bin/sh\r\nsaid=$(codex)\r\ntest "$said" = good\r\n'.encode("utf-8-sig"))
+    assert [outcome for *_, outcome in ranges(cli.json("bisect", "--version=all", "--", *command))] == [
+        "exit 0",
+        "exit 1",
+    ]
+
+
+def test_a_config_file_reaches_codex_home(cli):
+    cli.write("config.toml", 'approval_policy = "no-such-policy"')
+    command = ["--version=0.158.0", "--fake-model", "--all", "--", "codex", "exec", "--skip-git-repo-check", "hi"]
+    assert "pass --config" in cli("bisect", "--include=config.toml", *command).stderr
+    (refused,) = cli.json("bisect", "--config=config.toml", *command)["results"]
+    assert (refused["exit_code"], "no-such-policy" in refused["output"]) == (1, True)
+
+
+def test_the_line_that_tells_is_shown(cli, registry):
+    registry.publish_script("0.1.0", "echo before; echo error: no such flag; echo For more information")
+    registry.publish_script("0.2.0", "kill -SEGV $$")
+    answer = cli.json("bisect", "--version=all", "--match=such", "--keep=kept", "--", "codex")
+    assert [(row["outcome"], row["message"]) for row in answer["results"]] == [
+        ("match", "error: no such flag"),
+        ("died of SIGSEGV", ""),
+    ]
+    assert "For more information" in next(cli.folder.glob("kept/0.1.0/match/*command.txt")).read_text()
+    crash = "require('child_process').execSync('codex'); null.x"
+    (row,) = cli.json("bisect", "--version=0.1.0", "--", "node", "-e", crash)["results"]
+    assert row["message"].startswith("TypeError: Cannot read")

@@ -136,3 +136,47 @@ def test_the_harness_revision_and_local_helpers_count_too(tmp_path, monkeypatch)
         seen.add(fingerprint())
     monkeypatch.setattr("matrix.catalogue.fingerprint.HARNESS_REVISION", -1)
     assert len(seen | {fingerprint()}) == 3
+
+
+HIDDEN_INPUTS = """
+import json as parser
+import pytest
+LIST = []
+ITEM = 1
+LIST.append(ITEM)
+SETTING = 2
+def setup_function(): print(SETTING)
+@pytest.fixture(name="named")
+def _named(): return 3
+@pytest.fixture
+def used(): return 4
+@pytest.mark.usefixtures("used")
+def test_it(named): assert LIST and parser
+"""
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("import json", "import tomllib"),
+        ("ITEM = 1", "ITEM = 0"),
+        ("= 2", "= 0"),
+        ("return 3", "pass"),
+        ("return 4", "pass"),
+    ],
+)
+def test_whatever_could_change_a_verdict_makes_it_stale(tmp_path, old, new):
+    def fingerprint(source):
+        (tmp_path / "test_it.py").write_text(source)
+        return load_probes([tmp_path])[0].info.fingerprint
+
+    assert fingerprint(HIDDEN_INPUTS) != fingerprint(HIDDEN_INPUTS.replace(old, new))
+
+
+def test_a_data_file_beside_a_probe_counts(tmp_path):
+    (tmp_path / "test_it.py").write_text("def test_it(): pass")
+    seen = set()
+    for content in ("one", "two"):
+        (tmp_path / "input.txt").write_text(content)
+        seen.add(load_probes([tmp_path])[0].info.fingerprint)
+    assert len(seen) == 2

@@ -1,3 +1,6 @@
+import json
+import os
+
 import pytest
 
 from matrix.results.folder import ResultsFolder
@@ -85,18 +88,13 @@ def test_the_file_as_people_save_it(cli, check, content):
         ("uses = [1]", "list of strings"),
         ("uses = [", "not valid"),
         ("", "lists no needs"),
+        pytest.param("uses = " + "[" * 100_000, "nested too deeply", id="deep"),
+        ('uses = ["flag:--never"]', "never listed"),
     ],
 )
 def test_a_mistake_in_the_file_is_explained(cli, check, content, said):
     cli.write("codex-needs.toml", content)
     assert said in cli("check", "--results=results", status=2).stderr
-
-
-def test_the_pinned_version_comes_from_the_lock_file_first(cli, check):
-    cli.write("package.json", '{"dependencies": {"@openai/codex": "^0.3.0"}}')
-    assert "no pin" in cli("check", "--results=results", "--version=pinned", status=2).stderr
-    cli.write("package-lock.json", '{"packages": {"node_modules/@openai/codex": {"version": "0.4.0"}}}')
-    assert check("--version=pinned")["gate"] == [{"version": "0.4.0", "ok": True, "reasons": []}]
 
 
 def test_a_published_site_gives_the_same_answer(cli, check, registry):
@@ -110,3 +108,61 @@ def test_a_published_site_gives_the_same_answer(cli, check, registry):
 def test_the_published_history_of_full_auto(cli):
     assert cli.json("check", "--uses=flag:--full-auto")["newest"] == "0.125.0"
     assert cli.json("check", "--uses=flag:exec --full-auto")["newest"] == "0.146.1"
+
+
+def test_all_bad_names_are_reported_at_once(cli, check):
+    arguments = ["--uses=tool:a", "--uses=tool:b", "--probe=cc", "--probe=dd"]
+    said = cli("check", "--results=results", *arguments, status=2).stderr
+    assert all(name in said for name in ("'tool:a'", "'tool:b'", "'cc'", "'dd'"))
+
+
+def test_an_endless_needs_file_is_refused(cli):
+    assert "larger than 1 MB" in cli("check", "--needs=/dev/zero", status=2).stderr
+
+
+def test_a_field_that_became_any_string_takes_the_value(cli):
+    assert cli.json("check", "--uses=field:turn/start effort=xhigh", "--version=0.177.3")["ok"]
+
+
+def test_a_hidden_alias_is_unknown_until_it_is_tried(cli):
+    arguments = ["--uses=flag:exec --yolo", "--version=0.98.0"]
+    cli.write("empty/.keep", "")
+    assert cli.json("check", *arguments, "--results=empty", "--measure")["ok"]
+    (reason,) = cli.json("check", *arguments[:1], "--version=0.99.9", status=1)["gate"][0]["reasons"]
+    assert (reason["answer"], reason["why"]) == ("unmeasured", "never listed, so not known")
+
+
+def test_one_alternative_of_an_optional_field_is_not_newly_required(cli):
+    answer = cli.json("diff", "0.100.0", "0.177.3")
+    assert [row["name"] for row in answer["newly_required"] if row["name"].endswith("granular")] == []
+    assert "field:thread/start approvalPolicy.granular" in [row["name"] for row in answer["added"]]
+
+
+def test_many_needs_fit_one_screen_with_the_newest_release_first(cli):
+    lines = cli("check", "--uses=flag:exec --[sjmo]*", "--uses=method:thread/re*").stdout.splitlines()
+    assert lines[0].startswith("Newest that meets")
+    assert len(lines) <= 24
+
+
+def test_a_closed_pipe_is_no_failed_check(cli, check):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with cli.start("check", "--results=results", stdout=writing) as process:
+        os.close(writing)
+        assert process.wait() == 141
+
+
+def test_json_does_not_swallow_a_word_that_was_meant_for_the_command(cli, check, registry):
+    answer = json.loads(cli("diff", "--results=results", "--json", "0.2", "0.3").stdout)
+    assert (answer["from"], answer["to"]) == ("0.2.0", "0.3.0")
+    assert "Evicted" in cli("cache", "--json", "clear").stderr
+    assert not (cli.folder / "clear").exists()
+
+
+def test_results_of_another_platform_do_not_answer_for_this_one(cli, registry, check):
+    for path in (cli.folder / "results").glob("0*.json"):
+        path.write_text(path.read_text().replace("linux-x64", "linux-riscv"))
+    assert "The results are for linux-riscv" in cli("check", "--results=results").stderr
+    registry.publish_script("0.5.0", "true")
+    said = cli("check", "--results=results", "--uses=flag:--mode", "--version=0.5.0", "--measure", status=3).stderr
+    assert "measured afresh" in said

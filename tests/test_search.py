@@ -1,8 +1,10 @@
 """The bisect search, against simulated histories."""
 
 import itertools
+import random
 from collections import Counter
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,16 +15,14 @@ histories = stretches.map(lambda parts: [label for label, length in parts for _ 
 positions = st.sets(st.integers(0, 139), max_size=12)
 
 
-def search(history, *, unjudged=(), flaky=(), cached=(), everything=False):
+def search(history, *, unjudged=(), cached=(), required=(), everything=False):
     runs = Counter()
 
     def run(chosen):
         runs.update(chosen)
-        return [
-            None if one in unjudged else "odd" if one in flaky and runs[one] == 1 else history[one] for one in chosen
-        ]
+        return [None if position in unjudged else history[position] for position in chosen]
 
-    found = Search(len(history), run, {one for one in cached if one < len(history)})
+    found = Search(len(history), run, {position for position in cached if position < len(history)}, required)
     found.finish(everything=everything)
     return found, runs
 
@@ -34,15 +34,34 @@ def test_one_boundary_among_140_costs_at_most_16_downloads(boundary, cached):
     assert len(runs.keys() - cached) <= 16
 
 
-@given(histories, positions, positions, positions)
-def test_every_reported_boundary_is_true_and_was_repeated(history, unjudged, flaky, cached):
-    found, runs = search(history, unjudged=unjudged, flaky=flaky, cached=cached)
+@given(histories, positions, positions)
+def test_every_reported_boundary_is_true_and_was_repeated(history, unjudged, cached):
+    found, runs = search(history, unjudged=unjudged, cached=cached)
     for before, after in found.boundaries():
         assert (found.outcomes[before], found.outcomes[after]) == (history[before], history[after])
-        assert runs[before] == runs[after] == 2
-        assert after - before == 1 or {before + 1, after - 1} <= unjudged | flaky
-    assert found.flaky <= flaky
-    assert max(runs.values()) <= 2
+        assert runs[before] == runs[after] == 3
+        assert after - before == 1 or {before + 1, after - 1} <= unjudged
+    assert max(runs.values()) <= 3
+
+
+def test_a_required_release_is_run_though_both_sides_agree():
+    found, _ = search(["a"] * 71 + ["b"] + ["a"] * 68, required={71})
+    assert found.boundaries() == [(70, 71), (71, 72)]
+
+
+@pytest.mark.parametrize("rate", [0.3, 0.7, 0.9])
+def test_an_intermittent_bug_seldom_gives_a_false_boundary(rate):
+    dice, wrong = random.Random(1), 0
+    for _ in range(1000):
+        first_bad = dice.randrange(1, 140)
+
+        def run(chosen, first_bad=first_bad):
+            return ["fail" if position >= first_bad and dice.random() < rate else "pass" for position in chosen]
+
+        found = Search(140, run)
+        found.finish()
+        wrong += bool(set(found.boundaries()) - {(first_bad - 1, first_bad)})
+    assert wrong < (50 if rate == 0.7 else 150)
 
 
 @given(st.lists(st.integers(17, 40), min_size=2, max_size=3))

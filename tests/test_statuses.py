@@ -26,11 +26,25 @@ CASES = {
     "huge-file": ("error", "larger than", "codex.shell('truncate -s 100G x'); codex.project.read('x')"),
     "link-out": ("error", "FileNotFoundError", "codex.project.link('x', __file__); codex.project.read('x')"),
     "kills-the-agent": ("pass", "", "codex.shell('kill -9 1; kill -2 1'); codex.shell('true')"),
+    "returns-false": ("error", "returned False", "return 1 == 2"),
+    "returns-true": ("pass", "", "return 1 == 1"),
+    "asserts-a-tuple": ("error", "always true", "assert (False, 'x')"),
+    "asserts-in-a-thread": ("error", "thread of the probe", "threading.Thread(target=fails).start()"),
+    "crash": ("error", "died of SIGSEGV", "assert codex.run('SEGV').exit_code != 0"),
+    "killed": ("error", "died of SIGKILL", "assert codex.run('KILL').exit_code == 0"),
+    "crash-nobody-waits-for": ("error", "died of SIGSEGV", "codex.start('SEGV'); codex.settle()"),
+    "crash-in-a-shell": ("error", "died of SIGSEGV", "codex.spawn(['sh', '-c', 'codex SEGV; exit $?']).wait()"),
+    "crash-of-a-daemon": ("error", "background died", "codex.shell('(sleep .2; exec codex SEGV) &'); time.sleep(2)"),
+    "own-signal": ("pass", "", "run = codex.spawn(['sleep', '9']); run.signal(signal.SIGKILL); run.wait()"),
+    "waits-on-the-dead": ("error", "every process ended", "model.wait_for_request(1)"),
+    "forks": ("error", "limit of 512 processes", "codex.shell('for n in $(seq 600); do sleep 99 & done; wait')"),
+    "long-error": ("error", "its last line", "raise ValueError('word ' * 9000 + 'its last line')"),
     "escapes": ("fail", "[red]x", "assert 0, '\\x1b[31m[red]x\\x07'"),
 }
 HEADER = """
-import itertools, os, unittest, pytest
+import itertools, os, signal, threading, time, unittest, pytest
 from matrix import control, observe, unsupported
+def fails(): assert False
 ASK = "python3 -c \\"import urllib.request as r; r.urlopen('%s/responses', b'{}')\\""
 """
 
@@ -38,12 +52,17 @@ ASK = "python3 -c \\"import urllib.request as r; r.urlopen('%s/responses', b'{}'
 @pytest.fixture(scope="module")
 def results(tmp_path_factory):
     cli = Cli(tmp_path_factory.mktemp("statuses"))
-    functions = (f"def test_{name.replace('-', '_')}(codex, model):\n    {case[2]}\n" for name, case in CASES.items())
+    functions = (
+        f"def test_{name.replace('-', '_')}(codex, model):\n    codex.run()\n    {case[2]}\n"
+        for name, case in CASES.items()
+    )
     cli.write("probes/test_cases.py", HEADER + "\n".join(functions))
     cli.write("probes/test_unimportable.py", "import no_such_module\ndef test_unimportable(): pass")
     cli.write("probes/test_fixture.py", "def test_fixture(no_such_fixture): pass")
-    binary = cli.stand_in("echo \"error: unexpected argument 'usage' found\" >&2; exit 2")
-    return cli.results("--binary", binary, "--probes", "probes", "--timeout=8", "--jobs=4", status=3)
+    binary = cli.stand_in(
+        "case $1 in SEGV|KILL) kill -$1 $$;; esac; echo \"error: unexpected argument 'usage' found\" >&2; exit 2"
+    )
+    return cli.results("--binary", binary, "--probes", "probes", "--timeout=12", "--jobs=4", status=3)
 
 
 def test_each_ending_has_its_status(results):
@@ -56,14 +75,14 @@ def test_each_ending_has_its_status(results):
 
 
 def test_a_probe_that_ends_a_run_without_workers_costs_only_its_own_cell(cli):
-    probes = cli.write("test_two.py", "import os\ndef test_first(): os._exit(1)\ndef test_second(): pass")
+    probes = cli.write("test_two.py", "import os\ndef test_first(): os._exit(1)\ndef test_second(codex): codex.run()")
     rows = cli.results("--binary", cli.stand_in("true"), "--probes", probes, "--jobs=1", status=3)
     assert [row["status"] for row in rows.values()] == ["error", "pass"]
 
 
 def test_a_file_that_ends_the_run_as_it_is_imported_costs_no_other_file(cli):
     cli.write("probes/test_bad.py", "import os\nos._exit(1)\ndef test_bad(): pass")
-    cli.write("probes/test_good.py", "def test_good(): pass")
+    cli.write("probes/test_good.py", "def test_good(codex): codex.run()")
     rows = cli.results("--binary", cli.stand_in("true"), "--probes", "probes", "--jobs=2", status=3)
     assert [row["status"] for row in rows.values()] == ["error", "pass"]
 
@@ -71,10 +90,10 @@ def test_a_file_that_ends_the_run_as_it_is_imported_costs_no_other_file(cli):
 def test_a_busy_process_is_not_taken_for_a_hang(cli):
     source = """
         def test_busy(codex):
-            quick = codex.shell("true")
+            quick = codex.run()
             assert codex.spawn(["timeout", "5", "sh", "-c", "while :; do :; done"]).exits(like=quick)
         def test_idle(codex):
-            assert codex.spawn(["sleep", "99"]).exits(like=codex.shell("true"))
+            assert codex.spawn(["sleep", "99"]).exits(like=codex.run())
     """
     rows = cli.results("--binary", cli.stand_in("true"), "--probes", cli.write("test_wait.py", source), "--jobs=2")
     assert (rows["busy"]["status"], rows["idle"]["status"]) == ("pass", "fail")
@@ -86,9 +105,11 @@ def test_early(codex, model, cell, monkeypatch):
     start = cell.in_background
     def descheduled(task):
         monkeypatch.undo()
-        start(task)
+        thread = start(task)
         model.wait_for_request(1)
-    monkeypatch.setattr(cell, "in_background", descheduled)
+        return thread
+
+    codex.run()    monkeypatch.setattr(cell, "in_background", descheduled)
     assert len(codex.shell(ASK % model.url).requests) == 1, "the request was not counted"
 """
     probes = cli.write("test_early.py", HEADER + source)

@@ -17,7 +17,7 @@ FICKLE = """
     from matrix.harness.plugin.attempt import PLAN
 
     def test_steady(codex):
-        pass
+        codex.run()
 
     def test_fickle(codex, request):
         confirming = all(planned.task.function == "test_fickle" for planned in request.config.stash[PLAN].tasks)
@@ -100,7 +100,9 @@ def test_both_sides_of_a_change_run_again(cli, registry, first):
 
 def test_a_shard_confirms_its_edge_without_knowing_the_neighbour(cli, registry):
     publish_history(registry, "good fickle")
-    cli.write("probes/test_health.py", FICKLE.replace("pass", "raise RuntimeError"))  # errors are not repeated
+    cli.write(
+        "probes/test_health.py", FICKLE.replace("codex.run()\n", "raise RuntimeError\n")
+    )  # errors are not repeated
     cli("sweep", *OWN, "--version=0.2.0", "--shard-out=shard", status=3)
     assert not (cli.folder / "results").exists()
     assert states(cli, "fickle", "shard") == "not run flaky"
@@ -202,3 +204,49 @@ def test_a_full_disk_under_the_results(cli):
     assert (
         "No space left on device. What was stored before" in cli("merge", shard, "--results=results", status=3).stderr
     )
+
+
+def test_enough_agreeing_runs_clear_a_flaky_cell(cli, registry):
+    publish_history(registry, "good")
+    cli("sweep", *OWN)
+    path = cli.folder / "results/0.1.0.json"
+    path.write_text(path.read_text().replace('"pass"', '"flaky"'))
+    assert due(cli) == []
+    cli("sweep", *OWN, "--force")
+    assert states(cli) == "pass"
+
+
+def test_an_edited_probe_is_not_compared_with_its_old_results(cli, registry):
+    publish_history(registry, "good good")
+    cli("sweep", *OWN)
+    for version, wanted in (("0.2.0", "bad"), ("0.1.0", "good "), ("0.9.0", "new")):
+        cli.write("probes/test_health.py", HEALTH_PROBE.replace('== "good"', f'== "{wanted}".strip()'))
+        registry.publish_script("0.9.0", "echo good")
+        cli("sweep", *OWN, "--version", version)
+        answer = cli.json("diff", "--results=results", "0.1.0", "0.2.0")
+        assert (answer["breaks"], len(answer["not_compared"])) == ([], 1)
+    assert states(cli) == "pass* fail* fail"
+
+
+@pytest.mark.parametrize(
+    ("script", "said"),
+    [
+        ("echo 'thread main panicked' >&2; exit 101", "panicked"),
+        ('[ "$1" = --version ] || kill -ILL $$', "died of SIGILL"),
+    ],
+)
+def test_a_release_that_does_not_start_is_the_headline(cli, registry, script, said):
+    publish_history(registry, "good")
+    registry.publish_script("0.2.0", script)
+    assert "0.2.0 does not start" in cli("sweep", *OWN, "--summary=summary.md").stdout
+    assert (cli.folder / "summary.md").read_text().startswith("## Codex 0.2.0 does not start")
+    assert said in cli("diff", "--results=results", "0.1", "0.2").stdout
+    assert "does not start" in cli("check", "--results=results", "--probe=health", "--version=0.2.0", status=1).stdout
+    cli("site", "--results=results")
+    for page in ("index.html", "feed.xml", "badge.svg", "versions/0.2.0/index.html"):
+        assert "does not start" in (cli.folder / "_site" / page).read_text(), page
+
+    registry.publish_script("0.3.0", "echo bad")
+    assert "between 0.1.0 and 0.3.0" in cli("sweep", *OWN).stdout
+    cli("site", "--results=results")
+    assert 'Broke or changed since 0.1.0 <span class="count">1' in (cli.folder / "_site/index.html").read_text()
