@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
+        if name == "__all__":
+            return importlib.import_module("matrix.harness.api").__all__
         submodule = name.startswith("_") or importlib.util.find_spec(f"{__name__}.{name}")
         if not submodule and name in (api := importlib.import_module("matrix.harness.api")).__all__:
             return getattr(api, name)

@@ -41,7 +41,7 @@ def is_auditable(matrix: Matrix, probe: ProbeInfo) -> bool:
 
 def _doubts(matrix: Matrix, surfaces: Surfaces, probe: ProbeInfo, history: History) -> Iterator[tuple[Version, str]]:
     for change in history.changes:
-        if not change.is_news:
+        if not change.is_news or matrix.is_stale(change.after, probe.id):
             continue
         turn = f"{change.turn.worded(probe.kind)} {change.when}"
         if inputs := _new_inputs(matrix, surfaces, probe, change):
@@ -83,6 +83,8 @@ def _changes_of_cause(matrix: Matrix, probe: ProbeInfo, failing: list[Version]) 
     """Each release of a failing range that gives a cause which is new in it. Numbers do not make a new cause."""
     causes: dict[str, str] = {}
     for version in failing:
+        if matrix.is_stale(version, probe.id):
+            continue
         message = matrix.releases[version].cells[probe.id].message
         cause = re.sub(r"\d+", "0", message)
         if causes and cause not in causes:

@@ -89,6 +89,7 @@ class Bisection:
     """
 
     subject: str
+    setup: str | None
     command: str
     dates: dict[Version, str | None]
     listed: list[Version]

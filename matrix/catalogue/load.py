@@ -1,20 +1,24 @@
 """From files and folders to probes."""
 
 import ast
+import dataclasses
 import hashlib
 import importlib.util
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+from msgspec.structs import replace
 
 from matrix import paths
 from matrix.catalogue.fingerprint import fingerprint, uses
 from matrix.catalogue.metadata import read_metadata
 from matrix.errors import UsageError
 from matrix.results.matrix import select_probes
-from matrix.results.model import ProbeInfo
+from matrix.results.model import ProbeInfo, Setup
 
 _SKIPPED_FOLDERS = ("__pycache__", "node_modules", "site-packages")
 
@@ -38,6 +42,13 @@ class Probe:
     @property
     def id(self) -> str:
         return self.info.id
+
+    def makes_sense_in(self, setup: Setup) -> bool:
+        return not self.info.only_in or setup in self.info.only_in
+
+    def in_setup(self, setup: Setup) -> "Probe":
+        """The same probe in another set-up, for a run that is not stored."""
+        return dataclasses.replace(self, info=replace(self.info, setup=setup.value))
 
 
 def load_catalogue(root: Path = paths.PROBES) -> list[Probe]:
@@ -92,6 +103,12 @@ def _digest_of_data(root: Path) -> str:
     return "\n".join(digests)
 
 
+def _settings(metadata: Mapping[str, Any]) -> str:
+    """The metadata that can change a verdict, where it is not the default."""
+    crashes = "crashes" if metadata["crashes"] else ""
+    return (metadata["partner"] or "") + crashes + ("" if metadata["setup"] == Setup.CUSTOM else metadata["setup"])
+
+
 def _defect(statements: list[ast.stmt]) -> str | None:
     for node in (node for statement in statements for node in ast.walk(statement)):
         if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) and node.test.elts:
@@ -119,13 +136,12 @@ def _read_file(path: Path, root: Path, data: str, *, strict: bool) -> Iterator[P
                 raise ValueError("move the file into the folder of its area")
         except ValueError as error:
             raise UsageError(f"{path}:{node.lineno}: {node.name}: {error}.") from None
-        settings = (metadata["partner"] or "") + ("crashes" if metadata["crashes"] else "")
         info = ProbeInfo(
             id=_slug(node.name.removeprefix("test_")),
             area=_slug(relative.parts[0] if len(relative.parts) > 1 else "") or "custom",
             file=relative.as_posix(),
             source=_excerpt(source, uses(node, module)),
-            fingerprint=fingerprint(node, module, helpers.values(), settings + data),
+            fingerprint=fingerprint(node, module, helpers.values(), _settings(metadata) + data),
             **metadata,
         )
         yield Probe(info, node.name, path, node.lineno, root, tuple(helpers), _defect(uses(node, module)))

@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from matrix.catalogue.fingerprint import is_probe_decorator
-from matrix.results.model import REPORT, Kind
+from matrix.results.model import REPORT, Kind, Setup
 from matrix.versions import Version
 
 
@@ -22,6 +22,8 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     partner: str | None = None
     slow: bool = False
     crashes: bool = False
+    setup: Setup = Setup.CUSTOM
+    only_in: list[Setup] = []
     explained: dict[str, str] = {}
 
 
@@ -36,6 +38,8 @@ def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
             raise ValueError(f"give the assert on line {bare[0]} a message: it becomes the cause that people read")
     return msgspec.structs.asdict(declared) | {
         "kind": declared.kind or "bug",
+        "setup": declared.setup.value,
+        "only_in": [setup.value for setup in declared.only_in],
         "behaviour": " ".join(summary.split()),
         "notes": " ".join(notes.split()),
     }
@@ -62,6 +66,8 @@ def _declared(function: ast.FunctionDef) -> Declared:
 def _check(declared: Declared, fixtures: set[str]) -> None:
     for version in filter(None, (declared.fails_on, declared.passes_on, declared.partner, *declared.explained)):
         Version.parse(version)
+    if declared.only_in and declared.setup not in declared.only_in:
+        raise ValueError(f"`only_in` must include the probe's own set-up, {declared.setup}")
     for report in declared.upstream:
         if not re.fullmatch(REPORT, report):
             raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")

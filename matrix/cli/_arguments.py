@@ -6,6 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from matrix.errors import UsageError
+from matrix.results.model import Setup
 
 _KEEP_FOLDER = Path("codex-matrix-evidence")
 _PINNED = re.compile(r"\bpinned\b", re.IGNORECASE)
@@ -63,6 +64,15 @@ def running(parser: argparse.ArgumentParser, timeout: float = 120) -> None:
         default=timeout,
         metavar="TIME",
         help=f"each cell's deadline (default: {timeout:g}s)",
+    )
+
+
+def setup(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--setup",
+        type=str.lower,
+        choices=[setup.value for setup in Setup],
+        help="how Codex reaches the fake model, in place of each probe's own set-up",
     )
 
 

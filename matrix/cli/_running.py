@@ -6,8 +6,10 @@ import dataclasses
 from collections.abc import Iterator
 
 from matrix.catalogue import Probe, choose_probes, load_own_or_catalogue
+from matrix.errors import UsageError
 from matrix.releases.supply import Supply
-from matrix.report.progress import Progress
+from matrix.report.progress import Progress, note
+from matrix.results.model import Setup
 from matrix.runs.jobs import Options
 from matrix.runs.runner import Runner
 from matrix.sandbox import bwrap
@@ -15,6 +17,20 @@ from matrix.sandbox import bwrap
 
 def chosen_probes(arguments: argparse.Namespace) -> list[Probe]:
     return choose_probes(load_own_or_catalogue(arguments.probes), arguments.probe)
+
+
+def in_chosen_setup(arguments: argparse.Namespace, probes: list[Probe]) -> list[Probe]:
+    """The probes under `--setup`, without those that make no sense there."""
+    if not arguments.setup:
+        return probes
+    setup = Setup(arguments.setup)
+    fitting = [probe.in_setup(setup) for probe in probes if probe.makes_sense_in(setup)]
+    others = [probe for probe in probes if not probe.makes_sense_in(setup)]
+    if not fitting:
+        raise UsageError(f"{others[0].id} makes sense only in {' or '.join(others[0].info.only_in)}. Drop --setup.")
+    if others:
+        note(f"Left out, as they make no sense in {setup}: {', '.join(probe.id for probe in others)}")
+    return fitting
 
 
 @contextlib.contextmanager

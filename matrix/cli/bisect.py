@@ -11,6 +11,7 @@ from matrix.errors import Exit, UsageError
 from matrix.harness.tasks import Outcome
 from matrix.report.bisect_report import bisection_json, bisection_markdown, show_bisection
 from matrix.report.progress import note
+from matrix.results.model import Setup
 from matrix.runs.bisect import Bisect, select_releases
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options, cores
@@ -67,6 +68,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"the least runs on each side of a boundary (default: {REPEAT})",
     )
+    _arguments.setup(parser)
     _arguments.keep(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
@@ -98,6 +100,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         listed = runner.supply.listed()
     found = Bisection(
         subject=subject.id if isinstance(subject, Probe) else shlex.join(arguments.command),
+        setup=subject.info.setup if isinstance(subject, Probe) else subject.task.setup,
         command=shlex.join(arguments.invocation),
         dates={release.version: release.date for release in releases},
         listed=listed,
@@ -126,7 +129,7 @@ def _reproducer(arguments: argparse.Namespace) -> Reproducer:
     reproducer = prepare(
         arguments.command,
         arguments.include,
-        fake_model=arguments.fake_model,
+        setup=Setup(arguments.setup or Setup.CUSTOM) if arguments.setup or arguments.fake_model else None,
         seconds=arguments.timeout,
         match=arguments.match,
         config=arguments.config,
@@ -146,4 +149,4 @@ def _probe(arguments: argparse.Namespace) -> Probe:
     probe, *others = _running.chosen_probes(arguments)
     if others:
         raise UsageError(f"That selects {len(others) + 1} probes. Choose one with --probe, such as {probe.id}.")
-    return probe
+    return _running.in_chosen_setup(arguments, [probe])[0]

@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--binary", metavar="PATH", help="probe a local build or an npm-installed codex instead")
     _arguments.probe_ids(parser)
     _arguments.probe_paths(parser)
+    _arguments.setup(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
     parser.add_argument("--strict", action="store_true", help="exit 1 if a probe fails")
@@ -39,7 +40,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     if arguments.binary and arguments.version:
         raise UsageError("--binary takes the place of --version. Give one or the other.")
     output = Output(arguments)
-    probes = _running.chosen_probes(arguments)
+    probes = _running.in_chosen_setup(arguments, _running.chosen_probes(arguments))
     published = _published(arguments)
     if arguments.keep:
         arguments.keep.mkdir(parents=True, exist_ok=True)

@@ -4,7 +4,9 @@ from matrix.harness.drivers.app_server import AppServer, RpcError, ServerExited,
 from matrix.harness.drivers.codex import Codex, Session
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
 from matrix.harness.drivers.run import Run
+from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
+from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.mcp import McpServer, mcp_tool
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorder, Recorders
@@ -14,6 +16,7 @@ from matrix.harness.wire.exchange import Answer, Exchange
 from matrix.sandbox.folder import Folder
 
 __all__ = [
+    "Account",
     "Answer",
     "AppServer",
     "Codex",
@@ -31,6 +34,7 @@ __all__ = [
     "ServerExited",
     "Session",
     "Skills",
+    "Terminal",
     "Thread",
     "Tool",
     "control",

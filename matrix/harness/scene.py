@@ -7,8 +7,11 @@ from matrix.harness import journal
 from matrix.harness.drivers.codex import PROVIDER, Codex
 from matrix.harness.drivers.config_file import merge_config
 from matrix.harness.drivers.launcher import Launcher
+from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
 from matrix.harness.tasks import MountedBuild, PlannedTask, ProbeTask, ScriptTask, StartTask
+from matrix.harness.verdict import Unsupported
+from matrix.results.model import Setup
 from matrix.sandbox import interpreter
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
@@ -19,17 +22,38 @@ PARTNER_MOUNT = Path("/opt/partner")
 
 @dataclass(frozen=True)
 class Scene:
-    """What a task other than a probe works with. A probe asks for the same things as fixtures."""
+    """What a task works with. A probe asks for its parts as fixtures. There is an `account` only when signed in."""
 
     cell: CellSandbox
     model: Model
     codex: Codex
-    build: MountedBuild
+    launcher: Launcher
+    account: Account | None
+
+    @property
+    def build(self) -> MountedBuild:
+        return self.launcher.build
 
     @staticmethod
-    def of(cell: CellSandbox, build: MountedBuild) -> "Scene":
+    def of(cell: CellSandbox, planned: PlannedTask) -> "Scene":
+        task = planned.task
+        setup = (task.setup if isinstance(task, ProbeTask | ScriptTask) else None) or Setup.CUSTOM
         model = Model(cell)
-        return Scene(cell, model, install_codex(cell, model, Launcher(cell, model, build, CODEX_MOUNT)), build)
+        launcher = Launcher(cell, model, planned.build, CODEX_MOUNT)
+        codex = Codex(cell, model, launcher, setup)
+        _install_tools(cell, launcher)
+        if setup is Setup.SIGNED_IN:
+            return Scene(cell, model, codex, launcher, _sign_in(cell, model, codex, launcher))
+        _use_custom_provider(model, codex, setup)
+        return Scene(cell, model, codex, launcher, None)
+
+    def partner(self, build: MountedBuild) -> Codex:
+        """Another release, in the same home and project."""
+        launcher = Launcher(self.cell, self.model, build, PARTNER_MOUNT)
+        launcher.usual_environment = self.launcher.usual_environment
+        partner = Codex(self.cell, self.model, launcher, self.codex.setup)
+        partner.env = dict(self.codex.env)
+        return partner
 
 
 def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
@@ -43,16 +67,35 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
     return CellSandbox(mounts, tools, seconds, journal.current.get().note, crashes_expected=crashes_expected)
 
 
-def install_codex(cell: CellSandbox, model: Model, launcher: Launcher) -> Codex:
-    """The release under test, configured and on PATH."""
-    codex = Codex(cell, model, launcher)
-    provider = {"name": "Fake", "base_url": model.url, "wire_api": "responses", "env_key": "FAKE_API_KEY"}
-    # The remote list of models is out of reach, and some releases wait three seconds for it.
-    settings = {"model": "fake-model", "model_provider": PROVIDER, "features": {"remote_models": False}}
-    merge_config(codex.home, settings | {"model_providers": {PROVIDER: provider}})
+def _install_tools(cell: CellSandbox, launcher: Launcher) -> None:
     launcher.put_on_path()
     tools = Folder(cell, TOOLS).unrecorded
     tools.link("python3", str(interpreter.executable()))
     # Codex runs this for its User-Agent. The real one is a slow script whose answer depends on the host.
     tools.link("lsb_release", "/bin/false")
-    return codex
+
+
+def _use_custom_provider(model: Model, codex: Codex, setup: Setup) -> None:
+    provider = {"name": "Fake", "base_url": model.url, "wire_api": "responses", "env_key": "FAKE_API_KEY"}
+    settings = {
+        "model": "fake-model" if setup is Setup.CUSTOM else None,
+        "model_provider": PROVIDER,
+        # The remote list of models is out of reach, and some releases wait three seconds for it.
+        "features": {"remote_models": False},
+        "model_providers": {PROVIDER: provider},
+    }
+    merge_config(codex.home, settings)
+
+
+def _sign_in(cell: CellSandbox, model: Model, codex: Codex, launcher: Launcher) -> Account:
+    if not codex.help("login", "status"):
+        raise Unsupported("it cannot use an account's tokens: `--help` shows no command `codex login status`")
+    launcher.started_directly = False  # that was our question, and not the probe's
+    account = Account(cell, codex.home)
+    model.authorised = account.accepts
+    merge_config(codex.home, {"openai_base_url": model.url, "chatgpt_base_url": f"{account.url}/backend-api/"})
+    # Earlier releases take the model's address from the environment.
+    addresses = {"OPENAI_BASE_URL": model.url, "CODEX_REFRESH_TOKEN_URL_OVERRIDE": f"{account.url}/oauth/token"}
+    codex.env |= addresses
+    launcher.usual_environment |= addresses
+    return account

@@ -51,7 +51,7 @@ def _copy_in(scene: Scene, script: ScriptTask) -> None:
 
 
 def _configure(codex: Codex, script: ScriptTask) -> None:
-    if script.fake_model:
+    if script.setup:
         settings = tomllib.loads(script.config or "")
         settings.pop("model_provider", None)  # no other provider can be reached
         codex.configure(**settings)

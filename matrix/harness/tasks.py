@@ -6,7 +6,7 @@ from typing import Annotated, TypeVar
 from msgspec import Meta, Struct
 
 from matrix.results.items import Facts, ItemName
-from matrix.results.model import Line, Observation, Status
+from matrix.results.model import Line, Observation, Setup, Status
 
 R = TypeVar("R")
 
@@ -39,6 +39,7 @@ class ProbeTask(Struct, frozen=True, tag=True):
     partner: MountedBuild | None
     needs_assert: bool
     crashes: bool
+    setup: Setup
 
 
 class ProbeResult(Struct, frozen=True, tag=True):
@@ -71,14 +72,15 @@ class ScriptTask(Struct, frozen=True, tag=True):
 
     `files` is a staged folder, and `tools` are the paths that its interpreters need.
 
-    `shell_scripts` are among its files, and `config` is the text of the user's config.toml.
+    `shell_scripts` are among its files, and `config` is the text of the user's config.toml. With no
+    `setup` there is no fake model.
     """
 
     argv: list[str]
     files: str
     tools: list[str]
     interpreters: dict[str, str]
-    fake_model: bool
+    setup: Setup | None
     seconds: float
     match: str | None = None
     shell_scripts: tuple[str, ...] = ()

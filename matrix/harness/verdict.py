@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import NoReturn, TypeVar
+from typing import Literal, NoReturn, TypeVar
 
 from matrix.harness import journal
 from matrix.harness.tasks import MAX_OBSERVATIONS
 from matrix.results.model import Kind, Observation
 
 F = TypeVar("F", bound=Callable[..., None])
+SetupName = Literal["custom", "default-model", "signed-in"]
 
 
 class ControlFailed(Exception):
@@ -35,6 +36,8 @@ def probe(
     partner: str | None = None,
     slow: bool = False,
     crashes: bool = False,
+    setup: SetupName = "custom",
+    only_in: Sequence[SetupName] = (),
     explained: Mapping[str, str] | None = None,
 ) -> Callable[[F], F]:
     """Describe a probe. The values are read from the source, so they must be literals."""

@@ -32,6 +32,7 @@ class Row(Struct, frozen=True):
     upstream: list[str]
     observed: dict[str, Observation]
     evidence: list[str]
+    setup: str
     workaround: str | None = None
     stale: bool = False
     published: Status | None = None
@@ -112,6 +113,7 @@ class BisectTrial(Struct, frozen=True):
 
 class BisectAnswer(Answer, frozen=True):
     subject: str
+    setup: str | None
     ranges: list[BisectRange]
     boundaries: list[BisectBoundary]
     results: list[BisectTrial]
@@ -184,6 +186,8 @@ class ListedProbe(Struct, frozen=True):
     partner: str | None
     slow: bool
     crashes: bool
+    setup: str
+    only_in: list[str]
     explained: dict[str, str]
     retired: bool
     file: str

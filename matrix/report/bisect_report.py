@@ -87,6 +87,7 @@ def bisection_markdown(found: Bisection) -> str:
 def bisection_json(found: Bisection) -> BisectAnswer:
     return BisectAnswer(
         subject=found.subject,
+        setup=found.setup,
         ranges=[
             BisectRange(
                 first=stretch.ends[0].name,

@@ -47,6 +47,7 @@ def row_of(probe: ProbeInfo, version: str, result: _Result, seconds: float | Non
         upstream=list(map(report_url, probe.upstream)),
         observed=result.observed,
         evidence=result.evidence,
+        setup=probe.setup,
     )
 
 
@@ -62,7 +63,7 @@ def stored_rows(matrix: Matrix, versions: Iterable[Version], probe_ids: Sequence
 
 def beside_published(row: Row, probe: ProbeInfo, published: Matrix) -> Row:
     """A fresh row, with the stored verdict if that differs, and the workaround if it was shown to work there."""
-    if probe.id not in published.probes:
+    if probe.id not in published.probes or published.probes[probe.id].setup != probe.setup:
         return row
     version = Version.parse(row.version)
     stored = published.verdict(version, probe.id)

@@ -24,6 +24,22 @@ Kind = Literal["bug", "change", "contract", "proposal"]
 PROBE_KINDS = get_args(Kind)
 
 
+class Setup(StrEnum):
+    """How Codex reaches the fake model."""
+
+    CUSTOM = "custom"
+    DEFAULT_MODEL = "default-model"
+    SIGNED_IN = "signed-in"
+
+    @property
+    def description(self) -> str:
+        return {
+            Setup.CUSTOM: "a custom provider, and a model that Codex does not know",
+            Setup.DEFAULT_MODEL: "a custom provider, and the release's default model",
+            Setup.SIGNED_IN: "signed in to a fake account, on the built-in provider and the release's default model",
+        }[self]
+
+
 class Status(StrEnum):
     """How a probe ended on a release."""
 
@@ -127,6 +143,8 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     partner: str | None = None
     slow: bool = False
     crashes: bool = False
+    setup: Line = Setup.CUSTOM.value
+    only_in: list[Line] = []
     explained: dict[Line, str] = {}
     retired: bool = False
     described: Stamp = ""

@@ -11,6 +11,7 @@ from pathlib import Path
 from matrix.errors import UsageError
 from matrix.harness.tasks import ScriptTask
 from matrix.project.typed_files import parse_toml, read_typed_file
+from matrix.results.model import Setup
 from matrix.runs.staging import SCRIPT_FILES
 
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/dev", "/proc", "/sys")
@@ -36,7 +37,7 @@ def prepare(
     command: Sequence[str],
     includes: Sequence[Path],
     *,
-    fake_model: bool,
+    setup: Setup | None,
     seconds: float,
     match: str | None,
     config: Path | None,
@@ -70,8 +71,8 @@ def prepare(
     tools = sorted({path for paths in located.values() for path in paths if Path(path).exists()})
     named_to_a_shell = [word.removeprefix("./") for word in argv[1:2]] if argv[0] in _SHELLS else []
     shell_scripts = tuple(name for name, path in files.items() if name in named_to_a_shell or _is_shell_script(path))
-    settings = _read_config(config, parse=fake_model) if config else None
-    task = ScriptTask(argv, str(SCRIPT_FILES), tools, interpreters, fake_model, seconds, match, shell_scripts, settings)
+    settings = _read_config(config, parse=bool(setup)) if config else None
+    task = ScriptTask(argv, str(SCRIPT_FILES), tools, interpreters, setup, seconds, match, shell_scripts, settings)
     return Reproducer(task, files)
 
 

@@ -12,6 +12,7 @@ from matrix.catalogue import Probe
 from matrix.catalogue.load import files_under
 from matrix.errors import UsageError
 from matrix.harness.tasks import PLAN_FILE, MountedBuild, Plan, PlannedTask, ProbeTask, ScriptTask, Task
+from matrix.results.model import Setup
 from matrix.runs.jobs import Job, Options, ProbeJob
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox
@@ -59,7 +60,13 @@ def stage(jobs: Sequence[Job], options: Options, folder: Path) -> Staged:
             partner = mounted[job.partner] if job.partner else None
             probe, ours = job.probe, job.probe.root == paths.PROBES
             task = ProbeTask(
-                str(inside(probe, probe.path)), probe.function, job.variant, partner, ours, probe.info.crashes
+                str(inside(probe, probe.path)),
+                probe.function,
+                job.variant,
+                partner,
+                ours,
+                probe.info.crashes,
+                Setup(probe.info.setup),
             )
         else:
             task = job.task

@@ -52,6 +52,9 @@ class Agent:
             self.mkdir(os.path.dirname(path))
         self.to_send.append(os.open(path, flags | os.O_NONBLOCK | os.O_NOCTTY, mode))
 
+    def terminal(self) -> None:
+        self.to_send += os.openpty()
+
     def mkdir(self, path: str) -> None:
         os.makedirs(path, exist_ok=True)
 
@@ -168,7 +171,8 @@ class Agent:
             reply = {"value": getattr(self, operation)(*arguments)}
         except OSError as error:
             reply = {"error": error.args, "path": error.filename}
-        rights = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, fd.to_bytes(4, sys.byteorder)) for fd in self.to_send]
+        packed = b"".join(descriptor.to_bytes(4, sys.byteorder) for descriptor in self.to_send)
+        rights = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, packed)] if packed else []
         channel.sendmsg([ascii(reply).encode()], rights)
         for descriptor in self.received + self.to_send:
             os.close(descriptor)
@@ -178,7 +182,10 @@ class Agent:
 
 def _become(argv: list[str], environment: dict[str, str], streams: list[int]) -> None:
     """Turn this forked process into the command. Some Pythons' `posix_spawn` cannot start a session."""
-    os.setsid()
+    if os.isatty(streams[0]):
+        os.login_tty(os.dup(streams[0]))
+    else:
+        os.setsid()
     for number, stream in enumerate(streams):
         os.dup2(stream, number)
     # Signals that our ancestors ignore or block, as `nohup` and `&` do, would change verdicts.

@@ -68,11 +68,11 @@ class CellSandbox:
             )
 
     def call(self, operation: str, *arguments: object, send: Sequence[int] = ()) -> Any:
-        """Have the agent do something. What it opened is returned as a descriptor."""
+        """Have the agent do something. What it opened is returned as a descriptor, or a list of them."""
         with self._calling:
             try:
                 socket.send_fds(self._channel, [marshal.dumps([operation, *arguments])], send)
-                answer, received, _, _ = socket.recv_fds(self._channel, agent.MAX_MESSAGE, 1)
+                answer, received, _, _ = socket.recv_fds(self._channel, agent.MAX_MESSAGE, 2)
             except ConnectionError:
                 answer = b""
         if not answer:
@@ -80,7 +80,9 @@ class CellSandbox:
         reply = ast.literal_eval(answer.decode())
         if "error" in reply:
             raise OSError(*reply["error"], *filter(None, [reply["path"]]))
-        return received[0] if received else reply["value"]
+        if received:
+            return received if len(received) > 1 else received[0]
+        return reply["value"]
 
     @functools.cached_property
     def _last_words(self) -> str:

@@ -1,18 +1,23 @@
 """A process in a cell, with its output collected as it comes."""
 
 import contextlib
+import errno
 import os
 import queue
 import select
 import shlex
 import signal
+import termios
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Literal
 
 from matrix.sandbox import agent
 from matrix.sandbox.cell import CellError, CellSandbox
 
+Stdin = Literal["null", "pipe", "terminal"]
+TERMINAL_ROWS, TERMINAL_COLUMNS = 50, 120
 OUTPUT_LIMIT = 16 << 20
 _SHELL_SIGNAL_BASE = 128
 _SECONDS_TO_DRAIN = 5
@@ -23,43 +28,48 @@ class OutputFlood(CellError):
 
 
 class Process:
-    """A process that the cell's agent started. Its `exit_code` is None while it runs, and negative after a signal."""
+    """A process that the cell's agent started. Its `exit_code` is None while it runs, and negative after a signal.
+
+    On a terminal, all its output is `stdout`. `on_output` is called, in another thread, whenever there is more.
+    """
 
     def __init__(
-        self, cell: CellSandbox, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, open_stdin: bool = False
+        self, cell: CellSandbox, argv: Sequence[str], env: Mapping[str, str], cwd: str, *, stdin: Stdin
     ) -> None:
         self.argv = [str(word) for word in argv]
         self.exit_code: int | None = None
         self.stdout = bytearray()
         self.stderr = bytearray()
         self._cell = cell
+        self.on_output: Callable[[], None] = lambda: None
         self._signals_sent: set[int] = set()
         self._input: queue.SimpleQueue[bytes | None] | None = None
         self._started = time.monotonic()
         self._ended: float | None = None
 
-        if open_stdin:
+        (stdout, stderr, exit_pipe), theirs = (list(ends) for ends in zip(os.pipe(), os.pipe(), os.pipe(), strict=True))
+        if stdin == "terminal":
+            _close([stdout, *theirs[:2]])
+            stdout, terminal = cell.call("terminal")
+            termios.tcsetwinsize(stdout, (TERMINAL_ROWS, TERMINAL_COLUMNS))
+            theirs = [terminal, os.dup(terminal), os.dup(terminal), theirs[2]]
+            self._start_feeding(os.dup(stdout))
+        elif stdin == "pipe":
             their_stdin, ours = os.pipe()
-            self._input = queue.SimpleQueue()
-            cell.cleanup.callback(self.close_stdin)
-            cell.in_background(lambda: self._feed(ours))
+            theirs.insert(0, their_stdin)
+            self._start_feeding(ours)
         else:
-            their_stdin = os.open(os.devnull, os.O_RDONLY)
-        reading, writing = zip(os.pipe(), os.pipe(), os.pipe(), strict=True)
+            theirs.insert(0, os.open(os.devnull, os.O_RDONLY))
         try:
-            self._pid = cell.call(
-                "spawn",
-                self.argv,
-                {name: str(value) for name, value in env.items()},
-                cwd,
-                send=[their_stdin, *writing],
-            )
+            self._pid = cell.call("spawn", self.argv, {name: str(env[name]) for name in env}, cwd, send=theirs)
         except BaseException:
-            _close(reading)
+            _close([stdout, stderr, exit_pipe])
             raise
         finally:
-            _close([their_stdin, *writing])
-        cell.cleanup.callback(cell.in_background(lambda: self._collect(*reading)).join, _SECONDS_TO_DRAIN)
+            _close(theirs)
+        cell.cleanup.callback(
+            cell.in_background(lambda: self._collect(stdout, stderr, exit_pipe)).join, _SECONDS_TO_DRAIN
+        )
 
     @property
     def seconds(self) -> float:
@@ -77,8 +87,14 @@ class Process:
             raise CellError(f"the stdin of {self.argv[0]} is /dev/null. Start it with open_stdin=True")
         return self._input
 
+    def _start_feeding(self, descriptor: int) -> None:
+        self._input = queue.SimpleQueue()
+        self._cell.cleanup.callback(self.close_stdin)
+        self._cell.in_background(lambda: self._feed(descriptor))
+
     def _feed(self, pipe: int) -> None:
-        with contextlib.suppress(BrokenPipeError), os.fdopen(pipe, "wb") as stdin:
+        # The reader has gone: a pipe says EPIPE, and a terminal EIO.
+        with contextlib.suppress(OSError), os.fdopen(pipe, "wb") as stdin:
             while (content := self._stdin().get()) is not None:
                 stdin.write(content)
                 stdin.flush()
@@ -97,10 +113,11 @@ class Process:
                 ending = status and self.exit_code is None
                 ready, _, _ = select.select(list(buffers), [], [], 0 if ending else None)
                 for descriptor in ready:
-                    if chunk := os.read(descriptor, 1 << 16):
+                    if chunk := _read(descriptor):
                         buffers[descriptor] += chunk
                     else:
                         del buffers[descriptor]
+                self.on_output()
                 if len(self.stdout) + len(self.stderr) > OUTPUT_LIMIT:
                     raise OutputFlood(f"{self.argv[0]} printed more than {OUTPUT_LIMIT >> 20} MiB and was cut off")
                 if ending and not (ready and buffers):
@@ -123,6 +140,15 @@ def fatal_signal(exit_code: int) -> int | None:
         return -exit_code
     relayed = exit_code - _SHELL_SIGNAL_BASE
     return relayed if relayed in (*agent.CRASH_SIGNALS, signal.SIGKILL) else None
+
+
+def _read(descriptor: int) -> bytes:
+    try:
+        return os.read(descriptor, 1 << 16)
+    except OSError as error:
+        if error.errno == errno.EIO:  # how a terminal says that its other end has closed
+            return b""
+        raise
 
 
 def _close(descriptors: Sequence[int]) -> None:

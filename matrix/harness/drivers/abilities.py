@@ -20,6 +20,11 @@ from matrix.sandbox.folder import Folder
 T = TypeVar("T")
 _NO_PROVIDER = "no-such-provider"
 _WRONG_FOR_ANY_KEY = [[1.5]]
+# An entry of these tables does not parse without such keys.
+_REQUIRED_BESIDE = {
+    "model_providers": {"name": "x", "base_url": "http://127.0.0.1:1", "wire_api": "responses"},
+    "mcp_servers": {"command": "true"},
+}
 # These depend on the build alone, so a worker asks once.
 _answers: dict[tuple[MountedBuild, object], Any] = {}
 
@@ -78,8 +83,9 @@ class Abilities:
 
     def _objects_to(self, path: list[str]) -> bool:
         setting: Any = _WRONG_FOR_ANY_KEY
-        for name in reversed(path):
-            setting = {name: setting}
+        for depth in reversed(range(len(path))):
+            beside = _REQUIRED_BESIDE.get(path[0], {}) if depth == 2 else {}
+            setting = {**beside, path[depth]: setting}
         home = self._home / "keys"
         # With no such provider, a configuration that parses ends the run too.
         home.write("config.toml", tomli_w.dumps({"model_provider": _NO_PROVIDER, **setting}))

@@ -166,7 +166,9 @@ class AppServer:
 
     def saved(self, thread: "Thread", kind: str) -> list[Message]:
         """The payloads of one type in a thread's rollout file, such as `turn_context`."""
-        lines = Folder(self._cell, "/").read(thread.reply["thread"]["path"]).split("\n")
+        if not (path := thread.reply["thread"].get("path")):
+            raise ControlFailed("this app-server does not say where it saves a thread")
+        lines = Folder(self._cell, "/").read(path).split("\n")
         return [entry["payload"] for entry in map(json.loads, filter(None, lines)) if entry["type"] == kind]
 
     def stop(self) -> None:

@@ -1,6 +1,7 @@
 """The Codex under test, with its home, its project and its configuration."""
 
 import copy
+import functools
 import re
 import shlex
 from collections.abc import Callable, Sequence
@@ -12,11 +13,14 @@ from matrix.harness.drivers.abilities import Abilities
 from matrix.harness.drivers.app_server import AppServer
 from matrix.harness.drivers.config_file import CONFIG_FILE, described, merge_config, read_config
 from matrix.harness.drivers.help_text import Feature, Help
-from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, USER_HOME, Launcher
+from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, TERM, USER_HOME, Launcher
 from matrix.harness.drivers.run import Run, arrives
+from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
+from matrix.harness.fakes.account import AUTH_FILE
 from matrix.harness.fakes.model import Model
-from matrix.harness.verdict import ControlFailed
+from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.results.model import Setup
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
 
@@ -28,7 +32,8 @@ _TOOL_PREAMBLE = re.compile(r"^(Chunk ID|Wall time|Original token count|Output):
 class Codex:
     """One release in a cell. It starts configured for the fake model, and otherwise with its own defaults."""
 
-    def __init__(self, cell: CellSandbox, model: Model, launcher: Launcher) -> None:
+    def __init__(self, cell: CellSandbox, model: Model, launcher: Launcher, setup: Setup) -> None:
+        self.setup = setup
         self._cell = cell
         self._model = model
         self._launcher = launcher
@@ -67,6 +72,8 @@ class Codex:
         journal.note(f"{CONFIG_FILE}: {', '.join(described(settings))}")
 
     def configure_provider(self, **settings: Any) -> None:
+        if self.setup is Setup.SIGNED_IN:
+            raise ControlFailed("the built-in provider has no settings. Leave signed-in out of the probe's `only_in`")
         self.configure(model_providers={PROVIDER: settings})
 
     def with_homes(self, *, home: str | None = None, user_home: str | None = None) -> "Codex":
@@ -76,6 +83,8 @@ class Codex:
         other.user_home = Folder(self._cell, user_home or self.user_home.path).make()
         other.home = Folder(self._cell, home) if home else other.user_home / ".codex"
         merge_config(other.home, self.config)
+        if self.setup is Setup.SIGNED_IN:
+            other.home.unrecorded.write(AUTH_FILE, self.home.read(AUTH_FILE))
         return other
 
     def start(self, *arguments: str, open_stdin: bool = False) -> Run:
@@ -137,7 +146,7 @@ class Codex:
         run = self.exec(*flags, "go")
         if len(run.requests) < 2:
             raise ControlFailed(f"the model asked for {what} and got no answer: {run.error}")
-        output = run.requests[1].tool_output
+        output = next((request.tool_output for request in run.requests if request.tool_output), "")
         journal.note(f"the model was told: {_TOOL_PREAMBLE.sub('', output)}")
         return output
 
@@ -152,15 +161,40 @@ class Codex:
             experimental,
         )
 
+    def tui(self, *arguments: str) -> Terminal:
+        """Start `codex ARGUMENTS` on a terminal, in a trusted project, and wait until it takes a prompt."""
+        __tracebackhide__ = True
+        merge_config(self.home, {"projects": {self.project.path: {"trust_level": "trusted"}}})
+        page = self.help()  # the first releases ask about git where later ones ask about trust
+        outside_git = ["--skip-git-repo-check"] if page and "--skip-git-repo-check" in page.flags else []
+        terminal = self.start_tui(*outside_git, *arguments)
+        if not terminal.becomes_ready():
+            if terminal.run.usage_error:
+                raise Unsupported(terminal.run.usage_error)
+            raise ControlFailed(f"`{terminal.run.command}` did not come to take a prompt: {' / '.join(terminal.gist)}")
+        return terminal
+
+    def start_tui(self, *arguments: str, answer_queries: bool = True) -> Terminal:
+        """Start `codex ARGUMENTS` on a terminal, and leave whatever it shows to the probe."""
+        shown = shlex.join([self._launcher.name, *arguments])
+        env = {"TERM": TERM} | self._environment()
+        argv = [self._launcher.binary, *arguments]
+        launch = functools.partial(self._launcher.spawn, argv, env, self.project.path, shown, stdin="terminal")
+        return Terminal(self._cell, self._model, launch, answer_queries=answer_queries)
+
     def shell(self, command: str) -> Run:
         """Run a shell command in the project, as the user would, to set the scene. It must succeed."""
         return self.spawn(["bash", "-ec", command], shown_as=command).check()
 
     def spawn(self, argv: Sequence[str], *, open_stdin: bool = False, shown_as: str | None = None) -> Run:
         """Start any program in the project, with Codex's environment."""
-        env = {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
         shown = shlex.join(map(str, argv)) if shown_as is None else shown_as
-        return self._launcher.spawn(argv, env, self.project.path, shown, open_stdin=open_stdin)
+        return self._launcher.spawn(
+            argv, self._environment(), self.project.path, shown, stdin="pipe" if open_stdin else "null"
+        )
+
+    def _environment(self) -> dict[str, str]:
+        return {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
 
     def settle(self) -> None:
         """Wait until nothing in the cell has work left to do."""
@@ -178,6 +212,10 @@ class Codex:
         """End as `unsupported` unless the release says that it knows this: "exec --ephemeral", "config:notify"."""
         __tracebackhide__ = True
         self.abilities.require(need)
+
+    def knows_key(self, key: str) -> bool:
+        """Whether the release knows a key of config.toml, such as "history.max_bytes"."""
+        return self.abilities.knows_key(key)
 
     def features(self) -> dict[str, Feature]:
         """What `features list` shows with no configuration. Empty if there is no such command."""

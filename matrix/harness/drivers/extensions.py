@@ -1,6 +1,7 @@
 """Skills, hooks and MCP servers, switched on in whichever way the release asks for."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -25,8 +26,11 @@ class Skills:
         if "skills" in codex.features():
             codex.configure(features={"skills": True})
         else:
-            server = codex.app_server()
-            self.listed(server)
+            try:
+                server = codex.app_server()
+                self.listed(server)
+            except Unsupported:
+                raise Unsupported("it has no skills: no such feature, and no `skills/list`") from None
             server.stop()
 
     def text(self, name: str) -> str:
@@ -53,7 +57,11 @@ class Hooks:
 
     def on_session_start(self, command: str, **top_level: Any) -> None:
         """Write hooks.json. Keywords become keys beside `hooks`."""
-        hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": command}]}]}
+        self.on("SessionStart", command, **top_level)
+
+    def on(self, event: str, command: str, **top_level: Any) -> None:
+        """Write hooks.json, with one hook for one event."""
+        hooks = {event: [{"hooks": [{"type": "command", "command": command}]}]}
         self._codex.home.write("hooks.json", json.dumps({**top_level, "hooks": hooks}))
 
     def trust(self) -> None:
@@ -78,13 +86,25 @@ class Mcp:
 
     def server(self, name: str, *tools: str | Json, stubborn: bool = False, **settings: Any) -> McpServer:
         """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
-        server = McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
+        server = self._make(name, tools)
         entry = {
             "command": str(interpreter.executable()),
-            "args": ["-I", "-S", self._relay, str(server.port), *(["stubborn"] if stubborn else [])],
+            "args": ["-I", "-S", self._relay, str(server.serve_stdio()), *(["stubborn"] if stubborn else [])],
             # Newer releases give an optional server only about a second, which a loaded machine can miss.
             "required": True,
         }
+        return self._add(server, entry, settings)
+
+    def http_server(self, name: str, *tools: str | Json, **settings: Any) -> McpServer:
+        """Add a server that Codex reaches by its URL."""
+        server = self._make(name, tools)
+        return self._add(server, {"url": server.serve_http(), "required": True}, settings)
+
+    def _make(self, name: str, tools: Sequence[str | Json]) -> McpServer:
+        return McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
+
+    def _add(self, server: McpServer, entry: Json, settings: Json) -> McpServer:
+        name = server.name
         merge_config(self._codex.home, {"mcp_servers": {name: entry | settings}})
         offered = ", ".join(tool["name"] for tool in server.tools)
         journal.note("; ".join([f"config.toml: MCP server {name}, which offers {offered}", *described(settings)]))

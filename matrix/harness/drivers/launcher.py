@@ -10,9 +10,11 @@ from matrix.harness.tasks import MountedBuild
 from matrix.sandbox import bwrap
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
+from matrix.sandbox.process import Stdin
 from matrix.sandbox.watch import watching
 
 USER_HOME = "/home/user"
+TERM = "xterm-256color"
 BASE_ENVIRONMENT = {
     "PATH": f"{TOOLS}:{bwrap.BWRAP.parent}:{bwrap.SYSTEM_PATH}",
     "LANG": "C.UTF-8",
@@ -20,14 +22,14 @@ BASE_ENVIRONMENT = {
     "USER": "user",
     "FAKE_API_KEY": "dummy-provider-key",
 }
-_USUAL_ENVIRONMENT = {"HOME": USER_HOME, "CODEX_HOME": f"{USER_HOME}/.codex", **BASE_ENVIRONMENT}
 _LINK = f"{TOOLS}/codex"
 
 
 class Launcher:
     """Starts programs in a cell, and knows whether its release was among them.
 
-    `path_given_out` is set once a probe has the binary's path, and so could start it by any means.
+    `path_given_out` is set once a probe has the binary's path, and so could start it by any means. The
+    evidence shows the variables that are not in the `usual_environment`.
     """
 
     def __init__(self, cell: CellSandbox, model: Model, build: MountedBuild, mount: Path) -> None:
@@ -36,6 +38,12 @@ class Launcher:
         self.binary = str(mount / build.binary)
         self.path_given_out = False
         self.started_directly = False
+        self.usual_environment = {
+            "HOME": USER_HOME,
+            "CODEX_HOME": f"{USER_HOME}/.codex",
+            "TERM": TERM,
+            **BASE_ENVIRONMENT,
+        }
         self._cell = cell
         self._model = model
         self._was_opened: Callable[[], bool] | None = None
@@ -44,7 +52,7 @@ class Launcher:
         Folder(self._cell, "/").unrecorded.link(_LINK, self.binary)
 
     def spawn(
-        self, argv: Sequence[str], env: Mapping[str, str], cwd: str, shown_as: str, *, open_stdin: bool = False
+        self, argv: Sequence[str], env: Mapping[str, str], cwd: str, shown_as: str, *, stdin: Stdin = "null"
     ) -> Run:
         """A `shown_as` of "" keeps the harness's own errands out of the evidence."""
         if argv[0] == self.binary:
@@ -52,9 +60,9 @@ class Launcher:
         elif shown_as and not self.started_directly and not self._was_opened:
             self._was_opened = self._cell.cleanup.enter_context(watching(Path(self.build.root, self.build.binary)))
         variables = [
-            f"{name}={shlex.quote(str(env[name]))}" for name in env if env[name] != _USUAL_ENVIRONMENT.get(name)
+            f"{name}={shlex.quote(str(env[name]))}" for name in env if env[name] != self.usual_environment.get(name)
         ]
-        return Run(self._cell, self._model, argv, env, cwd, shown_as, variables, open_stdin=open_stdin)
+        return Run(self._cell, self._model, argv, env, cwd, shown_as, variables, stdin=stdin)
 
     def was_started(self) -> bool:
         if self.started_directly:

@@ -12,7 +12,7 @@ from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.request import Request
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox.cell import CellSandbox
-from matrix.sandbox.process import Process
+from matrix.sandbox.process import Process, Stdin
 from matrix.text import counted, last_line, printable
 
 _USAGE_ERROR = re.compile(r"^error: (?:unexpected argument|unrecognized subcommand|invalid value) .*", re.MULTILINE)
@@ -43,7 +43,7 @@ class Run:
         command: str,
         variables: Sequence[str],
         *,
-        open_stdin: bool,
+        stdin: Stdin,
     ) -> None:
         """`command` and the unusual `variables` are for the evidence. With no `command`, nothing is noted."""
         self.command = command
@@ -53,8 +53,8 @@ class Run:
         self._first_request = len(model.requests)
         self._end_request: int | None = None
         if self.command:
-            journal.note(" ".join(["$", *variables, command, *(["< (an open pipe)"] if open_stdin else [])]))
-        self.process = Process(cell, argv, env, cwd, open_stdin=open_stdin)
+            journal.note(" ".join(["$", *variables, command, *(["< (an open pipe)"] if stdin == "pipe" else [])]))
+        self.process = Process(cell, argv, env, cwd, stdin=stdin)
         if self.command:
             journal.current.get().attach("command.txt", self._transcript)
 
@@ -95,7 +95,7 @@ class Run:
 
     @property
     def usage_error(self) -> str | None:
-        found = _USAGE_ERROR.search(printable(self.stderr)) if self.exit_code == 2 else None
+        found = _USAGE_ERROR.search(printable(self.stderr or self.stdout)) if self.exit_code == 2 else None
         return found[0] if found else None
 
     def events(self, kind: str) -> list[dict[str, Any]]:

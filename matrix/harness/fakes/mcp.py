@@ -1,12 +1,15 @@
-"""Scriptable stdio MCP servers that record their spawns and calls."""
+"""Scriptable MCP servers, over stdio or HTTP, that record their spawns and calls."""
 
 import json
 import socket
 import time
 from collections.abc import Sequence
+from http import HTTPStatus
 from typing import Any
 
 from matrix.harness import journal
+from matrix.harness.wire.exchange import NOT_FOUND, Answer, Exchange, json_answer
+from matrix.harness.wire.server import HttpServer
 from matrix.sandbox.cell import CellSandbox
 
 Json = dict[str, Any]
@@ -37,10 +40,28 @@ class McpServer:
         self.calls: list[str] = []
         self.methods: list[str] = []
         self.alive: list[str] = []
+        self.exchanges: list[Exchange] = []
         self._cell = cell
         self._clients: list[socket.socket] = []
-        self.port = cell.serve(self._converse)
         journal.current.get().attach("mcp-methods.txt", lambda: "\n".join(self.methods))
+
+    def serve_stdio(self) -> int:
+        """Listen for the relay that Codex starts. Returns the port."""
+        return self._cell.serve(self._converse)
+
+    def serve_http(self) -> str:
+        """Listen for streamable HTTP. Returns the URL."""
+        http = HttpServer(self._cell, "mcp", self.answer_http)
+        self.exchanges = http.exchanges
+        return f"{http.url}/mcp"
+
+    def answer_http(self, exchange: Exchange) -> Answer:
+        if not exchange.route.endswith(("/mcp", "/apps")):
+            return NOT_FOUND
+        if exchange.method != "POST":
+            return Answer(HTTPStatus.METHOD_NOT_ALLOWED)
+        answer = self._handle(json.loads(exchange.body))
+        return json_answer(HTTPStatus.OK, {"jsonrpc": "2.0", **answer}) if answer else Answer(HTTPStatus.ACCEPTED)
 
     def change_tools(self, tools: Sequence[Json]) -> None:
         """Replace the tools and send `notifications/tools/list_changed`."""
@@ -60,29 +81,30 @@ class McpServer:
                 self._cell.announce()
             try:
                 while (line := stream.readline(_MAX_LINE)).endswith(b"\n"):
-                    self._handle(connection, json.loads(line))
+                    if answer := self._handle(json.loads(line)):
+                        _send(connection, answer)
                     self._cell.announce()
             finally:
                 with self._cell.changed:
                     self.alive.remove(role)
                     self._clients = [client for client in self._clients if client is not connection]
 
-    def _handle(self, connection: socket.socket, message: Json) -> None:
+    def _handle(self, message: Json) -> Json | None:
+        """The answer to a request. None for any other message."""
         method, params = message.get("method"), message.get("params") or {}
         self.methods.append(str(method))
-        if method and "id" in message:
-            result = self._result(method, params)
-            error = {"code": -32601, "message": f"no method {method}"}
-            _send(
-                connection,
-                {"id": message["id"]} | ({"error": error} if result is None else {"result": result}),
-            )
+        if not (method and "id" in message):
+            return None
+        result = self._result(method, params)
+        error = {"code": -32601, "message": f"no method {method}"}
+        return {"id": message["id"]} | ({"error": error} if result is None else {"result": result})
 
     def _result(self, method: str, params: Json) -> Json | None:
         match method:
             case "initialize":
                 if self.startup_seconds:
                     # Counted from when Codex has nothing else to do, so that load cannot hide the delay.
+                    self._cell.note(f"MCP server {self.name} takes {self.startup_seconds:g} s to start")
                     self._cell.settle()
                     time.sleep(self.startup_seconds)
                 return {
@@ -93,9 +115,12 @@ class McpServer:
             case "tools/list":
                 start = int(params.get("cursor") or 0)
                 end = start + self.page_size
+                if end < len(self.tools):
+                    self._cell.note(f"MCP server {self.name} lists {end} of its {len(self.tools)} tools, and a cursor")
                 return {"tools": self.tools[start:end]} | ({"nextCursor": str(end)} if end < len(self.tools) else {})
             case "tools/call":
                 self.calls.append(params["name"])
+                self._cell.note(f"MCP server {self.name} answers {params['name']} with {json.dumps(self.result)}")
                 return self.result
             case "ping":
                 return {}

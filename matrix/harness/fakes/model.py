@@ -2,22 +2,28 @@
 
 import json
 from collections import deque
+from collections.abc import Callable
 from http import HTTPStatus
 
 from matrix.harness import journal
-from matrix.harness.fakes import reply
+from matrix.harness.fakes import errands, reply
+from matrix.harness.fakes.history import History
 from matrix.harness.fakes.reply import Reply, Response
 from matrix.harness.fakes.request import Request
+from matrix.harness.fakes.response import encode, with_deltas
 from matrix.harness.verdict import ControlFailed
-from matrix.harness.wire.exchange import NOT_FOUND, Answer, Exchange
+from matrix.harness.wire.exchange import NOT_FOUND, WEBSOCKET_MESSAGE, Answer, Exchange, json_answer
 from matrix.harness.wire.server import HttpServer
 from matrix.sandbox.cell import CellSandbox
+
+_UNAUTHORISED = Response(status=401, body={"error": {"code": "token_expired", "message": "The token is not valid."}})
 
 
 class Model:
     """The fake model. It answers with the scripted replies in order, and after them with `default`.
 
-    With `unhurried` set it first lets Codex finish its background work, as a real model's latency does.
+    With `unhurried` set it first lets Codex finish its background work, as a real model's latency does. Without
+    `websocket` it asks for HTTP. What Codex asks for itself, such as a title, is among `errands` and not `requests`.
     """
 
     def __init__(self, cell: CellSandbox) -> None:
@@ -25,6 +31,11 @@ class Model:
         self.default: Reply = lambda request: reply.say(f"Reply number {request.number}.")(request)
         self.context_limit: int | None = None
         self.unhurried = False
+        self.websocket = True
+        self.streams_text = False
+        self.authorised: Callable[[Exchange], bool] | None = None
+        self.errands: list[Request] = []
+        self._history = History()
         self._cell = cell
         self._script: deque[Reply] = deque()
         journal.current.get().attach("requests.json", self._dump)
@@ -54,26 +65,58 @@ class Model:
         return self.requests[number - 1]
 
     def _answer(self, exchange: Exchange) -> Answer:
-        if exchange.method != "POST" or not exchange.route.endswith("/responses"):
+        over_websocket = exchange.method == WEBSOCKET_MESSAGE
+        if exchange.route.endswith("/models"):
+            return json_answer(HTTPStatus.OK, {"models": []}) if self.authorised else NOT_FOUND
+        if not exchange.route.endswith(("/responses", "/responses/compact")):
+            return NOT_FOUND
+        if self.authorised and not self.authorised(exchange):
+            self._cell.note("the model refuses a token with HTTP 401")
+            return encode(_UNAUTHORISED, over_websocket=over_websocket)
+        if exchange.headers.get("upgrade", "").lower() == "websocket" and not over_websocket:
+            return Answer(HTTPStatus.SWITCHING_PROTOCOLS if self.websocket else HTTPStatus.UPGRADE_REQUIRED)
+        if exchange.method == "GET":
             return NOT_FOUND
         response = self._respond(exchange)
         if self.unhurried:
             self._cell.settle()
-        return _as_http(response)
+        return encode(with_deltas(response) if self.streams_text else response, over_websocket=over_websocket)
 
     def _respond(self, exchange: Exchange) -> Response:
         with self._cell.changed:
-            request = Request(len(self.requests) + 1, exchange, json.loads(exchange.body), len(exchange.body))
-            self.requests.append(request)
+            sent = json.loads(exchange.body)
+            if sent.get("type", "response.create") != "response.create":
+                return Response(stall="before headers")  # such as a word that the last turn was interrupted
+            body = self._history.whole(sent)
+            size = (
+                len(json.dumps(body, separators=(",", ":"))) if "previous_response_id" in sent else len(exchange.body)
+            )
+            request = Request(len(self.requests) + 1, exchange, body, size)
+            if response := errands.answer(request, len(self.exchanges)):
+                self.errands.append(request)
+            else:
+                self.requests.append(request)
+                response = self._reply_to(request)
+            request.finished = not response.stall and not response.calls_a_tool
+            if exchange.method == WEBSOCKET_MESSAGE:
+                self._history.remember(body, response)
             self._cell.announce()
-            if self.context_limit and request.tokens > self.context_limit:
-                self._cell.note(f"the model refuses request {request.number} as too long for its window")
-                return _too_long(request)
-            scripted = bool(self._script)
-            response = (self._script.popleft() if scripted else self.default)(request)
-            if scripted or response.status != HTTPStatus.OK:
-                self._cell.note(f"the model answers request {request.number} with {response}")
             return response
+
+    def _reply_to(self, request: Request) -> Response:
+        if self.context_limit and request.tokens > self.context_limit:
+            self._cell.note(f"the model refuses request {request.number} as too long for its window")
+            return _too_long(request)
+        if compacted := errands.compact(request):
+            self._cell.note(f"the model compacts the conversation, in request {request.number}")
+            return compacted
+        scripted = bool(self._script)
+        response = (self._script.popleft() if scripted else self.default)(request)
+        if response.then:
+            self._script.appendleft(response.then)
+        if scripted or response.status != HTTPStatus.OK:
+            self._cell.note(f"the model answers request {request.number} with {response}")
+        return response
 
     def _dump(self) -> str:
         return json.dumps([{"headers": request.headers, "body": request.body} for request in self.requests], indent=1)
@@ -83,13 +126,3 @@ def _too_long(request: Request) -> Response:
     error = {"code": "context_length_exceeded", "message": "Your input exceeds the context window of this model."}
     failed = {"id": f"resp_{request.number}", "status": "failed", "error": error}
     return Response([{"type": "response.failed", "response": failed}])
-
-
-def _as_http(response: Response) -> Answer:
-    if response.status == HTTPStatus.OK:
-        content_type = "text/event-stream"
-        body = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in response.events)
-    else:
-        content_type = "application/json"
-        body = json.dumps(response.body)
-    return Answer(response.status, body.encode(), {"Content-Type": content_type, **response.headers}, response.stall)

@@ -8,6 +8,9 @@ from typing import Any
 
 from matrix.harness.wire.exchange import Exchange
 
+CODE_MODE_LISTING = "tools in code mode: "
+_CODE_MODE = "code mode"
+
 
 @dataclass(frozen=True, repr=False)
 class Tool:
@@ -18,6 +21,11 @@ class Tool:
     where: str
     spec: dict[str, Any]
 
+    @property
+    def in_code_mode(self) -> bool:
+        """Whether only a script can call it."""
+        return self.where == _CODE_MODE
+
     def __repr__(self) -> str:
         return f"<tool {'.'.join(filter(None, (self.namespace, self.name)))}>"
 
@@ -26,7 +34,8 @@ class Tool:
 class Request:
     """One request for a response. `"text" in request` and `request.count("text")` search every string of its body.
 
-    `answer` is the text that the model replied with, if any.
+    `answer` is the text that the model replied with, if any. It is `finished` once the model has answered in full
+    without calling a tool. Over a WebSocket, `body` has the history that the message left out.
     """
 
     number: int
@@ -34,6 +43,7 @@ class Request:
     body: dict[str, Any]
     size: int
     answer: str = ""
+    finished: bool = False
 
     def __repr__(self) -> str:
         return f"<request {self.number}>"
@@ -71,9 +81,22 @@ class Request:
         """Every tool and namespace on offer, wherever in the request it is declared."""
         found = list(_tools(self.body.get("tools"), "tools", None))
         for index, item in enumerate(self.input):
-            if item.get("type") == "additional_tools":
+            if item.get("type") in ("additional_tools", "tool_search_output"):
                 found += _tools(item.get("tools"), f"input[{index}].tools", None)
+        _, listed, listing = self.tool_output.partition(CODE_MODE_LISTING)
+        if listed:
+            found += [Tool(spec["name"], None, _CODE_MODE, spec) for spec in json.JSONDecoder().raw_decode(listing)[0]]
         return found
+
+    @property
+    def script_runner(self) -> Tool | None:
+        """In code mode, the tool that runs the model's scripts."""
+        return next((tool for tool in self.tools if (tool.name, tool.spec.get("type")) == ("exec", "custom")), None)
+
+    def can_call(self, name: str) -> bool:
+        """Whether one of Codex's own tools is on offer, directly or to a script."""
+        runner = self.script_runner
+        return bool(self.tool(name) or (runner and f"{name}(" in runner.spec.get("description", "")))
 
     def tool(self, name: str) -> Tool | None:
         """The tool of that name, with or without the prefix that Codex gives an MCP server's tools."""

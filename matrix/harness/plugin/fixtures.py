@@ -7,11 +7,11 @@ import pytest
 
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
-from matrix.harness.drivers.launcher import Launcher
+from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorders
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
-from matrix.harness.scene import CODEX_MOUNT, PARTNER_MOUNT, install_codex, open_cell
+from matrix.harness.scene import Scene, open_cell
 from matrix.harness.tasks import PlannedTask, ProbeTask, Variant
 from matrix.sandbox.cell import CellSandbox
 
@@ -38,22 +38,35 @@ def cell(request: pytest.FixtureRequest, planned_task: PlannedTask) -> Iterator[
 
 
 @pytest.fixture
-def model(cell: CellSandbox) -> Model:
-    return Model(cell)
+def cell_scene(request: pytest.FixtureRequest, cell: CellSandbox, planned_task: PlannedTask) -> Scene:
+    cell_scene = Scene.of(cell, planned_task)
+    request.node.stash[ATTEMPT].launcher = cell_scene.launcher
+    return cell_scene
 
 
 @pytest.fixture
-def codex(request: pytest.FixtureRequest, cell: CellSandbox, model: Model, planned_task: PlannedTask) -> Codex:
-    launcher = request.node.stash[ATTEMPT].launcher = Launcher(cell, model, planned_task.build, CODEX_MOUNT)
-    return install_codex(cell, model, launcher)
+def model(cell_scene: Scene) -> Model:
+    return cell_scene.model
 
 
 @pytest.fixture
-def partner(cell: CellSandbox, model: Model, codex: Codex, probe_task: ProbeTask) -> Codex:
+def codex(cell_scene: Scene) -> Codex:
+    return cell_scene.codex
+
+
+@pytest.fixture
+def account(cell_scene: Scene) -> Account:
+    if not cell_scene.account:
+        raise LookupError('the `account` fixture needs @probe(setup="signed-in")')
+    return cell_scene.account
+
+
+@pytest.fixture
+def partner(cell_scene: Scene, probe_task: ProbeTask) -> Codex:
     """The release named by `@probe(partner=...)`, in the same home and project as `codex`."""
     if not probe_task.partner:
         raise LookupError("the `partner` fixture needs @probe(partner=VERSION)")
-    return Codex(cell, model, Launcher(cell, model, probe_task.partner, PARTNER_MOUNT))
+    return cell_scene.partner(probe_task.partner)
 
 
 @pytest.fixture

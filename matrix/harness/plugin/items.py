@@ -78,7 +78,7 @@ class TaskItem(pytest.Item):
         attempt = self.stash[ATTEMPT]
         attempt.cell = open_cell(self.planned, self.config.stash[PLAN].seconds)
         self.addfinalizer(attempt.cell.close)
-        attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned.build))
+        attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned))
 
     def _carry_out(self, scene: Scene) -> Result:
         match task := self.planned.task:

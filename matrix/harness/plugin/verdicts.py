@@ -1,5 +1,6 @@
 """How each item's ending becomes an outcome. Only a probe's own `assert` is a `fail`."""
 
+import ast
 import faulthandler
 import re
 import signal
@@ -83,7 +84,10 @@ def _judge(caught: pytest.ExceptionInfo[BaseException], phase: str, probes: Path
 
 def _failed_assert(caught: pytest.ExceptionInfo[BaseException]) -> str:
     """The line of evidence for an assert that failed, from its source and pytest's explanation."""
-    source = traceback.extract_tb(caught.tb)[-1].line or ""
-    test = re.sub(r"""^assert |, f?["'].*$""", "", source)
+    frame = traceback.extract_tb(caught.tb)[-1]
+    source = Path(frame.filename).read_text(encoding="utf-8-sig", errors="replace")
+    asserts = (node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Assert))
+    here = next((node for node in asserts if node.lineno <= (frame.lineno or 0) <= (node.end_lineno or 0)), None)
+    test = (ast.get_source_segment(source, here.test) if here else frame.line) or ""
     values = re.search(r"^assert (.*)", str(caught.value), re.MULTILINE)
     return judged("does not hold", test, values[1] if values else "")

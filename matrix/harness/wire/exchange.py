@@ -6,16 +6,21 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 Stall = Literal["before headers", "after events"]
+WEBSOCKET_MESSAGE = "MESSAGE"
 
 
 @dataclass(frozen=True)
 class Answer:
-    """What a fake sends back. With `stall` it goes silent at that point, until the client hangs up."""
+    """What a fake sends back. With `stall` it goes silent at that point, until the client hangs up.
+
+    Status 101 accepts a WebSocket. In an answer to one of its messages, each line of `body` is a message.
+    """
 
     status: int
     body: bytes = b""
     headers: Mapping[str, str] = field(default_factory=dict)
     stall: Stall | None = None
+    hang_up: bool = False
 
 
 def json_answer(status: int, document: object, headers: Mapping[str, str] | None = None) -> Answer:
@@ -30,7 +35,7 @@ class Exchange:
     """A request and our answer to it.
 
     Header names are lower-case, and `body` has been decompressed. `abandoned` means that the client hung up on a
-    stalled answer.
+    stalled answer. A WebSocket's message has the method MESSAGE, and the path and headers of its handshake.
     """
 
     method: str

@@ -1,4 +1,4 @@
-"""An HTTP/1.1 server on a cell's loopback."""
+"""An HTTP/1.1 and WebSocket server on a cell's loopback."""
 
 import contextlib
 import json
@@ -10,7 +10,7 @@ import h11
 
 from matrix.harness import journal
 from matrix.harness.wire.compression import decompress
-from matrix.harness.wire.exchange import Answer, Exchange
+from matrix.harness.wire.exchange import WEBSOCKET_MESSAGE, Answer, Exchange
 from matrix.sandbox.cell import CellError, CellSandbox
 
 MAX_RECORDED_BYTES = 32 << 20
@@ -35,6 +35,9 @@ class HttpServer:
         http = h11.Connection(h11.SERVER, max_incomplete_event_size=_MAX_HEAD_BYTES)
         while exchange := self._receive(http, client):
             exchange.answer = self._respond(exchange)
+            if exchange.answer.status == HTTPStatus.SWITCHING_PROTOCOLS:
+                self._converse_over_websocket(client, exchange)
+                return
             _send(http, client, exchange.answer, with_body=exchange.method != "HEAD")
             if exchange.answer.stall:
                 _wait_for_hang_up(client)
@@ -42,6 +45,26 @@ class HttpServer:
             if (http.our_state, http.their_state) != (h11.DONE, h11.DONE):
                 return
             http.start_next_cycle()
+
+    def _converse_over_websocket(self, client: socket.socket, handshake: Exchange) -> None:
+        from matrix.harness.wire.websocket import WebSocket  # only signed-in cells pay for the import
+
+        websocket = WebSocket(client, handshake)
+        stalled = []
+        try:
+            for message in websocket.messages(MAX_RECORDED_BYTES):
+                exchange = self._record(Exchange(WEBSOCKET_MESSAGE, handshake.path, handshake.headers, message))
+                answer = exchange.answer = self._respond(exchange)
+                if answer.stall != "before headers":
+                    websocket.send(answer.body.splitlines())
+                if answer.stall:
+                    stalled.append(exchange)
+                if answer.hang_up:
+                    return
+                self._cell.announce()
+        finally:
+            for exchange in stalled:
+                exchange.abandoned = True
 
     def _receive(self, http: h11.Connection, client: socket.socket) -> Exchange | None:
         """The next request. None if the client left before it had sent a whole one."""

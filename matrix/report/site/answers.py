@@ -34,6 +34,7 @@ class ProbeHistory(Struct, frozen=True, kw_only=True):
     probe: str
     area: str
     kind: str
+    setup: str
     upstream: list[str]
     behaviour: str
     symptoms: list[str]

@@ -89,6 +89,7 @@ def _history(view: View, probe: ProbeInfo) -> answers.ProbeHistory:
         probe=probe.id,
         area=probe.area,
         kind=probe.kind,
+        setup=probe.setup,
         upstream=list(map(report_url, probe.upstream)),
         behaviour=probe.behaviour,
         symptoms=probe.symptoms,
