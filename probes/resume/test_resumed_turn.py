@@ -23,41 +23,46 @@ def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
 
 
 @probe(
-    kind="bug",
+    kind="contract",
     upstream=["openai/codex#22998"],
     symptoms=["unexpected argument '--output-schema' found"],
-    workaround="Put `--output-schema` before `resume`.",
-    fails_on="0.131.0",
+    mutation="The flag is given to the session's first turn instead.",
     passes_on="0.132.0",
 )
-def test_resume_accepts_output_schema(codex: Codex, model: Model, workaround: bool) -> None:
-    """`--output-schema` after `resume ID` reaches the model."""
+def test_resume_accepts_output_schema(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`--output-schema` after `resume ID` reaches the model.
+
+    `exec resume` has the flag from 0.132.0. From 0.42.0 to 0.131.0, put it before `resume`.
+    """
+    codex.require("exec resume --output-schema")
     schema = {"type": "object", "description": "schema-marker", "properties": {}}
     flag = ["--output-schema", codex.outside.write("schema.json", json.dumps(schema))]
-    codex.exec(*flag, "plain")
-    control("schema-marker" in model.last, "plain exec sends the schema")
-    session = codex.session("first")
+    on_first_turn, on_resume = (flag, []) if guard_off else ([], flag)
+    session = codex.session(*on_first_turn, "first")
 
-    run = session.try_resume("second", flags=flag) if workaround else session.try_resume(*flag, "second")
+    session.resume(*on_resume, "second")
 
-    assert not run.usage_error, f"resume refused the flag: {run.usage_error}"
-    control(session.continued_by(run), "the history was resumed")
-    assert "schema-marker" in model.last, "the schema did not reach the model"
+    copies = model.last.count("schema-marker")
+    assert copies > 0, "the schema did not reach the model"
 
 
 @probe(kind="change", upstream=["openai/codex#11805"], fails_on="0.100.0", passes_on="0.99.0")
 def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:
-    """A session is not compacted below its `model_auto_compact_token_limit`, even close to the window."""
+    """A running session is not compacted below its `model_auto_compact_token_limit`, even close to the window."""
+    codex.require("config:model_auto_compact_token_limit")
 
     def compacts(limit: int) -> bool:
         codex.configure(model_context_window=100_000, model_auto_compact_token_limit=limit)
-        model.script(reply.say("A long answer.", input_tokens=93_000))
-        session = codex.session("opening-prompt")
-        resumed = session.try_resume("later-prompt").check()
-        control("opening-prompt" in model.last and "later-prompt" in model.last, "the session was resumed")
-        # Compacting is a request of its own, beside one for each turn.
-        return len(session.first.requests + resumed.requests) > 2
+        # Any tool call, even a refused one, makes the turn go on, and so gives Codex a moment to compact.
+        call = {"type": "function_call", "name": "no_such_tool", "arguments": "{}", "call_id": "call_1"}
+        model.script(reply.items(call, input_tokens=93_000))
+        requests = codex.exec("go").requests
+        control(len(requests) > 1, "the turn goes on after 93,000 tokens")
+        # Compacting sends a prompt of its own, in place of the tool's result.
+        return bool(requests[1].input[-1]["type"] != "function_call_output")
 
-    if not compacts(50_000):
-        unsupported("it does not compact a resumed session even far above the limit, so there is no limit to honour")
-    assert not compacts(99_000), "93,000 tokens were compacted under a limit of 99,000"
+    control(compacts(50_000), "93,000 tokens are compacted under a limit of 50,000")
+
+    compacted_below_limit = compacts(99_000)
+
+    assert not compacted_below_limit, "93,000 tokens were compacted under a limit of 99,000"
