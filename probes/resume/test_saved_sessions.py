@@ -1,11 +1,11 @@
-from matrix import Codex, Model, Session, control, probe
+from matrix import Codex, Model, Run, Session, control, observe, probe
 
 MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
 
 
 @probe(kind="bug", upstream=["openai/codex#20084"], fails_on="0.113.0", passes_on="0.111.0")
 def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
-    """A turn of `exec --ephemeral resume` is neither saved nor sent again later."""
+    """A turn of `exec --ephemeral resume` is neither saved in the session's rollout file nor sent again later."""
     codex.require("exec --ephemeral")
     session = codex.session("first")
     session.resume("off-the-record", flags=["--ephemeral"])
@@ -14,7 +14,8 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
 
     rollout = codex.home.read(session.rollout)
     control("on-the-record" in rollout, "an ordinary turn is saved in the rollout")
-    assert "off-the-record" not in rollout, "the ephemeral turn was saved in the rollout"
+    saved_copies = rollout.count("off-the-record")
+    assert saved_copies == 0, "the ephemeral turn was saved in the rollout"
     assert "off-the-record" not in model.last, "the ephemeral turn was sent again in a later request"
 
 
@@ -27,6 +28,7 @@ def test_resume_unknown_id_fails(codex: Codex) -> None:
 
     assert not run.requests, f"an unknown id started a blank session, exit {run.exit_code}"
     assert run.exit_code != 0, "an unknown id exited 0"
+    control(MADE_UP_ID in run.output, "the refusal names the id")
 
 
 @probe(
@@ -53,6 +55,13 @@ def test_resume_survives_torn_utf8(codex: Codex, workaround: bool) -> None:
     run = torn.try_resume("second")
 
     assert torn.continued_by(run), "a rollout cut inside a character could not be resumed"
+    assert run.exit_code == 0, f"the resumed turn exited {run.exit_code}"
+
+
+def check_resumed(session: Session, run: Run) -> None:
+    assert run.exit_code == 0, f"the session did not resume: {run.error}"
+    history_sent = session.continued_by(run)
+    assert history_sent, "resume exited 0, but the session's history did not reach the model"
 
 
 def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
@@ -63,8 +72,7 @@ def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
 
     run = reader.try_exec("resume", session.id, "second")
 
-    assert session.continued_by(run), "the other release's session was lost: its history did not reach the model"
-    assert run.exit_code == 0, f"the resumed turn exited {run.exit_code}"
+    check_resumed(session, run)
 
 
 @probe(kind="contract", partner="0.36.0", passes_on="0.158.0", mutation="The saved state is left behind.")
@@ -84,3 +92,33 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> 
 def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
     """A session saved by 0.177.3 resumes on this release, in the same CODEX_HOME."""
     check_handover(partner, codex, lose_state=guard_off)
+
+
+@probe(
+    kind="contract",
+    symptoms=["final paginated rollout record", "is missing an ordinal"],
+    workaround="Copy the session's rollout file before you downgrade, and put it back afterwards. "
+    "The older release's turns are lost.",
+    partner="0.177.3",
+    fails_on="0.142.5",
+    passes_on="0.145.0",
+)
+def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool) -> None:
+    """A session saved by 0.177.3 still resumes there after this release has resumed it, or refused to."""
+    codex.require("exec resume")
+    session = partner.session("first")
+    session.resume("second")
+    backup = partner.home.read_bytes(session.rollout)
+
+    visit = codex.try_exec("resume", session.id, "third")
+    refused = visit.exit_code != 0 and "thread/resume failed" in visit.stderr
+    control(session.continued_by(visit) or refused, "this release resumes the session, or refuses to")
+    if workaround:
+        partner.home.write(session.rollout, backup)
+
+    run = session.try_resume("fourth")
+
+    observe(refused=refused)
+    damaged = "missing an ordinal" in run.stderr and run.exit_code != 0
+    assert not damaged, "0.177.3 can no longer resume the session: its last record is missing an ordinal"
+    check_resumed(session, run)
