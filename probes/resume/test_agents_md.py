@@ -52,7 +52,7 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
     assert "revision B" in model.last, "the edit to AGENTS.md did not reach the model"
 
 
-@probe(kind="proposal", upstream=["openai/codex#43295"], fails_on="0.143.0")
+@probe(kind="proposal", upstream=["openai/codex#43309"], fails_on="0.143.0")
 def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     """With `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once."""
 
@@ -70,7 +70,8 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     codex.configure(agents_md_reload_policy="freeze")
     resume_after_an_edit()
 
-    assert "revision B" not in model.last, "the setting was ignored: the edited AGENTS.md was sent"
+    reason = "has no effect" if codex.abilities.knows_key("agents_md_reload_policy") else "does not exist"
+    assert "revision B" not in model.last, f"the setting {reason}: the edited AGENTS.md was sent"
     assert model.last.count(MARKER) == 1, f"AGENTS.md sent {model.last.count(MARKER)} times, expected 1"
 
 
