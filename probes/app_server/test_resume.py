@@ -1,25 +1,40 @@
 import json
-from typing import Any
+from contextlib import suppress
 
-from matrix import Codex, Model, RpcError, control, observe, probe
+from matrix import Codex, Model, RpcError, control, observe, probe, unsupported
 
 FULL_ACCESS = {"sandbox": "danger-full-access", "approvalPolicy": "never"}
 
 
-def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bool) -> dict[str, Any]:
-    """What `thread/resume` reports in a new server, for a thread that overrode config.toml."""
+def settings_of_turns(codex: Codex) -> list[tuple[str, str]]:
+    """Each turn's sandbox and approval policy, from the only rollout file. The first servers report neither."""
+    sessions = codex.home / "sessions"
+    (rollout,) = (name for name in sessions.list() if name.endswith(".jsonl"))
+    entries = map(json.loads, sessions.read(rollout).splitlines())
+    turns = [entry["payload"] for entry in entries if entry["type"] == "turn_context"]
+    return [
+        (turn["sandbox_policy"].get("type") or turn["sandbox_policy"]["mode"], turn["approval_policy"])
+        for turn in turns
+    ]
+
+
+def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bool) -> tuple[str, str]:
+    """The sandbox and approval policy of the next turn in a new server, for a thread that overrode config.toml."""
     codex.configure(sandbox_mode="workspace-write", approval_policy="on-request")
     server = codex.app_server()
     thread = server.start_thread(**FULL_ACCESS)
     thread.turn("first")
     server.restart()
+    first = settings_of_turns(codex)
+    control(set(first) == {("danger-full-access", "never")}, "the first turn has full access, and never asks")
 
-    control(len(model.requests) == 1, "the turn reached the model once")
-    started = thread.reply["sandbox"]["type"], thread.reply["approvalPolicy"]
-    control(started == ("dangerFullAccess", "never"), "the thread started with full access, never asking")
-    saved = json.dumps(server.saved(thread, "turn_context"))
-    control('"danger-full-access"' in saved and '"never"' in saved, "the rollout records both settings")
-    return server.resume_thread(thread.id, **(FULL_ACCESS if repeat_settings else {})).reply
+    server.resume_thread(thread.id, **(FULL_ACCESS if repeat_settings else {})).turn("second")
+    server.stop()
+
+    control(model.requests[0].answer in model.last, "the history was resumed")
+    turns = settings_of_turns(codex)
+    control(len(turns) > len(first), "the rollout records the second turn's settings")
+    return turns[-1]
 
 
 @probe(
@@ -30,11 +45,11 @@ def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bo
     passes_on="0.163.0",
 )
 def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround: bool) -> None:
-    """A thread resumed by id in a new app-server keeps the sandbox that it was started with."""
-    sandbox = resume_full_access_thread(codex, model, repeat_settings=workaround)["sandbox"]["type"]
+    """A thread resumed by id in a new app-server keeps the `danger-full-access` sandbox that it was started with."""
+    sandbox, _ = resume_full_access_thread(codex, model, repeat_settings=workaround)
 
     observe(sandbox=sandbox)
-    assert sandbox == "dangerFullAccess", f"the sandbox came back as {sandbox}, expected dangerFullAccess"
+    assert sandbox == "danger-full-access", f"the sandbox came back as {sandbox}, expected danger-full-access"
 
 
 @probe(
@@ -45,10 +60,10 @@ def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround:
     passes_on="0.148.0",
 )
 def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, workaround: bool) -> None:
-    """A thread resumed by id in a new app-server keeps the approval policy that it was started with."""
-    policy = resume_full_access_thread(codex, model, repeat_settings=workaround)["approvalPolicy"]
+    """A thread resumed by id in a new app-server keeps the `never` approval policy that it was started with."""
+    _, policy = resume_full_access_thread(codex, model, repeat_settings=workaround)
 
-    observe(approval_policy=str(policy))
+    observe(approval_policy=policy)
     assert policy == "never", f"the approval policy came back as {policy}, expected never"
 
 
@@ -83,6 +98,10 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
     thread.turn("first")
     control("Answer in French." in model.last, "the first instructions reach the model")
     server.restart()
+    # The first servers have no schema to ask, but a server that knows the field objects to a number in it.
+    with suppress(RpcError):
+        server.resume_thread(thread.id, developerInstructions=0)
+        unsupported("`thread/resume` treats `developerInstructions` as it treats a made-up field")
 
     server.resume_thread(thread.id, developerInstructions="Answer in Welsh.").turn("second")
 
@@ -104,8 +123,10 @@ def test_app_server_unsubscribe_releases_thread(codex: Codex, workaround: bool) 
     first = codex.app_server()
     thread = first.start_thread()
     thread.turn("first")
-    first.request("thread/unsubscribe", threadId=thread.id)
-    codex.eventually(lambda: first.notifications("thread/closed"), "the thread to close")
+    status = first.request("thread/unsubscribe", threadId=thread.id)["status"]
+    control(status == "unsubscribed", "the first server has unsubscribed")
+    closed = codex.eventually(lambda: first.notifications("thread/closed"), "the thread to close")
+    observe(closed_by_unsubscribe=closed)
     if workaround:
         first.stop()
     second = codex.app_server()

@@ -1,18 +1,31 @@
-from matrix import Codex, Model, control, probe, reply
+from matrix import Codex, Model, control, probe, reply, unsupported
 
 ATTEMPTS = 5  # the loss is a race, which one command could win by luck
 
 
-@probe(kind="bug", upstream=["openai/codex#28207"], fails_on="0.157.1", passes_on="0.158.0", slow=True)
-def test_app_server_reports_early_output(codex: Codex, model: Model) -> None:
+@probe(
+    kind="bug",
+    upstream=["openai/codex#28207"],
+    workaround="Set `features.unified_exec = false` in config.toml.",
+    fails_on="0.149.1",
+    passes_on="0.158.0",
+    slow=True,
+)
+def test_app_server_reports_early_output(codex: Codex, model: Model, workaround: bool) -> None:
     """What a command prints straight away is in its item's `aggregatedOutput`."""
+    if workaround:
+        codex.configure(features={"unified_exec": False})
     thread = codex.app_server().start_thread(sandbox="danger-full-access", approvalPolicy="never")
 
     for _ in range(ATTEMPTS):
         model.script(reply.run("echo early; sleep .3; echo late", login=False))
         items = thread.turn("go")
 
-        output = "".join(item.get("aggregatedOutput") or "" for item in items if item["type"] == "commandExecution")
+        control("late" in model.last.tool_output, "the command ran")
+        commands = [item for item in items if item["type"] == "commandExecution"]
+        if not commands:
+            unsupported("app-server reports no `commandExecution` item for a command that ran")
+        output = "".join(item.get("aggregatedOutput") or "" for item in commands)
         control("late" in output, "output after the pause is reported")
         assert "early" in output, "output from before the pause is missing from aggregatedOutput"
 
