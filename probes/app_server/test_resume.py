@@ -43,6 +43,10 @@ def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bo
     workaround="Pass `sandbox` again in `thread/resume`.",
     fails_on="0.162.1",
     passes_on="0.163.0",
+    explained={
+        "0.163.0": "The verdict is the same with `api_key_cyber_access_programs`, `cli_daybreak` and "
+        "`code_mode_interrupt` off. `unified_exec_zsh_fork` stays off even when it is set.",
+    },
 )
 def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround: bool) -> None:
     """A thread resumed by id in a new app-server keeps the `danger-full-access` sandbox that it was started with."""
@@ -73,6 +77,11 @@ def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, wor
     symptoms=["no rollout found for thread id"],
     fails_on="0.158.0",
     passes_on="0.161.0",
+    explained={
+        "0.99.0": "The verdict is the same with `shell_snapshot` off.",
+        "0.151.0": "The verdict is the same with `content_item_kinds` off.",
+        "0.161.0": "The verdict is the same with `api_key_model_discovery` off.",
+    },
 )
 def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
     """A thread that has a name and no turn yet can be resumed after a restart."""
@@ -90,9 +99,20 @@ def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
     assert not isinstance(resumed, RpcError), f"the named thread was lost: {resumed}"
 
 
-@probe(kind="bug", upstream=["openai/codex#19045"], fails_on="0.105.0", passes_on="0.104.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#19045"],
+    fails_on="0.105.0",
+    passes_on="0.104.0",
+    explained={
+        "0.87.0": "The new instructions arrive only because every resume sends the instructions again, changed "
+        "or not, as it does AGENTS.md. The old ones are sent too.",
+        "0.105.0": "Resume no longer sends the instructions again, so the model has only the old ones. The "
+        "verdict is the same with `sqlite` off.",
+    },
+)
 def test_app_server_resume_applies_developer_instructions(codex: Codex, model: Model) -> None:
-    """New `developerInstructions` given to `thread/resume` in a new server reach the model."""
+    """New `developerInstructions` given to `thread/resume` in a new server reach the model in the next turn."""
     server = codex.app_server()
     thread = server.start_thread(developerInstructions="Answer in French.")
     thread.turn("first")
@@ -117,9 +137,15 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
     fails_on="0.147.0",
     passes_on="0.146.1",
     slow=True,
+    explained={
+        "0.106.0": "Up to 0.146.1 there is no lock: a second server can resume the thread without "
+        "`thread/unsubscribe` too. The call closes the thread at once only up to 0.120.0.",
+        "0.147.0": "A loaded thread is now locked, and it stays loaded after `thread/unsubscribe`. From 0.154.0, "
+        "`thread_unload_delay_secs = 0` in config.toml makes the call release it.",
+    },
 )
 def test_app_server_unsubscribe_releases_thread(codex: Codex, workaround: bool) -> None:
-    """After `thread/unsubscribe`, a second app-server can resume the thread."""
+    """A running app-server does not lock a second one out of a thread from which it has just unsubscribed."""
     first = codex.app_server()
     thread = first.start_thread()
     thread.turn("first")

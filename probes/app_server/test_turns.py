@@ -10,6 +10,12 @@ ATTEMPTS = 5  # the loss is a race, which one command could win by luck
     fails_on="0.149.1",
     passes_on="0.158.0",
     slow=True,
+    explained={
+        "0.96.0": "`unified_exec` becomes the default here, and the verdict follows it. With the feature on, "
+        "the bug is there from 0.72.0. From 0.150.0 it cannot be turned off in config.toml.",
+        "0.158.0": "The verdict is the same with `write_stdin_approval` off. `guardianv2.thread_context` stays "
+        "off even when it is set.",
+    },
 )
 def test_app_server_reports_early_output(codex: Codex, model: Model, workaround: bool) -> None:
     """What a command prints straight away is in its item's `aggregatedOutput`."""
@@ -30,7 +36,17 @@ def test_app_server_reports_early_output(codex: Codex, model: Model, workaround:
         assert "early" in output, "output from before the pause is missing from aggregatedOutput"
 
 
-@probe(kind="bug", upstream=["openai/codex#36926"], fails_on="0.168.0", passes_on="0.169.0", slow=True)
+@probe(
+    kind="bug",
+    upstream=["openai/codex#36926"],
+    fails_on="0.168.0",
+    passes_on="0.169.0",
+    slow=True,
+    explained={
+        "0.169.0": "The verdict is the same with `code_mode_host_grpc`, `code_mode_host_output_truncation` and "
+        "`untrusted_as_tool_output` off. `plugin_discovery_prefetch` stays off even when it is set.",
+    },
+)
 def test_app_server_answers_second_interrupt(codex: Codex, model: Model) -> None:
     """A repeated `turn/interrupt` gets a result or an error."""
     model.script(reply.stall())

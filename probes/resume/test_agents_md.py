@@ -8,9 +8,25 @@ def notes(revision: str, kilobytes: int = 6) -> str:
     return f"# Notes, revision {revision}\n{MARKER}\n{filler}"
 
 
-@probe(kind="bug", upstream=["openai/codex#43295"], fails_on="0.143.0", passes_on="0.142.5")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#43295"],
+    fails_on="0.143.0",
+    passes_on="0.142.5",
+    explained={
+        "0.87.0": "Every resume adds a copy, edited or not.",
+        "0.105.0": "Resume no longer sends the file again, so the edit is not sent either. The verdict is the "
+        "same with `sqlite` off.",
+        "0.143.0": "The edited file is sent, and the old one stays in the history. The verdict is the same with "
+        "`remote_plugin` off.",
+    },
+)
 def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> None:
-    """Resuming after a one-character edit to AGENTS.md sends the file once."""
+    """Resuming after a one-character edit to AGENTS.md does not send a second copy of the file.
+
+    No release up to 0.177.3 sends just the edited file. Those that pass, 0.142.5 included, send only the old text,
+    and so fail resume-agents-md-edit-applied.
+    """
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
     control(model.last.count(MARKER) == 1, "AGENTS.md reaches the model")
@@ -25,7 +41,15 @@ def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> Non
     assert copies == 1, f"AGENTS.md sent {copies} times, expected 1"
 
 
-@probe(kind="bug", fails_on="0.98.0", passes_on="0.105.0")
+@probe(
+    kind="bug",
+    fails_on="0.98.0",
+    passes_on="0.105.0",
+    explained={
+        "0.87.0": "Every resume adds a copy.",
+        "0.105.0": "Resume no longer sends the file again. The verdict is the same with `sqlite` off.",
+    },
+)
 def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
     """Resuming with AGENTS.md unchanged sends the file once."""
     codex.project.write("AGENTS.md", notes("A"))
@@ -39,9 +63,24 @@ def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
     assert copies == 1, f"AGENTS.md sent {copies} times, expected 1"
 
 
-@probe(kind="bug", upstream=["openai/codex#27473"], fails_on="0.142.5", passes_on="0.143.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#27473"],
+    fails_on="0.142.5",
+    passes_on="0.143.0",
+    explained={
+        "0.87.0": "The edit arrives only because every resume adds a copy of the file, which is the bug of "
+        "resume-agents-md-unchanged-once.",
+        "0.105.0": "Resume no longer adds a copy, so the edit is lost with it. The verdict is the same with "
+        "`sqlite` off.",
+        "0.143.0": "Resume adds a copy when the file has changed. The verdict is the same with `remote_plugin` off.",
+    },
+)
 def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
-    """Resuming after an edit to AGENTS.md sends the new text."""
+    """Resuming after an edit to AGENTS.md sends the new text.
+
+    Every release up to 0.177.3 that passes sends the old text too, and so fails resume-agents-md-edit-not-duplicated.
+    """
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
     control("revision A" in model.last, "AGENTS.md reaches the model")
@@ -52,9 +91,21 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
     assert "revision B" in model.last, "the edit to AGENTS.md did not reach the model"
 
 
-@probe(kind="proposal", upstream=["openai/codex#43309"], fails_on="0.143.0")
+@probe(
+    kind="proposal",
+    upstream=["openai/codex#43309"],
+    fails_on="0.143.0",
+    explained={
+        "0.87.0": "Every resume sends AGENTS.md again, so there is something to freeze.",
+        "0.105.0": "Resume no longer sends AGENTS.md again.",
+        "0.143.0": "Resume sends AGENTS.md again when it has changed.",
+    },
+)
 def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
-    """With `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once."""
+    """With `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once.
+
+    The key is the one that the report proposes. 0.177.3 does not know it.
+    """
 
     def resume_after_an_edit() -> None:
         codex.project.write("AGENTS.md", notes("A"))
@@ -81,11 +132,19 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     symptoms=["Codex ran out of room in the model's context window"],
     fails_on="0.143.0",
     passes_on="0.142.5",
+    explained={
+        "0.87.0": "Every resume adds a copy of AGENTS.md, which overflows the window.",
+        "0.99.0": "Up to 0.104.0 the request still overflows: the model rejects two, and Codex gets through by "
+        "compacting the session. The verdict is the same with `shell_snapshot` off.",
+        "0.143.0": "The edited file is sent beside the old one, and Codex exits at the first rejection. The "
+        "verdict is the same with `remote_plugin` off.",
+    },
 )
 def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
     """A session that fills 80% of its context window still resumes after a small edit to AGENTS.md.
 
-    The fake model counts four bytes a token, reports that usage, and rejects what does not fit.
+    The fake model counts four bytes a token, reports that usage, and rejects what does not fit. Up to 0.80.0, and
+    from 0.105.0 to 0.142.5, it fits because the edit is never sent: see resume-agents-md-edit-applied.
     """
     codex.project.write("AGENTS.md", notes("A", kilobytes=30))
     session = codex.session("opening-prompt")

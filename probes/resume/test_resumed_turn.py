@@ -3,7 +3,16 @@ import json
 from matrix import Codex, Model, control, observe, probe, reply, unsupported
 
 
-@probe(kind="change", upstream=["openai/codex#17539"], fails_on="0.79.0", passes_on="0.77.0")
+@probe(
+    kind="change",
+    upstream=["openai/codex#17539"],
+    fails_on="0.79.0",
+    passes_on="0.77.0",
+    explained={
+        "0.79.0": "`exec resume` gains its own `--json` here, but the probe puts the flag before `resume`, "
+        "where both sides take it. The verdict is the same with `undo` on.",
+    },
+)
 def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
     """The `turn.completed` event of a resumed session reports that turn's tokens, not the session's total."""
     model.script(reply.say("One.", input_tokens=1000), reply.say("Two.", input_tokens=30))
@@ -46,7 +55,15 @@ def test_resume_accepts_output_schema(codex: Codex, model: Model, guard_off: boo
     assert copies > 0, "the schema did not reach the model"
 
 
-@probe(kind="change", upstream=["openai/codex#11805"], fails_on="0.100.0", passes_on="0.99.0")
+@probe(
+    kind="change",
+    upstream=["openai/codex#11805"],
+    fails_on="0.100.0",
+    passes_on="0.99.0",
+    explained={
+        "0.100.0": "With a window of 100,000 tokens and a limit of 99,000, it compacts at 91,000 and not at 89,000.",
+    },
+)
 def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:
     """A running session is not compacted below its `model_auto_compact_token_limit`, even close to the window."""
     codex.require("config:model_auto_compact_token_limit")

@@ -3,7 +3,16 @@ from matrix import Codex, Model, Run, Session, control, observe, probe
 MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
 
 
-@probe(kind="bug", upstream=["openai/codex#20084"], fails_on="0.113.0", passes_on="0.111.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#20084"],
+    fails_on="0.113.0",
+    passes_on="0.111.0",
+    explained={
+        "0.113.0": "The turn is saved whether the flag comes before or after `resume`. Without `resume`, the "
+        "flag still leaves no rollout file.",
+    },
+)
 def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
     """A turn of `exec --ephemeral resume` is neither saved in the session's rollout file nor sent again later."""
     codex.require("exec --ephemeral")
@@ -19,7 +28,17 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
     assert "off-the-record" not in model.last, "the ephemeral turn was sent again in a later request"
 
 
-@probe(kind="bug", upstream=["openai/codex#7357"], fails_on="0.116.0", passes_on="0.117.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#7357"],
+    fails_on="0.116.0",
+    passes_on="0.117.0",
+    explained={
+        "0.117.0": "The refusal comes from `thread/resume`: no rollout found for the id. The verdict is the same "
+        "with `apps`, `plugins`, `tool_call_mcp_elicitation`, `tool_suggest` and `tui_app_server` "
+        "off.",
+    },
+)
 def test_resume_unknown_id_fails(codex: Codex) -> None:
     """`exec resume` with an unknown id exits non-zero without asking the model."""
     codex.session("first").resume("second")
@@ -88,9 +107,18 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> 
     fails_on="0.143.0",
     passes_on="0.158.0",
     mutation="The saved state is left behind.",
+    explained={
+        "0.143.0": "It refuses the session and leaves its rollout file unchanged, so 0.177.3 can still resume "
+        "it. The verdict is the same with `remote_plugin` off.",
+        "0.145.0": "It resumes the session, and 0.177.3 can resume it again afterwards.",
+    },
 )
 def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
-    """A session saved by 0.177.3 resumes on this release, in the same CODEX_HOME."""
+    """A session saved by 0.177.3 resumes on this release, in the same CODEX_HOME.
+
+    A pass does not mean that you can go back: after a turn on 0.142.5 or older, 0.177.3 can no longer resume the
+    session. See resume-after-round-trip.
+    """
     check_handover(partner, codex, lose_state=guard_off)
 
 
@@ -102,6 +130,10 @@ def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -
     partner="0.177.3",
     fails_on="0.142.5",
     passes_on="0.145.0",
+    explained={
+        "0.143.0": "Up to 0.144.6 it passes by refusing the session, which it leaves unchanged. From 0.145.0 it "
+        "resumes it. The verdict is the same with `remote_plugin` off.",
+    },
 )
 def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool) -> None:
     """A session saved by 0.177.3 still resumes there after this release has resumed it, or refused to."""
