@@ -1,3 +1,5 @@
+from collections.abc import Callable
+
 from matrix import Codex, Model, RpcError, ServerExited, control, probe
 
 
@@ -7,6 +9,9 @@ from matrix import Codex, Model, RpcError, ServerExited, control, probe
     workaround="Put every `-c` on the same side of `exec`.",
     fails_on="0.163.0",
     passes_on="0.164.0",
+    explained={
+        "0.164.0": "It also passes with the three features that this release turns on by default switched off.",
+    },
 )
 def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, workaround: bool) -> None:
     """A `-c` before `exec` still applies when another `-c` follows `exec`."""
@@ -24,26 +29,40 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
 
 @probe(
     kind="bug",
-    upstream=["openai/codex#34261"],
-    workaround="Override the enclosing table with an inline table, and quote the key inside it.",
-    fails_on="0.64.0",
-    passes_on="0.63.0",
+    upstream=["openai/codex#34261", "openai/codex#35780"],
+    workaround="Drop the quotes. If the key needs them, override its table with an inline table and quote it in there.",
+    fails_on="0.158.0",
+    explained={
+        "0.177.3": (
+            "The quoted top-level key is now refused by name, as an unknown field. The quoted key within a "
+            "table is still ignored in silence."
+        ),
+    },
 )
 def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool) -> None:
-    """A `-c` key with a quoted segment applies, or is refused."""
+    """A `-c` key with a quoted segment applies, or is refused by name with a non-zero exit.
+
+    Two keys are tried: `"model"`, and then a quoted name within a provider's `http_headers`.
+    """
+
+    def check(bare: str, quoted: str, name: str, received: Callable[[], object]) -> None:
+        normal = codex.exec("-c", bare, "hello")
+        control(received() == "chosen", "the bare key applies")
+
+        run = codex.start_exec("-c", quoted, "hello")
+        assert run.exits(like=normal), f"exec hangs on the quoted key {name}"
+        if run.requests:
+            value = received()
+            assert value == "chosen", f"the quoted key {name} was silently ignored"
+        else:
+            assert run.exit_code != 0 and name in run.error, f"the quoted key {name} broke the turn: {run.error}"
+
+    quoted = "model=chosen" if workaround else '"model"=chosen'
+    check("model=chosen", quoted, '"model"', lambda: model.last.body["model"])
+
     headers = "model_providers.fake.http_headers"
-    codex.configure_provider(request_max_retries=0, stream_max_retries=0)
-    normal = codex.exec("-c", f"{headers}.X-Probe=yes", "hello")
-    control(model.last.headers.get("x-probe") == "yes", "the bare key sets the header")
-
-    override = f'{headers}={{"X-Probe"="yes"}}' if workaround else f'{headers}."X-Probe"=yes'
-    run = codex.start_exec("-c", override, "hello")
-    run.exits(like=normal)
-
-    if run.requests:
-        assert model.last.headers.get("x-probe") == "yes", "the quoted key was silently ignored"
-    else:
-        control("error" in run.output.lower(), "a turn that does not run is refused with an error")
+    quoted = f'{headers}={{"X-Probe"="chosen"}}' if workaround else f'{headers}."X-Probe"=chosen'
+    check(f"{headers}.X-Probe=chosen", quoted, '"X-Probe"', lambda: model.last.headers.get("x-probe"))
 
 
 @probe(
