@@ -1,4 +1,6 @@
-from matrix import Codex, Model, control, probe, reply
+import time
+
+from matrix import Codex, Model, Request, control, probe, reply, unsupported
 
 
 def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
@@ -16,14 +18,31 @@ def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
     symptoms=["exceeded retry limit, last status: 429 Too Many Requests"],
     fails_on="0.160.1",
     passes_on="0.161.0",
+    explained={
+        "0.64.0": "The request is still retried, but before the time in `Retry-After` has passed.",
+        "0.80.0": "An HTTP 429 is no longer retried at all, with or without the header.",
+        "0.161.0": "It waits and retries, also with `api_key_model_discovery` switched back off.",
+    },
 )
 def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> None:
-    """An HTTP 429 with `Retry-After` is retried when retries are configured."""
+    """An HTTP 429 with `Retry-After` is retried, and no sooner than the header asks."""
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
+    asked_at = []
 
-    asked = requests_after(reply.http_error(429, headers={"Retry-After": "1"}), codex, model)
+    def timed(answer: reply.Reply) -> reply.Reply:
+        def respond(request: Request) -> reply.Response:
+            asked_at.append(time.monotonic())
+            return answer(request)
 
-    assert asked > 1, "an HTTP 429 with Retry-After was not retried"
+        return respond
+
+    model.script(timed(reply.http_error(429, headers={"Retry-After": "3"})), timed(reply.say("Done.")))
+    run = codex.try_exec("hello")
+
+    control(run.requests, "the model is asked")
+    assert len(run.requests) > 1, "an HTTP 429 with Retry-After was not retried"
+    waited_3_seconds = asked_at[1] - asked_at[0] >= 3
+    assert waited_3_seconds, "an HTTP 429 was retried sooner than its Retry-After allows"
 
 
 @probe(
@@ -34,7 +53,7 @@ def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> No
     passes_on="0.79.0",
 )
 def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
-    """An HTTP 429 without `Retry-After` is retried when retries are configured."""
+    """An HTTP 429 without `Retry-After` is retried, as an HTTP 500 is."""
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
 
     assert requests_after(reply.http_error(429), codex, model) > 1, "an HTTP 429 was not retried"
@@ -43,9 +62,15 @@ def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#38831"],
-    symptoms=["Incomplete response returned, reason: max_output_tokens"],
+    symptoms=["stream disconnected before completion: Incomplete response returned, reason: max_output_tokens"],
     fails_on="0.162.1",
     passes_on="0.163.0",
+    explained={
+        "0.163.0": (
+            "The turn fails at once with exit status 1, also with the three features that are newly on by "
+            "default switched off. `unified_exec_zsh_fork` is removed and cannot be switched back on."
+        ),
+    },
 )
 def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
     """A response that stops at `max_output_tokens` is not requested again."""
@@ -63,9 +88,19 @@ def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
     fails_on="0.158.0",
 )
 def test_provider_tolerates_partial_usage(codex: Codex, model: Model) -> None:
-    """A usage report with empty `output_tokens_details` costs no second request."""
-    control(requests_after(reply.say("Done."), codex, model) == 1, "a full usage report takes one request")
+    """A turn whose usage report has empty `output_tokens_details` succeeds, with no second request."""
+    codex.configure_provider(request_max_retries=2, stream_max_retries=2)
+    normal = codex.exec("hello")
+    control(len(normal.requests) == 1, "a full usage report takes one request")
+    if "tokens used" not in normal.output:
+        model.script(reply.say("Done.", total_tokens="many"))
+        if len(codex.exec("hello").requests) == 1:
+            unsupported("it reads no usage report: it prints no token count, and takes a word for a number")
 
-    asked = requests_after(reply.say("Done.", output_tokens_details={}), codex, model)
+    model.script(reply.say("Done.", output_tokens_details={}))
+    run = codex.try_exec("hello")
 
+    control(run.requests, "the model is asked")
+    asked = len(run.requests)
     assert asked == 1, f"a partial usage report cost {asked} requests, expected 1"
+    assert run.exit_code == 0 and "reasoning_tokens" not in run.error, f"the turn failed: {run.error}"
