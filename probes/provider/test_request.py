@@ -1,6 +1,6 @@
 import json
 
-from matrix import Codex, Model, Request, control, probe, reply
+from matrix import Codex, Model, Request, control, probe, reply, unsupported
 
 
 @probe(
@@ -15,11 +15,16 @@ def test_provider_receives_stored_key(codex: Codex, model: Model, workaround: bo
 
     Upstream removed this for security: it sent an OpenAI key to other companies' servers.
     """
+    login = codex.help("login")
+    if not login or not login.flags.keys() & {"--api-key", "--with-api-key"}:
+        unsupported("`--help` shows no way to store an API key with `codex login`")
     normal = codex.exec("hello")
     control(codex.env["FAKE_API_KEY"] in model.last.headers.get("authorization", ""), "an env_key is sent")
 
     codex.home.write("auth.json", json.dumps({"OPENAI_API_KEY": "dummy-stored-key"}))
-    codex.env["STORED_KEY"] = "dummy-stored-key"
+    control("API key" in codex.run("login", "status").output, "`login status` finds the stored key")
+    if workaround:
+        codex.env["STORED_KEY"] = "dummy-stored-key"
     codex.configure_provider(env_key="STORED_KEY" if workaround else None)
     run = codex.start_exec("hello")
     run.exits(like=normal)
@@ -45,6 +50,11 @@ def like_azure(request: Request) -> reply.Response:
     symptoms=["Invalid 'input[0].tools[0].description': empty string"],
     fails_on="0.147.0",
     passes_on="0.146.1",
+    explained={
+        "0.147.0": (
+            "The empty description is that of the namespace `functions`, in which this model's tools now arrive."
+        ),
+    },
 )
 def test_provider_tool_descriptions_not_empty(codex: Codex, model: Model) -> None:
     """With the model `gpt-5.6-sol`, no tool or namespace is sent with an empty description.
