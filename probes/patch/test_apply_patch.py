@@ -1,34 +1,59 @@
 from matrix import Codex, control, probe
 
-UNSANDBOXED = "--sandbox=danger-full-access"
-
 
 def edit(name: str, move_to: str | None = None) -> str:
     move = f"*** Move to: {move_to}\n" if move_to else ""
     return f"*** Update File: {name}\n{move}@@\n one\n-two\n+2\n three"
 
 
-@probe(kind="bug", upstream=["openai/codex#4003"], fails_on="0.161.0", passes_on="0.162.0")
-def test_patch_keeps_crlf(codex: Codex) -> None:
+@probe(
+    kind="bug",
+    upstream=["openai/codex#4003"],
+    workaround="Set `features.apply_patch_preserve_line_endings = true`.",
+    fails_on="0.161.0",
+    passes_on="0.162.0",
+    explained={
+        "0.162.0": (
+            "The feature `apply_patch_preserve_line_endings`, which keeps them from 0.148 if switched on, is "
+            "removed, and they are kept without it. Switching `instant_interrupt` back off changes nothing."
+        ),
+    },
+)
+def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
     """Patching a file with CRLF line endings keeps them."""
+    if workaround:
+        codex.configure(features={"apply_patch_preserve_line_endings": True})
     codex.project.write("unix.txt", "one\ntwo\nthree\n")
     codex.project.write("windows.txt", "one\r\ntwo\r\nthree\r\n")
 
-    codex.ask_to_patch(f"{edit('unix.txt')}\n{edit('windows.txt')}", UNSANDBOXED)
+    codex.ask_to_patch(f"{edit('unix.txt')}\n{edit('windows.txt')}", *codex.full_access)
 
     control(codex.project.read("unix.txt") == "one\n2\nthree\n", "a file with LF endings is patched")
     patched = codex.project.read("windows.txt")
     assert patched == "one\r\n2\r\nthree\r\n", f"the CRLF file became {patched!r}"
 
 
-@probe(kind="bug", upstream=["openai/codex#6358"], fails_on="0.158.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#6358"],
+    fails_on="0.158.0",
+    passes_on="0.8.0",
+    explained={
+        "0.20.0": (
+            "The file is deleted, and the model is told that it was modified. Earlier releases keep and patch "
+            "it, though they report it as both modified and deleted."
+        ),
+    },
+)
 def test_patch_move_to_self_keeps_file(codex: Codex) -> None:
-    """A patch that moves a file onto its own path does not delete the file."""
+    """A patch that moves a file onto its own path leaves the file with its text, patched or not."""
     codex.project.write("old.txt", "one\ntwo\nthree\n")
-    codex.ask_to_patch(edit("old.txt", move_to="new.txt"), UNSANDBOXED)
+    codex.ask_to_patch(edit("old.txt", move_to="new.txt"), *codex.full_access)
     control(codex.project.exists("new.txt") and not codex.project.exists("old.txt"), "a move elsewhere works")
 
     codex.project.write("same.txt", "one\ntwo\nthree\n")
-    codex.ask_to_patch(edit("same.txt", move_to="same.txt"), UNSANDBOXED)
+    codex.ask_to_patch(edit("same.txt", move_to="same.txt"), *codex.full_access)
 
     assert codex.project.exists("same.txt"), "the file was deleted"
+    text = codex.project.read("same.txt")
+    assert text in ("one\n2\nthree\n", "one\ntwo\nthree\n"), f"the file became {text!r}"
