@@ -8,9 +8,25 @@ BRANCH_WITH_A_CHANGE = (
 )
 
 
-@probe(kind="bug", upstream=["openai/codex#41984"], fails_on="0.172.0", passes_on="0.177.3", slow=True)
+@probe(
+    kind="bug",
+    upstream=["openai/codex#41984"],
+    fails_on="0.172.0",
+    passes_on="0.177.3",
+    slow=True,
+    explained={
+        "0.177.3": (
+            "The review reports the git error and exits 1. It does the same with the eight features that are "
+            "newly on by default switched off. The ninth, `skill_search`, is removed and cannot be switched "
+            "back on."
+        ),
+    },
+)
 def test_review_exits_on_git_error(codex: Codex) -> None:
-    """`exec review --base main` exits when the folder is not a git repository."""
+    """`exec --skip-git-repo-check review --base main` exits when the folder is not a git repository.
+
+    Without `--skip-git-repo-check`, Codex refuses an untrusted folder and exits before the review begins.
+    """
     codex.require("exec review")
     codex.shell(BRANCH_WITH_A_CHANGE)
     normal = codex.exec("review", "--base", "main")
@@ -18,10 +34,24 @@ def test_review_exits_on_git_error(codex: Codex) -> None:
 
     run = codex.start_exec("review", "--base", "main")
 
-    assert run.exits(like=normal), "review hangs after the git error"
+    exits = run.exits(like=normal)
+    control("not a git repository" in run.output, "the review reports the git error")
+    assert exits, "review hangs after the git error"
 
 
-@probe(kind="bug", upstream=["openai/codex#38545"], fails_on="0.172.0", passes_on="0.177.3")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#38545"],
+    fails_on="0.172.0",
+    passes_on="0.177.3",
+    explained={
+        "0.177.3": (
+            "It passes by refusing `--output-schema` with `review`, so no measured release sends the schema. "
+            "It does the same with the eight features that are newly on by default switched off. The ninth, "
+            "`skill_search`, is removed and cannot be switched back on."
+        ),
+    },
+)
 def test_review_honours_output_schema(codex: Codex, model: Model) -> None:
     """`exec --output-schema FILE review` sends the schema to the model, or refuses the flag."""
     codex.require("exec review")
