@@ -3,15 +3,17 @@ import signal
 from matrix import Codex, Model, control, probe, reply
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The model's reply is empty.")
+@probe(
+    kind="contract", passes_on="0.158.0", mutation="Pass `--json`, with which Codex prints events instead of the reply."
+)
 def test_exec_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> None:
     """`codex exec` asks the model once, prints the reply and exits 0."""
-    model.script(reply.say("" if guard_off else "The harbour is calm."))
+    model.script(reply.say("The harbour is calm."))
 
-    run = codex.try_exec("How is the harbour?")
+    run = codex.try_exec(*(["--json"] if guard_off else []), "How is the harbour?")
 
     control("How is the harbour?" in model.last, "the prompt reaches the model")
-    assert "The harbour is calm." in run.stdout, "the reply was not printed"
+    assert "The harbour is calm.\n" in run.stdout, "the reply was not printed"
     assert len(run.requests) == 1, f"one turn took {len(run.requests)} requests"
     assert run.exit_code == 0, f"the turn exited {run.exit_code}"
 
@@ -26,7 +28,11 @@ def test_exec_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> N
     slow=True,
 )
 def test_exec_ignores_idle_stdin(codex: Codex, workaround: bool) -> None:
-    """A prompt given as an argument runs even when stdin is an open, silent pipe."""
+    """A prompt given as an argument runs even when stdin is an open, silent pipe.
+
+    A healthy run with stdin closed also prints "Reading additional input from stdin...". It is a sign of this change
+    only when nothing follows it.
+    """
     normal = codex.exec("hello")
 
     run = codex.start_exec("hello", open_stdin=not workaround)
@@ -35,9 +41,23 @@ def test_exec_ignores_idle_stdin(codex: Codex, workaround: bool) -> None:
     assert run.exit_code == 0 and run.requests, f"with an idle stdin the prompt did not run: {run.error}"
 
 
-@probe(kind="bug", upstream=["openai/codex#4721"], fails_on="0.116.0", passes_on="0.117.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#4721"],
+    fails_on="0.116.0",
+    passes_on="0.117.0",
+    explained={
+        "0.117.0": (
+            "An interrupted turn exits 1, also with the five features that this release turns on by default "
+            "switched off."
+        ),
+    },
+)
 def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
-    """`codex exec` exits non-zero when SIGINT interrupts its turn."""
+    """`codex exec` exits non-zero when SIGINT interrupts its turn.
+
+    Most releases that fail exit 0. 0.93 and 0.94 keep running instead, and 0.8 and 0.20 do either from run to run.
+    """
     normal = codex.exec("hello")
     model.script(reply.stall())
     run = codex.start_exec("hello")
@@ -47,8 +67,8 @@ def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
 
     run.signal(signal.SIGINT)
 
-    assert run.exits(like=normal), "exec kept running after SIGINT"
-    assert run.exit_code != 0, "an interrupted turn exited 0"
+    exit_code = run.exit_code if run.exits(like=normal) else "still running"
+    assert exit_code not in ("still running", 0), "after SIGINT, exec exits 0 or keeps running"
 
 
 @probe(
