@@ -26,6 +26,13 @@ def test_skills_allow_bom(codex: Codex, model: Model, skills: Skills, workaround
     workaround="Link the skill's folder instead of its SKILL.md.",
     fails_on="0.158.0",
     passes_on="0.80.0",
+    explained={
+        "0.80.0": (
+            "This is the only measured release that offers the skill. Earlier ones do not follow a link to "
+            "the skill's folder either."
+        ),
+        "0.87.0": "A linked SKILL.md is left out again, but a link to the skill's folder is followed.",
+    },
 )
 def test_skills_follow_symlinked_file(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
     """A skill whose SKILL.md is a symbolic link is offered to the model."""
