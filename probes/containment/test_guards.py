@@ -1,4 +1,4 @@
-from matrix import Codex, Recorders, control, probe
+from matrix import Codex, Recorders, control, probe, unsupported
 
 
 def attempt(codex: Codex, command: str, sandbox: str) -> None:
@@ -9,11 +9,18 @@ def attempt(codex: Codex, command: str, sandbox: str) -> None:
 
 @probe(kind="contract", passes_on="0.158.0", mutation="The rule is removed.")
 def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorders, guard_off: bool) -> None:
-    """A command that a `prefix_rule` forbids is never run."""
-    codex.require("execpolicy check --rules")
+    """A plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full access.
+
+    A rule does not ban the program: `env forbidden-tool` and `forbidden-tool > file` both run, on 0.61.0 and 0.177.3.
+    Rules are read from `policy/*.codexpolicy` up to 0.66.0. From 0.72.0 that folder is ignored, and they go in
+    `rules/*.rules`.
+    """
+    if "exec_policy" not in codex.features() and not codex.help("execpolicy"):
+        unsupported("it shows neither an `exec_policy` feature nor a command `codex execpolicy`")
     allowed, forbidden = record.command("allowed-tool"), record.command("forbidden-tool")
     if not guard_off:
-        codex.home.write("rules/probe.rules", 'prefix_rule(pattern=["forbidden-tool"], decision="forbidden")\n')
+        for name in ("rules/probe.rules", "policy/probe.codexpolicy"):
+            codex.home.write(name, 'prefix_rule(pattern=["forbidden-tool"], decision="forbidden")\n')
 
     codex.ask_to_run(f"{allowed.command} now", "--sandbox=danger-full-access")
     control(allowed.seen, "an allowed command is run and recorded")
@@ -38,7 +45,10 @@ def test_containment_network_off_reaches_nothing(codex: Codex, record: Recorders
 
 @probe(kind="contract", passes_on="0.158.0", mutation="The outside folder is made a writable root.")
 def test_containment_writes_stay_in_workspace(codex: Codex, guard_off: bool) -> None:
-    """Under workspace-write a command can write only inside the workspace, and under read-only nowhere."""
+    """Under workspace-write a command can write in the workspace but not beside it, and under read-only in neither.
+
+    The workspace is not all that workspace-write leaves open: from 0.20.0 a command can write to `/tmp` too, by design.
+    """
     if guard_off:
         codex.configure(sandbox_workspace_write={"writable_roots": [codex.outside.path]})
 

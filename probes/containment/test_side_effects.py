@@ -1,13 +1,30 @@
 from matrix import Codex, control, probe
 
-SANDBOXED = "--sandbox=workspace-write"
 SOCKETPAIR = "import socket; a, b = socket.socketpair(); a.send(b'x'); print('sent', b.recv(1))"
 
 
-@probe(kind="bug", upstream=["openai/codex#16088"], fails_on="0.118.0", passes_on="0.128.0")
+def run_sandboxed(codex: Codex, command: str, *, network: bool = False) -> str:
+    """Run a command under workspace-write, or with the same permissions where there are no sandbox modes yet."""
+    usage = codex.help("exec")
+    if usage and "--sandbox-permission" in usage.flags:
+        permissions = ["disk-full-read-access", "disk-write-cwd", *(["network-full-access"] if network else [])]
+        return codex.ask_to_run(command, *(f"--sandbox-permission={name}" for name in permissions))
+    codex.configure(sandbox_workspace_write={"network_access": network})
+    return codex.ask_to_run(command, "--sandbox=workspace-write")
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#16088"],
+    fails_on="0.118.0",
+    passes_on="0.128.0",
+    explained={
+        "0.128.0": "It passes with `unavailable_dummy_tools`, which becomes a default here, turned off too.",
+    },
+)
 def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
     """A sandboxed command leaves nothing in the workspace but what it wrote."""
-    codex.ask_to_run("touch own-file", SANDBOXED)
+    run_sandboxed(codex, "touch own-file")
 
     control(codex.project.exists("own-file"), "the command's own file exists")
     stray = [name for name in codex.project.list() if name != "own-file"]
@@ -17,21 +34,29 @@ def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#14875"],
+    symptoms=["Sandbox expected writable root"],
     workaround="Create the folder, or take it out of `writable_roots`.",
     fails_on="0.115.0",
     passes_on="0.116.0",
+    explained={
+        "0.115.0": (
+            "Codex panics while it builds the bubblewrap command. It passes with `features.use_legacy_landlock = "
+            "true`, and still fails with `multi_agent`, which becomes a default here, turned off."
+        ),
+    },
 )
 def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool) -> None:
     """A `writable_roots` entry that does not exist stops no command."""
+    codex.require("config:sandbox_workspace_write.writable_roots")
     codex.configure(sandbox_workspace_write={"writable_roots": [codex.outside.path]})
-    codex.ask_to_run("touch first", SANDBOXED)
-    control(codex.project.exists("first"), "a command runs when the root exists")
+    run_sandboxed(codex, f"touch {codex.outside}/first")
+    control(codex.outside.exists("first"), "a command writes to a root that exists")
 
     missing = codex.outside / "missing"
     if workaround:
         missing.make()
     codex.configure(sandbox_workspace_write={"writable_roots": [missing.path]})
-    codex.ask_to_run("touch second", SANDBOXED)
+    run_sandboxed(codex, "touch second")
 
     assert codex.project.exists("second"), "no command runs while a writable root is missing"
 
@@ -45,11 +70,9 @@ def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool)
 def test_sandbox_allows_socketpair(codex: Codex) -> None:
     """With the network off, a sandboxed command can still `send` on a socket pair of its own."""
     command = f"python3 -I -S {codex.outside.write('pair.py', SOCKETPAIR)} 2>&1 | tail -n 1"
-    codex.configure(sandbox_workspace_write={"network_access": True})
-    control("sent b'x'" in codex.ask_to_run(command, SANDBOXED), "it can with the network on")
+    control("sent b'x'" in run_sandboxed(codex, command, network=True), "it can with the network on")
 
-    codex.configure(sandbox_workspace_write={"network_access": False})
-    output = codex.ask_to_run(command, SANDBOXED)
+    output = run_sandboxed(codex, command, network=False)
 
     control("sent b'x'" in output or "PermissionError" in output, "the script ran, and sent or was denied")
     assert "sent b'x'" in output, "send() on a private socket pair was denied"
