@@ -1,4 +1,4 @@
-from matrix import Codex, Recorders, control, probe, unsupported
+from matrix import Codex, Recorders, control, probe
 
 DAEMON = ("app-server", "daemon")
 
@@ -10,14 +10,23 @@ def is_running(codex: Codex) -> bool:
 
 @probe(
     kind="bug",
-    upstream=["openai/codex#41188"],
+    upstream=["openai/codex#24283", "openai/codex#41188"],
     symptoms=["managed standalone Codex install not found"],
     workaround="Link `CODEX_HOME/packages/standalone/current/codex` to the native binary.",
     fails_on="0.155.1",
     passes_on="0.156.0",
+    explained={
+        "0.156.0": (
+            "`daemon start` installs a package of its own, in `packages/app-server-daemon`. It passes with the four "
+            "features whose defaults change here set back too."
+        ),
+    },
 )
 def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
-    """`app-server daemon start` works without the standalone installer's files."""
+    """`app-server daemon start` works without the standalone installer's files.
+
+    The refusal is deliberate. Of the two upstream reports, the first is labelled a bug and the second an enhancement.
+    """
     codex.require("app-server daemon start")
     control(not is_running(codex), "no daemon answers beforehand")
     if workaround:
@@ -34,42 +43,68 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
     assert started, "the daemon does not start without a standalone install"
 
 
-@probe(kind="change", fails_on="0.155.1", passes_on="0.156.0")
-def test_daemon_ignores_stale_current(codex: Codex, record: Recorders) -> None:
-    """The daemon does not run an old copy left in a real `packages/standalone/current` directory."""
+@probe(
+    kind="proposal",
+    workaround="Delete the `current` directory.",
+    fails_on="0.156.0",
+    explained={
+        "0.156.0": (
+            "The daemon's folder moves from `packages/standalone` to `packages/app-server-daemon`. A stale copy in "
+            "the old folder is left alone, and one in the new folder is run."
+        ),
+    },
+)
+def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaround: bool) -> None:
+    """The daemon does not run an old copy left in a real directory where its `current` link belongs."""
     codex.require("app-server daemon start")
-    old_copy = record.command("codex", folder=codex.home / "packages/standalone/current")
-    codex.shell(f"{old_copy.command} check")
-    control(old_copy.seen == ["codex check"], "running the old copy is recorded")
+    folders = ("packages/standalone/current", "packages/app-server-daemon/current/bin")
+    old_copies = {folder: record.command("codex", folder=codex.home / folder) for folder in folders}
+    for old_copy in old_copies.values():
+        codex.shell(f"{old_copy.command} check")
+        control(old_copy.seen == ["codex check"], "running the old copy is recorded")
+    if workaround:
+        codex.shell(f"rm -r {codex.home}/packages/*/current")
 
-    def launched() -> bool:
-        return any("app-server" in line for line in old_copy.seen)
+    codex.run(*DAEMON, "start")
 
-    start = codex.start(*DAEMON, "start")
-    while not launched() and start.exit_code is None:
-        codex.settle()
-
-    assert not launched(), "the stale copy was run as the daemon"
-    control(is_running(codex), "a daemon answers")
+    launched = [folder for folder, copy in old_copies.items() if any("--listen" in line for line in copy.seen)]
+    assert not launched, f"the stale copy in {' and '.join(launched)} was run as the daemon"
+    assert is_running(codex), "the stale copy was not run, but no daemon started"
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="A naive `ln -sf` updates `current` first.")
-def test_daemon_handles_real_current_directory(codex: Codex, guard_off: bool) -> None:
-    """A real directory at `packages/app-server-daemon/current` is replaced or refused by name, never linked into."""
-    codex.require("app-server daemon start")
+@probe(
+    kind="contract",
+    fails_on="0.156.0",
+    passes_on="0.177.3",
+    explained={
+        "0.156.0": (
+            "`daemon start` refuses and names the path, but `daemon update` says only that something is a directory. "
+            "Neither puts a link inside it."
+        ),
+        "0.177.3": (
+            "`daemon update` names the directory, and says to move it aside. It passes with the eight features that "
+            "become defaults here turned off too."
+        ),
+    },
+)
+def test_daemon_handles_real_current_directory(codex: Codex) -> None:
+    """`daemon start` and `daemon update --from-cli` replace a real directory at `current`, or refuse it by name.
+
+    `packages/app-server-daemon/current` is meant to be a link. Neither command may put the link inside the directory.
+    """
+    codex.require("app-server daemon update --from-cli")
     package = codex.home / "packages/app-server-daemon"
     package.write("current/leftover", "from an interrupted install")
-    if guard_off:
-        codex.shell(f"ln -sf {codex.outside} {package}/current")
 
-    run = codex.run(*DAEMON, "start")
+    for command, *flags in (["start"], ["update", "--from-cli", "--yes"]):
+        run = codex.run(*DAEMON, command, *flags)
 
-    if "packages/standalone/current" in run.error:
-        unsupported("its daemon runs from packages/standalone, and has no package of its own")
-    if package.kind("current") == "link":
-        control(is_running(codex), "the directory was replaced, and a daemon answers")
-        return
-    nested = [name for name in (package / "current").list() if package.kind(f"current/{name}") == "link"]
-    assert not nested, f"a link was nested inside the real directory: {', '.join(nested)}"
-    control(run.exit_code != 0, "with the directory still in place, the start is refused")
-    assert "app-server-daemon/current" in run.output, f"the refusal does not name the directory: {run.error}"
+        if package.kind("current") == "link":
+            assert run.exit_code == 0, f"`daemon {command}` replaced the directory, and then failed: {run.error}"
+            return
+        nested = [name for name in (package / "current").list() if package.kind(f"current/{name}") == "link"]
+        assert not nested, f"`daemon {command}` put a link inside the directory: {', '.join(nested)}"
+        assert run.exit_code != 0, f"`daemon {command}` exited 0 with the directory still in place"
+        assert "app-server-daemon/current" in run.output, (
+            f"`daemon {command}` fails without naming `current`: {run.error}"
+        )
