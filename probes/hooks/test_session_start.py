@@ -7,6 +7,13 @@ from matrix import Codex, Hooks, Recorders, control, probe
     symptoms=["unknown field `description`, expected `hooks`"],
     fails_on="0.142.5",
     passes_on="0.143.0",
+    explained={
+        "0.140.0": (
+            "Codex rejects the whole file for its unknown field. It still fails with `mentions_v2` and "
+            "`remote_compaction_v2`, which become defaults here, turned off."
+        ),
+        "0.143.0": "It passes with `remote_plugin`, which becomes a default here, turned off too.",
+    },
 )
 def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recorders) -> None:
     """A top-level `description` in hooks.json leaves its hooks working."""
