@@ -1,11 +1,11 @@
-from matrix import Codex, Model, RpcError, Skills, control, probe, unsupported
+from matrix import Codex, Model, RpcError, Skills, control, probe, reply
 
 
 @probe(kind="contract", passes_on="0.158.0", mutation="The user's own HOME and CODEX_HOME are used.")
 def test_isolation_private_home_hides_global_skills(
     codex: Codex, model: Model, skills: Skills, guard_off: bool
 ) -> None:
-    """With a private HOME and CODEX_HOME, a conversation has the workspace's skills and none of the user's."""
+    """With a private HOME and CODEX_HOME, `skills/list` and a turn have the workspace's skills and not the user's."""
     skills.plant(codex.home / "skills", "global-skill")
     skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
     skills.plant(codex.project / ".codex/skills", "workspace-skill")
@@ -20,8 +20,6 @@ def test_isolation_private_home_hides_global_skills(
 
     listed, sent = visible(codex)
     control("global-skill" in listed & sent, "the user's home shows a global skill")
-    if "workspace-skill" not in listed | sent:
-        unsupported("it lists the user's skills and not the workspace's, even in the user's home")
 
     listed, sent = visible(codex if guard_off else codex.with_homes(user_home="/home/private"))
 
@@ -30,22 +28,49 @@ def test_isolation_private_home_hides_global_skills(
     assert "workspace-skill" in listed & sent, "the workspace's skill is missing in the private home"
 
 
-@probe(kind="change", workaround="Give Codex a private HOME as well.", fails_on="0.95.0", passes_on="0.94.0")
+@probe(
+    kind="change",
+    workaround="Give Codex a private HOME as well.",
+    fails_on="0.95.0",
+    passes_on="0.94.0",
+    explained={
+        "0.95.0": (
+            "Codex begins to read `~/.agents/skills`. Before this it offers no skill from there, whichever CODEX_HOME "
+            "it has."
+        ),
+    },
+)
 def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """A private CODEX_HOME alone hides the skills in `~/.agents/skills`."""
-    skills.plant(codex.user_home / ".agents/skills", "global-skill")
+    """A private CODEX_HOME alone hides the user's skills, in `~/.codex/skills` and `~/.agents/skills`."""
+    skills.plant(codex.home / "skills", "global-codex-skill")
+    skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
+    codex.exec("hello")
+    control("global-codex-skill" in model.last, "the user's own home offers a global skill")
+
     private = codex.with_homes(home="/home/private/.codex", user_home="/home/private" if workaround else None)
     skills.plant(private.home / "skills", "private-skill")
-
     private.exec("hello")
 
     control("private-skill" in model.last, "a skill in the private CODEX_HOME is offered")
-    assert "global-skill" not in model.last, "a skill from ~/.agents/skills reached the model"
+    assert "global-codex-skill" not in model.last, "a skill from ~/.codex/skills reached the model"
+    assert "global-agents-skill" not in model.last, "a skill from ~/.agents/skills reached the model"
 
 
-@probe(kind="contract", fails_on="0.87.0", passes_on="0.158.0", mutation="The second app shares the first one's home.")
+@probe(
+    kind="contract",
+    fails_on="0.87.0",
+    passes_on="0.158.0",
+    mutation="The second app shares the first one's home.",
+    explained={
+        "0.89.0": (
+            "Before this, a resumed thread keeps its id and history, but runs commands in the server's working "
+            "directory. `remote_models` becomes a default here, but is off on both sides, as in every probe."
+        ),
+    },
+)
 def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, guard_off: bool) -> None:
     """A thread in a private home resumes there with its id, history and workspace, and in no other home."""
+    codex.configure(sandbox_mode="danger-full-access")  # early servers cannot start their sandbox in a resumed thread
     workspace = (codex.outside / "workspace").make().path
     private = codex.with_homes(user_home="/home/private")
     server = private.app_server()
@@ -57,26 +82,31 @@ def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, g
     other = (private if guard_off else codex).app_server()
     assert isinstance(other.try_resume_thread(thread.id), RpcError), "another home resumed the private thread"
     resumed = private.app_server().resume_thread(thread.id)
+    model.script(reply.run("pwd"))
     resumed.turn("second")
+    folders = [line for line in model.last.tool_output.splitlines() if line.startswith("/")]
+    control(folders, "`pwd` runs in the resumed turn")
 
     assert resumed.id == thread.id, "the thread came back under another id"
     assert model.requests[0].answer in model.last, "the history was lost"
-    assert resumed.reply["cwd"] == workspace, f"the workspace came back as {resumed.reply['cwd']}"
+    assert folders[0] == workspace, f"the workspace came back as {folders[0]}"
 
 
 @probe(kind="contract", passes_on="0.158.0", mutation="The override is left out.")
 def test_isolation_file_only_auth(codex: Codex, guard_off: bool) -> None:
     """Overriding `cli_auth_credentials_store` to `file` beats `keyring` in config.toml."""
-    codex.require("login --with-api-key")
+    codex.require("config:cli_auth_credentials_store")
 
-    def lands_in_file(home: str, store: str, override: str = "") -> bool:
+    def auth_json_after_login(home: str, store: str, *flags: str) -> str:
         app = codex.with_homes(home=home)
         app.configure(cli_auth_credentials_store=store)
-        app.shell(f"echo dummy-key | codex {override} login --with-api-key || true")
-        return app.home.exists("auth.json") and "dummy-key" in app.home.read("auth.json")
+        app.start(*flags, "login", "--with-api-key", open_stdin=True).write("dummy-key\n").close_stdin().wait()
+        return app.home.read("auth.json") if app.home.exists("auth.json") else ""
 
-    control(lands_in_file("/home/file", "file"), "with `file` configured, a login writes auth.json")
-    if lands_in_file("/home/keyring", "keyring"):
-        unsupported("it has no keyring store: with `keyring` configured, the key still goes to auth.json")
-    override = "" if guard_off else "-c cli_auth_credentials_store=file"
-    assert lands_in_file("/home/overridden", "keyring", override), "the key was not stored in auth.json"
+    control("dummy-key" in auth_json_after_login("/home/file", "file"), "with `file`, the key goes to auth.json")
+    control("dummy-key" not in auth_json_after_login("/home/keyring", "keyring"), "with `keyring`, it does not")
+
+    override = [] if guard_off else ["-c", "cli_auth_credentials_store=file"]
+    auth_json = auth_json_after_login("/home/overridden", "keyring", *override)
+
+    assert "dummy-key" in auth_json, "the key was not stored in auth.json"

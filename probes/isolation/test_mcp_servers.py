@@ -13,8 +13,18 @@ def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mc
     assert not unwanted.spawns, "the disabled MCP server was started"
 
 
-@probe(kind="bug", fails_on="0.134.0", passes_on="0.135.0")
-def test_isolation_mcp_status_respects_thread(codex: Codex, mcp: Mcp) -> None:
+@probe(
+    kind="contract",
+    passes_on="0.135.0",
+    mutation="The request leaves out the thread's id.",
+    explained={
+        "0.135.0": (
+            "The request gains `threadId`. Without it, here as in earlier releases, asking for the status starts a "
+            "server that the thread turned off."
+        ),
+    },
+)
+def test_isolation_mcp_status_respects_thread(codex: Codex, mcp: Mcp, guard_off: bool) -> None:
     """`mcpServerStatus/list` with a thread's id does not start a server which that thread turned off."""
     wanted, unwanted = mcp.server("wanted", "allowed_tool"), mcp.server("unwanted", "hidden_tool")
     server = codex.app_server()
@@ -22,7 +32,8 @@ def test_isolation_mcp_status_respects_thread(codex: Codex, mcp: Mcp) -> None:
     thread.turn("hello")
     control(wanted.spawns and not unwanted.spawns, "the thread starts only the enabled server")
 
-    server.request("mcpServerStatus/list", threadId=thread.id)
+    server.request("mcpServerStatus/list", threadId=None if guard_off else thread.id)
+    codex.require("field:mcpServerStatus/list threadId")  # after the call: the oldest servers have no schema to ask
     codex.settle()
 
     assert not unwanted.spawns, "asking for the status started the disabled MCP server"
