@@ -1,7 +1,16 @@
 from matrix import Codex, Mcp, Model, Request, control, probe, reply
 
 
-@probe(kind="bug", upstream=["openai/codex#6201"], fails_on="0.98.0", passes_on="0.99.0", slow=True)
+@probe(
+    kind="bug",
+    upstream=["openai/codex#6201"],
+    fails_on="0.98.0",
+    passes_on="0.99.0",
+    slow=True,
+    explained={
+        "0.99.0": "It passes with `shell_snapshot`, which becomes a default here, turned off too.",
+    },
+)
 def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> None:
     """Neither an MCP server that ignores the end of its input, nor its child, outlives `codex exec`."""
     server = mcp.server("srv", "lookup", stubborn=True)
@@ -28,12 +37,15 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
     slow=True,
 )
 def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """An MCP server that takes 2.5 s to start, within its timeout, has its tools in the first request."""
+    """An optional MCP server that takes 2.5 s to start, within its timeout, has its tools in the first request."""
     mcp.server("srv", "fast_tool")
     codex.exec("hello")
     control(model.last.tool("fast_tool"), "a fast server's tool is offered")
 
-    mcp.server("srv", "slow_tool", required=workaround, startup_timeout_sec=60).startup_seconds = 2.5
+    slow = mcp.server("srv", "slow_tool", required=workaround, startup_timeout_sec=60)
+    slow.startup_seconds = 2.5
+    model.unhurried = True  # or a busy machine could end the run before the server has been heard from
     run = codex.exec("hello")
 
+    control("initialize" in slow.methods, "the server that takes 2.5 s to answer `initialize` was asked")
     assert run.requests[0].tool("slow_tool"), "the turn began without the slow server's tools"

@@ -1,7 +1,15 @@
 from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe
 
 
-@probe(kind="bug", upstream=["openai/codex#28858"], fails_on="0.161.0", passes_on="0.162.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#28858"],
+    fails_on="0.161.0",
+    passes_on="0.162.0",
+    explained={
+        "0.162.0": "It passes with `instant_interrupt`, which becomes a default here, turned off too.",
+    },
+)
 def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
     """Tools on the second page of an MCP server's `tools/list` are offered to the model."""
     mcp.server("srv", "page_one", "page_two").page_size = 1
@@ -12,10 +20,17 @@ def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
     assert model.last.tool("page_two"), "the tool on page two was not offered"
 
 
-@probe(kind="bug", upstream=["openai/codex#33266"], fails_on="0.158.0")
-def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp) -> None:
+@probe(
+    kind="bug",
+    upstream=["openai/codex#33266"],
+    workaround="Set `features.mcp_tool_list_changed = true`.",
+    fails_on="0.164.0",
+)
+def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
     """After an MCP server sends `tools/list_changed`, the next turn offers its new tool."""
     server = mcp.server("srv", "old_tool")
+    if workaround:
+        codex.configure(features={"mcp_tool_list_changed": True})
     thread = codex.app_server().start_thread()
     thread.turn("first")
     control(model.last.tool("old_tool") and server.alive, "the server runs, and its first tool is offered")
@@ -30,27 +45,50 @@ def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp) -> 
 @probe(
     kind="change",
     upstream=["openai/codex#16685"],
-    symptoms=["user cancelled MCP tool call"],
+    symptoms=[
+        "user cancelled MCP tool call",
+        "MCP tool call cancelled: interactive approval is unavailable in exec mode",
+    ],
     workaround='Set `approval_mode = "approve"` under `mcp_servers.NAME.tools.TOOL`.',
     fails_on="0.117.0",
     passes_on="0.116.0",
+    explained={
+        "0.117.0": (
+            "The model is told that the user cancelled the call. It still fails with the five features that become "
+            "defaults here, `tool_call_mcp_elicitation` among them, turned off."
+        ),
+    },
 )
 def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: bool) -> None:
-    """Under workspace-write, `codex exec` calls an MCP tool that has no annotations."""
+    """In its default sandbox, `codex exec` calls an MCP tool that has no annotations."""
     server = mcp.server("srv", "read_only", mcp_tool("unannotated", read_only=False))
     if workaround:
         codex.configure(mcp_servers={"srv": {"tools": {"unannotated": {"approval_mode": "approve"}}}})
-    codex.ask_to_call("read_only", "--sandbox=workspace-write")
+    codex.ask_to_call("read_only")
     control(server.calls == ["read_only"], "a read-only tool is called")
 
-    codex.ask_to_call("unannotated", "--sandbox=workspace-write")
+    codex.ask_to_call("unannotated")
 
     assert "unannotated" in server.calls, "the call never reached the server"
 
 
-@probe(kind="change", upstream=["openai/codex#38287"], fails_on="0.25.0", passes_on="0.23.0")
+@probe(
+    kind="change",
+    upstream=["openai/codex#38287"],
+    fails_on="0.25.0",
+    passes_on="0.23.0",
+    explained={
+        "0.25.0": (
+            "Codex begins to send `structuredContent`, in place of the text. Earlier releases pass because they never "
+            "send it, even when it is all that a result holds."
+        ),
+    },
+)
 def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> None:
-    """The text of an MCP result reaches the model even when the result also has `structuredContent`."""
+    """The text of an MCP result reaches a model that Codex does not know, even beside `structuredContent`.
+
+    Such a model calls MCP tools as functions. A release's default model may call them otherwise, and is not measured.
+    """
     server = mcp.server("srv", "lookup")
     server.result = {"content": [{"type": "text", "text": "text-part"}]}
     control("text-part" in codex.ask_to_call("lookup"), "text on its own reaches the model")
@@ -62,7 +100,16 @@ def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> Non
     assert "text-part" in output, "the text was dropped in favour of structuredContent"
 
 
-@probe(kind="change", upstream=["openai/codex#23186"], fails_on="0.121.0", passes_on="0.120.0")
+@probe(
+    kind="change",
+    upstream=["openai/codex#23186"],
+    fails_on="0.121.0",
+    passes_on="0.120.0",
+    explained={
+        "0.121.0": "It still fails with `general_analytics`, which becomes a default here, turned off.",
+        "0.135.0": "The cause is the same. Only the namespace's name changes, from `mcp__srv__` to `mcp__srv`.",
+    },
+)
 def test_mcp_tools_are_plain_functions(codex: Codex, model: Model, mcp: Mcp) -> None:
     """A custom provider is sent MCP tools as plain functions, outside any namespace."""
     mcp.server("srv", "lookup")
