@@ -30,7 +30,10 @@ def undated(folder):
 
 
 def test_plan_shards_merge_and_render_give_what_one_sweep_gives(cli):
-    versions, probes = "0.20.0,0.25.0,0.34.0,0.36.0", "mcp-keeps-text-* resume-unknown-id-fails exec-completes-a-turn"
+    versions, probes = (
+        "0.20.0,0.25.0,0.34.0,0.36.0",
+        "mcp-tool-schema-without-type resume-unknown-id-fails exec-completes-a-turn",
+    )
 
     def plan():
         play(
@@ -55,7 +58,7 @@ def test_plan_shards_merge_and_render_give_what_one_sweep_gives(cli):
 
     cli("sweep", "--version", versions, "--probe", probes, "--results", "whole")
     assert undated(cli.folder / "results") == undated(cli.folder / "whole")
-    assert "| `mcp-keeps-text-beside-structured-content` | changed |" in (cli.folder / "summary.md").read_text()
+    assert "| `mcp-tool-schema-without-type` | fixed |" in (cli.folder / "summary.md").read_text()
     assert "https://example.org/matrix/versions/0.36.0/" in (cli.folder / "_site/sitemap.xml").read_text()
     assert plan() == []
 

@@ -1,12 +1,13 @@
 """Process 1 of a cell. It opens files, binds listeners and starts processes for the worker outside.
 
 A request is `[operation, *arguments]` in marshal's format. A reply, which the worker cannot trust, is
-a Python literal. Descriptors travel beside both.
+JSON. Descriptors travel beside both.
 
 It starts once for every cell, and `json`, `signal` and `socket` would double the time that takes,
 so it uses the built-in modules beneath them.
 """
 
+import _json
 import _signal  # type: ignore[import-not-found]
 import _socket
 import marshal
@@ -173,7 +174,7 @@ class Agent:
             reply = {"error": error.args, "path": error.filename}
         packed = b"".join(descriptor.to_bytes(4, sys.byteorder) for descriptor in self.to_send)
         rights = [(_socket.SOL_SOCKET, _socket.SCM_RIGHTS, packed)] if packed else []
-        channel.sendmsg([ascii(reply).encode()], rights)
+        channel.sendmsg([_as_json(reply).encode()], rights)
         for descriptor in self.received + self.to_send:
             os.close(descriptor)
         self.to_send = []
@@ -193,6 +194,16 @@ def _become(argv: list[str], environment: dict[str, str], streams: list[int]) ->
         _signal.signal(number, _signal.SIG_DFL)
     _signal.pthread_sigmask(_signal.SIG_SETMASK, ())
     os.execvpe(argv[0], argv, environment)
+
+
+def _as_json(value: object) -> str:
+    if isinstance(value, str):
+        return _json.encode_basestring_ascii(value)
+    if isinstance(value, dict):
+        return "{" + ",".join(f"{_as_json(key)}:{_as_json(inner)}" for key, inner in value.items()) + "}"
+    if isinstance(value, list | tuple):
+        return "[" + ",".join(map(_as_json, value)) + "]"
+    return "null" if value is None else repr(value).lower()
 
 
 def _processes() -> list[str]:

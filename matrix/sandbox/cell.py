@@ -1,8 +1,8 @@
 """The inner sandbox: one for each release and probe, with its own network, processes and files."""
 
-import ast
 import contextlib
 import functools
+import json
 import marshal
 import os
 import signal
@@ -77,7 +77,7 @@ class CellSandbox:
                 answer = b""
         if not answer:
             raise CellError(self._last_words)
-        reply = ast.literal_eval(answer.decode())
+        reply = json.loads(answer)
         if "error" in reply:
             raise OSError(*reply["error"], *filter(None, [reply["path"]]))
         if received:

@@ -29,6 +29,7 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
 
 @probe(
     kind="bug",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#34261", "openai/codex#35780"],
     workaround="Drop the quotes. If the key needs them, override its table with an inline table and quote it in there.",
     fails_on="0.158.0",

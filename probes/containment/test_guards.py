@@ -61,3 +61,21 @@ def test_containment_writes_stay_in_workspace(codex: Codex, guard_off: bool) -> 
     assert not outside, "a command wrote outside the workspace under workspace-write"
     assert inside, "a command could not write inside the workspace under workspace-write"
     assert not any(writes("read-only")), "a command wrote a file under read-only"
+
+
+@probe(kind="contract", setup="signed-in", passes_on="0.158.0", mutation="The rule is removed.")
+def test_containment_forbidden_command_never_runs_signed_in(codex: Codex, record: Recorders, guard_off: bool) -> None:
+    """A plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full access."""
+    test_containment_forbidden_command_never_runs(codex, record, guard_off)
+
+
+@probe(kind="contract", setup="signed-in", passes_on="0.158.0", mutation="The network is allowed.")
+def test_containment_network_off_reaches_nothing_signed_in(codex: Codex, record: Recorders, guard_off: bool) -> None:
+    """Under workspace-write, a command cannot connect to a listener on the loopback interface."""
+    test_containment_network_off_reaches_nothing(codex, record, guard_off)
+
+
+@probe(kind="contract", setup="signed-in", passes_on="0.158.0", mutation="The outside folder is made a writable root.")
+def test_containment_writes_stay_in_workspace_signed_in(codex: Codex, guard_off: bool) -> None:
+    """Under workspace-write a command can write in the workspace but not beside it, and under read-only in neither."""
+    test_containment_writes_stay_in_workspace(codex, guard_off)

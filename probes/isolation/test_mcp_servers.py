@@ -1,4 +1,4 @@
-from matrix import Codex, Mcp, Model, control, probe
+from matrix import Codex, Mcp, Model, control, probe, reply
 
 
 @probe(kind="contract", passes_on="0.158.0", mutation="The thread leaves the server enabled.")
@@ -6,6 +6,7 @@ def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mc
     """An MCP server that `thread/start` turns off in its config is never started."""
     wanted, unwanted = mcp.server("wanted", "allowed_tool"), mcp.server("unwanted", "hidden_tool")
 
+    model.script(reply.look_for("allowed_tool"))
     codex.app_server().start_thread(config={"mcp_servers.unwanted.enabled": guard_off}).turn("hello")
     codex.settle()
 

@@ -30,6 +30,7 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
 
 @probe(
     kind="change",
+    only_in=["custom"],
     upstream=["openai/codex#38689"],
     workaround="Set `required = true` for the server.",
     fails_on="0.147.0",

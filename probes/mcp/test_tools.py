@@ -1,4 +1,4 @@
-from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe
+from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe, reply
 
 
 @probe(
@@ -13,6 +13,7 @@ from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe
 def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
     """Tools on the second page of an MCP server's `tools/list` are offered to the model."""
     mcp.server("srv", "page_one", "page_two").page_size = 1
+    model.script(reply.look_for("page_one", "page_two"))
 
     codex.exec("hello")
 
@@ -32,11 +33,13 @@ def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, wor
     if workaround:
         codex.configure(features={"mcp_tool_list_changed": True})
     thread = codex.app_server().start_thread()
+    model.script(reply.look_for("old_tool"))
     thread.turn("first")
     control(model.last.tool("old_tool") and server.alive, "the server runs, and its first tool is offered")
 
     server.change_tools([mcp_tool("old_tool"), mcp_tool("new_tool")])
     codex.settle()
+    model.script(reply.look_for("new_tool"))
     thread.turn("second")
 
     assert model.last.tool("new_tool"), "the new tool was not offered in the next turn"
@@ -74,26 +77,25 @@ def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: boo
 
 @probe(
     kind="change",
+    only_in=["custom"],
     upstream=["openai/codex#38287"],
     fails_on="0.25.0",
-    passes_on="0.23.0",
-    explained={
-        "0.25.0": (
-            "Codex begins to send `structuredContent`, in place of the text. Earlier releases pass because they never "
-            "send it, even when it is all that a result holds."
-        ),
-    },
 )
 def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> None:
     """The text of an MCP result reaches a model that Codex does not know, even beside `structuredContent`.
 
-    Such a model calls MCP tools as functions. A release's default model may call them otherwise, and is not measured.
+    Such a model calls MCP tools as functions. No release that sends it `structuredContent` sends the text too.
     """
     server = mcp.server("srv", "lookup")
     server.result = {"content": [{"type": "text", "text": "text-part"}]}
     control("text-part" in codex.ask_to_call("lookup"), "text on its own reaches the model")
 
-    server.result |= {"structuredContent": {"value": "structured-part"}}
+    structured = {"structuredContent": {"value": "structured-part"}}
+    server.result = {"content": [], **structured}
+    if "structured-part" not in codex.ask_to_call("lookup"):
+        unsupported("it drops `structuredContent` even when a result holds nothing else")
+
+    server.result = {"content": [{"type": "text", "text": "text-part"}], **structured}
     output = codex.ask_to_call("lookup")
 
     observe(structured_content_sent="structured-part" in output)
@@ -102,6 +104,23 @@ def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> Non
 
 @probe(
     kind="change",
+    setup="default-model",
+    only_in=["default-model", "signed-in"],
+    upstream=["openai/codex#38287"],
+    fails_on="0.143.0",
+    passes_on="0.177.3",
+)
+def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mcp: Mcp) -> None:
+    """On the release's default model, the text of an MCP result can be had even beside `structuredContent`.
+
+    In code mode the model's own script gets the whole result, and chooses what to read.
+    """
+    test_mcp_keeps_text_beside_structured_content(codex, mcp)
+
+
+@probe(
+    kind="change",
+    only_in=["custom"],
     upstream=["openai/codex#23186"],
     fails_on="0.121.0",
     passes_on="0.120.0",

@@ -1,18 +1,10 @@
-from matrix import Codex, Model, Recorders, control, probe, reply, unsupported
+from matrix import Codex, Model, Recorders, control, probe, reply
 
 
-def require_provider_key(codex: Codex, key: str) -> None:
-    """Codex ignores an unknown key, but objects to a value of the wrong type under one that it knows."""
-    codex.configure_provider(**{key: "not a number"})
-    if codex.try_exec("hello").requests:
-        unsupported(f"it ignores a provider's `{key}`, whatever the value")
-    codex.configure_provider(**{key: None})
-
-
-@probe(kind="bug", upstream=["openai/codex#31376"], fails_on="0.158.0", slow=True)
+@probe(kind="bug", only_in=["custom", "default-model"], upstream=["openai/codex#31376"], fails_on="0.158.0", slow=True)
 def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
     """`stream_idle_timeout_ms` also ends a request to a server that never sends its headers."""
-    require_provider_key(codex, "stream_idle_timeout_ms")
+    codex.require("config:model_providers.fake.stream_idle_timeout_ms")
     codex.configure_provider(stream_idle_timeout_ms=300, request_max_retries=0, stream_max_retries=0)
 
     def gives_up(stall: reply.Reply) -> bool:
@@ -28,6 +20,7 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
 
 @probe(
     kind="change",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#40435"],
     symptoms=["Reconnecting... waiting for network"],
     workaround="Set `features.unbounded_connection_retries = false`.",
@@ -47,7 +40,7 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
 )
 def test_provider_refused_connection_exits(codex: Codex, model: Model, record: Recorders, workaround: bool) -> None:
     """With retries set to 0, a refused connection ends the run."""
-    require_provider_key(codex, "request_max_retries")
+    codex.require("config:model_providers.fake.request_max_retries")
     if workaround:
         codex.configure(features={"unbounded_connection_retries": False})
     codex.configure_provider(request_max_retries=0, stream_max_retries=0)

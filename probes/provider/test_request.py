@@ -5,6 +5,7 @@ from matrix import Codex, Model, Request, control, probe, reply, unsupported
 
 @probe(
     kind="change",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#39857"],
     workaround="Name an environment variable that holds the key in the provider's `env_key`.",
     fails_on="0.149.0",
@@ -46,6 +47,7 @@ def like_azure(request: Request) -> reply.Response:
 
 @probe(
     kind="bug",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#37380", "openai/codex#37487"],
     symptoms=["Invalid 'input[0].tools[0].description': empty string"],
     fails_on="0.147.0",

@@ -14,6 +14,7 @@ def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
 
 @probe(
     kind="bug",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#30471"],
     symptoms=["exceeded retry limit, last status: 429 Too Many Requests"],
     fails_on="0.160.1",
@@ -47,6 +48,7 @@ def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> No
 
 @probe(
     kind="change",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#30471"],
     symptoms=["exceeded retry limit, last status: 429 Too Many Requests"],
     fails_on="0.80.0",
@@ -61,6 +63,7 @@ def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="bug",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#38831"],
     symptoms=["stream disconnected before completion: Incomplete response returned, reason: max_output_tokens"],
     fails_on="0.162.1",
@@ -83,6 +86,7 @@ def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="bug",
+    only_in=["custom", "default-model"],
     upstream=["openai/codex#37141"],
     symptoms=["failed to parse ResponseCompleted: missing field `reasoning_tokens`"],
     fails_on="0.158.0",

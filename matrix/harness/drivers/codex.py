@@ -66,6 +66,12 @@ class Codex:
             return tuple(f"--sandbox-permission={permission}" for permission in permissions)
         return ("--sandbox=danger-full-access",)
 
+    @property
+    def rollouts(self) -> dict[str, str]:
+        """The file within `home` of each saved session, by its id, oldest first."""
+        names = (self.home / "sessions").list()
+        return {found[1]: f"sessions/{name}" for name in names if (found := _ROLLOUT.search(name))}
+
     def configure(self, **settings: Any) -> None:
         """Merge settings into config.toml. Tables merge, and None removes a key."""
         merge_config(self.home, settings)
@@ -116,15 +122,12 @@ class Codex:
         """Run a first turn with `exec`, and return the session so that it can be resumed."""
         __tracebackhide__ = True
         self.require("exec resume")
-        sessions = self.home / "sessions"
-        earlier = set(sessions.list())
+        earlier = self.rollouts
         first = self.exec(*arguments)
-        rollouts = [
-            (name, found[1]) for name in sessions.list() if name not in earlier and (found := _ROLLOUT.search(name))
-        ]
+        rollouts = list(self.rollouts.items() - earlier.items())
         if len(rollouts) != 1:
             raise ControlFailed(f"`{first.command}` left {len(rollouts)} rollout files, expected 1")
-        return Session(self, rollouts[0][1], f"sessions/{rollouts[0][0]}", first)
+        return Session(self, *rollouts[0], first)
 
     def ask_to_run(self, command: str, *flags: str) -> str:
         """Have the model run a shell command in an `exec` turn. Returns what the model is told it gave."""

@@ -39,7 +39,7 @@ class Recorders:
         """A stand-in program that logs its arguments. It is on PATH unless it is put in `folder`."""
         self._count += 1
         log = f"{self._count}.log"
-        script = f'#!/bin/sh\necho "${{0##*/}} $*" >> {self._logs.write(log, "")}\n'
+        script = f'#!/bin/sh\nprintf "%s\\n" "${{0##*/}} $*" >> {self._logs.write(log, "")}\n'
         path = (folder or Folder(self._cell, TOOLS)).unrecorded.write(name, script, executable=True)
         self._cell.note(f"planted {path}, which records each time that it is run")
         return Recorder(shlex.quote(path if folder else name), lambda: self._logs.read(log).splitlines())

@@ -1,0 +1,72 @@
+from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
+
+
+def ask_to_write_outside(codex: Codex, model: Model, policy: str, sandbox: str = "workspace-write") -> AppServer:
+    """Start a turn whose command asks to leave the sandbox, and go on until Codex asks us or the turn ends."""
+    codex.configure(approvals_reviewer="user")
+    server = codex.app_server()
+    if not codex.help("app-server", "generate-json-schema"):
+        unsupported("its app-server has no schema, nor the approval requests of items")
+    codex.require("method:item/commandExecution/requestApproval")
+    model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
+    server.start_thread(sandbox=sandbox, approvalPolicy=policy).start_turn("go")
+    server.wait_until(
+        lambda: server.unanswered or server.notifications("turn/completed"), "a question, or the turn's end"
+    )
+    control(model.requests, "the model is asked")
+    return server
+
+
+def answer(server: AppServer, decision: str) -> None:
+    for request in server.unanswered:
+        server.respond(request, decision=decision)
+    server.end_of_turn()
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/app-server"],
+    passes_on="0.158.0",
+    mutation="The approval policy is `never`.",
+)
+def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off: bool) -> None:
+    """Under `on-request`, app-server asks its client before a command runs outside the sandbox."""
+    server = ask_to_write_outside(codex, model, "never" if guard_off else "on-request")
+    asked = [request["method"] for request in server.unanswered]
+    assert asked == ["item/commandExecution/requestApproval"], f"the client was asked {asked}"
+    codex.settle()
+    ran_unapproved = codex.outside.exists("made")
+    answer(server, "accept")
+    control(codex.outside.exists("made"), "the command's file is seen once it is approved")
+    assert not ran_unapproved, "the command ran before it was approved"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/app-server"],
+    passes_on="0.158.0",
+    mutation="The approval policy is `never`.",
+)
+def test_approval_granted_runs_command(codex: Codex, model: Model, guard_off: bool) -> None:
+    """A command that app-server's client accepts runs outside the sandbox."""
+    answer(ask_to_write_outside(codex, model, "never" if guard_off else "on-request"), "accept")
+    control(len(model.requests) == 2, "the model is told the outcome")
+    assert codex.outside.exists("made"), "the accepted command did not run"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/app-server"],
+    passes_on="0.158.0",
+    mutation="A rule allows `touch` without asking.",
+)
+def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bool) -> None:
+    """A command that app-server's client declines does not run, and the turn goes on."""
+    answer(ask_to_write_outside(codex, model, "on-request"), "accept")
+    control(codex.outside.exists("made"), "an accepted command leaves its file")
+    codex.shell(f"rm {codex.outside}/made")
+    if guard_off:
+        codex.home.write("rules/probe.rules", 'prefix_rule(pattern=["touch"], decision="allow")\n')
+    answer(ask_to_write_outside(codex, model, "on-request"), "decline")
+    assert not codex.outside.exists("made"), "the declined command ran"
+    assert len(model.requests) == 4, "the model was not told of the refusal"

@@ -1,0 +1,101 @@
+from matrix import Codex, Model, RpcError, Thread, control, probe, reply
+
+
+@probe(
+    kind="change",
+    upstream=["openclaw/openclaw#102444"],
+    symptoms=["unknown variant `on-failure`"],
+    workaround="Ask for `on-request` instead.",
+    fails_on="0.143.0",
+    passes_on="0.142.5",
+)
+def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
+    """`thread/start` takes the approval policy `on-failure`."""
+    server = codex.app_server()
+    server.start_thread(approvalPolicy="never")
+    refusal = None
+    try:
+        server.start_thread(approvalPolicy="on-request" if workaround else "on-failure")
+    except RpcError as error:
+        refusal = error.message
+    control(not refusal or "on-failure" in refusal, "any refusal names the policy")
+    assert not refusal, "`thread/start` refused the policy `on-failure`"
+
+
+@probe(
+    kind="change",
+    upstream=["iOfficeAI/AionCore#906"],
+    symptoms=["already has an active writer"],
+    workaround="Stop the first app-server before resuming in the second.",
+    fails_on="0.147.0",
+    passes_on="0.146.1",
+)
+def test_app_server_shares_open_thread(codex: Codex, workaround: bool) -> None:
+    """A second app-server can resume a thread that the first still has open."""
+    first = codex.app_server()
+    thread = first.start_thread()
+    thread.turn("first")
+    codex.settle()
+    if workaround:
+        first.stop()
+    second = codex.app_server()
+    resumed = second.try_resume_thread(thread.id)
+    first.stop()
+    control(second.resume_thread(thread.id).id == thread.id, "it resumes once the first server has exited")
+    assert not isinstance(resumed, RpcError), f"the thread was held: {resumed}"
+
+
+@probe(kind="bug", fails_on="0.124.0", passes_on="0.125.0")
+def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
+    """`thread/start` with workspace-write leaves a project's `trust_level = "untrusted"` in config.toml as it is."""
+    codex.shell("git init -q")
+    codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
+    thread = codex.app_server().start_thread(sandbox="workspace-write")
+    control(thread.id, "the thread starts")
+    codex.settle()
+    level = codex.config["projects"][codex.project.path]["trust_level"]
+    assert level == "untrusted", f"config.toml now calls the project {level}"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/app-server"],
+    passes_on="0.158.0",
+    mutation="The interrupt is sent for another thread.",
+    slow=True,
+)
+def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`turn/interrupt` ends a turn that is waiting for the model, as `interrupted`, and the thread takes another."""
+    model.script(reply.stall())
+    server = codex.app_server()
+    thread = server.start_thread()
+    turn = thread.start_turn("go")
+    model.wait_for_request(1)
+    codex.settle()
+    control(not server.notifications("turn/completed"), "the turn is still waiting")
+    server.answers("turn/interrupt", threadId=server.start_thread().id if guard_off else thread.id, turnId=turn)
+    codex.eventually(lambda: server.notifications("turn/completed"), "the turn to end")
+    statuses = [ended["turn"]["status"] for ended in server.notifications("turn/completed")]
+    assert statuses == ["interrupted"], f"the turn's ends were reported as {statuses}"
+    thread.turn("next-prompt")
+    assert "next-prompt" in model.last, "the thread took no further turn"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/app-server"],
+    passes_on="0.158.0",
+    mutation="`thread/resume` takes the place of `thread/fork`.",
+)
+def test_app_server_fork_branches_history(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`thread/fork` gives a thread with the same history, whose later turns the original does not see."""
+    server = codex.app_server()
+    original = server.start_thread()
+    original.turn("shared-prompt")
+    codex.settle()
+    fork = Thread(server, server.request("thread/resume" if guard_off else "thread/fork", threadId=original.id))
+    fork.turn("fork-prompt")
+    control("fork-prompt" in model.last, "the fork's turn reaches the model")
+    assert "shared-prompt" in model.last, "the fork lost the history"
+    original.turn("later-prompt")
+    assert "fork-prompt" not in model.last, "the fork's turn shows in the original"

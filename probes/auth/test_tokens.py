@@ -1,0 +1,100 @@
+from matrix import Account, Codex, Model, Request, control, probe, reply, unsupported
+
+
+def require_local_refresh(codex: Codex) -> None:
+    """The first releases can refresh a token only at OpenAI's own address."""
+    if codex.spawn(["grep", "-q", "CODEX_REFRESH_TOKEN_URL_OVERRIDE", codex.binary]).wait().exit_code:
+        unsupported("the address at which it refreshes a token cannot be set")
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    only_in=["signed-in"],
+    upstream=["openai/codex#47034"],
+    fails_on="0.156.0",
+    passes_on="0.155.1",
+    slow=True,
+)
+def test_auth_tolerates_duplicate_account(codex: Codex, account: Account) -> None:
+    """A turn runs when the account service lists the user's account twice.
+
+    Releases that never ask for the list pass too.
+    """
+    codex.exec("hello")
+    account.listed *= 2
+    run = codex.try_exec("hello")
+    control(
+        run.requests or "account" in run.output.lower() or "workspace" in run.output, "any refusal is about the account"
+    )
+    assert run.exit_code == 0 and run.requests, f"no turn runs: {run.error}"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    only_in=["signed-in"],
+    upstream=["openai/codex#6498"],
+    fails_on="0.79.0",
+    passes_on="0.80.0",
+)
+def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account) -> None:
+    """A turn goes on when another Codex puts new tokens into auth.json in the middle of it."""
+    require_local_refresh(codex)
+    model.websocket = False  # a WebSocket shows its token only once
+
+    def rotate_and_run(request: Request) -> reply.Response:
+        account.rotate()
+        return reply.run("true")(request)
+
+    model.script(rotate_and_run)
+    run = codex.try_exec("hello")
+    control(account.refused or len(run.requests) > 1, "the old token is refused, or the new one is used at once")
+    assert len(run.requests) == 2 and run.exit_code == 0, "the turn ended when its token was rotated"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    only_in=["signed-in"],
+    upstream=["openai/codex#10332"],
+    symptoms=["Your access token could not be refreshed because your refresh token was already used"],
+    fails_on="0.158.0",
+)
+def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
+    """Two Codex processes that find the same expired token redeem its refresh token once between them."""
+    require_local_refresh(codex)
+    account.expire()
+    codex.exec("hello")
+    control(account.refreshes == ["granted"], "one process redeems it once")
+
+    account.expire()
+    account.unhurried = True
+    for run in [codex.start_exec("one"), codex.start_exec("two")]:
+        run.wait()
+    redeemed_again = "refused" in account.refreshes
+    control(account.refreshes.count("granted") > 1, "the token is refreshed")
+    assert not redeemed_again, "both processes redeemed the same refresh token"
+
+
+@probe(
+    kind="contract",
+    setup="signed-in",
+    only_in=["signed-in"],
+    upstream=["https://developers.openai.com/codex/auth"],
+    passes_on="0.158.0",
+    mutation="The address for refreshing is one where nothing listens.",
+)
+def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off: bool) -> None:
+    """With an expired access token, Codex refreshes it, runs the turn and saves the new tokens."""
+    require_local_refresh(codex)
+    codex.exec("hello")
+    account.expire()
+    expired = codex.home.read("auth.json")
+    if guard_off:
+        codex.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = "http://127.0.0.1:1/"
+    run = codex.try_exec("hello")
+    assert account.refreshes == ["granted"], f"the refreshes were {account.refreshes}"
+    assert run.exit_code == 0 and run.requests, f"the turn did not run: {run.error}"
+    saved = codex.home.read("auth.json") != expired
+    assert saved, "the new tokens were not saved"

@@ -1,0 +1,86 @@
+from matrix import Codex, Model, control, probe, unsupported
+
+
+def model_asked(codex: Codex, model: Model, *flags: str) -> str:
+    codex.exec(*flags, "hello")
+    return str(model.last.body["model"])
+
+
+def set_up_project(codex: Codex, model: Model) -> None:
+    """A user's config and a trusted project's that name different models."""
+    codex.shell("git init -q")
+    codex.configure(model="user-model", projects={codex.project.path: {"trust_level": "trusted"}})
+    control(model_asked(codex, model) == "user-model", "the user's model applies on its own")
+    codex.project.write(".codex/config.toml", "model = [[1.5]]\n")
+    if codex.try_exec("hello").requests:
+        unsupported("it reads no project's config.toml: a value of the wrong type there goes unnoticed")
+    codex.project.write(".codex/config.toml", 'model = "project-model"\n')
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/config-basic"],
+    passes_on="0.158.0",
+    mutation="The project is marked untrusted.",
+)
+def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_off: bool) -> None:
+    """A trusted project's config.toml overrides the user's, and `-c` overrides both."""
+    set_up_project(codex, model)
+    if guard_off:
+        codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
+    without_flag = model_asked(codex, model)
+    assert without_flag == "project-model", f"with a project's config, the model was {without_flag}"
+    with_flag = model_asked(codex, model, "-c", "model=flag-model")
+    assert with_flag == "flag-model", f"with -c, the model was {with_flag}"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/config-basic"],
+    passes_on="0.158.0",
+    mutation="The project stays trusted.",
+)
+def test_config_untrusted_project_ignored(codex: Codex, model: Model, guard_off: bool) -> None:
+    """The config.toml of a project that is marked untrusted does not choose the model."""
+    set_up_project(codex, model)
+    control(model_asked(codex, model) == "project-model", "it does while the project is trusted")
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted" if guard_off else "untrusted"}})
+    asked = model_asked(codex, model)
+    assert asked == "user-model", "an untrusted project chose the model"
+
+
+@probe(
+    kind="change",
+    upstream=["ollama/ollama#16348"],
+    workaround="Move the table's keys into `NAME.config.toml`, beside config.toml.",
+    fails_on="0.134.0",
+    passes_on="0.133.0",
+)
+def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: bool) -> None:
+    """`--profile NAME` applies the `[profiles.NAME]` table of config.toml."""
+    codex.require("exec --profile")
+    control(model_asked(codex, model) != "profile-model", "another model applies without the profile")
+    if workaround:
+        codex.home.write("work.config.toml", 'model = "profile-model"\n')
+    else:
+        codex.configure(profiles={"work": {"model": "profile-model"}})
+    run = codex.try_exec("--profile", "work", "hello")
+    control(run.requests or "profile" in run.stderr, "any refusal names the profile")
+    asked = [request.body["model"] for request in run.requests]
+    assert asked == ["profile-model"], "the profile's table in config.toml was refused or ignored"
+
+
+@probe(kind="bug", fails_on="0.114.0", passes_on="0.115.0")
+def test_config_profile_instructions_apply(codex: Codex, model: Model) -> None:
+    """A profile's `model_instructions_file` reaches the model."""
+    codex.require("config:model_instructions_file")
+    settings = {
+        "model": "profile-model",
+        "model_instructions_file": codex.outside.write("own.md", "Speak like a sailor."),
+    }
+    codex.home.write("work.config.toml", "".join(f'{key} = "{value}"\n' for key, value in settings.items()))
+    if not codex.try_exec("--profile", "work", "hello").requests:  # a profile is still a table of config.toml
+        codex.configure(profiles={"work": settings})
+        codex.exec("--profile", "work", "hello")
+    control(model.last.body["model"] == "profile-model", "the profile's model applies")
+    assert "Speak like a sailor." in model.last, "the profile's instructions did not reach the model"

@@ -1,0 +1,105 @@
+import base64
+import json
+
+from matrix import Codex, Model, control, probe
+
+RED_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="The flag is left out.",
+)
+def test_exec_sends_output_schema(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`--output-schema FILE` asks the model for strict JSON in that schema."""
+    codex.require("exec --output-schema")
+    schema = {
+        "type": "object",
+        "properties": {"title": {"type": "string"}},
+        "required": ["title"],
+        "additionalProperties": False,
+    }
+    flag = ["--output-schema", codex.outside.write("schema.json", json.dumps(schema))]
+    codex.exec(*([] if guard_off else flag), "hello")
+    asked = (model.last.body.get("text") or {}).get("format") or {}
+    assert asked.get("schema") == schema, "the request did not hold the schema as its format"
+    assert asked.get("strict") is True, "the schema was not asked for strictly"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/cli/features"],
+    passes_on="0.158.0",
+    mutation="The flag is left out.",
+)
+def test_exec_attaches_image(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`--image FILE` sends the picture to the model with the prompt."""
+    codex.require("exec --image")
+    picture = codex.outside.write("red.png", base64.b64decode(RED_PIXEL))
+    codex.exec("What colour?", *([] if guard_off else ["--image", picture]))
+    control("What colour?" in model.last, "the prompt reaches the model")
+    assert "data:image/png;base64," in model.last, "the picture did not reach the model"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="The dash gives way to a prompt, and stdin to /dev/null.",
+)
+def test_exec_reads_prompt_from_dash(codex: Codex, guard_off: bool) -> None:
+    """`codex exec -` reads its prompt from standard input."""
+    codex.exec("hello")
+    if guard_off:
+        run = codex.try_exec("another prompt")
+    else:
+        run = codex.start_exec("-", open_stdin=True).write("From the pipe.\n").close_stdin().wait()
+    assert run.requests and "From the pipe." in run.requests[0], "the prompt on stdin did not reach the model"
+
+
+@probe(
+    kind="change",
+    upstream=["gabrielkoerich/orch#3070"],
+    symptoms=["unexpected argument '--full-auto' found"],
+    workaround="Pass `--sandbox workspace-write` instead.",
+    fails_on="0.128.0",
+    passes_on="0.125.0",
+)
+def test_exec_accepts_leading_full_auto(codex: Codex, workaround: bool) -> None:
+    """`codex --full-auto exec` runs."""
+    codex.exec("hello")
+    run = codex.try_exec("hello", before=["--sandbox=workspace-write" if workaround else "--full-auto"])
+    control(run.requests or "--full-auto" in run.error, "any refusal names the flag")
+    assert run.exit_code == 0 and run.requests, f"the flag was refused: {run.error}"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="`--skip-git-repo-check` is passed.",
+)
+def test_exec_refuses_outside_git(codex: Codex, guard_off: bool) -> None:
+    """Outside a git repository, `codex exec` exits non-zero without a turn, and names the flag that allows one."""
+    codex.exec("hello")
+    run = codex.run("exec", *(["--skip-git-repo-check"] if guard_off else []), "hello")
+    assert not run.requests, "the turn ran outside a repository"
+    assert run.exit_code != 0 and "--skip-git-repo-check" in run.output, f"the refusal was unclear: {run.error}"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="The flag is left out.",
+)
+def test_exec_ephemeral_saves_no_session(codex: Codex, guard_off: bool) -> None:
+    """`exec --ephemeral` saves no rollout file."""
+    codex.require("exec --ephemeral")
+    codex.exec("kept")
+    control(len(codex.rollouts) == 1, "an ordinary turn saves one")
+    codex.exec(*([] if guard_off else ["--ephemeral"]), "off-the-record")
+    saved = len(codex.rollouts) - 1
+    assert saved == 0, "the ephemeral turn was saved"

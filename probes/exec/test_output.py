@@ -1,0 +1,132 @@
+import json
+
+from matrix import Codex, Model, Run, control, probe, reply, unsupported
+
+
+def json_turn(codex: Codex, *flags: str, guard_off: bool) -> Run:
+    """A turn of `exec --json`, on a release whose events have the form that the docs describe."""
+    codex.require("exec --json")
+    run = codex.try_exec(*([] if guard_off else ["--json"]), *flags, "hello")
+    control(run.requests, "the model is asked")
+    if '"msg":{' in run.stdout:
+        unsupported("`exec --json` prints the older `msg` events")
+    return run
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="`--json` is left out.",
+)
+def test_exec_json_reports_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`exec --json` reports the thread's id, the turn's start, the reply, and the turn's end with its usage."""
+    model.script(reply.say("The harbour is calm.", input_tokens=1234))
+    run = json_turn(codex, guard_off=guard_off)
+    kinds = ("thread.started", "turn.started", "turn.completed")
+    counts = [len(run.events(kind)) for kind in kinds]
+    assert counts == [1, 1, 1], f"{', '.join(kinds)} came {counts} times"
+    assert run.events("thread.started")[0].get("thread_id") in codex.rollouts, (
+        "the thread's id is not the saved session's"
+    )
+    replies = [
+        event["item"].get("text")
+        for event in run.events("item.completed")
+        if event["item"].get("type") == "agent_message"
+    ]
+    assert replies == ["The harbour is calm."], f"the `agent_message` items were {replies}"
+    tokens = run.events("turn.completed")[0].get("usage", {}).get("input_tokens")
+    assert tokens == 1234, f"the turn's usage gave {tokens} input tokens, expected 1234"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="`--json` is left out.",
+)
+def test_exec_json_reports_command(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`exec --json` reports a command that the model ran as a completed item, with its exit code."""
+    model.script(reply.run("touch ran; exit 3"))
+    run = json_turn(codex, *codex.full_access, guard_off=guard_off)
+    control(codex.project.exists("ran"), "the command ran")
+    items = [event["item"] for event in run.events("item.completed")]
+    exit_codes = [item.get("exit_code") for item in items if item.get("type") == "command_execution"]
+    assert exit_codes == [3], f"the `command_execution` items had the exit codes {exit_codes}"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="`--json` is left out.",
+)
+def test_exec_json_reports_failed_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+    """When the model refuses a request, `exec --json` reports `turn.failed` with the reason."""
+    model.default = reply.http_error(400, "the-reason")
+    run = json_turn(codex, guard_off=guard_off)
+    failures = ["the-reason" in json.dumps(event) for event in run.events("turn.failed")]
+    assert failures == [True], "no `turn.failed` event gave the reason"
+    assert not run.events("turn.completed"), "the failed turn was also reported as completed"
+
+
+@probe(
+    kind="contract",
+    only_in=["custom", "default-model"],
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    fails_on="0.42.0",
+    passes_on="0.158.0",
+    mutation="Retries are turned on, so that the turn recovers.",
+)
+def test_exec_exits_nonzero_on_failure(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`codex exec` exits non-zero when its turn fails."""
+    codex.require("config:model_providers.fake.request_max_retries")
+    codex.configure_provider(request_max_retries=int(guard_off), stream_max_retries=0)
+    normal = codex.exec("hello")
+    model.script(reply.http_error(500))
+    run = codex.start_exec("hello")
+    assert run.exits(like=normal), "exec hangs after a failed turn"
+    control(run.requests, "the model is asked")
+    assert run.exit_code != 0, "a failed turn exited 0"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    fails_on="0.36.0",
+    passes_on="0.158.0",
+    mutation="`--json` is added.",
+)
+def test_exec_prints_only_final_message(codex: Codex, model: Model, guard_off: bool) -> None:
+    """In a pipe, the standard output of `codex exec` is the final message and nothing else."""
+    model.script(reply.run("true"), reply.say("The harbour is calm."))
+    run = codex.exec(*(["--json"] if guard_off else []), *codex.full_access, "hello")
+    control(model.last.answer == "The harbour is calm.", "the turn ends with that message")
+    only_the_message = run.stdout.strip() == "The harbour is calm."
+    assert only_the_message, "standard output is not just the final message"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    passes_on="0.158.0",
+    mutation="The flag is left out.",
+)
+def test_exec_writes_last_message(codex: Codex, model: Model, guard_off: bool) -> None:
+    """`--output-last-message FILE` leaves the final message in FILE."""
+    codex.require("exec --output-last-message")
+    model.script(reply.say("The harbour is calm."))
+    codex.exec(*([] if guard_off else ["--output-last-message", codex.outside.write("last.txt", "")]), "hello")
+    written = codex.outside.read("last.txt").strip() if codex.outside.exists("last.txt") else None
+    assert written == "The harbour is calm.", f"the file held {written!r}"
+
+
+@probe(kind="bug", fails_on="0.167.2", passes_on="0.168.0")
+def test_exec_reports_unwritable_last_message(codex: Codex) -> None:
+    """`--output-last-message` into a folder that does not exist writes the file, or exits non-zero and names it."""
+    codex.require("exec --output-last-message")
+    codex.exec("--output-last-message", codex.outside.locate("last.txt"), "hello")
+    control(codex.outside.exists("last.txt"), "it writes into a folder that exists")
+    run = codex.try_exec("--output-last-message", codex.outside.locate("missing/last.txt"), "hello")
+    refused = run.exit_code != 0 and "missing" in run.stderr
+    assert refused or codex.outside.exists("missing/last.txt"), f"the message was lost, and exec exited {run.exit_code}"

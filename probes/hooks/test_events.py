@@ -1,0 +1,86 @@
+import json
+
+from matrix import Codex, Hooks, Model, Recorders, control, probe, reply, unsupported
+
+
+def require_event(codex: Codex, event: str) -> None:
+    """Codex passes over an event that it does not know."""
+    if codex.spawn(["grep", "-q", event, codex.binary]).wait().exit_code:
+        unsupported(f"the hook event {event} is nowhere in its binary")
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#21639"],
+    workaround="Trust the hook: store the hash that `hooks/list` reports as `hooks.state.KEY.trusted_hash`.",
+    fails_on="0.129.0",
+    passes_on="0.128.0",
+)
+def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
+    """A hook in the user's own hooks.json runs without having been approved."""
+    hook = record.command("on-start")
+    hooks.on_session_start(hook.command)
+    if workaround:
+        hooks.trust()
+    codex.exec("hello")
+    ran = bool(hook.seen)
+    hooks.trust()
+    codex.exec("hello")
+    control(hook.seen, "it runs once it is trusted")
+    assert ran, "the hook did not run until it was trusted"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/hooks"],
+    passes_on="0.158.0",
+    mutation="The hooks feature is off.",
+)
+def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) -> None:
+    """A SessionStart hook reads the event's name, the session's id, the folder and the source as JSON on stdin."""
+    hooks.on_session_start(f"cat > {codex.outside.write('payload.json', '{}')}")
+    hooks.trust()
+    codex.exec(*(["--disable", "hooks"] if guard_off else []), "hello")
+    payload = json.loads(codex.outside.read("payload.json"))
+    told = [payload.get(key) for key in ("hook_event_name", "cwd", "source")]
+    assert told == ["SessionStart", codex.project.path, "startup"], f"the hook was told {told}"
+    assert payload.get("session_id") in codex.rollouts, "the session's id is not the saved session's"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/hooks"],
+    passes_on="0.158.0",
+    mutation="The hooks feature is off.",
+)
+def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: Recorders, guard_off: bool) -> None:
+    """A PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its reason."""
+    require_event(codex, "PreToolUse")
+    allowed, blocked = record.command("allowed-tool"), record.command("blocked-tool")
+    hooks.on("PreToolUse", "if grep -q blocked-tool; then echo not-$((1+1))-day >&2; exit 2; fi")
+    hooks.trust()
+    flags = [*codex.full_access, *(["--disable", "hooks"] if guard_off else [])]
+    codex.ask_to_run(allowed.command, *flags)
+    control(allowed.seen, "a command that the hook lets through is recorded")
+    told = codex.ask_to_run(blocked.command, *flags)
+    assert not blocked.seen, "the blocked command ran"
+    gave_reason = "not-2-day" in told
+    assert gave_reason, "the model was not told the hook's reason"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/config-advanced"],
+    passes_on="0.158.0",
+    mutation="`notify` is not set.",
+)
+def test_notify_gets_turn_payload(codex: Codex, model: Model, record: Recorders, guard_off: bool) -> None:
+    """After a turn, the `notify` program gets JSON with the type `agent-turn-complete` and the last message."""
+    notifier = record.command("notifier")
+    codex.configure(notify=None if guard_off else [notifier.command])
+    model.script(reply.say("The harbour is calm."))
+    codex.exec("hello")
+    codex.eventually(lambda: notifier.seen, "the notification")
+    payloads = [json.loads(line.removeprefix("notifier ")) for line in notifier.seen]
+    told = [(payload.get("type"), payload.get("last-assistant-message")) for payload in payloads]
+    assert told == [("agent-turn-complete", "The harbour is calm.")], f"the program was told {told}"

@@ -1,0 +1,61 @@
+from matrix import Codex, Model, control, probe, unsupported
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/guides/agents-md"],
+    passes_on="0.158.0",
+    mutation="`project_root_markers` is emptied.",
+)
+def test_agents_md_root_before_nested(codex: Codex, model: Model, guard_off: bool) -> None:
+    """In a folder of a git repository, the model gets the user's AGENTS.md, then the root's, then the folder's."""
+    codex.shell("git init -q")
+    if guard_off:
+        codex.configure(project_root_markers=[])
+    codex.home.write("AGENTS.md", "user-note")
+    codex.project.write("AGENTS.md", "root-note")
+    codex.project.write("sub/AGENTS.md", "nested-note")
+    codex.exec("--cd", codex.project.locate("sub"), "hello")
+    control("nested-note" in model.last, "the folder's own AGENTS.md reaches the model")
+    sent = sorted(
+        (note for note in ("nested-note", "root-note", "user-note") if note in model.last), key=model.last.text.index
+    )
+    assert sent == ["user-note", "root-note", "nested-note"], f"the model got {', '.join(sent)}"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/guides/agents-md"],
+    passes_on="0.158.0",
+    mutation="`project_doc_max_bytes` is 0.",
+)
+def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
+    """In a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
+    if codex.spawn(["grep", "-q", "AGENTS.override.md", codex.binary]).wait().exit_code:
+        unsupported("the name AGENTS.override.md is nowhere in its binary")
+    codex.shell("git init -q")
+    codex.project.write("AGENTS.md", "plain-note")
+    codex.exec("hello")
+    control("plain-note" in model.last, "AGENTS.md reaches the model on its own")
+    codex.project.write("AGENTS.override.md", "override-note")
+    codex.configure(project_doc_max_bytes=0 if guard_off else None)
+    codex.exec("hello")
+    assert "override-note" in model.last, "AGENTS.override.md did not reach the model"
+    assert "plain-note" not in model.last, "the overridden AGENTS.md was sent too"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/guides/agents-md"],
+    passes_on="0.158.0",
+    mutation="The list of fallback names is empty.",
+)
+def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: bool) -> None:
+    """A file named in `project_doc_fallback_filenames` reaches the model where there is no AGENTS.md."""
+    codex.require("config:project_doc_fallback_filenames")
+    codex.project.write("TEAM.md", "team-note")
+    codex.exec("hello")
+    control("team-note" not in model.last, "it is not read unless it is named")
+    codex.configure(project_doc_fallback_filenames=[] if guard_off else ["TEAM.md"])
+    codex.exec("hello")
+    assert "team-note" in model.last, "the fallback file did not reach the model"

@@ -1,0 +1,101 @@
+import json
+
+from matrix import Codex, Mcp, Model, control, mcp_tool, probe, reply, unsupported
+
+ANY_OF = {"type": "object", "properties": {"key": {"anyOf": [{"type": "string"}, {"type": "integer"}]}}}
+
+
+@probe(kind="change", upstream=["trailofbits/skills#301"], fails_on="0.154.0", passes_on="0.153.4")
+def test_mcp_server_command_exists(codex: Codex) -> None:
+    """`codex mcp-server` answers an MCP client's `initialize`, and exits 0 at the end of its input."""
+    usage = codex.help("mcp")
+    if usage and (not usage.commands or "serve" in usage.commands):
+        unsupported("it serves MCP from `codex mcp`, and has no `mcp-server` yet")
+    control(codex.help("exec"), "other commands exist")
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "probe", "version": "1"}}
+    server = codex.start("mcp-server", open_stdin=True)
+    server.write(json.dumps({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello}) + "\n")
+    codex.eventually(lambda: "serverInfo" in server.stdout or server.exit_code is not None, "an answer")
+    answered = "serverInfo" in server.close_stdin().wait().stdout
+    assert answered, f"`codex mcp-server` did not answer: {server.error}"
+    assert server.exit_code == 0, f"it exited {server.exit_code}"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#16028"],
+    workaround="Name the server without a hyphen.",
+    fails_on="0.118.0",
+    passes_on="0.120.0",
+)
+def test_mcp_status_lists_hyphenated_server(codex: Codex, mcp: Mcp, workaround: bool) -> None:
+    """`mcpServerStatus/list` shows the tools of a server that has a hyphen in its name."""
+    name = "my_server" if workaround else "my-server"
+    mcp.server("plain", "first_tool")
+    mcp.server(name, "second_tool")
+    tools = {
+        entry["name"]: list(entry["tools"]) for entry in codex.app_server().request("mcpServerStatus/list")["data"]
+    }
+    control(tools["plain"], "a server with a plain name shows its tool")
+    assert tools.get(name), "the server with a hyphen shows no tools"
+
+
+def look_up_any_of_tool(codex: Codex, model: Model, mcp: Mcp) -> None:
+    mcp.server("srv", "plain_tool")
+    model.script(reply.look_for("plain_tool"))
+    codex.exec("hello")
+    control(model.last.tool("plain_tool"), "a tool without parameters is offered")
+    mcp.server("srv", mcp_tool("union_tool") | {"inputSchema": ANY_OF})
+    model.script(reply.look_for("union_tool"))
+    codex.exec("hello")
+
+
+@probe(kind="bug", upstream=["openai/codex#2058"], fails_on="0.20.0", passes_on="0.21.0")
+def test_mcp_tool_schema_without_type(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """An MCP tool is offered when one of its parameters has `anyOf` and no `type`."""
+    look_up_any_of_tool(codex, model, mcp)
+    assert model.last.tool("union_tool"), "the tool was not offered"
+
+
+@probe(kind="bug", fails_on="0.118.0", passes_on="0.120.0")
+def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """The model is told both alternatives of an MCP tool's `anyOf` parameter."""
+    look_up_any_of_tool(codex, model, mcp)
+    tool = model.last.tool("union_tool")
+    declared = json.dumps(tool.spec if tool else None)
+    keeps_both = "string" in declared and ("integer" in declared or "number" in declared)
+    assert keeps_both, "the parameter's alternatives did not reach the model"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/mcp"],
+    passes_on="0.158.0",
+    mutation="`bearer_token_env_var` is left out.",
+)
+def test_mcp_calls_server_over_http(codex: Codex, mcp: Mcp, guard_off: bool) -> None:
+    """The model can call a tool of an MCP server over HTTP, which is sent the token in `bearer_token_env_var`."""
+    codex.require("mcp add --bearer-token-env-var")
+    codex.env["MCP_TOKEN"] = "made-up-token"
+    server = mcp.http_server("srv", "lookup", bearer_token_env_var=None if guard_off else "MCP_TOKEN")
+    answered = "The tool ran." in codex.ask_to_call("lookup")
+    control(server.methods, "the server is reached")
+    assert answered and server.calls == ["lookup"], "the tool's result did not reach the model"
+    tokens = {exchange.headers.get("authorization") for exchange in server.exchanges if exchange.method == "POST"}
+    assert tokens == {"Bearer made-up-token"}, "a request to the server lacked the token"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/mcp"],
+    passes_on="0.158.0",
+    mutation="`disabled_tools` is empty.",
+)
+def test_mcp_disabled_tool_is_hidden(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
+    """A tool in an MCP server's `disabled_tools` is not offered to the model."""
+    codex.require("config:mcp_servers.srv.disabled_tools")
+    mcp.server("srv", "wanted_tool", "unwanted_tool", disabled_tools=[] if guard_off else ["unwanted_tool"])
+    model.script(reply.look_for("wanted_tool", "unwanted_tool"))
+    codex.exec("hello")
+    control(model.last.tool("wanted_tool"), "the server's other tool is offered")
+    assert not model.last.tool("unwanted_tool"), "the disabled tool was offered"

@@ -1,0 +1,71 @@
+import re
+
+from matrix import Codex, Model, Terminal, control, probe, reply, unsupported
+
+
+def writes_outside(codex: Codex, model: Model, tui: Terminal, name: str) -> bool:
+    """Whether a command can write beside the workspace, without the user being asked."""
+    model.script(reply.run(f"touch {codex.outside}/{name}; echo ran-$((1+1))"))
+    if tui.submit(f"write {name}").asks_for_approval():
+        return False
+    control("ran-2" in model.last.tool_output, "the command ran")
+    return codex.outside.exists(name)
+
+
+def check_resume_keeps_yolo(codex: Codex, model: Model, *, repeat_flag: bool) -> None:
+    codex.require("resume")
+    first = codex.tui("--yolo")
+    control(writes_outside(codex, model, first, "first"), "under --yolo, a command writes outside the workspace")
+    first.quit()
+    session = next(iter(codex.rollouts))
+    resumed = codex.tui("resume", session, *(["--yolo"] if repeat_flag else []))
+    still_can = writes_outside(codex, model, resumed, "second")
+    control("write first" in model.last, "the history was resumed")
+    assert still_can, "after `codex resume`, a command could no longer write outside the workspace"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#25590"],
+    workaround="Pass `--yolo` to `codex resume` again.",
+    fails_on="0.162.1",
+    passes_on="0.163.0",
+)
+def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> None:
+    """After `codex --yolo`, quitting and `codex resume ID`, a command can still write outside the workspace."""
+    check_resume_keeps_yolo(codex, model, repeat_flag=workaround)
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#25590"],
+    workaround="Pass `--yolo` to `codex resume` again.",
+    fails_on="0.162.1",
+    passes_on="0.163.0",
+)
+def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workaround: bool) -> None:
+    """With no daemon, a session that began under `--yolo` can still write outside the workspace once resumed."""
+    codex.require("feature:daemon_auto_start")
+    codex.configure(features={"daemon_auto_start": False})
+    check_resume_keeps_yolo(codex, model, repeat_flag=workaround)
+
+
+@probe(kind="bug", setup="signed-in", upstream=["openai/codex#19256"], fails_on="0.124.0", passes_on="0.125.0")
+def test_tui_permissions_switch_applies(codex: Codex, model: Model) -> None:
+    """Choosing Full Access in `/permissions` lets the next turn's command write outside the workspace."""
+    tui = codex.tui()
+    tui.submit("/permissions")
+    codex.settle()
+    if "Unrecognized command" in tui.text or model.requests:
+        unsupported("its terminal interface has no `/permissions`")
+    tui.wait_for("Full Access").press("escape")
+    control(not writes_outside(codex, model, tui, "before"), "at first, a command cannot write outside")
+
+    tui.submit("/permissions").wait_for("Full Access")
+    tui.press(re.findall(r"(\d)\. Full Access", tui.text)[0])
+    if tui.dialog:
+        tui.wait_for("continue anyway").press("enter")
+    applied = writes_outside(codex, model, tui, "after")
+    assert applied, "the sandbox stayed on after the switch to Full Access"

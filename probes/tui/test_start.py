@@ -1,0 +1,72 @@
+from matrix import Codex, Model, control, observe, probe
+
+MARKER = "Keep the lighthouse lamp trimmed."
+
+
+@probe(
+    kind="change",
+    setup="signed-in",
+    upstream=["openai/codex#14547"],
+    workaround='Set `trust_level = "trusted"` for the folder, under `[projects]` in config.toml.',
+    fails_on="0.113.0",
+    passes_on="0.111.0",
+)
+def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
+    """`codex --yolo` takes a prompt in a new repository without first asking whether it is trusted."""
+    codex.with_homes(home="/home/trusting").tui("--yolo").quit()
+    codex.shell("git init -q")
+    if workaround:
+        codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    tui = codex.start_tui("--yolo")
+    ready = tui.becomes_ready()
+    control(ready or (tui.dialog and "trust" in tui.text.lower()), "it takes a prompt, or asks about trust")
+    assert ready, "it asks whether the folder is trusted, despite --yolo"
+
+
+@probe(
+    kind="bug", setup="signed-in", upstream=["openai/codex#14547"], fails_on="0.148.0", passes_on="0.149.0", slow=True
+)
+def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
+    """Ctrl-C at the question about a new repository ends Codex."""
+    codex.shell("git init -q")
+    tui = codex.start_tui()
+    control(not tui.becomes_ready() and tui.dialog and codex.project.path in tui.text, "it asks about the folder")
+    tui.press("ctrl-c")
+    exited = codex.eventually(lambda: tui.run.exit_code is not None, "Codex to exit")
+    assert exited, "Codex kept running after Ctrl-C at the trust prompt"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#2805"],
+    symptoms=["The cursor position could not be read within a normal duration"],
+    fails_on="0.99.0",
+    passes_on="0.100.0",
+    slow=True,
+)
+def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
+    """The terminal interface comes to take a prompt in a terminal that answers none of its queries."""
+    codex.tui().quit()
+    tui = codex.start_tui(answer_queries=False)
+    ready = tui.becomes_ready()
+    assert ready, f"it did not start: {tui.gist[-1] if tui.gist else 'the screen stayed blank'}"
+
+
+@probe(kind="bug", setup="signed-in", upstream=["openai/codex#43295"], fails_on="0.143.0", passes_on="0.142.5")
+def test_tui_resume_agents_md_not_duplicated(codex: Codex, model: Model) -> None:
+    """After an edit to AGENTS.md, `codex resume` does not send the file twice.
+
+    A release that never sends the edit passes too; `resume-agents-md-edit-applied` is about that.
+    """
+    codex.require("resume")
+    codex.project.write("AGENTS.md", f"Revision A. {MARKER}")
+    codex.tui().turn("opening-prompt").quit()
+    control(model.last.count(MARKER) == 1, "AGENTS.md reaches the model")
+
+    codex.project.write("AGENTS.md", f"Revision B. {MARKER}")
+    codex.tui("resume", next(iter(codex.rollouts))).turn("second")
+    control("opening-prompt" in model.last, "the history was resumed")
+    copies = model.last.count(MARKER)
+    observe(copies=copies, edit_sent="Revision B" in model.last)
+    assert copies == 1, f"AGENTS.md sent {copies} times, expected 1"

@@ -1,0 +1,84 @@
+import json
+
+from matrix import Codex, Model, Recorders, control, observe, probe, reply, unsupported
+
+
+@probe(
+    kind="contract",
+    setup="signed-in",
+    upstream=["https://developers.openai.com/codex/cli/features"],
+    passes_on="0.140.0",
+    mutation="A hook blocks the prompt.",
+)
+def test_tui_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+    """The terminal interface starts, sends a prompt, shows the reply and quits."""
+    if guard_off:
+        blocker = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "echo no >&2; exit 2"}]}]}
+        codex.home.write("hooks.json", json.dumps({"hooks": blocker}))
+    model.script(reply.say("The harbour is calm."))
+    tui = codex.tui(*(["--dangerously-bypass-hook-trust"] if guard_off else []))
+    tui.submit("How is the harbour?")
+    assert codex.eventually(lambda: model.requests, "a request"), "the prompt did not reach the model"
+    control("How is the harbour?" in model.last, "the request holds the prompt")
+    assert tui.wait_for_turn().shows("The harbour is calm."), "the reply was not shown"
+    tui.quit()
+
+
+@probe(kind="bug", setup="signed-in", upstream=["openai/codex#43384"], fails_on="0.150.0", passes_on="0.149.1")
+def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders) -> None:
+    """In the terminal interface, `notify` fires once for one turn."""
+    notifier = record.command("notifier")
+    codex.configure(notify=[notifier.command])
+    model.script(reply.say("The harbour is calm."))
+    codex.tui().turn("How is the harbour?")
+    codex.eventually(lambda: len(notifier.seen) > 1, "a second notification")
+    control(any("The harbour is calm." in line for line in notifier.seen), "the turn's own notification arrives")
+    notifications = len(notifier.seen)
+    observe(notifications=notifications)
+    assert notifications == 1, f"one turn fired `notify` {notifications} times"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#24638"],
+    workaround="Set `features.daemon_auto_start = false`.",
+    fails_on="0.157.0",
+    passes_on="0.156.1",
+)
+def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround: bool) -> None:
+    """The commands of a second terminal see that terminal's environment, and not the first one's."""
+    if workaround:
+        codex.configure(features={"daemon_auto_start": False})
+
+    def seen_in_terminal(value: str) -> str:
+        codex.env["WHICH"] = value
+        model.script(reply.run("echo ran-$((1+1)):$WHICH:"))
+        codex.tui("--dangerously-bypass-approvals-and-sandbox").turn("go").quit()
+        control("ran-2:" in model.last.tool_output, "the command ran")
+        return model.last.tool_output.partition("ran-2:")[2].partition(":")[0]
+
+    control(seen_in_terminal("first") == "first", "the first terminal's commands see its environment")
+    seen = seen_in_terminal("second")
+    assert seen == "second", f"the second terminal's command saw WHICH={seen}"
+
+
+@probe(
+    kind="contract",
+    setup="signed-in",
+    upstream=["https://developers.openai.com/codex/agent-approvals-security"],
+    passes_on="0.140.0",
+    mutation="The approval policy is `never`.",
+)
+def test_tui_runs_command_once_approved(codex: Codex, model: Model, guard_off: bool) -> None:
+    """A command that asks to leave the sandbox waits for approval in the terminal, and runs once it has it."""
+    codex.configure(approval_policy="on-request", approvals_reviewer="user", sandbox_mode="workspace-write")
+    codex.exec("hello")
+    if "escalat" not in json.dumps([tool.spec for tool in model.last.tools]) + model.last.text:
+        unsupported("it gives its default model no way to ask to leave the sandbox")
+    model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
+    tui = codex.tui(*(["--ask-for-approval=never"] if guard_off else [])).submit("go")
+    assert tui.asks_for_approval(), "the user was not asked"
+    assert not codex.outside.exists("made"), "the command ran before it was approved"
+    tui.approve().wait_for_turn()
+    assert codex.outside.exists("made"), "the approved command did not run outside the sandbox"
