@@ -151,7 +151,7 @@ def test_declared_and_named_releases_always_run(cli, registry):
     source = HEALTH_PROBE.replace("import control", "import probe, control")
     probes = cli.write("test_health.py", source.replace("def test", "@probe(fails_on='0.5.0')\n    def test"))
     answer = cli.json("bisect", "--version=all", "--grid=2", "--also=0.13", "--probes", probes)
-    assert [first for first, _, outcome in ranges(answer) if outcome == "fail"] == ["0.5.0", "0.13.0"]
+    assert [row["version"] for row in answer["results"] if row["outcome"] == "fail"] == ["0.5.0", "0.13.0"]
 
 
 def test_a_gap_in_the_registry_is_named(cli, registry):

@@ -9,6 +9,7 @@ from matrix.catalogue import load_catalogue, load_probes
 from matrix.errors import UsageError
 from matrix.results.folder import ResultsFolder
 from matrix.versions import Version
+from tests.conftest import ROOT
 
 CATALOGUE = load_catalogue()
 SOUND = '''
@@ -22,7 +23,7 @@ def helper():
 @probe(kind="bug", upstream=["openai/codex#1"], fails_on="0.1.0")
 def test_thing(codex):
     """It works."""
-    assert helper() == 1, f"got {LIMIT!r:>2}"
+    assert codex.run() and helper() == 1, f"got {LIMIT!r:>2}"
 
 def unrelated():
     return 1
@@ -39,6 +40,16 @@ def test_a_real_release_gives_the_published_verdicts(cli, version):
     assert {name: measured[name] for name in same} == {
         name: published.state(Version.parse(version), name) for name in same
     }
+
+
+MENDED = [line.split() for line in (ROOT / "tests/data/mended-cells.txt").read_text().splitlines()[1:]]
+
+
+@pytest.mark.parametrize("version", sorted({version for _, version, _ in MENDED}))
+def test_cells_that_were_wrong_stay_mended(cli, version):
+    expected = {name: status for name, release, status in MENDED if release == version}
+    rows = cli.results("--version", version, "--probe", ",".join(expected))
+    assert {name: row["status"] for name, row in rows.items()} == expected
 
 
 def test_every_mutation_fails_on_a_real_release(cli):

@@ -3,9 +3,11 @@ import os
 
 import pytest
 
+from matrix import paths
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts
 from matrix.results.surface import Surfaces
+from matrix.versions import Version
 from tools.fake_results import matrix_of, record_items, store
 
 NEEDS = 'uses = ["flag:exec --auto"]\nprobes = ["resume-*"]\n'
@@ -139,7 +141,10 @@ def test_one_alternative_of_an_optional_field_is_not_newly_required(cli):
 
 
 def test_many_needs_fit_one_screen_with_the_newest_release_first(cli):
-    lines = cli("check", "--uses=flag:exec --[sjmo]*", "--uses=method:thread/re*").stdout.splitlines()
+    surfaces = ResultsFolder(paths.DATA).surfaces()
+    offered = surfaces.items_of(Version.parse("0.177.3"))
+    methods = [item for item in offered if item.startswith("method:")][:44]
+    lines = cli("check", *(f"--uses={method}" for method in methods)).stdout.splitlines()
     assert lines[0].startswith("Newest that meets")
     assert len(lines) <= 24
 

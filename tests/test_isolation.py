@@ -53,6 +53,7 @@ def test_probe_code_is_imported_only_inside_the_sandbox(cli):
         SEEN = os.path.exists({str(canary)!r})
 
         def test_import(codex):
+            codex.run()
             assert not SEEN, "a host file leaked at import"
             assert not os.access(__file__, os.W_OK), "the probes are writable"
             assert codex.spawn(["test", "-e", __file__]).wait().exit_code == 1, "the cell can see the probes"

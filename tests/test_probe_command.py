@@ -65,7 +65,10 @@ def test_pdb_stops_in_the_probe_with_its_cell_alive(cli):
 def test_own_probes_may_have_helpers_and_fixtures(cli):
     cli.write("mine/conftest.py", "import pytest\n@pytest.fixture\ndef word(): return 'hi'")
     cli.write("mine/shouting.py", "def shout(text): return text.upper()")
-    cli.write("mine/one.py", "from shouting import shout\ndef test_one(codex, word): assert shout(word) == 'HI'")
+    cli.write(
+        "mine/one.py",
+        "from shouting import shout\ndef test_one(codex, word): assert codex.run() and shout(word) == 'HI'",
+    )
     for path in ("mine", "mine/one.py"):
         assert cli.results("--binary", cli.stand_in("true"), "--probes", path)["one"]["status"] == "pass"
 

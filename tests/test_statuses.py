@@ -109,7 +109,8 @@ def test_early(codex, model, cell, monkeypatch):
         model.wait_for_request(1)
         return thread
 
-    codex.run()    monkeypatch.setattr(cell, "in_background", descheduled)
+    codex.run()
+    monkeypatch.setattr(cell, "in_background", descheduled)
     assert len(codex.shell(ASK % model.url).requests) == 1, "the request was not counted"
 """
     probes = cli.write("test_early.py", HEADER + source)

@@ -76,6 +76,10 @@ def setup(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def all_rows(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--all", action="store_true", help="also list the probes that pass or are unsupported")
+
+
 def keep(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--keep",

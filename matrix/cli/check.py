@@ -7,7 +7,6 @@ from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
 from matrix.project.needs_file import NEEDS_FILE, read_needs_file
-from matrix.releases.layout import Platform
 from matrix.report import needs_report
 from matrix.report.progress import note
 from matrix.report.rows import age
@@ -86,4 +85,8 @@ def run(arguments: argparse.Namespace) -> Exit:
 
 def _is_for_this_machine(matrix: Matrix) -> bool:
     """Where nothing can be measured, the stored results are all there is."""
-    return sys.platform != "linux" or matrix.platforms <= {Platform.here().name}
+    if sys.platform != "linux":
+        return True
+    from matrix.releases.layout import Platform
+
+    return matrix.platforms <= {Platform.here().name}

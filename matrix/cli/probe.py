@@ -27,6 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _arguments.probe_ids(parser)
     _arguments.probe_paths(parser)
     _arguments.setup(parser)
+    _arguments.all_rows(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
     parser.add_argument("--strict", action="store_true", help="exit 1 if a probe fails")
@@ -65,7 +66,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         rows.append(row if arguments.binary else beside_published(row, job.probe.info, published))
     dates = {release.version: release.date for release in releases}
     output.emit(
-        lambda: show_rows(rows, listed),
+        lambda: show_rows(rows, listed, everything=arguments.all),
         lambda: ProbeAnswer(rows, problems(probed.unavailable), environment()),
         lambda: rows_markdown(rows, listed, dates, environment(), shlex.join(arguments.invocation)),
     )

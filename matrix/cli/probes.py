@@ -18,9 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> Exit:
     probes = [probe.info for probe in choose_probes(load_own_or_catalogue(arguments.probes), arguments.probe)]
-    rows = [[probe.id, probe.area, probe.kind, probe.behaviour] for probe in probes]
+    rows = [[probe.id, probe.area, probe.kind, probe.setup, probe.behaviour] for probe in probes]
     Output(arguments).emit(
-        lambda: terminal.table(["probe", "area", "kind", "correct behaviour"], rows),
+        lambda: terminal.table(["probe", "area", "kind", "set-up", "correct behaviour"], rows),
         lambda: ProbesAnswer(msgspec.convert(probes, list[ListedProbe], from_attributes=True)),
     )
     return Exit.OK

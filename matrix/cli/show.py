@@ -19,6 +19,7 @@ _MOST_HISTORIES = 5
 def configure(parser: argparse.ArgumentParser) -> None:
     _arguments.versions(parser, "latest; with --probe, all")
     _arguments.probe_ids(parser)
+    _arguments.all_rows(parser)
     _arguments.results(parser)
     _arguments.json_output(parser)
 
@@ -32,7 +33,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     unavailable = {version.name: why for version in versions if (why := matrix.unavailable(version))}
 
     def show() -> None:
-        show_rows(rows, matrix.dates)
+        show_rows(rows, matrix.dates, everything=arguments.all)
         if len(versions) > 1 and len(probe_ids) <= _MOST_HISTORIES:
             for name, history in histories(matrix).items():
                 for change in history.changes if name in probe_ids else ():

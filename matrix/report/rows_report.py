@@ -1,6 +1,5 @@
 """The answer of `probe` and `show`, for a terminal and as Markdown."""
 
-import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from rich.text import Text
@@ -11,35 +10,32 @@ from matrix.report.answers import Row
 from matrix.report.markdown import code, fenced
 from matrix.report.rows import SYMBOLS, boundaries_by_probe, folded, tally
 from matrix.report.terminal import say
-from matrix.results.model import Environment, Status
+from matrix.results.model import Environment, Setup, Status
 from matrix.text import counted, one_line
 from matrix.versions import Version
 
-_WIDE = 150
+_WORST_FIRST = (Status.ERROR, Status.FAIL, Status.FLAKY, Status.UNSUPPORTED, Status.PASS)
+_MOST_PROBES_IN_FULL = 10
 
 
-def show_rows(rows: Sequence[Row], known: Collection[Version]) -> None:
+def show_rows(rows: Sequence[Row], known: Collection[Version], *, everything: bool) -> None:
+    """By area, with what fails first. Among many probes, those that only pass or are unsupported are counted."""
     if not rows:
         return
     versions = list(dict.fromkeys(row.version for row in rows))
     several = len(versions) > 1
-    runs = list(folded(rows, known))
-    if sys.stdout.isatty() and terminal.console().width < _WIDE:
-        terminal.table(
-            ["status", "probe"], ([_verdict(row), _stacked(row, span if several else "")] for row, span in runs)
-        )
-    elif several:
-        lines: Iterable[list[str | Text]] = (
-            [row.probe, span, _verdict(row), row.message, _first_report(row)] for row, span in runs
-        )
-        terminal.table(["probe", "releases", "status", "cause", "upstream"], lines)
-    else:
-        lines = ([row.probe, _verdict(row), row.message, _first_report(row)] for row in rows)
-        terminal.table(["probe", "status", "cause", "upstream"], lines)
-
-    if not several and (helped := [row for row in rows if row.workaround]):
-        say(f"\nWorkarounds that were tested on {versions[0]}", "bold")
-        terminal.table(["", ""], ([row.probe, row.workaround or ""] for row in helped))
+    everything = everything or len({row.probe for row in rows}) <= _MOST_PROBES_IN_FULL
+    by_probe: dict[str, list[tuple[Row, str]]] = {}
+    for row, releases in folded(rows, known):
+        by_probe.setdefault(row.probe, []).append((row, releases if several else ""))
+    for area in sorted(
+        {row.area for row in rows}, key=lambda area: (_worst(row for row in rows if row.area == area), area)
+    ):
+        own = [runs for runs in by_probe.values() if runs[0][0].area == area]
+        terminal.wrapped(Text.assemble((area, "bold"), f"  {tally(row.status for row in rows if row.area == area)}"))
+        for runs in sorted(own, key=lambda runs: _worst(row for row, _ in runs)):
+            if everything or _worst(row for row, _ in runs) < _WORST_FIRST.index(Status.UNSUPPORTED):
+                _show_probe(runs)
     if disputed := [row for row in rows if row.published]:
         say("\nThis run disagrees with the published results", "bold yellow")
         terminal.table(
@@ -48,6 +44,8 @@ def show_rows(rows: Sequence[Row], known: Collection[Version]) -> None:
         )
     subject = counted(len(versions), "release") if several else f"Codex {versions[0]}"
     say(f"\n{subject}: {tally(row.status for row in rows)}", "bold")
+    if not everything:
+        say("--all also lists what passes or is unsupported.")
 
 
 def rows_markdown(
@@ -62,7 +60,7 @@ def rows_markdown(
     runs = list(folded(rows, known))
     lines = [
         [
-            code(row.probe),
+            code(row.probe) + ("" if row.setup == Setup.CUSTOM else f" ({code(row.setup)})"),
             releases,
             f"{SYMBOLS[row.status]} {worded(row.status, row.kind)}",
             code(row.message),
@@ -89,17 +87,23 @@ def rows_markdown(
     )
 
 
-def _verdict(row: Row) -> Text:
-    return terminal.status(row.status, row.kind) + (" (stale)" if row.stale else "")
+def _worst(rows: Iterable[Row]) -> int:
+    return min(_WORST_FIRST.index(row.status) for row in rows)
 
 
-def _first_report(row: Row) -> str:
-    return row.upstream[0] if row.upstream else ""
-
-
-def _stacked(row: Row, releases: str) -> Text:
-    """The probe, with its cause and report beneath it, for a narrow terminal."""
-    text = Text(f"{row.probe}  {releases}".rstrip())
-    for line in filter(None, (row.message, _first_report(row) if row.status is Status.FAIL else "")):
-        text.append(f"\n{one_line(line)}", "dim")
-    return text
+def _show_probe(runs: list[tuple[Row, str]]) -> None:
+    """One probe: a line for its result, or for each run of releases, with the cause beneath."""
+    first, releases = runs[0]
+    name = first.probe if first.setup == Setup.CUSTOM else f"{first.probe} ({first.setup})"
+    if releases:
+        terminal.wrapped(Text(name), indent=2)
+    for row, releases in runs:
+        verdict = terminal.status(row.status, row.kind) + (" (stale)" if row.stale else "")
+        indent = 4 if releases else 2
+        terminal.wrapped(verdict + f"  {releases or name}", indent=indent)
+        if row.message:
+            terminal.wrapped(Text(one_line(row.message)), indent=indent + 4)
+        if row.workaround and not releases:
+            terminal.wrapped(Text(f"Tested workaround: {one_line(row.workaround)}", "dim"), indent=indent + 4)
+    if first.upstream and any(row.status is Status.FAIL for row, _ in runs):
+        terminal.wrapped(Text(first.upstream[0], "dim"), indent=6)

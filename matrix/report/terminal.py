@@ -13,6 +13,7 @@ from matrix.report.rows import SYMBOLS
 from matrix.results.model import Status
 from matrix.text import for_log, one_line
 
+_WIDTH = 100
 _STYLES = {"pass": "green", "fail": "bold red", "unsupported": "dim", "flaky": "magenta", "error": "yellow"}
 
 
@@ -28,6 +29,17 @@ def console() -> Console:
 
 def say(text: str = "", style: str = "") -> None:
     console().print(Text(for_log(text), style), soft_wrap=True)
+
+
+def wrapped(text: Text, *, indent: int = 0) -> None:
+    """Indented, and folded to fit 100 columns, or the terminal if that is narrower."""
+    out = console()
+    width = min(out.width, _WIDTH) if sys.stdout.isatty() else _WIDTH
+    if (safe := for_log(text.plain)) != text.plain:
+        text = Text(safe, text.style)
+    for line in text.wrap(out, max(width - indent, 20)):
+        line.rstrip()
+        out.print(Text(" " * indent) + line, soft_wrap=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:

@@ -1,4 +1,4 @@
-from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe, reply
+from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe, reply, unsupported
 
 
 @probe(

@@ -55,7 +55,8 @@ function* surfaceChanges(from, to) {
 }
 
 function unknownBetween(from, to) {
-  const kinds = [from, to].flatMap(({ name }) => SURFACE.unknown[name] ?? ITEMS.map(kindOf)).filter((name) => !name.includes(":"));
+  const lookedFor = [from, to].flatMap(({ name }) => SURFACE.read[name] ?? ITEMS.map(kindOf));
+  const kinds = [from, to].flatMap(({ name }) => SURFACE.unknown[name] ?? lookedFor).filter((name) => lookedFor.includes(name));
   const oneSided = new Set(
     ITEMS.filter((item) => {
       const pair = [factsOf(item, from), factsOf(item, to)];

@@ -180,6 +180,7 @@ def _surface_data(view: View) -> dict[str, object]:
             facts and msgspec.to_builtins(facts) | {"usable": facts.usable, "text": str(facts)} for facts in numbers
         ],
         "items": items,
+        "read": {version.name: sorted(view.surfaces.kinds_read(version)) for version in view.surfaces.readings},
         "unknown": {version.name: sorted(view.surfaces.unknown(version)) for version in view.surfaces.readings},
     }
 

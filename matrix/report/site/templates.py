@@ -12,7 +12,7 @@ from matrix.analysis.diff import SECTIONS
 from matrix.analysis.history import compare_url
 from matrix.report.rows import report_url
 from matrix.report.site.view import STATES, CellLabel, grouped
-from matrix.results.model import Status
+from matrix.results.model import Setup, Status
 from matrix.text import counted, printable
 from matrix.versions.ranges import npm_range, span
 
@@ -49,6 +49,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals.update(
         STATES=STATES,
+        SETUPS={setup.value: setup.description for setup in Setup},
         SECTIONS=SECTIONS,
         CellLabel=CellLabel,
         Status=Status,
