@@ -12,22 +12,23 @@ def require_local_refresh(codex: Codex) -> None:
     setup="signed-in",
     only_in=["signed-in"],
     upstream=["openai/codex#47034"],
+    symptoms=["duplicate workspace in routing discovery"],
     fails_on="0.156.0",
     passes_on="0.155.1",
     slow=True,
 )
 def test_auth_tolerates_duplicate_account(codex: Codex, account: Account) -> None:
-    """A turn runs when the account service lists the user's account twice.
+    """The terminal interface starts when the account service lists the user's account twice.
 
     Releases that never ask for the list pass too.
     """
-    codex.exec("hello")
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    codex.with_homes(home="/home/listed-once").tui().quit()
     account.listed *= 2
-    run = codex.try_exec("hello")
-    control(
-        run.requests or "account" in run.output.lower() or "workspace" in run.output, "any refusal is about the account"
-    )
-    assert run.exit_code == 0 and run.requests, f"no turn runs: {run.error}"
+    tui = codex.start_tui()
+    ready = tui.becomes_ready()
+    control(ready or "duplicate" in tui.text, "any refusal is about the duplicate")
+    assert ready, "it does not start: duplicate workspace in routing discovery"
 
 
 @probe(
