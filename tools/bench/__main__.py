@@ -10,6 +10,7 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
+        *(probing.catalogue, probing.terminal),
         *(registry.fetch, registry.planning, reading.commands, reading.site),
     )
 }

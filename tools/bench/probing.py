@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from matrix import paths
-from matrix.catalogue import load_probes
+from matrix.catalogue import load_catalogue, load_probes
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
@@ -16,10 +16,24 @@ from matrix.report.progress import Progress
 from matrix.results.folder import ResultsFolder
 from matrix.runs.jobs import Options, ProbeJob, TaskJob, cores
 from matrix.runs.launch import launch
+from matrix.runs.probing import probe_releases
+from matrix.runs.runner import Runner
 from tools.bench.timing import MATRIX, Figure, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
 _CELLS = 100
+# The worker's CPU time, and that of the cell's agent.
+_TERMINAL_TURN = """
+import time
+from matrix import observe, probe
+
+@probe(setup="signed-in")
+def test_turn(codex):
+    started = time.process_time()
+    codex.tui().turn("hello").quit()
+    agent = int(codex.project.read("/proc/1/schedstat").split()[0]) / 1e9
+    observe(seconds=time.process_time() - started + agent)
+"""
 
 
 def scenario(_: Path) -> Iterator[Figure]:
@@ -81,6 +95,25 @@ def sweep(scratch: Path) -> Iterator[Figure]:
     figures = json.loads(run.stdout)
     yield Figure("sweep of ten releases", run.seconds, "s", "the floor", figures["floor_seconds"])
     yield Figure("largest worker", figures["worker_bytes"] / 1e6, "MB")
+
+
+def catalogue(_: Path) -> Iterator[Figure]:
+    started, supply = time.perf_counter(), Supply(Progress(plain=True))
+    with Runner(supply, Options()) as runner:
+        probed = probe_releases(runner, load_catalogue(), supply.resolve(["0.177.3"]), lambda: None)
+    floor = sum(outcome.cpu_seconds for outcome in probed.outcomes.values()) / cores()
+    yield Figure("the catalogue on 0.177.3", time.perf_counter() - started, "s", "the floor", floor)
+
+
+def terminal(scratch: Path) -> Iterator[Figure]:
+    (scratch / "test_turn.py").write_text(_TERMINAL_TURN)
+    (probe,) = load_probes([scratch / "test_turn.py"])
+    supply = Supply(Progress(plain=True))
+    with supply.hold(supply.resolve(["0.177.3"])[0]) as build:
+        outcomes = [outcome for _, outcome in launch([ProbeJob(probe, build) for _ in range(5)], Options(workers=1))]
+    ours = statistics.median(float(outcome.probe_result.observed["seconds"]) for outcome in outcomes)
+    codex = statistics.median(outcome.cpu_seconds for outcome in outcomes)
+    yield Figure("our CPU: a terminal's start, turn and exit", ours, "s", "Codex's", codex)
 
 
 def bisect(scratch: Path) -> Iterator[Figure]:
