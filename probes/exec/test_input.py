@@ -1,7 +1,7 @@
 import base64
 import json
 
-from matrix import Codex, Model, control, probe
+from matrix import Codex, Model, control, probe, unsupported
 
 RED_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
 
@@ -30,33 +30,40 @@ def test_exec_sends_output_schema(codex: Codex, model: Model, guard_off: bool) -
 
 @probe(
     kind="contract",
-    upstream=["https://developers.openai.com/codex/cli/features"],
-    passes_on="0.158.0",
-    mutation="The flag is left out.",
+    upstream=["https://developers.openai.com/codex/cli/features", "openai/codex#2795"],
+    fails_on="0.50.0",
+    passes_on="0.53.0",
+    explained={
+        "0.53.0": "Earlier releases send the picture in a turn of its own. Most runs then hang before they send the "
+        "prompt, so the probe judges the first request."
+    },
 )
-def test_exec_attaches_image(codex: Codex, model: Model, guard_off: bool) -> None:
-    """`--image FILE` sends the picture to the model with the prompt."""
+def test_exec_attaches_image(codex: Codex, model: Model) -> None:
+    """`exec --image FILE` sends the picture and the prompt to the model in one request."""
     codex.require("exec --image")
     picture = codex.outside.write("red.png", base64.b64decode(RED_PIXEL))
-    codex.exec("What colour?", *([] if guard_off else ["--image", picture]))
-    control("What colour?" in model.last, "the prompt reaches the model")
-    assert "data:image/png;base64," in model.last, "the picture did not reach the model"
+    run = codex.start_exec("What colour?", "--image", picture)
+    first = model.wait_for_request(1)
+    assert "data:image/png;base64," in first, "the picture did not reach the model"
+    assert "What colour?" in first, "the picture was sent without the prompt"
+    run.check()
 
 
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="The dash gives way to a prompt, and stdin to /dev/null.",
+    mutation="A prompt takes the place of the dash, so that Codex takes standard input as mere context.",
 )
-def test_exec_reads_prompt_from_dash(codex: Codex, guard_off: bool) -> None:
+def test_exec_reads_prompt_from_dash(codex: Codex, model: Model, guard_off: bool) -> None:
     """`codex exec -` reads its prompt from standard input."""
+    if "stdin" not in codex.run("exec", "--help").check().stdout:
+        unsupported("`codex exec --help` does not mention stdin")
     codex.exec("hello")
-    if guard_off:
-        run = codex.try_exec("another prompt")
-    else:
-        run = codex.start_exec("-", open_stdin=True).write("From the pipe.\n").close_stdin().wait()
-    assert run.requests and "From the pipe." in run.requests[0], "the prompt on stdin did not reach the model"
+    run = codex.start_exec("hello" if guard_off else "-", open_stdin=True).write("From the pipe.").close_stdin().wait()
+    assert run.requests, f"the model was not asked: {run.error}"
+    prompt = [item for item in model.last.input if item.get("role") == "user"][-1]["content"][-1]["text"]
+    assert prompt == "From the pipe.", "the text on stdin was not the prompt"
 
 
 @probe(

@@ -3,13 +3,16 @@ import json
 from matrix import Codex, Model, Run, control, probe, reply, unsupported
 
 
-def json_turn(codex: Codex, *flags: str, guard_off: bool) -> Run:
-    """A turn of `exec --json`, on a release whose events have the form that the docs describe."""
+def require_json_events(codex: Codex) -> None:
+    """End as `unsupported` unless the events of `exec --json` have the form that the docs describe."""
     codex.require("exec --json")
+    if '"msg":{' in codex.exec("--json", "hello").stdout:
+        unsupported("`exec --json` prints the older `msg` events")
+
+
+def json_turn(codex: Codex, *flags: str, guard_off: bool) -> Run:
     run = codex.try_exec(*([] if guard_off else ["--json"]), *flags, "hello")
     control(run.requests, "the model is asked")
-    if '"msg":{' in run.stdout:
-        unsupported("`exec --json` prints the older `msg` events")
     return run
 
 
@@ -21,6 +24,7 @@ def json_turn(codex: Codex, *flags: str, guard_off: bool) -> Run:
 )
 def test_exec_json_reports_turn(codex: Codex, model: Model, guard_off: bool) -> None:
     """`exec --json` reports the thread's id, the turn's start, the reply, and the turn's end with its usage."""
+    require_json_events(codex)
     model.script(reply.say("The harbour is calm.", input_tokens=1234))
     run = json_turn(codex, guard_off=guard_off)
     kinds = ("thread.started", "turn.started", "turn.completed")
@@ -47,6 +51,7 @@ def test_exec_json_reports_turn(codex: Codex, model: Model, guard_off: bool) -> 
 )
 def test_exec_json_reports_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """`exec --json` reports a command that the model ran as a completed item, with its exit code."""
+    require_json_events(codex)
     model.script(reply.run("touch ran; exit 3"))
     run = json_turn(codex, *codex.full_access, guard_off=guard_off)
     control(codex.project.exists("ran"), "the command ran")
@@ -63,6 +68,7 @@ def test_exec_json_reports_command(codex: Codex, model: Model, guard_off: bool) 
 )
 def test_exec_json_reports_failed_turn(codex: Codex, model: Model, guard_off: bool) -> None:
     """When the model refuses a request, `exec --json` reports `turn.failed` with the reason."""
+    require_json_events(codex)
     model.default = reply.http_error(400, "the-reason")
     run = json_turn(codex, guard_off=guard_off)
     failures = ["the-reason" in json.dumps(event) for event in run.events("turn.failed")]
@@ -73,37 +79,38 @@ def test_exec_json_reports_failed_turn(codex: Codex, model: Model, guard_off: bo
 @probe(
     kind="contract",
     only_in=["custom", "default-model"],
-    upstream=["https://developers.openai.com/codex/noninteractive"],
     fails_on="0.42.0",
-    passes_on="0.158.0",
-    mutation="Retries are turned on, so that the turn recovers.",
+    passes_on="0.44.0",
+    explained={"0.21.0": "exec no longer hangs after a failed turn. It exits, but with 0."},
 )
-def test_exec_exits_nonzero_on_failure(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_exits_nonzero_on_failure(codex: Codex, model: Model) -> None:
     """`codex exec` exits non-zero when its turn fails."""
-    codex.require("config:model_providers.fake.request_max_retries")
-    codex.configure_provider(request_max_retries=int(guard_off), stream_max_retries=0)
+    codex.configure_provider(request_max_retries=0, stream_max_retries=0)
+    codex.env.update(OPENAI_REQUEST_MAX_RETRIES="0", OPENAI_STREAM_MAX_RETRIES="0")  # for the first releases
     normal = codex.exec("hello")
     model.script(reply.http_error(500))
     run = codex.start_exec("hello")
-    assert run.exits(like=normal), "exec hangs after a failed turn"
-    control(run.requests, "the model is asked")
+    exits = run.exits(like=normal)
+    control(len(run.requests) == 1, "the refused request is the turn's only one")
+    assert exits, "exec hangs after a failed turn"
     assert run.exit_code != 0, "a failed turn exited 0"
 
 
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
-    fails_on="0.36.0",
-    passes_on="0.158.0",
-    mutation="`--json` is added.",
+    fails_on="0.44.0",
+    passes_on="0.45.0",
 )
-def test_exec_prints_only_final_message(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_prints_only_final_message(codex: Codex, model: Model) -> None:
     """In a pipe, the standard output of `codex exec` is the final message and nothing else."""
     model.script(reply.run("true"), reply.say("The harbour is calm."))
-    run = codex.exec(*(["--json"] if guard_off else []), *codex.full_access, "hello")
+    run = codex.exec(*codex.full_access, "hello")
     control(model.last.answer == "The harbour is calm.", "the turn ends with that message")
-    only_the_message = run.stdout.strip() == "The harbour is calm."
-    assert only_the_message, "standard output is not just the final message"
+    before, message, after = run.stdout.partition("The harbour is calm.")
+    assert message, "the final message is not on standard output"
+    other_lines = len((before + after).strip().splitlines())
+    assert other_lines == 0, "standard output holds more than the final message"
 
 
 @probe(
@@ -121,12 +128,23 @@ def test_exec_writes_last_message(codex: Codex, model: Model, guard_off: bool) -
     assert written == "The harbour is calm.", f"the file held {written!r}"
 
 
-@probe(kind="bug", fails_on="0.167.2", passes_on="0.168.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#33898"],
+    symptoms=["Failed to write last message file"],
+    fails_on="0.167.2",
+    passes_on="0.168.0",
+    explained={
+        "0.20.0": "Earlier releases exit 1, though they do not say which file is missing. This one exits 0.",
+        "0.168.0": "exec now opens the file first, and exits 1 before it asks the model.",
+    },
+)
 def test_exec_reports_unwritable_last_message(codex: Codex) -> None:
     """`--output-last-message` into a folder that does not exist writes the file, or exits non-zero and names it."""
     codex.require("exec --output-last-message")
     codex.exec("--output-last-message", codex.outside.locate("last.txt"), "hello")
     control(codex.outside.exists("last.txt"), "it writes into a folder that exists")
     run = codex.try_exec("--output-last-message", codex.outside.locate("missing/last.txt"), "hello")
-    refused = run.exit_code != 0 and "missing" in run.stderr
-    assert refused or codex.outside.exists("missing/last.txt"), f"the message was lost, and exec exited {run.exit_code}"
+    written = codex.outside.exists("missing/last.txt")
+    assert written or run.exit_code != 0, "the file was not written, and exec exited 0"
+    assert written or codex.outside.locate("missing") in run.stderr, "exec failed without naming the file"
