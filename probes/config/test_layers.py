@@ -12,7 +12,8 @@ def set_up_project(codex: Codex, model: Model) -> None:
     codex.configure(model="user-model", projects={codex.project.path: {"trust_level": "trusted"}})
     control(model_asked(codex, model) == "user-model", "the user's model applies on its own")
     codex.project.write(".codex/config.toml", "model = [[1.5]]\n")
-    if codex.try_exec("hello").requests:
+    run = codex.try_exec("hello")
+    if run.requests and "invalid type" not in run.output:
         unsupported("it reads no project's config.toml: a value of the wrong type there goes unnoticed")
     codex.project.write(".codex/config.toml", 'model = "project-model"\n')
 
@@ -37,14 +38,17 @@ def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/config-basic"],
-    passes_on="0.158.0",
-    mutation="The project stays trusted.",
+    fails_on="0.87.0",
+    passes_on="0.89.0",
+    explained={
+        "0.79.0": "Codex begins to read a project's config.toml, and does so even where it is marked untrusted."
+    },
 )
-def test_config_untrusted_project_ignored(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
     """The config.toml of a project that is marked untrusted does not choose the model."""
     set_up_project(codex, model)
     control(model_asked(codex, model) == "project-model", "it does while the project is trusted")
-    codex.configure(projects={codex.project.path: {"trust_level": "trusted" if guard_off else "untrusted"}})
+    codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
     asked = model_asked(codex, model)
     assert asked == "user-model", "an untrusted project chose the model"
 
@@ -52,6 +56,7 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model, guard_off:
 @probe(
     kind="change",
     upstream=["ollama/ollama#16348"],
+    symptoms=["config.toml contains legacy"],
     workaround="Move the table's keys into `NAME.config.toml`, beside config.toml.",
     fails_on="0.134.0",
     passes_on="0.133.0",
@@ -70,9 +75,9 @@ def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: b
     assert asked == ["profile-model"], "the profile's table in config.toml was refused or ignored"
 
 
-@probe(kind="bug", fails_on="0.114.0", passes_on="0.115.0")
+@probe(kind="bug", upstream=["openai/codex#14515"], fails_on="0.114.0", passes_on="0.115.0")
 def test_config_profile_instructions_apply(codex: Codex, model: Model) -> None:
-    """A profile's `model_instructions_file` reaches the model."""
+    """With `exec --profile`, the profile's `model_instructions_file` reaches the model."""
     codex.require("config:model_instructions_file")
     settings = {
         "model": "profile-model",

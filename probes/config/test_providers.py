@@ -46,6 +46,7 @@ def test_config_allows_builtin_provider_id(codex: Codex, model: Model, workaroun
     kind="change",
     only_in=["custom", "default-model"],
     upstream=["openai/codex#22222"],
+    symptoms=["Ignored unsupported project-local config keys"],
     workaround="Choose the provider with `-c model_provider=NAME`.",
     fails_on="0.129.0",
     passes_on="0.128.0",
@@ -55,9 +56,12 @@ def test_config_project_selects_provider(codex: Codex, model: Model, workaround:
     codex.shell("git init -q")
     other = provider(model, base_url=f"{model.url}/other")
     codex.configure(model_providers={"other": other}, projects={codex.project.path: {"trust_level": "trusted"}})
+    codex.project.write(".codex/config.toml", "model = [[1.5]]\n")
+    run = codex.try_exec("hello")
+    if run.requests and "invalid type" not in run.output:
+        unsupported("it reads no project's config.toml: a value of the wrong type there goes unnoticed")
     codex.project.write(".codex/config.toml", 'model = "project-model"\nmodel_provider = "other"\n')
     codex.exec(*(["-c", "model_provider=other"] if workaround else []), "hello")
-    if model.last.body["model"] != "project-model":
-        unsupported("it reads no project's config.toml: not even `model` applies")
+    control(model.last.body["model"] == "project-model", "the project's `model` applies")
     route = model.last.exchange.route
     assert route == "/v1/other/responses", "the project's `model_provider` was ignored"

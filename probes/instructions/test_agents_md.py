@@ -4,18 +4,23 @@ from matrix import Codex, Model, control, probe, unsupported
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/guides/agents-md"],
-    passes_on="0.158.0",
-    mutation="`project_root_markers` is emptied.",
+    fails_on="0.23.0",
+    passes_on="0.25.0",
+    explained={
+        "0.20.0": "The AGENTS.md in CODEX_HOME is now sent. The root's is still left out.",
+        "0.25.0": "Earlier releases send one AGENTS.md of the repository: the folder's own hides the root's.",
+    },
 )
-def test_agents_md_root_before_nested(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
     """In a folder of a git repository, the model gets the user's AGENTS.md, then the root's, then the folder's."""
     codex.shell("git init -q")
-    if guard_off:
-        codex.configure(project_root_markers=[])
     codex.home.write("AGENTS.md", "user-note")
     codex.project.write("AGENTS.md", "root-note")
-    codex.project.write("sub/AGENTS.md", "nested-note")
-    codex.exec("--cd", codex.project.locate("sub"), "hello")
+    folder = (codex.project / "sub").make()
+    codex.exec("--cd", folder.path, "hello")
+    control("root-note" in model.last, "the root's AGENTS.md reaches the model while the folder has none")
+    folder.write("AGENTS.md", "nested-note")
+    codex.exec("--cd", folder.path, "hello")
     control("nested-note" in model.last, "the folder's own AGENTS.md reaches the model")
     sent = sorted(
         (note for note in ("nested-note", "root-note", "user-note") if note in model.last), key=model.last.text.index
@@ -31,7 +36,7 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model, guard_off: boo
 )
 def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
     """In a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
-    if codex.spawn(["grep", "-q", "AGENTS.override.md", codex.binary]).wait().exit_code:
+    if codex.spawn(["grep", "-q", "AGENTS.override.md", codex.binary]).wait().exit_code == 1:
         unsupported("the name AGENTS.override.md is nowhere in its binary")
     codex.shell("git init -q")
     codex.project.write("AGENTS.md", "plain-note")
