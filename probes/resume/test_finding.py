@@ -1,7 +1,7 @@
 from matrix import Codex, Model, control, probe
 
 
-@probe(kind="bug", fails_on="0.47.0", passes_on="0.49.0")
+@probe(kind="bug", upstream=["openai/codex#5412"], fails_on="0.47.0", passes_on="0.49.0")
 def test_resume_finds_gitignored_home(codex: Codex) -> None:
     """`exec resume ID` finds a session when CODEX_HOME lies in a git repository that ignores its files."""
     codex.shell("git init -q ~")
@@ -19,12 +19,39 @@ def test_resume_finds_gitignored_home(codex: Codex) -> None:
     mutation="The later session is ephemeral.",
 )
 def test_resume_last_takes_latest_session(codex: Codex, model: Model, guard_off: bool) -> None:
-    """`exec resume --last` goes on with the most recent session of this folder."""
+    """`exec resume --last` goes on with the later of two sessions."""
     codex.require("exec resume --last")
-    codex.exec("older-prompt")
-    codex.shell("sleep 1")  # sessions are ordered by the second
+    # Sessions are ordered by the second: by the local time in a file's name, or by when the file changed.
+    codex.env["TZ"] = "WEST+1"
+    older = codex.session("older-prompt")
+    del codex.env["TZ"]
+    codex.shell(f"touch -d '1 hour ago' {codex.home.locate(older.rollout)}")
     codex.exec(*(["--ephemeral"] if guard_off else []), "newer-prompt")
+    # The prompt is piped, because the first releases refuse one after `--last`.
     codex.start_exec("resume", "--last", open_stdin=True).write("go on").close_stdin().check()
     control("go on" in model.last, "the prompt reaches the model")
     resumed = [prompt for prompt in ("older-prompt", "newer-prompt") if prompt in model.last]
     assert resumed == ["newer-prompt"], f"the history held {resumed}"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#6717"],
+    symptoms=["the argument '--last' cannot be used with '[SESSION_ID]'"],
+    workaround="Give the prompt on standard input.",
+    fails_on="0.61.0",
+    passes_on="0.63.0",
+)
+def test_resume_last_accepts_prompt(codex: Codex, workaround: bool) -> None:
+    """`exec resume --last PROMPT` goes on with the session, and sends that prompt."""
+    codex.require("exec resume --last")
+    session = codex.session("first")
+    if workaround:
+        run = codex.start_exec("resume", "--last", open_stdin=True).write("next-prompt").close_stdin().wait()
+    else:
+        run = codex.try_exec("resume", "--last", "next-prompt")
+    control(run.requests or "--last" in run.error, "any refusal names the flag")
+    assert run.requests, "a prompt after `--last` is refused, as if it were a session's id"
+    resumed = session.continued_by(run)
+    assert resumed, "the session's history did not reach the model"
+    assert "next-prompt" in run.requests[-1], "the prompt did not reach the model"
