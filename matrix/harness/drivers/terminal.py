@@ -20,6 +20,7 @@ KEYS = {
     "ctrl-c": "\x03",
     "ctrl-d": "\x04",
 }
+_END_KEY = b"\x1b[F"
 _COMPOSER = re.compile(r"^[›▌]|send a message", re.MULTILINE)  # noqa: RUF001
 # Newer releases draw the composer first, and the model or the room in its context only once they are ready.
 _SESSION = re.compile(r"model: +\S|\S · [/~]|context left|⏎ send|Enter to send")
@@ -102,7 +103,8 @@ class Terminal:
         self.run.process.write(f"\x1b[200~{text}\x1b[201~".encode())
         # A hint that the prompt replaces can hold the same words, and then only idleness shows that it was taken.
         self._cell.wait_until_idle(lambda: self.text.count(start) > shown_before, "the prompt to be shown")
-        self.run.process.write(b"\r")
+        # The first releases look for a slash command only after a key, and would send a pasted one to the model.
+        self.run.process.write(_END_KEY + b"\r" if text.startswith("/") else b"\r")
         return self
 
     def press(self, *keys: str) -> Self:
