@@ -6,9 +6,12 @@ from matrix import Codex, Model, control, probe, unsupported
     setup="signed-in",
     only_in=["signed-in"],
     upstream=["openai/codex#43353"],
-    symptoms=["failed to connect to websocket: HTTP error: 426 Upgrade Required"],
-    fails_on="0.165.0",
-    passes_on="0.166.0",
+    symptoms=[
+        "failed to connect to websocket: HTTP error: 426 Upgrade Required",
+        "failed to connect to Responses WebSocket",
+    ],
+    fails_on="0.153.4",
+    explained={"0.166.0": "The line is reworded and no longer names the 426, but it is still logged as an ERROR."},
 )
 def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> None:
     """When the server answers a WebSocket with HTTP 426, the turn goes on over HTTP and no ERROR is logged about it."""
@@ -16,14 +19,27 @@ def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> Non
     run = codex.exec("hello")
     if not any("upgrade" in exchange.headers for exchange in model.exchanges):
         unsupported("it does not try a WebSocket")
-    logged = any("ERROR" in line and "websocket" in line.lower() for line in run.stderr.splitlines())
+    errors = [line.partition("ERROR ")[2] for line in run.stderr.splitlines()]
+    logged = sorted({error.partition(", url:")[0] for error in errors if "websocket" in error.lower()})
     assert not logged, "an ERROR about the WebSocket was logged, though the turn succeeded"
 
 
-@probe(kind="bug", only_in=["custom"], fails_on="0.144.6", passes_on="0.145.0")
-def test_provider_receives_reasoning_effort(codex: Codex, model: Model) -> None:
-    """`model_reasoning_effort` reaches the request for a model that Codex does not know."""
+@probe(
+    kind="bug",
+    only_in=["custom"],
+    upstream=["zhukunpenglinyutong/jetbrains-cc-gui#1377"],
+    workaround="Set `model_supports_reasoning_summaries = true`.",
+    fails_on="0.144.6",
+    passes_on="0.145.0",
+)
+def test_provider_receives_reasoning_effort(codex: Codex, model: Model, workaround: bool) -> None:
+    """`model_reasoning_effort` reaches the request for a model that Codex does not know.
+
+    The releases that fail do so by design: they take an unknown model for one that cannot reason.
+    """
     codex.require("config:model_reasoning_effort")
+    if workaround:
+        codex.configure(model_supports_reasoning_summaries=True)
 
     def effort_sent_for(name: str) -> str | None:
         codex.exec("--model", name, "hello")
