@@ -1,4 +1,6 @@
-from matrix import Account, Codex, Model, Request, control, probe, reply, unsupported
+import json
+
+from matrix import Account, Codex, Model, Request, control, observe, probe, reply, unsupported
 
 
 def require_local_refresh(codex: Codex) -> None:
@@ -16,6 +18,10 @@ def require_local_refresh(codex: Codex) -> None:
     fails_on="0.156.0",
     passes_on="0.155.1",
     slow=True,
+    explained={
+        "0.156.0": "Codex now asks `accounts/check` for the list as it starts. The verdict is the same with "
+        "`guardian_reuse_parent_compaction`, `realtime_conversation` and `worktrees` off."
+    },
 )
 def test_auth_tolerates_duplicate_account(codex: Codex, account: Account) -> None:
     """The terminal interface starts when the account service lists the user's account twice.
@@ -32,10 +38,39 @@ def test_auth_tolerates_duplicate_account(codex: Codex, account: Account) -> Non
 
 
 @probe(
+    kind="change",
+    setup="signed-in",
+    only_in=["signed-in"],
+    upstream=["openai/codex#47374", "ndycode/codex-multi-auth#700"],
+    symptoms=["selected workspace missing from routing discovery"],
+    fails_on="0.156.0",
+    passes_on="0.155.1",
+    slow=True,
+    explained={
+        "0.156.0": "Codex now asks `accounts/check` for the list as it starts. The verdict is the same with "
+        "`guardian_reuse_parent_compaction`, `realtime_conversation` and `worktrees` off."
+    },
+)
+def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None:
+    """The terminal interface starts when the tokens are good, but the account service lists only another workspace.
+
+    Releases that never ask for the list pass too.
+    """
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    codex.with_homes(home="/home/listed").tui().quit()
+    account.listed[0]["id"] = "another-workspace"
+    tui = codex.start_tui()
+    ready = tui.becomes_ready()
+    control(ready or "workspace missing" in tui.text, "any refusal is about the missing workspace")
+    assert ready, "it does not start: selected workspace missing from routing discovery"
+
+
+@probe(
     kind="bug",
     setup="signed-in",
     only_in=["signed-in"],
     upstream=["openai/codex#6498"],
+    symptoms=["Your access token could not be refreshed because your refresh token was already used"],
     fails_on="0.79.0",
     passes_on="0.80.0",
 )
@@ -61,9 +96,13 @@ def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account
     upstream=["openai/codex#10332"],
     symptoms=["Your access token could not be refreshed because your refresh token was already used"],
     fails_on="0.158.0",
+    explained={"0.80.0": "Both processes still redeem the token, but the one that is refused now completes its turn."},
 )
 def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
-    """Two Codex processes that find the same expired token redeem its refresh token once between them."""
+    """Two Codex processes that find the same expired token redeem its refresh token once between them.
+
+    The fake account holds back its answer until both are idle, so the two always overlap.
+    """
     require_local_refresh(codex)
     account.expire()
     codex.exec("hello")
@@ -71,8 +110,8 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
 
     account.expire()
     account.unhurried = True
-    for run in [codex.start_exec("one"), codex.start_exec("two")]:
-        run.wait()
+    runs = [codex.start_exec("one"), codex.start_exec("two")]
+    observe(turns_completed=sum(run.wait().exit_code == 0 for run in runs))
     redeemed_again = "refused" in account.refreshes
     control(account.refreshes.count("granted") > 1, "the token is refreshed")
     assert not redeemed_again, "both processes redeemed the same refresh token"
@@ -84,18 +123,18 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
     only_in=["signed-in"],
     upstream=["https://developers.openai.com/codex/auth"],
     passes_on="0.158.0",
-    mutation="The address for refreshing is one where nothing listens.",
+    mutation="auth.json says that another program manages the tokens.",
 )
 def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off: bool) -> None:
     """With an expired access token, Codex refreshes it, runs the turn and saves the new tokens."""
     require_local_refresh(codex)
     codex.exec("hello")
     account.expire()
-    expired = codex.home.read("auth.json")
+    expired = json.loads(codex.home.read("auth.json"))
     if guard_off:
-        codex.env["CODEX_REFRESH_TOKEN_URL_OVERRIDE"] = "http://127.0.0.1:1/"
+        codex.home.unrecorded.write("auth.json", json.dumps(expired | {"auth_mode": "chatgptAuthTokens"}))
     run = codex.try_exec("hello")
     assert account.refreshes == ["granted"], f"the refreshes were {account.refreshes}"
     assert run.exit_code == 0 and run.requests, f"the turn did not run: {run.error}"
-    saved = codex.home.read("auth.json") != expired
+    saved = json.loads(codex.home.read("auth.json"))["tokens"]["refresh_token"] != expired["tokens"]["refresh_token"]
     assert saved, "the new tokens were not saved"
