@@ -31,9 +31,16 @@ def check_resume_keeps_yolo(codex: Codex, model: Model, *, repeat_flag: bool) ->
     workaround="Pass `--yolo` to `codex resume` again.",
     fails_on="0.162.1",
     passes_on="0.163.0",
+    explained={
+        "0.163.0": "The verdict is the same with `api_key_cyber_access_programs`, `cli_daybreak` and "
+        "`code_mode_interrupt` off."
+    },
 )
 def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> None:
-    """After `codex --yolo`, quitting and `codex resume ID`, a command can still write outside the workspace."""
+    """After `codex --yolo`, quitting and `codex resume ID`, a command can still write outside the workspace.
+
+    The report is of the same symptom in the desktop app and in app-server.
+    """
     check_resume_keeps_yolo(codex, model, repeat_flag=workaround)
 
 
@@ -44,6 +51,10 @@ def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> 
     workaround="Pass `--yolo` to `codex resume` again.",
     fails_on="0.162.1",
     passes_on="0.163.0",
+    explained={
+        "0.163.0": "The verdict is the same with `api_key_cyber_access_programs`, `cli_daybreak` and "
+        "`code_mode_interrupt` off."
+    },
 )
 def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workaround: bool) -> None:
     """With no daemon, a session that began under `--yolo` can still write outside the workspace once resumed."""
@@ -52,7 +63,14 @@ def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workar
     check_resume_keeps_yolo(codex, model, repeat_flag=workaround)
 
 
-@probe(kind="bug", setup="signed-in", upstream=["openai/codex#19256"], fails_on="0.124.0", passes_on="0.125.0")
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#19196", "openai/codex#19346"],
+    fails_on="0.124.0",
+    passes_on="0.125.0",
+    explained={"0.124.0": "The verdict is the same with `codex_hooks` and `guardian_approval` off."},
+)
 def test_tui_permissions_switch_applies(codex: Codex, model: Model) -> None:
     """Choosing Full Access in `/permissions` lets the next turn's command write outside the workspace."""
     tui = codex.tui()

@@ -27,13 +27,14 @@ def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
     kind="bug", setup="signed-in", upstream=["openai/codex#14547"], fails_on="0.148.0", passes_on="0.149.0", slow=True
 )
 def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
-    """Ctrl-C at the question about a new repository ends Codex."""
+    """Ctrl-C at the question about a new repository ends Codex, and does not start a session."""
     codex.shell("git init -q")
     tui = codex.start_tui()
     control(not tui.becomes_ready() and tui.dialog and codex.project.path in tui.text, "it asks about the folder")
     tui.press("ctrl-c")
     exited = codex.eventually(lambda: tui.run.exit_code is not None, "Codex to exit")
-    assert exited, "Codex kept running after Ctrl-C at the trust prompt"
+    control(exited or tui.becomes_ready(), "it exits, or goes on to take a prompt")
+    assert exited, "Ctrl-C at the trust prompt started a session"
 
 
 @probe(
@@ -53,7 +54,19 @@ def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
     assert ready, f"it did not start: {tui.gist[-1] if tui.gist else 'the screen stayed blank'}"
 
 
-@probe(kind="bug", setup="signed-in", upstream=["openai/codex#43295"], fails_on="0.143.0", passes_on="0.142.5")
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#43295"],
+    fails_on="0.143.0",
+    passes_on="0.142.5",
+    explained={
+        "0.87.0": "The edited file is now sent, and the old one stays in the history.",
+        "0.105.0": "The edit is no longer sent. The verdict is the same with `sqlite` off.",
+        "0.143.0": "The edited file is sent again, with a line saying that it replaces the old one, which stays in "
+        "the history. The verdict is the same with `remote_plugin` off.",
+    },
+)
 def test_tui_resume_agents_md_not_duplicated(codex: Codex, model: Model) -> None:
     """After an edit to AGENTS.md, `codex resume` does not send the file twice.
 

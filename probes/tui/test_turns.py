@@ -13,7 +13,8 @@ from matrix import Codex, Model, Recorders, control, observe, probe, reply, unsu
 def test_tui_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> None:
     """The terminal interface starts, sends a prompt, shows the reply and quits."""
     if guard_off:
-        blocker = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": "echo no >&2; exit 2"}]}]}
+        block = "cat >/dev/null; echo no >&2; exit 2"  # Codex can ignore a hook that exits before reading its input
+        blocker = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": block}]}]}
         codex.home.write("hooks.json", json.dumps({"hooks": blocker}))
     model.script(reply.say("The harbour is calm."))
     tui = codex.tui(*(["--dangerously-bypass-hook-trust"] if guard_off else []))
@@ -24,7 +25,14 @@ def test_tui_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> No
     tui.quit()
 
 
-@probe(kind="bug", setup="signed-in", upstream=["openai/codex#43384"], fails_on="0.150.0", passes_on="0.149.1")
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#43384"],
+    fails_on="0.150.0",
+    passes_on="0.149.1",
+    explained={"0.150.0": "A hidden request asks the model for the session's title, and fires `notify` too."},
+)
 def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders) -> None:
     """In the terminal interface, `notify` fires once for one turn."""
     notifier = record.command("notifier")
@@ -34,7 +42,7 @@ def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders)
     codex.eventually(lambda: len(notifier.seen) > 1, "a second notification")
     control(any("The harbour is calm." in line for line in notifier.seen), "the turn's own notification arrives")
     notifications = len(notifier.seen)
-    observe(notifications=notifications)
+    observe(notifications=notifications, for_a_title=sum("task title" in line for line in notifier.seen))
     assert notifications == 1, f"one turn fired `notify` {notifications} times"
 
 
@@ -45,6 +53,7 @@ def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders)
     workaround="Set `features.daemon_auto_start = false`.",
     fails_on="0.157.0",
     passes_on="0.156.1",
+    explained={"0.157.0": "`daemon_auto_start` is now on by default. With it off, the probe passes."},
 )
 def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround: bool) -> None:
     """The commands of a second terminal see that terminal's environment, and not the first one's."""
