@@ -56,6 +56,7 @@ class CellSandbox:
         self._deadline = time.monotonic() + seconds
         self._next_port = _FIRST_PORT
         self._closing = False
+        self._holding_back: set[int] = set()
         self._calling = threading.Lock()
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -161,16 +162,28 @@ class CellSandbox:
         return True
 
     def wait_until_idle(self, done: Callable[[], object], what: str) -> bool:
-        """Whether `done` came true before the cell fell quiet. Being starved of CPU is not quiet."""
+        """Whether `done` came true before the cell fell quiet. Starved of CPU, or waiting for us, it is not."""
+        return self._wait_until_quiet(done, what, lambda: bool(self._holding_back) or self.call("busy"))
+
+    def settle(self) -> None:
+        self.wait_until_idle(lambda: False, "the cell to fall idle")
+
+    def hold_back(self, seconds: float = 0) -> None:
+        """For a fake: delay an answer until the cell has nothing else to do, and `seconds` longer."""
+        self._holding_back.add(threading.get_ident())
+        try:
+            self._wait_until_quiet(lambda: False, "the cell to fall idle", lambda: self.call("busy"))
+            time.sleep(seconds)
+        finally:
+            self._holding_back.discard(threading.get_ident())
+
+    def _wait_until_quiet(self, done: Callable[[], object], what: str, busy: Callable[[], bool]) -> bool:
         quiet = 0
         while quiet < _IDLE_SAMPLES:
             if self.wait(done, what, _IDLE_INTERVAL):
                 return True
-            quiet = 0 if self.call("busy") else quiet + 1
+            quiet = 0 if busy() else quiet + 1
         return False
-
-    def settle(self) -> None:
-        self.wait_until_idle(lambda: False, "the cell to fall idle")
 
     def close(self) -> None:
         self._closing = True

@@ -75,8 +75,9 @@ def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:
         model.script(reply.items(call, input_tokens=93_000))
         requests = codex.exec("go").requests
         control(len(requests) > 1, "the turn goes on after 93,000 tokens")
-        # Compacting sends a prompt of its own, in place of the tool's result.
-        return bool(requests[1].input[-1]["type"] != "function_call_output")
+        # Compacting has a route of its own, or sends something after the tool's result.
+        second = requests[1]
+        return second.exchange.route.endswith("/compact") or second.input[-1]["type"] != "function_call_output"
 
     control(compacts(50_000), "93,000 tokens are compacted under a limit of 50,000")
 

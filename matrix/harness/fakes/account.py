@@ -99,7 +99,7 @@ class Account:
 
     def _refresh(self, exchange: Exchange) -> Answer:
         if self.unhurried:
-            self._cell.settle()
+            self._cell.hold_back()
         with self._cell.changed:
             granted = json.loads(exchange.body).get("refresh_token") == self._refresh_token
             self.refreshes.append("granted" if granted else "refused")

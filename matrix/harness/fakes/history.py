@@ -1,4 +1,4 @@
-"""What a WebSocket's requests leave out, because the server is to remember it."""
+"""What requests leave out over a WebSocket, and in the first releases, because the server is to remember it."""
 
 from typing import Any
 

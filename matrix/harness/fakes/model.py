@@ -79,7 +79,7 @@ class Model:
             return NOT_FOUND
         response = self._respond(exchange)
         if self.unhurried:
-            self._cell.settle()
+            self._cell.hold_back()
         return encode(with_deltas(response) if self.streams_text else response, over_websocket=over_websocket)
 
     def _respond(self, exchange: Exchange) -> Response:
@@ -98,7 +98,7 @@ class Model:
                 self.requests.append(request)
                 response = self._reply_to(request)
             request.finished = not response.stall and not response.calls_a_tool
-            if exchange.method == WEBSOCKET_MESSAGE:
+            if exchange.method == WEBSOCKET_MESSAGE or body.get("store"):
                 self._history.remember(body, response)
             self._cell.announce()
             return response
