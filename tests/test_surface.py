@@ -17,7 +17,7 @@ from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.codec import decode, encode
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import ABSENT, KINDS, Facts, Reading, SurfaceFile
+from matrix.results.items import ABSENT, DETAIL_KINDS, KINDS, SCENARIOS, Facts, Reading, SurfaceFile
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.update import MAX_ATTEMPTS, failed_reading
@@ -92,7 +92,7 @@ def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, regist
     registry.publish_script("0.1.0", "true")
     for _ in range(MAX_ATTEMPTS):
         assert "surface (tools)" in cli("sweep", "--results=results", "--version=0.1.0", status=3).stderr
-    assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) == set(KINDS) - {"file"}
+    assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) >= set(KINDS) - {"file"}
     assert cli.json("sweep", "--results=results", "--dry-run")["releases"] == []
 
 
@@ -106,7 +106,9 @@ def test_a_failed_reading_replaces_nothing(tmp_path):
 
 
 def test_each_kind_has_exactly_one_reader():
-    assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(KINDS)
+    assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(
+        [*KINDS, *DETAIL_KINDS, *(f"@{scenario}" for scenario in SCENARIOS)]
+    )
 
 
 def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):

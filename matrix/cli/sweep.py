@@ -97,7 +97,7 @@ def _run(sweep: Sweep, planned: Sequence[Work], progress: Progress) -> bool:
         return True
     cells = sum(work.cells for work in planned)
     note(f"Sweeping {counted(cells, 'cell')} on {counted(len(planned), 'release')}, newest first")
-    tasks = sum(len(work.probes) + len(work.readers) for work in planned)
+    tasks = sum(work.tasks for work in planned)
     with progress.bar("Sweeping", tasks) as advance:
         shown = SweepProgress(tasks, len(planned), advance)
         return sweep.run(planned, shown.on_task, shown.on_release)

@@ -9,7 +9,7 @@ from matrix.harness.drivers.config_file import merge_config
 from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
-from matrix.harness.tasks import MountedBuild, PlannedTask, ProbeTask, ScriptTask, StartTask
+from matrix.harness.tasks import MountedBuild, PlannedTask, ProbeTask, ReadingTask, ScriptTask, StartTask
 from matrix.harness.verdict import Unsupported
 from matrix.results.model import Setup
 from matrix.sandbox import interpreter
@@ -37,7 +37,7 @@ class Scene:
     @staticmethod
     def of(cell: CellSandbox, planned: PlannedTask) -> "Scene":
         task = planned.task
-        setup = (task.setup if isinstance(task, ProbeTask | ScriptTask) else None) or Setup.CUSTOM
+        setup = (task.setup if isinstance(task, ProbeTask | ScriptTask | ReadingTask) else None) or Setup.CUSTOM
         model = Model(cell)
         launcher = Launcher(cell, model, planned.build, CODEX_MOUNT)
         codex = Codex(cell, model, launcher, setup)

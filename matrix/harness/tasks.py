@@ -1,7 +1,7 @@
 """What crosses the wall of the run's sandbox: a plan of tasks goes in, and an outcome for each comes out."""
 
 from enum import StrEnum
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
 
@@ -54,10 +54,15 @@ class ProbeResult(Struct, frozen=True, tag=True):
 
 
 class ReadingTask(Struct, frozen=True, tag=True):
-    """Have one reader ask a release what it offers. `spellings` are other releases' commands and flags."""
+    """Have one reader ask a release what it offers.
+
+    `spellings` are other releases' commands, flags and settings, and `manifest` is this one's package.json.
+    """
 
     reader: str
     spellings: tuple[str, ...] = ()
+    setup: Setup = Setup.CUSTOM
+    manifest: str = ""
 
 
 class ReadingResult(Struct, frozen=True, tag=True):
@@ -65,6 +70,28 @@ class ReadingResult(Struct, frozen=True, tag=True):
 
     items: dict[ItemName, Facts] = {}
     unknown: tuple[Line, ...] = ()
+
+
+class ConfigTask(Struct, frozen=True, tag=True):
+    """Load a user's config.toml, given as its bytes."""
+
+    content: bytes
+
+
+class SettingVerdict(Struct, frozen=True):
+    """What a release does with one setting. `message` is Codex's own, with no value that could be a secret."""
+
+    key: str
+    status: Literal["accepted", "warned", "ignored", "refused", "not judged"]
+    message: str = ""
+
+
+class ConfigResult(Struct, frozen=True, tag=True):
+    """`message` is about the file as a whole. With no `status`, the release could not be asked."""
+
+    status: Literal["accepted", "warned", "rejected"] | None
+    message: str = ""
+    settings: list[SettingVerdict] = []
 
 
 class ScriptTask(Struct, frozen=True, tag=True):
@@ -128,8 +155,8 @@ class Failure(Struct, frozen=True, tag=True):
     message: Line
 
 
-Task = ProbeTask | ReadingTask | ScriptTask | StartTask | IsolationTask
-Result = ProbeResult | ReadingResult | ScriptResult | StartResult | IsolationResult | Failure
+Task = ProbeTask | ReadingTask | ConfigTask | ScriptTask | StartTask | IsolationTask
+Result = ProbeResult | ReadingResult | ConfigResult | ScriptResult | StartResult | IsolationResult | Failure
 
 
 class PlannedTask(Struct, frozen=True):

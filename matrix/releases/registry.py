@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -27,12 +27,15 @@ _MAX_DOCUMENT_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Release:
+    """A published version. `manifest` is its package.json as the registry has it, if the registry was asked."""
+
     version: Version
     date: str | None
     tarball: str = ""
     integrity: str = ""
     unavailable: str | None = None
     deprecated: str | None = None
+    manifest: bytes = field(default=b"", compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -140,7 +143,8 @@ def _describe(version: Version, document: _Document, platform: Platform) -> Rele
     hashes = [entry for entry in manifest.dist.integrity.split() if entry.startswith("sha512-")]
     if not hashes or not manifest.dist.tarball.startswith(("http://", "https://")):
         return Release(version, date, unavailable="the registry gives no tarball with a sha512 for it")
-    return Release(version, date, manifest.dist.tarball, hashes[0], deprecated=deprecated)
+    published = bytes(document.versions[version.name])
+    return Release(version, date, manifest.dist.tarball, hashes[0], deprecated=deprecated, manifest=published)
 
 
 def _date(stamp: object) -> str | None:

@@ -7,7 +7,7 @@ import msgspec
 
 from matrix.errors import FaultError
 from matrix.results import schema_1
-from matrix.results.items import KINDS, Reading, SurfaceFile, kind_of
+from matrix.results.items import ALL_KINDS, Reading, SurfaceFile, kind_of
 from matrix.results.model import PROBE_KINDS, SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults
 
 T = TypeVar("T")
@@ -101,7 +101,7 @@ def _unknown_kinds(record: msgspec.Struct) -> list[str]:
         case ProbeInfo() if record.kind not in PROBE_KINDS:
             return [record.kind]
         case Reading():
-            return sorted(set(record.kinds).difference(KINDS))
+            return [kind for kind in record.kinds if kind not in ALL_KINDS and not kind.startswith("@")]
         case SurfaceFile() | schema_1.SurfaceFile():
-            return sorted(set(map(kind_of, record.items)).difference(KINDS))
+            return sorted(set(map(kind_of, record.items)).difference(ALL_KINDS))
     return []

@@ -7,6 +7,21 @@ import msgspec
 from matrix.results.model import Line, Record, Retry, Stamp
 
 KINDS = ("command", "flag", "method", "notification", "field", "feature", "config", "tool", "file")
+# These are compared and can be needed, but are too many to list on a page.
+DETAIL_KINDS = ("schema", "setting")
+# What a recording shows. Its items end in ` @SCENARIO`, as in `event:turn.completed usage @exec`.
+RECORDED_KINDS = (
+    *("endpoint", "header", "request", "offered", "parameter", "context"),
+    *("event", "output", "exit", "warning", "variable", "effect"),
+    *("call", "reply", "message", "rollout", "home", "database"),
+    *("hook", "notify", "mcp", "manifest", "size"),
+)
+SCENARIOS = (
+    *("exec", "exec-default-model", "exec-signed-in", "failures", "compaction", "project"),
+    *("app-server", "app-server-calls", "terminal", "package"),
+)
+ALL_KINDS = (*KINDS, *DETAIL_KINDS, *RECORDED_KINDS)
+_SCENARIO_MARK = " @"
 
 # Codex takes these, or once did, and no release's help has listed them.
 HIDDEN_ALIASES = (
@@ -23,7 +38,8 @@ ItemName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*:", max_length=300
 class Facts(Record, frozen=True, kw_only=True):
     """What is known of one item on one release.
 
-    `hidden` and `rejected` are for what `--help` does not list, and was tried.
+    `hidden` and `rejected` are for what `--help` does not list, and was tried. `types` are JSON's. `flow` says
+    whether a client sends a field, receives it or both, and `note` is what Codex said about the item.
     """
 
     hidden: bool = False
@@ -33,6 +49,11 @@ class Facts(Record, frozen=True, kw_only=True):
     values: tuple[str, ...] = ()
     stage: str | None = None
     default: bool | None = None
+    default_value: str | None = None
+    types: tuple[str, ...] = ()
+    flow: str | None = None
+    size: int | None = None
+    note: str | None = None
 
     @property
     def usable(self) -> bool:
@@ -44,6 +65,10 @@ class Facts(Record, frozen=True, kw_only=True):
             marks.append(self.stage)
         if self.default is not None:
             marks.append("on by default" if self.default else "off by default")
+        if self.types:
+            marks.append(" or ".join(self.types))
+        if self.default_value:
+            marks.append(f"{self.default_value} by default")
         if self.values:
             marks.append(f"values: {', '.join(self.values)}")
         return "; ".join(marks)
@@ -55,6 +80,7 @@ ABSENT = Facts(rejected=True)
 class Reading(Record, frozen=True, kw_only=True):
     """One reader's visit to one release.
 
+    A recording's `kinds` are its scenario, as `@NAME`.
     `unknown` lists those of its `kinds`, or the single items, that the release could not be asked about. `basis` is
     empty if the reader has only ever failed.
     """
@@ -84,6 +110,22 @@ class SurfaceFile(Record, frozen=True, kw_only=True):
 
 def kind_of(item: str) -> str:
     return item.partition(":")[0]
+
+
+def scope_of(item: str) -> str:
+    """What a reader has to cover for this item to be known: its scenario, as `@NAME`, or else its kind."""
+    kind = kind_of(item)
+    return "@" + item.rpartition(_SCENARIO_MARK)[2] if kind in RECORDED_KINDS else kind
+
+
+def in_scenario(fact: str, scenario: str) -> str:
+    return f"{fact}{_SCENARIO_MARK}{scenario}"
+
+
+def split_scenario(item: str) -> tuple[str, str]:
+    """The item without its scenario, and that scenario. Only a recorded item has one."""
+    fact, mark, scenario = item.rpartition(_SCENARIO_MARK)
+    return (fact, scenario) if mark and kind_of(item) in RECORDED_KINDS else (item, "")
 
 
 def parent_of(item: str) -> list[str]:

@@ -9,8 +9,24 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from matrix.results.items import ABSENT, HIDDEN_ALIASES, KINDS, Facts, Reading, Span, SurfaceFile, kind_of, parent_of
+from matrix.results.items import (
+    ABSENT,
+    ALL_KINDS,
+    HIDDEN_ALIASES,
+    KINDS,
+    SCENARIOS,
+    Facts,
+    Reading,
+    Span,
+    SurfaceFile,
+    kind_of,
+    parent_of,
+    scope_of,
+    split_scenario,
+)
 from matrix.versions import Version
+
+_TRIED_KINDS = ("command", "flag", "setting")
 
 
 @dataclass
@@ -29,16 +45,16 @@ class Surfaces:
         if stray := ends - set(stored.releases):
             raise ValueError(f"a span ends at {min(stray)!r}, which is not among its releases")
         readings = {Version.parse(name): by_reader for name, by_reader in stored.releases.items()}
-        items = {item: spans for item, spans in stored.items.items() if kind_of(item) in KINDS}
+        items = {item: spans for item, spans in stored.items.items() if kind_of(item) in ALL_KINDS}
         return Surfaces(dict(sorted(readings.items())), items)
 
     def as_file(self) -> SurfaceFile:
         releases = {version.name: dict(sorted(by_reader.items())) for version, by_reader in self.readings.items()}
         return SurfaceFile(schema=2, releases=releases, items=dict(sorted(self.items.items())))
 
-    def kinds_read(self, version: Version) -> set[str]:
+    def kinds_read(self, version: Version) -> frozenset[str]:
         """The kinds that a reader has looked for on this release, whatever it found."""
-        return {kind for reading in self.readings.get(version, {}).values() for kind in reading.kinds}
+        return self._kinds_read.get(version, frozenset())
 
     def unknown(self, version: Version) -> frozenset[str]:
         """The kinds, and the single items, of which nothing is known on this release."""
@@ -51,7 +67,12 @@ class Surfaces:
         if found := self._stored(item, version):
             return replace(found, required=False) if found.required and self._is_alternative(item, version) else found
         unknown = self.unknown(version)
-        if kind_of(item) in unknown or item in unknown or self._needs_trying(item, version):
+        if (
+            scope_of(item) not in self.kinds_read(version)
+            or scope_of(item) in unknown
+            or item in unknown
+            or self._needs_trying(item, version)
+        ):
             return None
         # The schema does not link every method to its reply, and then says nothing of the reply's fields.
         if reply_owners := _reply_owners(item):
@@ -59,6 +80,15 @@ class Surfaces:
             if self._stored(method, version) and not self._stored(whole_reply, version):
                 return None
         return ABSENT
+
+    def unrecorded(self, version: Version) -> list[str]:
+        """The scenarios that have not run on this release."""
+        known = self.kinds_read(version) - self.unknown(version)
+        return [scenario for scenario in SCENARIOS if f"@{scenario}" not in known]
+
+    def listed(self) -> list[str]:
+        """The items of the kinds that a release declares, and that pages list."""
+        return [item for item in self.items if kind_of(item) in KINDS]
 
     def items_of(self, version: Version) -> dict[str, Facts]:
         if version not in self.readings:
@@ -78,7 +108,7 @@ class Surfaces:
         unknown = [self._unknown.get(version) for version in line]
         common = {index for index in range(len(line)) if index == 0 or unknown[index] != unknown[index - 1]}
         timelines = {}
-        for item in sorted(self.items, key=lambda item: (KINDS.index(kind_of(item)), item)):
+        for item in sorted(self.listed(), key=lambda item: (KINDS.index(kind_of(item)), item)):
             related = (item, *parent_of(item), *_reply_owners(item))
             spans = [span for name in related for span in self.items.get(name, ())]
             edges = common.union(*((position[span.first], position[span.last] + 1) for span in spans)) - {len(line)}
@@ -87,8 +117,8 @@ class Surfaces:
         return timelines
 
     def spellings(self) -> list[str]:
-        """Every command and flag ever seen. One that a release does not list is worth trying on it."""
-        return [item for item in self.items if item.startswith(("command:", "flag:"))]
+        """Every command, flag and setting ever seen. One that a release does not list is worth trying on it."""
+        return [item for item in self.items if kind_of(item) in _TRIED_KINDS]
 
     def untried(self) -> dict[Version, set[str]]:
         """For each release, the kinds with an item that has left the help and has not been tried there yet."""
@@ -100,18 +130,19 @@ class Surfaces:
             covered = {index for span in spans for index in range(position[span.first], position[span.last] + 1)}
             for index in set(range(min(covered), len(line))) - covered:
                 unknown = self.unknown(line[index])
-                if kind_of(item) not in unknown and item not in unknown and self._needs_trying(item, line[index]):
+                was_read = kind_of(item) in self.kinds_read(line[index]) - unknown
+                if was_read and item not in unknown and self._needs_trying(item, line[index]):
                     found[line[index]].add(kind_of(item))
         return dict(found)
 
     def record(self, version: Version, readings: Mapping[str, Reading], items: Mapping[str, Facts]) -> None:
         """Store some readers' readings. `items` take the place of the release's items of their kinds."""
         kinds = {kind for reading in readings.values() for kind in reading.kinds}
-        kept = {item: facts for item, facts in self.items_of(version).items() if kind_of(item) not in kinds}
+        kept = {item: facts for item, facts in self.items_of(version).items() if scope_of(item) not in kinds}
         offered = {**kept, **items}
         self.readings[version] = {**self.readings.get(version, {}), **readings}
         self.readings = dict(sorted(self.readings.items()))
-        for derived in ("_edges", "_unknown"):
+        for derived in ("_edges", "_unknown", "_kinds_read", "recorded"):
             vars(self).pop(derived, None)
 
         line = [known.name for known in self.readings]
@@ -122,10 +153,27 @@ class Surfaces:
                 self.items[item] = [Span(line[first], line[last], facts) for first, last, facts in new]
 
     @cached_property
+    def recorded(self) -> dict[str, list[str]]:
+        """For each recorded fact, its item in each scenario that has ever shown it."""
+        found = defaultdict(list)
+        for item in self.items:
+            fact, scenario = split_scenario(item)
+            if scenario:
+                found[fact].append(item)
+        return dict(found)
+
+    @cached_property
+    def _kinds_read(self) -> dict[Version, frozenset[str]]:
+        return {
+            version: frozenset(kind for reading in by_reader.values() for kind in reading.kinds)
+            for version, by_reader in self.readings.items()
+        }
+
+    @cached_property
     def _unknown(self) -> dict[Version, frozenset[str]]:
         return {
             version: (frozenset(KINDS) - self.kinds_read(version)).union(
-                name for reading in by_reader.values() for name in reading.unknown if kind_of(name) in KINDS
+                name for reading in by_reader.values() for name in reading.unknown
             )
             for version, by_reader in self.readings.items()
         }
@@ -146,12 +194,12 @@ class Surfaces:
 
     def _is_alternative(self, item: str, version: Version) -> bool:
         """Whether this field lies in one that can also be a word. Schema 1 stored such a field as required."""
-        outer = self._stored(parent_of(item)[0], version) if "." in item else None
+        outer = self._stored(parent_of(item)[0], version) if kind_of(item) == "field" and "." in item else None
         return bool(outer and outer.values)
 
     def _needs_trying(self, item: str, version: Version) -> bool:
-        """Whether this command or flag is a hidden alias or an older release had it, and its command is there."""
-        if kind_of(item) not in ("command", "flag"):
+        """Whether this item is a hidden alias or an older release had it, and any command that it is of is there."""
+        if kind_of(item) not in _TRIED_KINDS:
             return False
         spans = self.items.get(item, [])
         had_before = any(span.facts.usable and Version.parse(span.first) < version for span in spans)

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 from matrix.errors import FaultError, UsageError
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import kind_of
+from matrix.results.items import scope_of
 from matrix.results.matrix import Matrix
 from matrix.results.merge import ReadItems, merge_catalogues, merge_readings, merge_releases, retired, with_cells
 from matrix.results.model import ProbeInfo, ReleaseResults, stamp, stamp_after
@@ -119,7 +119,7 @@ class ResultsWriter:
 def _by_reader(surfaces: Surfaces, version: Version) -> dict[str, ReadItems]:
     items = surfaces.items_of(version)
     return {
-        reader: (reading, {item: facts for item, facts in items.items() if kind_of(item) in reading.kinds})
+        reader: (reading, {item: facts for item, facts in items.items() if scope_of(item) in reading.kinds})
         for reader, reading in surfaces.readings.get(version, {}).items()
     }
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from matrix.catalogue import Probe
-from matrix.harness.tasks import IsolationTask, ReadingTask, ScriptTask, StartTask, Variant
+from matrix.harness.tasks import ConfigTask, IsolationTask, ReadingTask, ScriptTask, StartTask, Variant
 from matrix.releases.supply import Build
 
 DEFAULT_SECONDS = 120.0
@@ -33,7 +33,7 @@ class ProbeJob:
 class TaskJob:
     """Any other task to run on one build. `files` maps names in a script's folder to the user's files."""
 
-    task: ReadingTask | ScriptTask | StartTask | IsolationTask
+    task: ReadingTask | ConfigTask | ScriptTask | StartTask | IsolationTask
     build: Build
     files: Mapping[str, Path] = field(default_factory=dict)
     slow: bool = False

@@ -1,5 +1,6 @@
 """Measure what the results lack for some releases, in a scratch copy that is then thrown away."""
 
+import contextlib
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,12 +28,26 @@ class FilledResults:
 
 
 def fill_gaps(
-    runner: Runner, matrix: Matrix, surfaces: Surfaces, typed: Sequence[str], patterns: Sequence[str], *, read: bool
+    runner: Runner,
+    matrix: Matrix,
+    surfaces: Surfaces,
+    typed: Sequence[str],
+    patterns: Sequence[str],
+    *,
+    read: bool,
+    tolerant: bool = False,
 ) -> FilledResults:
-    """Run the probes that match `patterns`, and if `read` the readers, where they have no fresh result."""
+    """Run the probes that match `patterns`, and if `read` the readers, where they have no fresh result.
+
+    A fault ends it, unless it is to be `tolerant`: what failed is then unknown.
+    """
     catalogue = load_catalogue()
     probes = choose_probes(catalogue, patterns) if patterns else []
     releases = {release.version: release for release in runner.supply.resolve(typed)}
+    if read:  # only the registry has a release's manifest
+        with contextlib.suppress(FaultError):
+            listed = runner.supply.registry.listing.releases
+            releases = {version: listed.get(version, release) for version, release in releases.items()}
     planned = plan(matrix, surfaces if read else None, releases.values(), probes)
     if not planned:
         return FilledResults(matrix, surfaces, list(releases))
@@ -45,6 +60,11 @@ def fill_gaps(
         # With no neighbours to fetch, a verdict that differs from theirs is confirmed on this side alone.
         sweep = Sweep(runner, writer, releases)
         sweep.run(planned)
-    if sweep.tally.faults:
+        if read:  # one release can reveal what the other was not tried with
+            untried = [releases[version] for version in writer.surfaces.untried() if version in releases]
+            sweep.run(plan(writer.matrix, writer.surfaces, untried, []))
+    for fault in sweep.tally.faults if tolerant else ():
+        runner.supply.note(f"Not measured: {fault}")
+    if sweep.tally.faults and not tolerant:
         raise FaultError(f"The measurement failed: {'; '.join(sweep.tally.faults)}")
     return FilledResults(writer.matrix, writer.surfaces, list(releases))

@@ -24,6 +24,10 @@ class Work:
     readers: list[str] = field(default_factory=list)
 
     @property
+    def tasks(self) -> int:
+        return len(self.probes) + sum(all_readers()[name].runs for name in self.readers)
+
+    @property
     def cells(self) -> int:
         """Its size. The readers together count as one cell."""
         return len(self.probes) + bool(self.readers)

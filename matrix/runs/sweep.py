@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from matrix import paths
 from matrix.errors import FaultError
 from matrix.harness.readers import all_readers
-from matrix.harness.tasks import Failure, Outcome, ReadingResult, ReadingTask
+from matrix.harness.tasks import Failure, ReadingResult
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.folder import ResultsFolder
@@ -22,8 +22,9 @@ from matrix.results.update import failed_reading
 from matrix.results.writer import ResultsWriter
 from matrix.runs.confirm import Confirmer, as_cell
 from matrix.runs.environment import environment
-from matrix.runs.jobs import Job, TaskJob
+from matrix.runs.jobs import Job
 from matrix.runs.plan import Work
+from matrix.runs.readings import reading_jobs, results_by_reader
 from matrix.runs.runner import ReleaseRun, Runner
 from matrix.versions import Version
 
@@ -66,7 +67,7 @@ class Sweep:
 
         def jobs_for(release: Release, build: Build) -> list[Job]:
             work = due[release.version]
-            readings = [TaskJob(ReadingTask(reader, spellings), build) for reader in work.readers]
+            readings = reading_jobs(work.readers, release, build, spellings)
             return [*readings, *(self.runner.job(probe, build) for probe in work.probes)]
 
         # Confirming one release overlaps with probing the next.
@@ -133,7 +134,7 @@ class Sweep:
 
     def _count(self, run: ReleaseRun) -> None:
         self.tally.releases.add(run.release.version)
-        self.tally.cells += len(run.probe_outcomes()) + bool(_reading_outcomes(run))
+        self.tally.cells += len(run.probe_outcomes()) + (len(run.outcomes) > len(run.probe_outcomes()))
         for outcome in run.outcomes.values():
             self.tally.cpu_seconds += outcome.cpu_seconds
             self.tally.worker_bytes = max(self.tally.worker_bytes, outcome.worker_bytes)
@@ -151,17 +152,18 @@ class Sweep:
         )
 
     def _record_readings(self, run: ReleaseRun) -> None:
-        read = {name: self._reading(run.release, name, outcome) for name, outcome in _reading_outcomes(run).items()}
+        read = {
+            name: self._reading(run.release, name, result) for name, result in results_by_reader(run.outcomes).items()
+        }
         if read:
             self.writer.record_readings(run.release.version, read)
         for name, (reading, _) in read.items():
             if reading.retry and not run.start_failure:
                 self.tally.faults.append(f"{run.release.version} surface ({name}): {reading.retry.message}")
 
-    def _reading(self, release: Release, name: str, outcome: Outcome) -> ReadItems:
+    def _reading(self, release: Release, name: str, result: ReadingResult | Failure) -> ReadItems:
         reader, stamp = all_readers()[name], self.writer.stamp
         basis = reader.basis(release.integrity)
-        result = outcome.expect(ReadingResult)
         if isinstance(result, Failure):
             last = self.writer.surfaces.readings.get(release.version, {}).get(name)
             return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
@@ -173,11 +175,3 @@ class Sweep:
         with contextlib.suppress(FaultError):
             known.update(ResultsFolder(paths.DATA).surfaces().spellings())
         return tuple(sorted(known))
-
-
-def _reading_outcomes(run: ReleaseRun) -> dict[str, Outcome]:
-    return {
-        job.task.reader: outcome
-        for job, outcome in run.outcomes.items()
-        if isinstance(job, TaskJob) and isinstance(job.task, ReadingTask)
-    }

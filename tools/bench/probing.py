@@ -13,12 +13,16 @@ from matrix.harness.readers import all_readers
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
 from matrix.report.progress import Progress
-from matrix.results.folder import ResultsFolder
+from matrix.results.folder import SURFACE_FILE, ResultsFolder
+from matrix.results.items import SCENARIOS
+from matrix.results.writer import ResultsWriter
 from matrix.runs.jobs import Options, ProbeJob, TaskJob, cores
 from matrix.runs.launch import launch
+from matrix.runs.plan import Work
 from matrix.runs.probing import probe_releases
 from matrix.runs.runner import Runner
-from tools.bench.timing import MATRIX, Figure, median, timed
+from matrix.runs.sweep import Sweep
+from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
 _CELLS = 100
@@ -77,14 +81,34 @@ def overhead(scratch: Path) -> Iterator[Figure]:
 def surface(_: Path) -> Iterator[Figure]:
     supply = Supply(Progress(plain=True))
     spellings = tuple(ResultsFolder(paths.DATA).surfaces().spellings())
+    readers = [name for name in all_readers() if name not in (*SCENARIOS, "config")]
     with contextlib.ExitStack() as leases:
         builds = [leases.enter_context(supply.hold(release)) for release in supply.resolve([ERAS])]
-        jobs = [TaskJob(ReadingTask(reader, spellings), build) for build in builds for reader in all_readers()]
+        jobs = [TaskJob(ReadingTask(reader, spellings), build) for build in builds for reader in readers]
         started = time.perf_counter()
         cpu_seconds = sum(outcome.cpu_seconds for _, outcome in launch(jobs, Options()))
         seconds = time.perf_counter() - started
     yield Figure(
         "surface, a release of ten", seconds / len(builds), "s", "the floor", cpu_seconds / cores() / len(builds)
+    )
+
+
+def recording(scratch: Path) -> Iterator[Figure]:
+    """Ten releases across the eras share few facts, so they are the worst case for size and for `diff`."""
+    supply, folder = Supply(Progress(plain=True)), ResultsFolder(scratch)
+    listed = supply.registry.listing.releases
+    readers = [name for name in all_readers() if name in (*SCENARIOS, "config")]
+    with Runner(supply, Options()) as runner:
+        sweep = Sweep(runner, ResultsWriter(folder), listed)
+        sweep.run([Work(listed[release.version], [], readers) for release in supply.resolve([ERAS])])
+    yield Figure("Codex's CPU in recording a release, of ten", sweep.tally.cpu_seconds / len(sweep.tally.releases), "s")
+    yield Figure("their stored facts", (scratch / SURFACE_FILE).stat().st_size / 1e6, "MB")
+    yield Figure(
+        "diff of the last two",
+        median([*MATRIX, "diff", "0.158.0", "0.177.3", "--results", scratch]),
+        "s",
+        "starting Python",
+        bare_python(),
     )
 
 

@@ -9,11 +9,10 @@ import tomli_w
 
 from matrix.harness.drivers.help_text import Feature, Help, parse_features, parse_help
 from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, Launcher
-from matrix.harness.drivers.protocol_schema import protocol_items
+from matrix.harness.drivers.protocol_schema import Schema, protocol_items
 from matrix.harness.drivers.run import Run
 from matrix.harness.tasks import MountedBuild
 from matrix.harness.verdict import ControlFailed, Unsupported
-from matrix.results.items import Facts
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
 
@@ -64,11 +63,11 @@ class Abilities:
     def features(self) -> dict[str, Feature]:
         return parse_features(self._output("features", "list") or "") if self.help("features", "list") else {}
 
-    def protocol(self, *flags: str) -> dict[str, Facts]:
-        """The items of app-server's schema."""
+    def schema(self, *flags: str) -> Schema:
+        """app-server's JSON Schema."""
         out = self._home / "schema"
         self._run("app-server", "generate-json-schema", "--out", out.path, *flags).check()
-        return protocol_items(json.loads(out.read("codex_app_server_protocol.schemas.json")))
+        return dict(json.loads(out.read("codex_app_server_protocol.schemas.json")))
 
     def knows_key(self, key: str) -> bool:
         """Codex ignores an unknown key, but objects to a value of the wrong type under one that it knows."""
@@ -112,7 +111,7 @@ class Abilities:
         if not page:
             raise ControlFailed(f"cannot ask about `{item}`: this app-server has no schema")
         flags = ["--experimental"] if "--experimental" in page.flags else []
-        if item not in self._remembered("protocol", lambda: frozenset(self.protocol(*flags))):
+        if item not in self._remembered("protocol", lambda: frozenset(protocol_items(self.schema(*flags)))):
             raise Unsupported(f"app-server's schema has no {item.replace(':', ' `', 1)}`", item)
 
     def _output(self, *arguments: str) -> str | None:

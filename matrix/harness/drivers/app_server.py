@@ -81,6 +81,17 @@ class AppServer:
         journal.note(f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}")
         return came
 
+    def call(self, method: str, **envelope: Any) -> Message | None:
+        """The whole answer to a call, whatever it is, or None if the server falls idle. `params=` may be left out."""
+        number = next(self._ids)
+        self._send({"id": number, "method": method, **envelope})
+
+        def answer() -> Message | None:
+            return next((message for message in reversed(self.messages) if _answers(message, number)), None)
+
+        arrives(self._cell, lambda: answer() or self._has_exited(), f"an answer to {method}", self._slowest)
+        return answer()
+
     def start_thread(self, **params: Any) -> "Thread":
         __tracebackhide__ = True
         return Thread(self, self.request("thread/start", **{"cwd": self._cwd, **params}))

@@ -33,7 +33,8 @@ class Skills:
                 raise Unsupported("it has no skills: no such feature, and no `skills/list`") from None
             server.stop()
 
-    def text(self, name: str) -> str:
+    @staticmethod
+    def text(name: str) -> str:
         return f"---\nname: {name}\ndescription: A skill that a probe planted.\n---\n\nSay hello.\n"
 
     def plant(self, folder: Folder, name: str) -> None:

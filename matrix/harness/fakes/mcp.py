@@ -2,7 +2,6 @@
 
 import json
 import socket
-import time
 from collections.abc import Sequence
 from http import HTTPStatus
 from typing import Any
@@ -39,6 +38,7 @@ class McpServer:
         self.spawns = 0
         self.calls: list[str] = []
         self.methods: list[str] = []
+        self.received: list[Json] = []
         self.alive: list[str] = []
         self.exchanges: list[Exchange] = []
         self._cell = cell
@@ -93,6 +93,7 @@ class McpServer:
         """The answer to a request. None for any other message."""
         method, params = message.get("method"), message.get("params") or {}
         self.methods.append(str(method))
+        self.received.append(message)
         if not (method and "id" in message):
             return None
         result = self._result(method, params)
@@ -105,8 +106,7 @@ class McpServer:
                 if self.startup_seconds:
                     # Counted from when Codex has nothing else to do, so that load cannot hide the delay.
                     self._cell.note(f"MCP server {self.name} takes {self.startup_seconds:g} s to start")
-                    self._cell.settle()
-                    time.sleep(self.startup_seconds)
+                    self._cell.hold_back(self.startup_seconds)
                 return {
                     "protocolVersion": params["protocolVersion"],
                     "capabilities": {"tools": {"listChanged": True}},

@@ -7,23 +7,27 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from matrix.harness import readers
+from matrix.harness.config_check import check_config
 from matrix.harness.isolation import look_for_canaries
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
+from matrix.harness.readers import all_readers
 from matrix.harness.scene import Scene, open_cell
 from matrix.harness.script import run_script
 from matrix.harness.start import check_start
 from matrix.harness.tasks import (
     PLAN_FILE,
+    ConfigTask,
     IsolationTask,
     Plan,
     PlannedTask,
     ProbeTask,
+    ReadingResult,
     ReadingTask,
     Result,
     ScriptTask,
     StartTask,
 )
+from matrix.harness.verdict import Unsupported
 
 
 def task_index(node_id: str) -> int | None:
@@ -78,14 +82,21 @@ class TaskItem(pytest.Item):
         attempt = self.stash[ATTEMPT]
         attempt.cell = open_cell(self.planned, self.config.stash[PLAN].seconds)
         self.addfinalizer(attempt.cell.close)
-        attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned))
+        try:
+            attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned))
+        except Unsupported:
+            if not isinstance(self.planned.task, ReadingTask):
+                raise
+            attempt.result = ReadingResult(unknown=tuple(sorted(all_readers()[self.planned.task.reader].kinds)))
 
     def _carry_out(self, scene: Scene) -> Result:
         match task := self.planned.task:
             case ReadingTask():
-                return readers.read(scene, task)
+                return all_readers()[task.reader].read(scene, task)
             case ScriptTask():
                 return run_script(scene, task)
+            case ConfigTask():
+                return check_config(scene, task)
             case StartTask():
                 return check_start(scene)
             case IsolationTask():

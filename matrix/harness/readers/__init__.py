@@ -8,8 +8,7 @@ from dataclasses import dataclass
 
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
-from matrix.harness.verdict import Unsupported
-from matrix.results.model import basis
+from matrix.results.model import Setup, basis
 
 
 @dataclass(frozen=True)
@@ -17,11 +16,14 @@ class Reader:
     """Finds a release's items of some `kinds`. Raise `revision` when a change to `read` would give other items.
 
     If `read` raises Unsupported, its kinds are unknown on that release. After any other exception, it is retried.
+    With several `runs`, an item on which they disagree is unknown.
     """
 
     kinds: tuple[str, ...]
     revision: int
     read: Callable[[Scene, ReadingTask], ReadingResult]
+    setup: Setup = Setup.CUSTOM
+    runs: int = 1
 
     def basis(self, integrity: str) -> str:
         return basis(integrity, f"surface {self.revision}")
@@ -29,14 +31,9 @@ class Reader:
 
 @functools.cache
 def all_readers() -> dict[str, Reader]:
-    """By the name of their module, under which their readings are stored."""
-    names = [module.name for module in pkgutil.iter_modules(__path__)]
-    return {name: importlib.import_module(f"{__name__}.{name}").READER for name in names}
-
-
-def read(scene: Scene, task: ReadingTask) -> ReadingResult:
-    reader = all_readers()[task.reader]
-    try:
-        return reader.read(scene, task)
-    except Unsupported:
-        return ReadingResult(unknown=tuple(sorted(reader.kinds)))
+    """By the name under which their readings are stored: their module's, or their key in its `READERS`."""
+    readers: dict[str, Reader] = {}
+    for found in pkgutil.iter_modules(__path__):
+        module = importlib.import_module(f"{__name__}.{found.name}")
+        readers |= module.READERS if hasattr(module, "READERS") else {found.name: module.READER}
+    return readers

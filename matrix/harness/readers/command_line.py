@@ -13,7 +13,7 @@ from matrix.harness.readers import Reader
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import ControlFailed
-from matrix.results.items import ABSENT, HIDDEN_ALIASES, Facts, parent_of
+from matrix.results.items import ABSENT, HIDDEN_ALIASES, Facts, kind_of, parent_of
 from matrix.sandbox.cell import CellSandbox
 
 _HIDDEN = Facts(hidden=True)
@@ -21,7 +21,7 @@ _WITHDRAWN = re.compile(r"no longer|removed|not supported", re.IGNORECASE)
 
 
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
-    spellings = sorted({*task.spellings, *HIDDEN_ALIASES})
+    spellings = sorted({item for item in (*task.spellings, *HIDDEN_ALIASES) if kind_of(item) in READER.kinds})
     codex = scene.codex.with_homes(user_home="/home/tried")
     with ThreadPoolExecutor(2) as pool:
         items = dict(_Walk(codex, scene.cell, spellings, pool).below(()))

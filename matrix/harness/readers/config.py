@@ -1,39 +1,157 @@
-"""The keys of config.toml, from app-server's `config/read`: those at the top, and those of each table there."""
+"""The keys of config.toml, with their types and values; and what Codex does with ordinary settings."""
 
-from matrix.harness.drivers.app_server import AppServer, RpcError
+import json
+import re
+import tomllib
+from typing import Any
+
+import tomli_w
+
+from matrix.harness.drivers.app_server import AppServer
+from matrix.harness.drivers.config_loader import (
+    WRONG_FOR_ANY_KEY,
+    ConfigLoader,
+    Key,
+    Load,
+    Settings,
+    admit,
+    cause,
+    flat,
+    nested,
+)
 from matrix.harness.readers import Reader
+from matrix.harness.scenarios.settings import EARLY_KEYS, ENTRIES, ENTRY_KEYS, SHAPES
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import Unsupported
-from matrix.results.items import Facts
-from matrix.sandbox.folder import Folder
+from matrix.results.items import Facts, kind_of
 
-# Its keys are the user's own, or are items of another kind.
-_OPEN_TABLES = ("features",)
 # Early servers answer with a few chosen keys. This one is in every release, and was never chosen.
 _SIGN_OF_ALL_KEYS = "project_doc_max_bytes"
+_TYPES = {
+    "string": "string|path",
+    "boolean": "boolean",
+    "integer": r"[iu]\d+|usize|integer",
+    "array": "sequence",
+    "table": "map|struct",
+}
+_SAMPLES: dict[str, object] = {"boolean": True, "integer": 100, "array": [], "table": {}, "string": "/etc/hosts"}
 
 
-def read(scene: Scene, _: ReadingTask) -> ReadingResult:
-    home = scene.codex.home
-    server = scene.codex.app_server(experimental=True)
-    top = _keys(server, home, "")
-    if _SIGN_OF_ALL_KEYS not in top:
-        raise Unsupported("config/read lists only some of the keys")
-    names = list(top)
-    for table in top.keys() - _OPEN_TABLES:
-        try:
-            inner = _keys(server, home, f"[{table}]\n")[table]
-        except RpcError:
-            continue  # it is no table, or not one that may be empty
-        if isinstance(inner, dict):
-            names += [f"{table}.{key}" for key in inner]
-    return ReadingResult({f"config:{name}": Facts() for name in names})
+def read(scene: Scene, task: ReadingTask) -> ReadingResult:
+    loader = ConfigLoader(scene.codex)
+    known = [item.partition(":")[2] for item in task.spellings if kind_of(item) == "setting"]
+    server, defaults = _listing_server(scene)
+    parse = _parser(scene, server) if server else loader.load
+    candidates = {
+        key[:2] for line in known for key in flat(tomllib.loads(line)) if len(key) < 3 and key[0] not in ENTRIES
+    }
+    keys = _listed_keys(scene, server, defaults) if server else _keys_among({*candidates, *EARLY_KEYS}, parse)
+    items: dict[str, Facts] = {}
+    lines = {*known, *SHAPES}
+    for key in sorted({*keys, *ENTRY_KEYS}):
+        if facts := _describe(key, parse, flat(defaults).get(key), listed=key in keys):
+            items[f"config:{'.'.join(key)}"] = facts
+            lines.update(_sample_lines(key, facts))
+    items |= _judge_lines(sorted(lines), loader, parse)
+    return ReadingResult(items)
 
 
-def _keys(server: AppServer, home: Folder, config: str) -> dict[str, object]:
-    home.write("config.toml", config)
-    return dict(server.request("config/read", includeLayers=False)["config"])
+def _listing_server(scene: Scene) -> tuple[AppServer | None, dict[str, Any]]:
+    """A server whose `config/read` lists every key, and what it lists for an empty file."""
+    scene.codex.home.unrecorded.write("config.toml", "")
+    try:
+        server = scene.codex.app_server(experimental=True)
+        defaults = server.request("config/read", includeLayers=False)["config"]
+    except Unsupported:
+        return None, {}
+    return (server, defaults) if _SIGN_OF_ALL_KEYS in defaults else (None, {})
 
 
-READER = Reader(kinds=("config",), revision=1, read=read)
+def _ask(scene: Scene, server: AppServer, settings: Settings) -> dict[str, Any]:
+    scene.codex.home.unrecorded.write("config.toml", tomli_w.dumps(nested(settings)))
+    return server.call("config/read", params={"includeLayers": False}) or {"error": {"message": "no answer"}}
+
+
+def _parser(scene: Scene, server: AppServer) -> Load:
+    """Ten times as fast as starting Codex, but it only parses: a setting that passes can still be refused."""
+    return lambda settings: str(_ask(scene, server, settings).get("error", {}).get("message", ""))
+
+
+def _listed_keys(scene: Scene, server: AppServer, defaults: dict[str, Any]) -> set[Key]:
+    keys: set[Key] = {(name,) for name in defaults}
+    for table in defaults.keys() - {"features"}:  # those are items of another kind
+        inner = _ask(scene, server, {(table,): {}}).get("result", {}).get("config", {}).get(table)
+        keys.update((table, name) for name in (inner if isinstance(inner, dict) else ()))
+    return keys
+
+
+def _keys_among(candidates: set[Key], parse: Load) -> set[Key]:
+    """Those under which a value of the wrong type is noticed, and not because any name would be."""
+    tops = {top for top in {key[:1] for key in candidates} if parse({top: WRONG_FOR_ANY_KEY})}
+    closed = {
+        top
+        for top in {key[:1] for key in candidates if len(key) > 1} & tops
+        if not parse({(*top, "made_up"): WRONG_FOR_ANY_KEY})
+    }
+    return tops | {key for key in candidates if len(key) > 1 and key[:1] in closed and parse({key: WRONG_FOR_ANY_KEY})}
+
+
+def _describe(key: Key, parse: Load, default: object, *, listed: bool) -> Facts | None:
+    """From Codex's complaints about values that do not fit. None for a key that it does not know."""
+    beside: Settings = (
+        {(key[0], "NAME", name): value for name, value in ENTRIES[key[0]].items()} if len(key) == 3 else {}
+    )
+    complaint = parse({**beside, key: WRONG_FOR_ANY_KEY[0][0]})
+    if not listed and (not complaint or "unknown field" in complaint):
+        return None
+    expected = complaint.partition("expected")[2].partition(" in `")[0]
+    types = [name for name, words in _TYPES.items() if re.search(rf"\b({words})\b", expected, re.IGNORECASE)]
+    values: list[str] = []
+    if complaint and (not types or "string only" in expected):
+        answers = {name: parse({**beside, key: sample}) for name, sample in _SAMPLES.items()}
+        values = re.findall(
+            r"`([^`]+)`", answers["string"].partition("expected")[2].partition(" in `")[0].split("\n")[0]
+        )
+        types = [name for name in answers if not answers[name] or (name == "string" and values)]
+    shown = json.dumps(default) if isinstance(default, bool | int | str) and not str(default).startswith("/") else None
+    return Facts(types=tuple(sorted(types)), values=tuple(sorted(values)), default_value=shown)
+
+
+def _sample_lines(key: Key, facts: Facts) -> list[str]:
+    if len(key) == 3:
+        return []
+    samples = facts.values or [_SAMPLES[name] for name in facts.types if name != "table"][:1]
+    return [f"{'.'.join(key)} = {json.dumps(sample)}" for sample in samples]
+
+
+def _judge_lines(lines: list[str], loader: ConfigLoader, parse: Load) -> dict[str, Facts]:
+    """Lines that do not parse are found the quick way. The others are really loaded, in rounds of distinct keys."""
+    parsed = {line: flat(tomllib.loads(line)) for line in lines}
+    complaints = {line: complaint for line in lines if parse != loader.load and (complaint := parse(parsed[line]))}
+    waiting = [line for line in lines if line not in complaints]
+    while waiting:
+        batch: list[str] = []
+        for line in waiting:
+            if not any(_overlap(parsed[line], parsed[other]) for other in batch):
+                batch.append(line)
+        _, refused = admit([parsed[line] for line in batch], loader.load, {})
+        # Alone, so that the complaint does not depend on which other lines happen to be known.
+        complaints |= {batch[index]: loader.load(parsed[batch[index]]) for index in refused}
+        waiting = [line for line in waiting if line not in batch]
+    items = {}
+    for line in lines:
+        if complaints.get(line):
+            facts = Facts(values=("refused",), note=cause(complaints[line])[:300])
+        else:
+            is_read = parse({next(iter(parsed[line]))[:2]: WRONG_FOR_ANY_KEY})
+            facts = Facts(values=("accepted" if is_read else "ignored",))
+        items[f"setting:{line}"] = facts
+    return items
+
+
+def _overlap(one: Settings, other: Settings) -> bool:
+    return any(a[: len(b)] == b[: len(a)] or (len(a) > 2 and a[:2] == b[:2]) for a in one for b in other)
+
+
+READER = Reader(kinds=("config", "setting"), revision=2, read=read)

@@ -1,0 +1,193 @@
+"""What one release makes of each setting in a user's config.toml."""
+
+import json
+import re
+import tomllib
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Any
+
+import tomli_w
+
+from matrix.harness.drivers.config_loader import (
+    WRONG_FOR_ANY_KEY,
+    ConfigLoader,
+    Key,
+    Load,
+    Settings,
+    admit,
+    cause,
+    dotted,
+    flat,
+    nested,
+)
+from matrix.harness.scene import Scene
+from matrix.harness.tasks import ConfigResult, ConfigTask, SettingVerdict
+from matrix.harness.verdict import Unsupported
+from matrix.text import one_line, printable
+
+# Whatever could start a program or choose a provider stays out of the session that shows the warnings.
+_ACTIVE = re.compile(
+    r"mcp_servers|hooks|notify|plugins|marketplaces|otel|model_providers?|.*_url|.*command|.*credentials.*"
+)
+_WARNING = re.compile(
+    r"^(?:\[[\d:T-]+\] )?(?:warning|deprecated)\b:? ?(.*(?:\n(?:  |Set |Enable |Use ).*)*)",
+    re.IGNORECASE | re.MULTILINE,
+)
+_OUR_HOME = re.compile(r"user \(/home/\S*\): |/home/\w+/\.codex/")
+_MISSING_FILE = re.compile(r"No such file or directory|does not exist")
+_MAY_BE_SECRET = re.compile(
+    r"token|key|secret|pass|auth|header|env|url|arg|command|query|credential|^set$|notify", re.IGNORECASE
+)
+_PLAIN_WORD = re.compile(r"[a-z][a-z_-]{0,23}")
+_ANY_FILE = "/etc/hosts"  # stands in for the user's files, which a cell does not have
+_Verdicts = dict[Key, SettingVerdict]
+
+
+def check_config(scene: Scene, task: ConfigTask) -> ConfigResult:
+    try:
+        loader = ConfigLoader(scene.codex)
+    except Unsupported as why:
+        return ConfigResult(None, str(why))
+    settings = flat(tomllib.loads(task.content.decode("utf-8-sig")))
+    settings |= {key: _ANY_FILE for key in settings if key[-1].endswith("_file") and isinstance(settings[key], str)}
+    accepted, refused = _sort_out(settings, loader.load)
+    verdicts = {key: _refusal(key, complaint) for key, complaint in refused.items()}
+    verdicts |= _ignored(scene, loader, accepted)
+    verdicts |= _in_a_session(scene, accepted)
+    ordered = [verdicts.get(key) or SettingVerdict(dotted(key), "accepted") for key in settings]
+    complaint = loader.load_bytes(task.content)
+    real_refusals = [verdict.message for verdict in ordered if verdict.status == "refused"]
+    if _MISSING_FILE.search(complaint) or not complaint:
+        complaint = next((message for message in real_refusals if not message.startswith("with --profile")), "")
+    hide = _secrets(settings)
+    shown = [SettingVerdict(verdict.key, verdict.status, _redacted(verdict.message, hide)) for verdict in ordered]
+    if complaint:
+        return ConfigResult("rejected", _redacted(complaint, hide), shown)
+    troubled = any(verdict.status in ("warned", "ignored", "refused") for verdict in shown)
+    return ConfigResult("warned" if troubled else "accepted", "", shown)
+
+
+def _sort_out(settings: Settings, load: Load) -> tuple[dict[Key, Any], dict[Key, str]]:
+    """The settings that load together, and the complaint about each other one.
+
+    An entry such as `[mcp_servers.NAME]` is whole only with all its keys, and tables come before what names them.
+    """
+    by_entry = sorted(settings, key=lambda key: (len(key) == 1, key[:2]))
+    groups = [{key: settings[key] for key in keys} for _, keys in groupby(by_entry, lambda key: key[:2])]
+    accepted, complaints = admit(groups, load, {})
+    refused: dict[Key, str] = {}
+    leftovers = {key: value for index in complaints for key, value in groups[index].items()}
+    if complaints and not load(accepted | leftovers):  # they needed one another
+        return accepted | leftovers, {}
+    for group in (groups[index] for index in complaints):
+        kept, at_fault = _faults_within(group, accepted, load)
+        accepted |= kept
+        refused |= at_fault
+    return accepted, refused
+
+
+def _faults_within(group: Settings, beside: dict[Key, Any], load: Load) -> tuple[Settings, dict[Key, str]]:
+    """Take out one key at a time while that changes the complaint. If the rest never loads, the entry is at fault."""
+    kept, at_fault = dict(group), {}
+    first = complaint = load(beside | kept)
+    while complaint:
+        trials = (
+            {key: load(beside | {other: kept[other] for other in kept if other != key}) for key in kept}
+            if len(kept) > 1
+            else {}
+        )
+        changing = [key for key in trials if trials[key] != complaint]
+        if not changing:
+            return {}, dict.fromkeys(group, first)
+        culprit = min(changing, key=lambda key: (bool(trials[key]), key[-1] not in complaint, "missing" in trials[key]))
+        at_fault[culprit], complaint = complaint, trials[culprit]
+        del kept[culprit]
+    return kept, at_fault
+
+
+def _refusal(key: Key, complaint: str) -> SettingVerdict:
+    if _MISSING_FILE.search(complaint):
+        return SettingVerdict(dotted(key), "not judged", "it names a file, which the sandbox does not have")
+    return SettingVerdict(dotted(key), "refused", complaint)
+
+
+def _ignored(scene: Scene, loader: ConfigLoader, accepted: Settings) -> _Verdicts:
+    """A key is ignored if a value of the wrong type goes unnoticed there. Any name is taken for a feature."""
+    features = scene.codex.features()
+    ignored = {}
+    for key in accepted:
+        if len(key) == 2 and key[0] == "features" and features:
+            stage = features[key[1]].stage if key[1] in features else "unknown"
+            why = {"removed": "the feature is listed as removed", "unknown": "it lists no such feature"}.get(stage)
+        else:
+            why = None if loader.load({**accepted, key: WRONG_FOR_ANY_KEY}) else "it does not read this key"
+        if why:
+            ignored[key] = SettingVerdict(dotted(key), "ignored", why)
+    return ignored
+
+
+def _in_a_session(scene: Scene, accepted: Settings) -> _Verdicts:
+    """What shows only once a turn starts: warnings, and refusals of a profile."""
+    codex, ours = scene.codex, flat(scene.codex.config)
+    passive = {key: value for key, value in accepted.items() if not any(map(_ACTIVE.fullmatch, key))}
+    warnings: list[str] = []
+
+    def turn(settings: Settings, *flags: str) -> str:
+        codex.home.unrecorded.write("config.toml", tomli_w.dumps(nested(ours | dict(settings))))
+        run = codex.try_exec(*flags, "hello")
+        warnings.extend(_WARNING.findall(printable(run.output)))
+        return "" if run.requests else cause(run.stderr[max(run.stderr.rfind("Error"), 0) :]) or run.error
+
+    turn({})
+    usual = set(warnings)
+    passive, refused = _sort_out(passive, turn)
+    verdicts = {key: _refusal(key, complaint) for key, complaint in refused.items()}
+    for profile in dict.fromkeys(key[1] for key in passive if key[0] == "profiles" and len(key) > 1):
+        if complaint := turn(passive, "--profile", profile):
+            own = (key for key in accepted if key[:2] == ("profiles", profile))
+            verdicts |= {key: _refusal(key, f"with --profile {profile}: {complaint}") for key in own}
+    for warning in dict.fromkeys(warning for warning in warnings if warning not in usual):
+        for key in passive.keys() - verdicts.keys():
+            if about := _part_about(warning, key):
+                verdicts[key] = SettingVerdict(dotted(key), "ignored" if "is ignored" in about else "warned", about)
+    return verdicts
+
+
+def _part_about(warning: str, key: Key) -> str:
+    """The warning if it names this key, or the one line of a list that does."""
+    names = re.compile(rf"`(?:[\w.\[\]]*[.\]])?{re.escape(key[-1])}(?:`| =)")
+    first, *rest = warning.splitlines() or [""]
+    return (
+        cause(warning)
+        if names.search(first)
+        else next((cause(line) for line in rest if names.search(line) and line.startswith("  ")), "")
+    )
+
+
+def _secrets(settings: Settings) -> list[str]:
+    """Every value that a message must not repeat: all but plain words under harmless keys. The longest come first."""
+    found = {
+        text
+        for key, value in settings.items()
+        for text in _texts(value)
+        if len(text) > 2 and (any(map(_MAY_BE_SECRET.search, key)) or not _PLAIN_WORD.fullmatch(text))
+    }
+    spellings = {
+        form for text in found for form in (text, json.dumps(text, ensure_ascii=False)[1:-1], " ".join(text.split()))
+    }
+    return sorted(spellings, key=len, reverse=True)
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _texts(inner)
+    elif not isinstance(value, bool):
+        yield str(value)
+
+
+def _redacted(message: str, secrets: list[str]) -> str:
+    for secret in filter(None, secrets):
+        message = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "…", message)
+    return one_line(_OUR_HOME.sub("", message), 500)
