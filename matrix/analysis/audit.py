@@ -11,6 +11,7 @@ from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
+_INPUT_KINDS = ("command", "flag", "method", "notification", "field", "feature", "config", "tool")
 _WORD = re.compile(r"[\w/-]+")
 
 
@@ -64,7 +65,7 @@ def _new_inputs(matrix: Matrix, surfaces: Surfaces, probe: ProbeInfo, change: Ch
         before, after = surfaces.facts(item, change.before), surfaces.facts(item, change.after)
         arrives = before and after and after.usable and not before.usable
         words = typed if kind_of(item) in ("command", "flag") else written
-        if arrives and kind_of(item) != "file" and words.issuperset(_WORD.findall(item.partition(":")[2])):
+        if arrives and kind_of(item) in _INPUT_KINDS and words.issuperset(_WORD.findall(item.partition(":")[2])):
             found.append(item)
     return found
 

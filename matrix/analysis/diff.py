@@ -62,8 +62,12 @@ def diff(matrix: Matrix, surfaces: Surfaces | None, old: Version, new: Version) 
     if old not in surfaces.readings or new not in surfaces.readings:
         result.unknown.extend(KINDS)
         return result
-    pairs = {item: (surfaces.facts(item, old), surfaces.facts(item, new)) for item in surfaces.between(old, new)}
-    looked_for = surfaces.kinds_read(old) | surfaces.kinds_read(new)
+    pairs = {
+        item: (surfaces.facts(item, old), surfaces.facts(item, new))
+        for item in surfaces.between(old, new)
+        if kind_of(item) in KINDS
+    }
+    looked_for = (surfaces.kinds_read(old) | surfaces.kinds_read(new)).intersection(KINDS)
     kinds = looked_for & (surfaces.unknown(old) | surfaces.unknown(new))
     one_sided = {item for item, pair in pairs.items() if None in pair and any(facts and facts.usable for facts in pair)}
     singles = (item for item in one_sided if kind_of(item) not in kinds and one_sided.isdisjoint(parent_of(item)))

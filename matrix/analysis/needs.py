@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from matrix.analysis.history import worded
 from matrix.errors import UsageError, did_you_mean
-from matrix.results.items import HIDDEN_ALIASES, KINDS, kind_of
+from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, Facts, kind_of, split_scenario
 from matrix.results.matrix import Matrix, select_probes
 from matrix.results.model import Status
 from matrix.results.surface import Surfaces
@@ -112,8 +112,16 @@ class Needs:
         return Answer.UNMET, f"{worded(state, self.matrix.probes[name].kind)}: {cell.message}"
 
     def _judge_use(self, need: str, version: Version) -> tuple[Answer, str]:
+        if kind_of(need) in RECORDED_KINDS:
+            return self._judge_recorded(need, version)
         item, _, value = (need, "", "") if need in self.surfaces.items else need.partition("=")
         facts = self.surfaces.facts(item, version)
+        if facts and kind_of(item) == "setting":
+            if not facts.usable:
+                return Answer.UNMEASURED, "not tried"
+            return (Answer.MET if facts.values == ("accepted",) else Answer.UNMET), ": ".join(
+                filter(None, (*facts.values, facts.note))
+            )
         if facts is None:
             return Answer.UNMEASURED, "never listed, so not known" if item in HIDDEN_ALIASES else "not measured"
         if not facts.usable:
@@ -126,6 +134,39 @@ class Needs:
             return Answer.UNMET, f"{value} is not among its values"
         return Answer.MET, str(facts)
 
+    def _judge_recorded(self, need: str, version: Version) -> tuple[Answer, str]:
+        """Met if a scenario shows it, and none that showed it on an earlier release has stopped."""
+        fact, value = _fact_and_value(need, self.surfaces)
+        shown, lost, unknown = [], [], []
+        for item in self.surfaces.recorded.get(fact) or [fact]:
+            facts, scenario = self.surfaces.facts(item, version), split_scenario(item)[1]
+            earlier = (span for span in self.surfaces.items[item] if Version.parse(span.first) < version)
+            showed_it = any(_shows(span.facts, value) for span in earlier)
+            if facts and _shows(facts, value):
+                shown.append(scenario)
+            elif not facts:
+                unknown.append(scenario)
+            elif showed_it:
+                lost.append(scenario)
+        if lost:
+            return Answer.UNMET, f"no longer seen in: {', '.join(lost)}"
+        if shown:
+            return Answer.MET, f"seen in: {', '.join(shown)}"
+        return (Answer.UNMEASURED, "not recorded") if unknown else (Answer.UNMET, "not seen in this release")
+
+
+def _shows(facts: Facts, value: str) -> bool:
+    """An effect or a call counts only if it went well, unless another outcome is asked for."""
+    went_badly = facts.values[:1] == ("no",) or facts.note or facts.values[:1] == ("no answer",)
+    return facts.usable and (value in facts.values if value else not went_badly)
+
+
+def _fact_and_value(need: str, surfaces: Surfaces) -> tuple[str, str]:
+    if need in surfaces.items or need in surfaces.recorded:
+        return need, ""
+    fact, _, value = need.rpartition("=")
+    return fact, value
+
 
 def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     kind, colon, rest = typed.partition(":")
@@ -133,6 +174,8 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     name = re.sub(r"^(command|flag):codex ", r"\1:", " ".join(name.split()))
     if name in surfaces.items or name in HIDDEN_ALIASES:
         return [name]
+    if kind_of(name) in RECORDED_KINDS:
+        return _resolve_recorded(name, surfaces)
     is_glob = not set(name).isdisjoint("*?[")
     if is_glob and (matched := [item for item in surfaces.items if fnmatch.fnmatchcase(item, name)]):
         return sorted(matched)
@@ -144,14 +187,24 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
         raise UsageError(f"No release lists {value!r} as a value of {item!r}.{did_you_mean(value, values)}")
     if not surfaces.items:
         raise UsageError(f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`.")
-    if kind_of(name) in KINDS:
+    if kind_of(name) in ALL_KINDS:
         hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) == kind_of(name)))
     else:
-        hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) != "field"))
-        hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in KINDS)}"
+        hint = did_you_mean(name, (known for known in surfaces.listed() if kind_of(known) != "field"))
+        hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in ALL_KINDS)}"
     if kind_of(name) in ("command", "flag") and not is_glob:  # Codex also takes some that its help leaves out
         raise UsageError(f"{typed!r} was never listed in a release's help, so it is not known where it works.{hint}")
     raise UsageError(f"No measured release has {typed!r}.{hint}")
+
+
+def _resolve_recorded(name: str, surfaces: Surfaces) -> list[str]:
+    fact, _ = _fact_and_value(name, surfaces)
+    if fact in surfaces.items or fact in surfaces.recorded:
+        return [name]
+    if matched := fnmatch.filter(surfaces.recorded, name):
+        return sorted(matched)
+    hint = did_you_mean(name, (known for known in surfaces.recorded if kind_of(known) == kind_of(name)))
+    raise UsageError(f"No recording shows {name!r}.{hint}")
 
 
 def has_gaps(
@@ -161,7 +214,10 @@ def has_gaps(
     exact = [spec.exact for text in typed for spec in Spec.parse(text)]
     if not all(version in matrix.releases for version in exact):
         return True
-    needs = Needs.resolve(matrix, surfaces, uses, probes)
+    try:
+        needs = Needs.resolve(matrix, surfaces, uses, probes)
+    except UsageError:  # measuring may yet bring the name to light
+        return bool(uses)
     return any(
         reason.answer is Answer.UNMEASURED for version in exact if version for reason in needs.obstacles(version)
     )

@@ -1,15 +1,21 @@
 import argparse
 import re
+from pathlib import Path
 
+from matrix.analysis.changes import graded_changes, touches
 from matrix.analysis.diff import diff
+from matrix.analysis.grading import Audience, Level
+from matrix.analysis.needs import Needs
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
-from matrix.report.diff_report import diff_json, diff_markdown, show_diff
+from matrix.project.needs_file import read_needs_file
+from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note
 from matrix.report.rows import age
 from matrix.results.matrix import Matrix
 from matrix.results.source import results_to_read
+from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 _LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest|pinned|alpha")
@@ -18,24 +24,83 @@ _LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", nargs="?", metavar="A", help="the release that you are on")
     parser.add_argument("new", nargs="?", metavar="B", help="the release that you would move to")
+    parser.add_argument(
+        "--for",
+        dest="audiences",
+        action="append",
+        default=[],
+        type=_audience,
+        metavar="AUDIENCE",
+        help=f"only the changes for one of {', '.join(Audience)}; may repeat",
+    )
+    parser.add_argument("--needs", type=Path, metavar="FILE", help="only the changes that touch the needs in FILE")
+    parser.add_argument(
+        "--fail-on", type=str.lower, choices=[level.value for level in Level], help="exit 1 on a change this grave"
+    )
+    parser.add_argument("--all", action="store_true", help="also list what is neither breaking nor risky")
+    parser.add_argument("--measure", action="store_true", help="first measure what the results lack (needs Linux)")
     _arguments.results(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
+    _arguments.running(parser)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
-    old, new = _sides(arguments)
+    sides = _sides(arguments)
     output = Output(arguments)
+    listed_needs = read_needs_file(arguments.needs) if arguments.needs else None
     source = results_to_read(arguments.results)
-    matrix = source.matrix()
-    changes = diff(matrix, source.surfaces(), _measured_release(matrix, old), _measured_release(matrix, new))
+    matrix, surfaces = source.matrix(), source.surfaces()
+    how_old = age(matrix)
+    if arguments.measure:
+        matrix, surfaces, sides = _measure(arguments, matrix, surfaces, sides)
+    old, new = (_measured_release(matrix, side) for side in sides)
+    compared = diff(matrix, surfaces, old, new)
+    changes = graded_changes(matrix, surfaces, compared)
+    if arguments.audiences:
+        changes = [change for change in changes if change.audience in arguments.audiences or not change.items]
+    if listed_needs:
+        needs = Needs.resolve(matrix, surfaces, *listed_needs).names
+        changes = [change for change in changes if touches(change, needs)]
+    unrecorded = list(dict.fromkeys([*surfaces.unrecorded(old), *surfaces.unrecorded(new)]))
+    report = DiffReport(compared, changes, unrecorded)
     output.emit(
-        lambda: show_diff(changes),
-        lambda: diff_json(changes, matrix.measured),
-        lambda: diff_markdown(changes, age(matrix)),
+        lambda: report.show(everything=arguments.all),
+        lambda: report.json(matrix.measured),
+        lambda: report.markdown(how_old),
     )
-    note(age(matrix))
-    return Exit.OK
+    note(how_old)
+    too_grave = arguments.fail_on and any(change.level.rank <= Level(arguments.fail_on).rank for change in changes)
+    return Exit.FAILED if too_grave else Exit.OK
+
+
+def _measure(
+    arguments: argparse.Namespace, matrix: Matrix, surfaces: Surfaces, sides: list[str]
+) -> tuple[Matrix, Surfaces, list[str]]:
+    # Imported here, as the only part of `diff` that needs Linux.
+    from matrix.cli import _running
+    from matrix.runs.measure import fill_gaps
+
+    with _running.runner(arguments) as (runner, _):
+        sides = [_only(side, [release.version for release in runner.supply.resolve([side])]).name for side in sides]
+        unmeasured = [side for side in sides if not matrix.has_verdicts(Version.parse(side))]
+        filled = fill_gaps(runner, matrix, surfaces, sides, ["*"] if unmeasured else [], read=True, tolerant=True)
+    return filled.matrix, filled.surfaces, sides
+
+
+def _audience(text: str) -> Audience:
+    """Any word of an audience's name will do, as `hooks` does for `hooks-mcp`."""
+    word = text.strip().lower().replace("_", "-").replace(" ", "-")
+    for audience in Audience:
+        if word == audience or (len(word) > 2 and word.removesuffix("s") in audience):
+            return audience
+    raise argparse.ArgumentTypeError(f"{text!r} is none of {', '.join(Audience)}")
+
+
+def _only(typed: str, versions: list[Version]) -> Version:
+    if len(versions) > 1:
+        raise UsageError(f"{typed!r} names several releases. Give one on each side.")
+    return versions[0]
 
 
 def _sides(arguments: argparse.Namespace) -> list[str]:
@@ -54,11 +119,10 @@ def _place(word: str, invocation: list[str]) -> int:
 
 
 def _measured_release(matrix: Matrix, typed: str) -> Version:
-    version, *others = matrix.select_versions([typed])
-    if others:
-        raise UsageError(f"{typed!r} names several releases. Give one on each side.")
+    try:
+        version = _only(typed, matrix.select_versions([typed]))
+    except UsageError as error:
+        raise UsageError(f"{error} For a release that has no results yet, pass --measure.") from None
     if version not in matrix.releases or matrix.unavailable(version):
-        raise UsageError(
-            f"{version} has no results ({matrix.unavailable(version) or 'not run'}). Choose a neighbouring release."
-        )
+        raise UsageError(f"{version} has no results ({matrix.unavailable(version) or 'not run'}). Pass --measure.")
     return version

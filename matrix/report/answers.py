@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType, field
 
 from matrix.analysis.audit import Doubt
+from matrix.analysis.changes import GradedChange
 from matrix.analysis.diff import Difference
 from matrix.analysis.history import Turn
 from matrix.analysis.needs import Reason
@@ -69,6 +70,8 @@ class DiffAnswer(Answer, frozen=True, kw_only=True):
     added: list[Difference]
     unknown: list[str]
     start_failures: list[ReleaseProblem]
+    changes: list[GradedChange]
+    unrecorded: list[str]
     measured: str | None
 
 
@@ -152,6 +155,28 @@ class CheckAnswer(Answer, frozen=True):
     conflict: list[ConflictingNeed]
     gate: list[GatedRelease]
     measured: str | None
+
+
+class SettingResult(Struct, frozen=True):
+    key: str
+    status: Literal["accepted", "warned", "ignored", "refused", "not judged"]
+    message: str
+
+
+class ConfigOnRelease(Struct, frozen=True):
+    version: str
+    status: Literal["accepted", "warned", "rejected"]
+    message: str
+    settings: list[SettingResult]
+
+
+class ConfigAnswer(Answer, frozen=True):
+    """`inferred` are the releases that were not run, because those on both sides of them agree in everything."""
+
+    file: str
+    results: list[ConfigOnRelease]
+    inferred: list[str]
+    unjudged: list[ReleaseProblem]
 
 
 class VerifiedClaim(Struct, frozen=True):

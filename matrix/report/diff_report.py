@@ -1,52 +1,119 @@
 """The answer of `diff`, in each format."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from rich.text import Text
 
-from matrix.analysis.diff import SECTIONS, Diff
+from matrix.analysis.changes import GradedChange
+from matrix.analysis.diff import Diff
+from matrix.analysis.grading import Level
 from matrix.report import markdown, terminal
 from matrix.report.answers import DiffAnswer, problems
 from matrix.report.markdown import MOST_ENTRIES, code
 from matrix.report.terminal import say
-from matrix.text import one_line
+from matrix.text import counted, one_line
+
+_STYLES = {Level.BREAKING: "bold red", Level.RISKY: "bold yellow", Level.INFO: "bold"}
+_MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|&~#@!$]|(?<=\w):(?=//)|(?<=www)\.")
 
 
-def show_diff(changes: Diff) -> None:
-    say(f"From Codex {changes.old} to {changes.new}", "bold")
-    for version, why in changes.start_failures.items():
-        say(f"\nCodex {version} does not start: {why}", "bold red")
-    for section, entries in changes.sections.items():
-        if entries:
-            say(f"\n{SECTIONS[section]} ({len(entries)})", "bold")
-            terminal.table(["", ""], ([Text(f"  {one_line(entry.name)}"), entry.detail] for entry in entries))
-    if not any(changes.sections.values()) and not changes.start_failures:
-        say("\nNo difference was measured.")
-    if changes.unknown:
-        say(f"\nUnknown on one side, so not compared: {', '.join(changes.unknown)}")
+@dataclass(frozen=True)
+class DiffReport:
+    """Two releases compared. `unrecorded` names the scenarios that ran on one side or neither."""
+
+    compared: Diff
+    changes: list[GradedChange]
+    unrecorded: list[str]
+
+    def show(self, *, everything: bool) -> None:
+        say(f"From Codex {self.compared.old} to {self.compared.new}", "bold")
+        for level in Level:
+            own = self._of(level)
+            if own and (everything or level is not Level.INFO):
+                say(f"\n{level.capitalize()} ({len(own)})", _STYLES[level])
+                _show_by_audience(own)
+        say()
+        if not self._of(Level.BREAKING) and not self._of(Level.RISKY):
+            say("Nothing breaking or risky was found." if self.changes else "No difference was measured.")
+        if (rest := self._of(Level.INFO)) and not everything:
+            say(f"--all also lists {counted(len(rest), 'other change')}{self._fixes()}.")
+        for caveat in self._caveats():
+            terminal.wrapped(Text(caveat))
+
+    def markdown(self, age: str) -> str:
+        blocks = [
+            f"### {level.capitalize()}\n\n{_bullets(own)}"
+            for level in Level
+            if (own := self._of(level)) and level is not Level.INFO
+        ]
+        if not blocks:
+            blocks.append("Nothing breaking or risky was found.")
+        if rest := self._of(Level.INFO):
+            title = f"{counted(len(rest), 'other change')}{self._fixes()}"
+            blocks.append(f"<details><summary>{title}</summary>\n\n{_bullets(rest)}\n\n</details>")
+        heading = f"## From Codex {self.compared.old} to {self.compared.new}"
+        return markdown.document(heading, *blocks, *map(_prose, self._caveats()), age)
+
+    def json(self, measured: str | None) -> DiffAnswer:
+        compared = self.compared
+        return DiffAnswer(
+            schema=1,
+            old=compared.old.name,
+            new=compared.new.name,
+            **compared.sections,
+            unknown=compared.unknown,
+            start_failures=problems(compared.start_failures),
+            changes=self.changes,
+            unrecorded=self.unrecorded,
+            measured=measured,
+        )
+
+    def _of(self, level: Level) -> list[GradedChange]:
+        return [change for change in self.changes if change.level is level]
+
+    def _fixes(self) -> str:
+        shown = {change.name for change in self.changes}
+        fixed = sum(f"probe:{entry.name}" in shown for entry in self.compared.sections["fixes"])
+        return f", among them {fixed} fixed" if fixed else ""
+
+    def _caveats(self) -> list[str]:
+        if self.compared.start_failures:
+            return []
+        caveats = []
+        if unjudged := self.compared.sections["not_compared"]:
+            caveats.append(
+                f"Not compared: {counted(len(unjudged), 'probe')} with no verdict, or a stale one, on one side."
+            )
+        if self.compared.unknown:
+            caveats.append(f"Unknown on one side, so not compared: {', '.join(self.compared.unknown)}.")
+        if self.unrecorded:
+            caveats.append(f"Not recorded on both sides: {', '.join(self.unrecorded)}. --measure records what it can.")
+        return caveats
 
 
-def diff_markdown(changes: Diff, age: str) -> str:
-    sections = [f"### Codex {version} does not start\n\n{code(why)}" for version, why in changes.start_failures.items()]
-    for section, entries in changes.sections.items():
-        lines = [f"- {code(entry.name)} {code(entry.detail)}".rstrip() for entry in entries[:MOST_ENTRIES]]
-        if len(entries) > MOST_ENTRIES:
-            lines.append(f"- and {len(entries) - MOST_ENTRIES} more, which `--json` lists")
-        sections += [f"### {SECTIONS[section]} ({len(entries)})", "\n".join(lines)] if entries else []
-    return markdown.document(
-        f"## From Codex {changes.old} to {changes.new}",
-        *(sections or ["No difference was measured."]),
-        f"Unknown on one side, so not compared: {', '.join(map(code, changes.unknown))}" if changes.unknown else "",
-        age,
-    )
+def _show_by_audience(changes: Sequence[GradedChange]) -> None:
+    for audience in dict.fromkeys(change.audience for change in changes):
+        terminal.wrapped(Text(audience, "bold"), indent=2)
+        for change in (change for change in changes if change.audience is audience):
+            terminal.wrapped(Text(one_line(_with_probe(change), 1000)), indent=4, bullet="- ")
 
 
-def diff_json(changes: Diff, measured: str | None) -> DiffAnswer:
-    old, new = changes.old.name, changes.new.name
-    return DiffAnswer(
-        schema=1,
-        old=old,
-        new=new,
-        **changes.sections,
-        unknown=changes.unknown,
-        start_failures=problems(changes.start_failures),
-        measured=measured,
+def _bullets(changes: Sequence[GradedChange]) -> str:
+    lines = [f"- **{change.audience}:** {_prose(_with_probe(change))}" for change in changes[:MOST_ENTRIES]]
+    if len(changes) > MOST_ENTRIES:
+        lines.append(f"- and {len(changes) - MOST_ENTRIES} more, which `--json` lists")
+    return "\n".join(lines)
+
+
+def _with_probe(change: GradedChange) -> str:
+    return f"{change.summary} (`{change.name}`)" if change.name.startswith("probe:") else change.summary
+
+
+def _prose(sentence: str) -> str:
+    """What stands in backticks becomes code, and nothing else is markup: a sentence can quote Codex."""
+    parts = re.split(r"`([^`]+)`", one_line(sentence, 2000))
+    return "".join(
+        code(part) if index % 2 else _MARKDOWN_MARK.sub(r"\\\g<0>", part) for index, part in enumerate(parts)
     )

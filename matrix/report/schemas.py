@@ -19,6 +19,7 @@ FORMATS: dict[str, type] = {
     "answers/bisect": answers.BisectAnswer,
     "answers/cache": answers.CacheAnswer,
     "answers/check": answers.CheckAnswer,
+    "answers/config": answers.ConfigAnswer,
     "answers/diff": answers.DiffAnswer,
     "answers/plan": answers.PlanAnswer,
     "answers/probe": answers.ProbeAnswer,

@@ -31,15 +31,15 @@ def say(text: str = "", style: str = "") -> None:
     console().print(Text(for_log(text), style), soft_wrap=True)
 
 
-def wrapped(text: Text, *, indent: int = 0) -> None:
+def wrapped(text: Text, *, indent: int = 0, bullet: str = "") -> None:
     """Indented, and folded to fit 100 columns, or the terminal if that is narrower."""
     out = console()
     width = min(out.width, _WIDTH) if sys.stdout.isatty() else _WIDTH
     if (safe := for_log(text.plain)) != text.plain:
         text = Text(safe, text.style)
-    for line in text.wrap(out, max(width - indent, 20)):
+    for number, line in enumerate(text.wrap(out, max(width - indent - len(bullet), 20))):
         line.rstrip()
-        out.print(Text(" " * indent) + line, soft_wrap=True)
+        out.print(Text(" " * indent + (" " * len(bullet) if number else bullet)) + line, soft_wrap=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:

@@ -17,7 +17,7 @@ from matrix.report.site.view import STATES, View, grouped
 from matrix.results import schema_1
 from matrix.results.codec import encode_surface
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
-from matrix.results.items import Facts
+from matrix.results.items import KINDS, Facts, kind_of
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.published import CONTENTS_FILE, RESULTS_PATH, Contents
 from matrix.versions import Version
@@ -180,8 +180,14 @@ def _surface_data(view: View) -> dict[str, object]:
             facts and msgspec.to_builtins(facts) | {"usable": facts.usable, "text": str(facts)} for facts in numbers
         ],
         "items": items,
-        "read": {version.name: sorted(view.surfaces.kinds_read(version)) for version in view.surfaces.readings},
-        "unknown": {version.name: sorted(view.surfaces.unknown(version)) for version in view.surfaces.readings},
+        "read": {
+            version.name: sorted(view.surfaces.kinds_read(version).intersection(KINDS))
+            for version in view.surfaces.readings
+        },
+        "unknown": {
+            version.name: sorted(name for name in view.surfaces.unknown(version) if kind_of(name) in KINDS)
+            for version in view.surfaces.readings
+        },
     }
 
 

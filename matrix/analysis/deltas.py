@@ -1,0 +1,107 @@
+"""The smallest differences between two releases' items, each seen once however many scenarios show it."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from matrix.results.items import Facts, kind_of, parent_of, split_scenario
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+
+What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size"]
+_PATH_KINDS = (
+    *("schema", "config", "header", "request", "offered", "parameter", "event"),
+    *("reply", "message", "rollout", "home", "database", "hook", "notify", "mcp", "manifest"),
+)
+_BOUNDARY = re.compile(r"[ .\[/]")
+
+
+@dataclass(frozen=True)
+class Delta:
+    """One thing that changed about one `fact`. `owner` is the fact that it is part of, or nothing."""
+
+    fact: str
+    owner: str
+    what: What
+    before: Facts
+    after: Facts
+    scenarios: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.fact)
+
+    @property
+    def leaf(self) -> str:
+        """Its name within its owner."""
+        name, owner = self.fact.partition(":")[2], self.owner.partition(":")[2]
+        return name.removeprefix(owner).lstrip(" ./") if owner else name
+
+    @property
+    def gone(self) -> list[str]:
+        return [value for value in self.before.values if value not in self.after.values]
+
+    @property
+    def come(self) -> list[str]:
+        return [value for value in self.after.values if value not in self.before.values]
+
+
+def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
+    """What is unknown on either side is left out, and so are the parts of something that came or went whole."""
+    pairs = {}
+    for item in surfaces.between(old, new):
+        before, after = surfaces.facts(item, old), surfaces.facts(item, new)
+        if before and after and before != after:
+            pairs[item] = before, after
+    whole = {item for item, (before, after) in pairs.items() if _comes_or_goes_whole(before, after)}
+    seen_in: dict[tuple[str, str, What, Facts, Facts], list[str]] = defaultdict(list)
+    for item in sorted(pairs):
+        owners = _owners(item, surfaces)
+        if whole.isdisjoint(owners):
+            fact, scenario = split_scenario(item)
+            owner = split_scenario(owners[0])[0] if owners else ""
+            for what in _differences(*pairs[item]):
+                seen_in[fact, owner, what, *pairs[item]].append(scenario)
+    return [Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items()]
+
+
+def _comes_or_goes_whole(before: Facts, after: Facts) -> bool:
+    containers = {"object", "array"}
+    return before.usable != after.usable or containers & {*before.types} != containers & {*after.types}
+
+
+def _owners(item: str, surfaces: Surfaces) -> list[str]:
+    """The items that this one lies within, nearest first."""
+    if kind_of(item) not in _PATH_KINDS:
+        return [parent for parent in parent_of(item) if parent in surfaces.items]
+    fact, _ = split_scenario(item)
+    suffix = item.removeprefix(fact)
+    boundaries = [found.start() for found in _BOUNDARY.finditer(fact) if found[0] != "/" or kind_of(fact) == "home"]
+    prefixes = [fact[:end] for end in reversed(boundaries)]
+    if kind_of(fact) == "parameter":
+        prefixes += [prefix.replace("parameter:", "offered:", 1) for prefix in prefixes]
+    if kind_of(fact) in ("offered", "event", "message") and " " not in fact:  # a dot in such a name is no path
+        return []
+    return [prefix + suffix for prefix in prefixes if prefix + suffix in surfaces.items]
+
+
+def _differences(before: Facts, after: Facts) -> Iterator[What]:
+    if before.usable != after.usable:
+        yield "removed" if before.usable else "required" if after.required and after.flow != "received" else "added"
+        return
+    if not after.usable:
+        return
+    if after.required != before.required:
+        yield "required"
+    if before.types and after.types and before.types != after.types:
+        yield "types"
+    if before.values and after.values and before.values != after.values:
+        yield "values"
+    if (before.default, before.default_value) != (after.default, after.default_value):
+        yield "default"
+    if (before.stage, before.hidden, before.experimental) != (after.stage, after.hidden, after.experimental):
+        yield "marks"
+    if before.size != after.size:
+        yield "size"

@@ -1,0 +1,143 @@
+"""A plain sentence for a group of differences that have one cause."""
+
+from collections.abc import Sequence
+
+from matrix.analysis.deltas import Delta
+from matrix.results.items import Facts
+
+_PLACES = {
+    "command": "the commands",
+    "flag": "the flags",
+    "method": "app-server's methods",
+    "notification": "app-server's notifications",
+    "field": "app-server's",
+    "schema": "app-server's type",
+    "reply": "app-server's reply to",
+    "message": "what app-server sends",
+    "call": "app-server's calls",
+    "feature": "the features",
+    "config": "config.toml",
+    "setting": "config.toml",
+    "tool": "the tools of a model that Codex does not know",
+    "offered": "the tools that the model is offered",
+    "parameter": "the parameters of the tool",
+    "endpoint": "the endpoints that Codex calls",
+    "header": "the headers of requests to the model",
+    "request": "requests to the model",
+    "context": "what the model is told",
+    "event": "`exec --json` events",
+    "output": "what `codex exec` prints",
+    "exit": "the ways that `codex exec` ends",
+    "effect": "what was observed",
+    "warning": "Codex's warnings",
+    "variable": "the variables that commands see",
+    "rollout": "rollout records",
+    "home": "the files under CODEX_HOME",
+    "database": "the databases under CODEX_HOME",
+    "hook": "hook payloads",
+    "notify": "`notify` payloads",
+    "mcp": "what Codex says to an MCP server",
+    "manifest": "the npm manifest",
+    "file": "the package's files",
+    "size": "sizes",
+}
+_WHOLE = {"schema": "app-server's types", "reply": "app-server's replies", "parameter": "the tools' parameters"}
+_MOST_NAMES = 12
+_MOST_OWNERS = 4
+
+
+def summary(group: Sequence[Delta]) -> str:
+    first = group[0]
+    scenarios = sorted({scenario for delta in group for scenario in delta.scenarios})
+    everywhere = {"exec", "exec-signed-in", "app-server", "terminal"} <= {*scenarios}
+    seen = f" (seen in: {', '.join(scenarios)})" if scenarios and first.kind != "manifest" and not everywhere else ""
+    if first.what == "values" and first.kind in ("effect", "exit", "call", "setting"):
+        return f"{_outcome(group)}{seen}."
+    clauses = (
+        _comings_and_goings(group) if first.what in ("removed", "added") else f"{_names(group)} {_predicate(group)}"
+    )
+    return f"In {_place(group)}, {clauses}{seen}."
+
+
+def _place(group: Sequence[Delta]) -> str:
+    kind = group[0].kind
+    place = _PLACES.get(kind, f"the {kind} items")
+    owners = list(dict.fromkeys(delta.owner.partition(":")[2] for delta in group))
+    if kind in ("command", "flag"):
+        return f"{place} of {listed([f'codex {owner}'.strip() for owner in owners], _MOST_OWNERS)}"
+    if not any(owners):
+        return _WHOLE.get(kind, place)
+    joint = " " if kind in ("field", "schema", "reply", "parameter") else ", under "
+    return f"{place}{joint}{listed([owner for owner in owners if owner], _MOST_OWNERS)}"
+
+
+def _comings_and_goings(group: Sequence[Delta]) -> str:
+    clauses = []
+    for what, word in (("removed", "gone"), ("added", "new")):
+        if own := [delta for delta in group if delta.what == what]:
+            clauses.append(f"{_names(own)} {_is(own)} {word}")
+    return ", and ".join(clauses)
+
+
+def _predicate(group: Sequence[Delta]) -> str:
+    delta, verb = group[0], _is(group)
+    before, after = delta.before, delta.after
+    match delta.what:
+        case "required":
+            return f"{verb} now required" if after.required else f"{verb} no longer always there, or required"
+        case "types":
+            return f"{verb} now {' or '.join(after.types)}, in place of {' or '.join(before.types)}"
+        case "values" if delta.gone and delta.come:
+            return f"{verb} now {listed(delta.come)}, in place of {listed(delta.gone)}"
+        case "values":
+            return f"can {'now' if delta.come else 'no longer'} be {listed(delta.come or delta.gone, word='or')}"
+        case "default":
+            return f"{verb} now {_default(after)} by default, in place of {_default(before)}"
+        case "size":
+            return f"went from {before.size:,} to {after.size:,} bytes"
+    return f"{verb} now {_marks(after)}, in place of {_marks(before)}"
+
+
+def _outcome(group: Sequence[Delta]) -> str:
+    delta = group[0]
+    (before,), (after,) = delta.before.values, delta.after.values
+    said = f": {delta.after.note.rstrip('.')}" if delta.after.note else ""
+    match delta.kind:
+        case "effect" if after in ("yes", "no"):
+            return f"It is {'now' if after == 'yes' else 'no longer'} so that {delta.leaf}"
+        case "effect":
+            return f"{delta.leaf[0].upper()}{delta.leaf[1:]} went from {before} to {after}"
+        case "exit":
+            return f"For `codex exec`, {delta.leaf} now gives “{after}”, in place of “{before}”"
+        case "call":
+            return f"app-server now answers {_names(group)} with “{after}”, in place of “{before}”{said}"
+    return f"In config.toml, {_names(group)} {_is(group)} now {after}, in place of {before}{said}"
+
+
+def listed(names: Sequence[str], most: int = _MOST_NAMES, word: str = "and") -> str:
+    quoted = [f"`{name.replace('`', chr(39))}`" for name in names[:most]]
+    if len(names) > most:
+        quoted.append(f"{len(names) - most} more")
+    return f"{', '.join(quoted[:-1])} {word} {quoted[-1]}" if len(quoted) > 1 else quoted[0]
+
+
+def _leaves(group: Sequence[Delta]) -> list[str]:
+    return list(dict.fromkeys(delta.leaf.replace("\n", ", ") for delta in group))
+
+
+def _names(group: Sequence[Delta]) -> str:
+    return listed(_leaves(group))
+
+
+def _is(group: Sequence[Delta]) -> str:
+    return "are" if len(_leaves(group)) > 1 else "is"
+
+
+def _default(facts: Facts) -> str:
+    return {True: "on", False: "off", None: f"`{facts.default_value}`" if facts.default_value else "unset"}[
+        facts.default
+    ]
+
+
+def _marks(facts: Facts) -> str:
+    return facts.stage or ("hidden" if facts.hidden else "experimental" if facts.experimental else "listed")

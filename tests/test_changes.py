@@ -1,0 +1,167 @@
+"""Recordings, and the graded changes that `diff` makes of them."""
+
+import pytest
+from markdown_it import MarkdownIt
+
+from matrix.analysis.changes import graded_changes, touches
+from matrix.analysis.diff import diff
+from matrix.harness.scenarios.recording import Recording
+from matrix.harness.tasks import ReadingResult
+from matrix.results.folder import ResultsFolder
+from matrix.results.items import DETAIL_KINDS, KINDS, Facts, Reading
+from matrix.results.surface import Surfaces
+from matrix.runs.readings import agreed
+from tools.fake_results import matrix_of, store
+
+TEXT, SENT, READ = (
+    Facts(types=("string",)),
+    Facts(types=("string",), flow="sent"),
+    Facts(types=("string",), flow="received"),
+)
+EVERYTHING = (*KINDS, *DETAIL_KINDS, "@exec", "@app-server")
+
+
+def recorded(name, value, scenario="exec"):
+    recording = Recording()
+    recording.shape(name, value)
+    return recording.items(scenario)
+
+
+def results(*releases, scopes=(EVERYTHING, EVERYTHING, EVERYTHING)):
+    matrix, surfaces = matrix_of({"probe": "p" * len(releases)}), Surfaces()
+    for version, items, kinds in zip(matrix.dates, releases, scopes, strict=False):
+        surfaces.record(version, {"all": Reading(kinds=kinds, basis="b")}, items)
+    return matrix, surfaces
+
+
+def changes(before, after, **options):
+    matrix, surfaces = results(before, after, **options)
+    return graded_changes(matrix, surfaces, diff(matrix, surfaces, *matrix.dates))
+
+
+def stored(cli, *releases):
+    matrix, surfaces = results(*releases)
+    ResultsFolder(store(matrix, cli.folder / "results")).write_surfaces(surfaces)
+    return "--results=results"
+
+
+def test_a_recording_keeps_shapes_and_short_values_and_no_prose():
+    event = {"id": "abc", "mode": "fast", "note": "A whole sentence.", "items": [{"type": "text", "count": 3}]}
+    assert recorded("event:done", event) == {
+        "event:done @exec": Facts(),
+        "event:done id @exec": TEXT,
+        "event:done mode @exec": Facts(types=("string",), values=("fast",)),
+        "event:done note @exec": TEXT,
+        "event:done items @exec": Facts(types=("array",)),
+        "event:done items[text] @exec": Facts(),
+        "event:done items[text].count @exec": Facts(types=("number",)),
+    }
+
+
+def test_a_fact_that_wavers_is_unknown():
+    runs = [
+        ReadingResult({"a:steady": TEXT, "a:rare": TEXT, "a:odd": TEXT}),
+        ReadingResult({"a:steady": TEXT, "a:odd": SENT}),
+    ]
+    assert agreed(runs) == ReadingResult({"a:steady": TEXT}, ("a:odd", "a:rare"))
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "level", "audience", "words"),
+    [
+        ("event:done", {"old": {"a": 1}}, {"new": {"a": 1}}, "breaking", "scripts", "`old` is gone, and `new` is new"),
+        (
+            "rollout:meta",
+            {"source": "cli"},
+            {"source": {"a": 1}},
+            "breaking",
+            "session-files",
+            "now object, in place of string",
+        ),
+        (
+            "request:",
+            {"model": "one"},
+            {"model": "two"},
+            "risky",
+            "gateways",
+            "`model` is now `two`, in place of `one`",
+        ),
+        ("request:", {"a": 1}, {"a": 1, "b": 1}, "risky", "gateways", "`b` is new"),
+        (
+            "request:",
+            {"input": [{"type": "a"}]},
+            {"input": [{"type": "a"}, {"type": "b"}]},
+            "risky",
+            "gateways",
+            "`[b]`",
+        ),
+        ("hook:Stop", {"a": {"b": 1}}, {"a": {"b": 1, "c": 1}}, "info", "hooks-mcp", "`c` is new"),
+        ("reply:thread/read", {"path": "/a"}, {"path": None}, "breaking", "app-server", "now null"),
+    ],
+)
+def test_what_is_read_is_graded(name, before, after, level, audience, words):
+    (change,) = changes(recorded(name, before), recorded(name, after))
+    assert (change.level, change.audience) == (level, audience)
+    assert words in change.summary
+
+
+@pytest.mark.parametrize(("flow", "lost", "gained"), [("sent", "breaking", "info"), ("received", "info", "risky")])
+def test_an_enum_is_graded_by_the_way_that_it_travels(flow, lost, gained):
+    one, two = ({"schema:Mode": Facts(values=values, flow=flow)} for values in (("a",), ("a", "b")))
+    assert [changes(two, one)[0].level, changes(one, two)[0].level] == [lost, gained]
+
+
+def test_a_field_of_a_shared_type_is_one_entry_and_touches_its_methods():
+    methods = [f"thread/{number}" for number in range(11)]
+    after = {f"method:{method}": Facts() for method in methods} | {"schema:Thread": Facts(note=" ".join(methods))}
+    before = after | {"schema:Thread.path": READ} | {f"field:{method} result.path": Facts() for method in methods}
+    after |= {f"field:{method} result": Facts() for method in methods}
+    (change,) = changes(after | before, after)
+    assert (change.name, change.level) == ("schema:Thread.path", "breaking")
+    needs = ["method:thread/3", "field:thread/3 result.path", "field:thread/3 result.id", "method:other"]
+    assert [touches(change, [need]) for need in needs] == [True, True, False, False]
+
+
+def test_a_scenario_that_did_not_run_removes_nothing():
+    both = recorded("rollout:a", {}) | recorded("rollout:a", {}, "app-server")
+    assert changes(both, recorded("rollout:a", {}), scopes=(EVERYTHING, (*KINDS, "@exec"))) == []
+    (change,) = changes(both, recorded("rollout:a", {}))
+    assert change.summary.endswith("(seen in: app-server).")
+
+
+def test_filters_and_the_exit_code(cli):
+    before = recorded("event:done", {"old": 1}) | recorded("request:", {"model": "one"})
+    where = stored(cli, before, recorded("event:done", {}) | recorded("request:", {"model": "two"}))
+    arguments = ["diff", where, "0.1", "0.2"]
+    assert [change["level"] for change in cli.json(*arguments)["changes"]] == ["breaking", "risky"]
+    cli(*arguments, "--fail-on=breaking", status=1)
+    cli(*arguments, "--fail-on=breaking", "--for=Gateway")
+    cli(*arguments, "--fail-on=risky", "--for=gateways", status=1)
+    needs = cli.write("needs.toml", 'uses = ["event:done old"]')
+    assert [change["name"] for change in cli.json(*arguments, "--needs", needs)["changes"]] == ["event:done old"]
+    assert "none of scripts" in cli(*arguments, "--for=nobody", status=2).stderr
+
+
+def test_a_recorded_need_is_unmet_once_any_scenario_loses_it(cli):
+    in_exec, in_server = (recorded("rollout:said", {"role": "user"}, name) for name in ("exec", "app-server"))
+    where = stored(cli, in_exec | in_server, in_server, {})
+    assert cli.json("check", where, "--uses=rollout:said")["passing"] == ["0.1.0"]
+    assert cli.json("check", where, "--uses=rollout:said role=user")["passing"] == ["0.1.0"]
+    assert cli.json("check", where, "--uses=rollout:said @app-server")["passing"] == ["0.1.0", "0.2.0"]
+    assert "Did you mean 'rollout:said'" in cli("check", where, "--uses=rollout:sad", status=2).stderr
+
+
+def test_what_codex_said_stays_text_in_markdown(cli):
+    refused = Facts(values=("refused",), note="<img src=x> [a](b) *c* ` https://example.test")
+    where = stored(cli, {"setting:a = 1": Facts(values=("accepted",))}, {"setting:a = 1": refused})
+    html = MarkdownIt("commonmark").render(cli("diff", where, "0.1", "0.2", "--markdown").stdout)
+    assert "src=x" in html
+    assert not any(tag in html for tag in ("<img", "<a ", "<em>"))
+
+
+def test_a_real_change_that_no_probe_looks_for(cli):
+    answer = cli.json("diff", "0.147.0", "0.148.0", "--measure", "--for=session-files")
+    assert answer["unrecorded"] == []
+    (change,) = [change for change in answer["changes"] if change["level"] == "breaking"]
+    assert all(word in change["summary"] for word in ("event_msg/user_message", "event_msg/item_completed", "exec"))
+    assert "app-server" not in change["summary"]
