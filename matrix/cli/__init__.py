@@ -21,6 +21,7 @@ COMMANDS = {
     "show": "print published results",
     "diff": "print what changes between two releases",
     "check": "find the releases that meet a project's needs, or gate one",
+    "config": "find the releases that take your config.toml",
     "site": "render the results as a static site",
     "releases": "list published releases",
     "fetch": "download releases into the cache",

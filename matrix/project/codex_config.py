@@ -1,0 +1,37 @@
+"""A user's config.toml."""
+
+import os
+from pathlib import Path
+
+from matrix.errors import UsageError
+from matrix.project.typed_files import parse_toml, read_typed_file
+
+MAX_SETTINGS = 2000
+MAX_DEPTH = 32
+
+
+def default_config() -> Path:
+    home = os.environ.get("CODEX_HOME") or os.path.expanduser("~/.codex")  # noqa: PTH111 (there may be no home)
+    return Path(home, "config.toml")
+
+
+def read_config_file(path: Path) -> bytes:
+    """Its bytes as they are, which is how Codex will see them, once it is known to be TOML of a sensible size."""
+    if not path.is_file():
+        raise UsageError(f"{path} is not a file. Name your config.toml: `codex-matrix config FILE`.")
+    level: list[object] = [parse_toml(read_typed_file(path), path)]
+    content, count = path.read_bytes(), 0
+    if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
+        raise UsageError(f"{path} is UTF-16, and TOML is always UTF-8. Save it as UTF-8.")
+    for _ in range(MAX_DEPTH):
+        count += sum(len(value) for value in level if isinstance(value, dict))
+        level = [inner for value in level if isinstance(value, dict | list) for inner in _members(value)]
+    if level or count > MAX_SETTINGS:
+        raise UsageError(
+            f"{path} has more than {MAX_SETTINGS:,} keys or {MAX_DEPTH} levels. Check a part of it at a time."
+        )
+    return content
+
+
+def _members(value: dict[str, object] | list[object]) -> list[object]:
+    return list(value.values()) if isinstance(value, dict) else value
