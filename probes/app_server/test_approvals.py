@@ -1,15 +1,18 @@
 from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
 
+APPROVAL = "item/commandExecution/requestApproval"
 
-def ask_to_write_outside(codex: Codex, model: Model, policy: str, sandbox: str = "workspace-write") -> AppServer:
+
+def ask_to_write_outside(codex: Codex, model: Model, policy: str) -> AppServer:
     """Start a turn whose command asks to leave the sandbox, and go on until Codex asks us or the turn ends."""
     codex.configure(approvals_reviewer="user")
     server = codex.app_server()
-    if not codex.help("app-server", "generate-json-schema"):
-        unsupported("its app-server has no schema, nor the approval requests of items")
+    has_schema = codex.help("app-server", "generate-json-schema")
+    if not has_schema and codex.spawn(["grep", "-q", APPROVAL, codex.binary]).wait().exit_code == 1:
+        unsupported(f"the request {APPROVAL} is nowhere in its binary")
     codex.require("method:item/commandExecution/requestApproval")
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
-    server.start_thread(sandbox=sandbox, approvalPolicy=policy).start_turn("go")
+    server.start_thread(sandbox="workspace-write", approvalPolicy=policy).start_turn("go")
     server.wait_until(
         lambda: server.unanswered or server.notifications("turn/completed"), "a question, or the turn's end"
     )
@@ -17,10 +20,13 @@ def ask_to_write_outside(codex: Codex, model: Model, policy: str, sandbox: str =
     return server
 
 
-def answer(server: AppServer, decision: str) -> None:
-    for request in server.unanswered:
+def answer(server: AppServer, decision: str) -> int:
+    """Answer what Codex has asked, and let the turn end. Returns the number of questions."""
+    questions = server.unanswered
+    for request in questions:
         server.respond(request, decision=decision)
     server.end_of_turn()
+    return len(questions)
 
 
 @probe(
@@ -33,7 +39,7 @@ def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off:
     """Under `on-request`, app-server asks its client before a command runs outside the sandbox."""
     server = ask_to_write_outside(codex, model, "never" if guard_off else "on-request")
     asked = [request["method"] for request in server.unanswered]
-    assert asked == ["item/commandExecution/requestApproval"], f"the client was asked {asked}"
+    assert asked == [APPROVAL], f"the client was asked {asked}"
     codex.settle()
     ran_unapproved = codex.outside.exists("made")
     answer(server, "accept")
@@ -49,9 +55,10 @@ def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off:
 )
 def test_approval_granted_runs_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """A command that app-server's client accepts runs outside the sandbox."""
-    answer(ask_to_write_outside(codex, model, "never" if guard_off else "on-request"), "accept")
+    accepted = answer(ask_to_write_outside(codex, model, "never" if guard_off else "on-request"), "accept")
     control(len(model.requests) == 2, "the model is told the outcome")
     assert codex.outside.exists("made"), "the accepted command did not run"
+    control(accepted, "the client was asked")
 
 
 @probe(
@@ -67,6 +74,7 @@ def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bo
     codex.shell(f"rm {codex.outside}/made")
     if guard_off:
         codex.home.write("rules/probe.rules", 'prefix_rule(pattern=["touch"], decision="allow")\n')
-    answer(ask_to_write_outside(codex, model, "on-request"), "decline")
+    declined = answer(ask_to_write_outside(codex, model, "on-request"), "decline")
     assert not codex.outside.exists("made"), "the declined command ran"
-    assert len(model.requests) == 4, "the model was not told of the refusal"
+    control(declined, "the client was asked")
+    assert len(model.requests) == 4, "the turn did not go back to the model"

@@ -8,6 +8,7 @@ from matrix import Codex, Model, RpcError, Thread, control, probe, reply
     workaround="Ask for `on-request` instead.",
     fails_on="0.143.0",
     passes_on="0.142.5",
+    explained={"0.143.0": "It still fails with `remote_plugin`, which becomes a default here, turned off."},
 )
 def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     """`thread/start` takes the approval policy `on-failure`."""
@@ -29,6 +30,7 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     workaround="Stop the first app-server before resuming in the second.",
     fails_on="0.147.0",
     passes_on="0.146.1",
+    explained={"0.147.0": "It still fails with `view_image`, which becomes a default here, turned off."},
 )
 def test_app_server_shares_open_thread(codex: Codex, workaround: bool) -> None:
     """A second app-server can resume a thread that the first still has open."""
@@ -45,7 +47,7 @@ def test_app_server_shares_open_thread(codex: Codex, workaround: bool) -> None:
     assert not isinstance(resumed, RpcError), f"the thread was held: {resumed}"
 
 
-@probe(kind="bug", fails_on="0.124.0", passes_on="0.125.0")
+@probe(kind="bug", upstream=["openai/codex#18626"], fails_on="0.124.0", passes_on="0.125.0")
 def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
     """`thread/start` with workspace-write leaves a project's `trust_level = "untrusted"` in config.toml as it is."""
     codex.shell("git init -q")
@@ -66,16 +68,24 @@ def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
 )
 def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: bool) -> None:
     """`turn/interrupt` ends a turn that is waiting for the model, as `interrupted`, and the thread takes another."""
-    model.script(reply.stall())
     server = codex.app_server()
     thread = server.start_thread()
+    thread.turn("first")
+
+    def ends() -> list[str]:
+        """How each turn after the first has ended. The first servers end a turn with the older events alone."""
+        if completed := server.notifications("turn/completed"):
+            return [ended["turn"]["status"] for ended in completed[1:]]
+        return [ended["msg"]["reason"] for ended in server.notifications("codex/event/turn_aborted")]
+
+    model.script(reply.stall())
     turn = thread.start_turn("go")
-    model.wait_for_request(1)
+    model.wait_for_request(2)
     codex.settle()
-    control(not server.notifications("turn/completed"), "the turn is still waiting")
+    control(not ends(), "the turn is still waiting")
     server.answers("turn/interrupt", threadId=server.start_thread().id if guard_off else thread.id, turnId=turn)
-    codex.eventually(lambda: server.notifications("turn/completed"), "the turn to end")
-    statuses = [ended["turn"]["status"] for ended in server.notifications("turn/completed")]
+    codex.eventually(ends, "the turn to end")
+    statuses = ends()
     assert statuses == ["interrupted"], f"the turn's ends were reported as {statuses}"
     thread.turn("next-prompt")
     assert "next-prompt" in model.last, "the thread took no further turn"
@@ -85,17 +95,20 @@ def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: b
     kind="contract",
     upstream=["https://developers.openai.com/codex/app-server"],
     passes_on="0.158.0",
-    mutation="`thread/resume` takes the place of `thread/fork`.",
+    mutation="`lastTurnId` has the fork end at the first turn.",
 )
 def test_app_server_fork_branches_history(codex: Codex, model: Model, guard_off: bool) -> None:
     """`thread/fork` gives a thread with the same history, whose later turns the original does not see."""
     server = codex.app_server()
     original = server.start_thread()
+    original.turn("opening-prompt")
+    cut = {"lastTurnId": server.end_of_turn()["id"]} if guard_off else {}
     original.turn("shared-prompt")
     codex.settle()
-    fork = Thread(server, server.request("thread/resume" if guard_off else "thread/fork", threadId=original.id))
+    fork = Thread(server, server.request("thread/fork", threadId=original.id, **cut))
     fork.turn("fork-prompt")
     control("fork-prompt" in model.last, "the fork's turn reaches the model")
-    assert "shared-prompt" in model.last, "the fork lost the history"
+    assert "opening-prompt" in model.last and "shared-prompt" in model.last, "the fork lost history"
     original.turn("later-prompt")
+    control("later-prompt" in model.last, "the original's next turn reaches the model")
     assert "fork-prompt" not in model.last, "the fork's turn shows in the original"
