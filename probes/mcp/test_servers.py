@@ -1,11 +1,21 @@
 import json
 
-from matrix import Codex, Mcp, Model, control, mcp_tool, probe, reply, unsupported
+from matrix import Codex, Mcp, Model, Tool, control, mcp_tool, probe, reply, unsupported
 
-ANY_OF = {"type": "object", "properties": {"key": {"anyOf": [{"type": "string"}, {"type": "integer"}]}}}
+FIELDS = {"by_title": {"type": "string"}, "by_isbn": {"type": "string"}}
+PLAIN: dict[str, object] = {"type": "object", "properties": FIELDS}
+ALTERNATIVES = [{"type": "object", "properties": {name: field}} for name, field in FIELDS.items()]
+ANY_OF: dict[str, object] = {"type": "object", "properties": {"book": {"anyOf": ALTERNATIVES}}}
 
 
-@probe(kind="change", upstream=["trailofbits/skills#301"], fails_on="0.154.0", passes_on="0.153.4")
+@probe(
+    kind="change",
+    upstream=["trailofbits/skills#301"],
+    symptoms=["stdin is not a terminal"],
+    fails_on="0.154.0",
+    passes_on="0.153.4",
+    explained={"0.154.0": "The command is gone, so Codex takes `mcp-server` as a prompt for its terminal interface."},
+)
 def test_mcp_server_command_exists(codex: Codex) -> None:
     """`codex mcp-server` answers an MCP client's `initialize`, and exits 0 at the end of its input."""
     usage = codex.help("mcp")
@@ -27,6 +37,7 @@ def test_mcp_server_command_exists(codex: Codex) -> None:
     workaround="Name the server without a hyphen.",
     fails_on="0.118.0",
     passes_on="0.120.0",
+    explained={"0.115.0": "It still fails with `multi_agent`, which becomes a default here, turned off."},
 )
 def test_mcp_status_lists_hyphenated_server(codex: Codex, mcp: Mcp, workaround: bool) -> None:
     """`mcpServerStatus/list` shows the tools of a server that has a hyphen in its name."""
@@ -40,31 +51,78 @@ def test_mcp_status_lists_hyphenated_server(codex: Codex, mcp: Mcp, workaround: 
     assert tools.get(name), "the server with a hyphen shows no tools"
 
 
-def look_up_any_of_tool(codex: Codex, model: Model, mcp: Mcp) -> None:
-    mcp.server("srv", "plain_tool")
-    model.script(reply.look_for("plain_tool"))
-    codex.exec("hello")
-    control(model.last.tool("plain_tool"), "a tool without parameters is offered")
-    mcp.server("srv", mcp_tool("union_tool") | {"inputSchema": ANY_OF})
-    model.script(reply.look_for("union_tool"))
-    codex.exec("hello")
+def offer(codex: Codex, model: Model, mcp: Mcp, schema: dict[str, object]) -> Tool | None:
+    """What the model is shown of a tool with this input schema. The same fields in a plain schema are the control."""
+
+    def look_up(name: str, schema: dict[str, object]) -> Tool | None:
+        mcp.server("srv", mcp_tool(name) | {"inputSchema": schema})
+        model.script(reply.look_for(name))
+        codex.exec("hello")
+        return model.last.tool(name)
+
+    plain = look_up("plain_tool", PLAIN)
+    control(plain and fields_shown(plain) == list(FIELDS), "a tool with a plain schema is offered with its fields")
+    return look_up("union_tool", schema)
 
 
-@probe(kind="bug", upstream=["openai/codex#2058"], fails_on="0.20.0", passes_on="0.21.0")
+def fields_shown(tool: Tool) -> list[str]:
+    """Code mode declares a tool in TypeScript, so look for the fields by name."""
+    return [field for field in FIELDS if field in json.dumps(tool.spec)]
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#2058"],
+    symptoms=['MCP tool to OpenAI tool: Error("missing field `type`"'],
+    fails_on="0.20.0",
+    passes_on="0.21.0",
+)
 def test_mcp_tool_schema_without_type(codex: Codex, model: Model, mcp: Mcp) -> None:
     """An MCP tool is offered when one of its parameters has `anyOf` and no `type`."""
-    look_up_any_of_tool(codex, model, mcp)
-    assert model.last.tool("union_tool"), "the tool was not offered"
+    tool = offer(codex, model, mcp, ANY_OF)
+    assert tool, "the tool was not offered"
 
 
-@probe(kind="bug", fails_on="0.118.0", passes_on="0.120.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#13768"],
+    fails_on="0.118.0",
+    passes_on="0.120.0",
+    explained={
+        "0.20.0": "The tool is left out altogether.",
+        "0.21.0": "The tool is offered again, without the alternatives.",
+    },
+)
 def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
     """The model is told both alternatives of an MCP tool's `anyOf` parameter."""
-    look_up_any_of_tool(codex, model, mcp)
-    tool = model.last.tool("union_tool")
-    declared = json.dumps(tool.spec if tool else None)
-    keeps_both = "string" in declared and ("integer" in declared or "number" in declared)
-    assert keeps_both, "the parameter's alternatives did not reach the model"
+    tool = offer(codex, model, mcp, ANY_OF)
+    assert tool, "the tool was not offered"
+    shown = fields_shown(tool)
+    assert shown == list(FIELDS), "the parameter's alternatives did not reach the model"
+
+
+@probe(
+    kind="bug",
+    setup="default-model",
+    upstream=["openai/codex#42283"],
+    workaround="Choose a model that does not use code mode, such as `gpt-5.5`.",
+    fails_on="0.144.0",
+    passes_on="0.143.0",
+    explained={
+        "0.144.0": (
+            "The default model now calls tools from scripts, and is told that the arguments are "
+            "`{ [key: string]: unknown; }`."
+        ),
+    },
+)
+def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
+    """The default model is told an MCP tool's parameters when their schema also has a `oneOf` at its root."""
+    if workaround:
+        codex.configure(model="gpt-5.5")
+    tool = offer(codex, model, mcp, PLAIN | {"oneOf": [{"required": [field]} for field in FIELDS]})
+    assert tool, "the tool was not offered"
+    shown = fields_shown(tool)
+    assert shown == list(FIELDS), "the tool was declared without its parameters"
 
 
 @probe(

@@ -108,7 +108,10 @@ def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> Non
     only_in=["default-model", "signed-in"],
     upstream=["openai/codex#38287"],
     fails_on="0.143.0",
-    passes_on="0.177.3",
+    passes_on="0.144.0",
+    explained={
+        "0.144.0": 'The default model now uses code mode. With `model = "gpt-5.5"` it fails here and on 0.177.3.',
+    },
 )
 def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mcp: Mcp) -> None:
     """On the release's default model, the text of an MCP result can be had even beside `structuredContent`.
