@@ -29,7 +29,7 @@ def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool
 
 @probe(
     kind="contract",
-    upstream=["https://developers.openai.com/codex/subagents"],
+    upstream=["https://developers.openai.com/codex/multi-agent"],
     passes_on="0.158.0",
     mutation="`features.multi_agent` is off.",
 )

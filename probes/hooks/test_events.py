@@ -5,7 +5,7 @@ from matrix import Codex, Hooks, Model, Recorders, control, probe, reply, unsupp
 
 def require_event(codex: Codex, event: str) -> None:
     """Codex passes over an event that it does not know."""
-    if codex.spawn(["grep", "-q", event, codex.binary]).wait().exit_code:
+    if codex.spawn(["grep", "-q", event, codex.binary]).wait().exit_code == 1:
         unsupported(f"the hook event {event} is nowhere in its binary")
 
 
@@ -15,6 +15,12 @@ def require_event(codex: Codex, event: str) -> None:
     workaround="Trust the hook: store the hash that `hooks/list` reports as `hooks.state.KEY.trusted_hash`.",
     fails_on="0.129.0",
     passes_on="0.128.0",
+    explained={
+        "0.129.0": (
+            "The feature `codex_hooks` becomes `hooks` here, and is on by default. The probe turns it on under "
+            "either name, and the same hook runs once it is trusted."
+        ),
+    },
 )
 def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
     """A hook in the user's own hooks.json runs without having been approved."""
