@@ -1,4 +1,4 @@
-from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
+from matrix import AppServer, Codex, Model, control, probe, reply
 
 APPROVAL = "item/commandExecution/requestApproval"
 
@@ -7,9 +7,8 @@ def ask_to_write_outside(codex: Codex, model: Model, policy: str) -> AppServer:
     """Start a turn whose command asks to leave the sandbox, and go on until Codex asks us or the turn ends."""
     codex.configure(approvals_reviewer="user")
     server = codex.app_server()
-    has_schema = codex.help("app-server", "generate-json-schema")
-    if not has_schema and codex.spawn(["grep", "-q", APPROVAL, codex.binary]).wait().exit_code == 1:
-        unsupported(f"the request {APPROVAL} is nowhere in its binary")
+    if not codex.help("app-server", "generate-json-schema"):
+        codex.require(f"string:{APPROVAL}")
     codex.require("method:item/commandExecution/requestApproval")
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
     server.start_thread(sandbox="workspace-write", approvalPolicy=policy).start_turn("go")

@@ -68,6 +68,7 @@ def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
 )
 def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: bool) -> None:
     """`turn/interrupt` ends a turn that is waiting for the model, as `interrupted`, and the thread takes another."""
+    model.websocket = False  # a stalled socket would hold up the next turn too
     server = codex.app_server()
     thread = server.start_thread()
     thread.turn("first")

@@ -1,12 +1,9 @@
 import json
 
-from matrix import Account, Codex, Model, Request, control, observe, probe, reply, unsupported
+from matrix import Account, Codex, Model, Request, control, observe, probe, reply
 
-
-def require_local_refresh(codex: Codex) -> None:
-    """The first releases can refresh a token only at OpenAI's own address."""
-    if codex.spawn(["grep", "-q", "CODEX_REFRESH_TOKEN_URL_OVERRIDE", codex.binary]).wait().exit_code:
-        unsupported("the address at which it refreshes a token cannot be set")
+# The first releases can refresh a token only at OpenAI's own address.
+LOCAL_REFRESH = "string:CODEX_REFRESH_TOKEN_URL_OVERRIDE"
 
 
 @probe(
@@ -76,7 +73,7 @@ def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None
 )
 def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account) -> None:
     """A turn goes on when another Codex puts new tokens into auth.json in the middle of it."""
-    require_local_refresh(codex)
+    codex.require(LOCAL_REFRESH)
     model.websocket = False  # a WebSocket shows its token only once
 
     def rotate_and_run(request: Request) -> reply.Response:
@@ -103,7 +100,7 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
 
     The fake account holds back its answer until both are idle, so the two always overlap.
     """
-    require_local_refresh(codex)
+    codex.require(LOCAL_REFRESH)
     account.expire()
     codex.exec("hello")
     control(account.refreshes == ["granted"], "one process redeems it once")
@@ -127,7 +124,7 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
 )
 def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off: bool) -> None:
     """With an expired access token, Codex refreshes it, runs the turn and saves the new tokens."""
-    require_local_refresh(codex)
+    codex.require(LOCAL_REFRESH)
     codex.exec("hello")
     account.expire()
     expired = json.loads(codex.home.read("auth.json"))

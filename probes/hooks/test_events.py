@@ -1,12 +1,6 @@
 import json
 
-from matrix import Codex, Hooks, Model, Recorders, control, probe, reply, unsupported
-
-
-def require_event(codex: Codex, event: str) -> None:
-    """Codex passes over an event that it does not know."""
-    if codex.spawn(["grep", "-q", event, codex.binary]).wait().exit_code == 1:
-        unsupported(f"the hook event {event} is nowhere in its binary")
+from matrix import Codex, Hooks, Model, Recorders, control, probe, reply
 
 
 @probe(
@@ -61,7 +55,7 @@ def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) 
 )
 def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: Recorders, guard_off: bool) -> None:
     """A PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its reason."""
-    require_event(codex, "PreToolUse")
+    codex.require("string:PreToolUse")
     allowed, blocked = record.command("allowed-tool"), record.command("blocked-tool")
     hooks.on("PreToolUse", "if grep -q blocked-tool; then echo not-$((1+1))-day >&2; exit 2; fi")
     hooks.trust()

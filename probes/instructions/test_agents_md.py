@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe, unsupported
+from matrix import Codex, Model, control, probe
 
 
 @probe(
@@ -36,8 +36,7 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
 )
 def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
     """In a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
-    if codex.spawn(["grep", "-q", "AGENTS.override.md", codex.binary]).wait().exit_code == 1:
-        unsupported("the name AGENTS.override.md is nowhere in its binary")
+    codex.require("string:AGENTS.override.md")
     codex.shell("git init -q")
     codex.project.write("AGENTS.md", "plain-note")
     codex.exec("hello")

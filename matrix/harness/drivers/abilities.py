@@ -50,8 +50,13 @@ class Abilities:
         elif kind == "config":
             if not self.knows_key(name):
                 raise Unsupported(f"it treats `{name}` in config.toml as it treats a made-up key", need)
+        elif kind == "string":
+            if not self._binary_holds(name):
+                raise Unsupported(f"the string `{name}` is nowhere in its binary")
         else:
-            raise ValueError(f"cannot require {need!r}. Start with flag:, method:, field:, feature: or config:")
+            raise ValueError(
+                f"cannot require {need!r}. Start with flag:, method:, field:, feature:, config: or string:"
+            )
 
     def help(self, *command: str) -> Help | None:
         text = self._output(*command, "--help")
@@ -79,6 +84,17 @@ class Abilities:
             return self._objects_to(key.split("."))
 
         return self._remembered(f"config:{key}", ask)
+
+    def _binary_holds(self, string: str) -> bool:
+        def ask() -> bool:
+            self.help()  # what is not Codex at all holds none of its strings
+            grep = ["grep", "--quiet", "--fixed-strings", "--", string, self._launcher.binary]
+            run = self._launcher.spawn(grep, BASE_ENVIRONMENT, "/", shown_as="").wait()
+            if run.exit_code not in (0, 1):
+                raise ControlFailed(f"cannot search the binary: {run.error}")
+            return run.exit_code == 0
+
+        return self._remembered(f"string:{string}", ask)
 
     def _objects_to(self, path: list[str]) -> bool:
         setting: Any = _WRONG_FOR_ANY_KEY
