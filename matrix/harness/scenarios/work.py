@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 from matrix.harness.drivers.extensions import Mcp
-from matrix.harness.drivers.run import Run
+from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.mcp import McpServer, mcp_tool
 from matrix.harness.fakes.request import Request
@@ -30,6 +30,7 @@ _REASONING = {
     "summary": [{"type": "summary_text", "text": "First I look around."}],
     "encrypted_content": "made up",
 }
+_USUAL_EXIT_SECONDS = 3
 _WARNING = re.compile(r"^(?:\[[\d:T-]+\] )?((?:warning|deprecated|error|notice)\b.*)", re.IGNORECASE | re.MULTILINE)
 
 
@@ -73,8 +74,8 @@ def record_effect(recording: Recording, what: str, happened: object) -> None:
 
 
 def finish(recording: Recording, scene: Scene, label: str, run: Run) -> Run:
-    """Let a command end, or end it once it only idles. Record how, its warnings, and any `--json` events."""
-    ended = scene.codex.eventually(lambda: run.exit_code is not None, f"`{run.command}` to exit") and run.wait()
+    """Let a command end, unless it only idles. Record how, its warnings, and any `--json` events."""
+    ended = _ends(scene, run) and run.wait()
     recording.add(f"exit:{label}", f"exit {run.exit_code}" if ended else "never exits")
     for line in _WARNING.findall(printable(run.stderr)):
         recording.add(f"warning:{sentence(line)}")
@@ -82,6 +83,16 @@ def finish(recording: Recording, scene: Scene, label: str, run: Run) -> Run:
         if line.startswith("{") and "--json" in run.command:
             _event(recording, json.loads(line))
     return run
+
+
+def _ends(scene: Scene, run: Run) -> bool:
+    """Patience counts from the last request, since Codex can sit out a timer after a long turn, as for MCP servers."""
+    while True:
+        asked = len(scene.model.requests)
+        if arrives(scene.cell, lambda: run.exit_code is not None, f"`{run.command}` to exit", _USUAL_EXIT_SECONDS):
+            return True
+        if len(scene.model.requests) == asked:
+            return False
 
 
 def _event(recording: Recording, event: dict[str, object]) -> None:
