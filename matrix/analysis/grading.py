@@ -130,7 +130,9 @@ def _level_if_received(delta: Delta) -> Level:
     declared = delta.kind in ("schema", "field")
     match delta.what:
         case "removed":
-            return Level.INFO if declared and delta.leaf.startswith("[") else Level.BREAKING
+            # One variant fewer in a schema or in a request's lists troubles no reader.
+            is_variant = delta.leaf.startswith("[") and (declared or delta.kind == "request")
+            return Level.INFO if is_variant else Level.BREAKING
         case "required":
             return Level.RISKY if delta.before.required else Level.INFO
         case "types":
