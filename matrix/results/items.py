@@ -18,7 +18,7 @@ RECORDED_KINDS = (
 )
 SCENARIOS = (
     *("exec", "exec-default-model", "exec-signed-in", "failures", "compaction", "project"),
-    *("app-server", "app-server-calls", "terminal", "package"),
+    *("app-server", "app-server-calls", "user-files", "terminal", "package"),
 )
 ALL_KINDS = (*KINDS, *DETAIL_KINDS, *RECORDED_KINDS)
 _SCENARIO_MARK = " @"

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from matrix.harness.readers import Reader
-from matrix.harness.scenarios import app_server_calls, exec_turns, others
+from matrix.harness.scenarios import app_server_calls, exec_turns, others, user_files
 from matrix.harness.scenarios.recording import Recording
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
@@ -20,6 +20,7 @@ _SCENARIOS: dict[str, tuple[Setup, Callable[[Recording, Scene], None]]] = {
     "project": (Setup.CUSTOM, exec_turns.trusted_project),
     "app-server": (Setup.SIGNED_IN, app_server_calls.working_thread),
     "app-server-calls": (Setup.CUSTOM, app_server_calls.common_calls),
+    "user-files": (Setup.CUSTOM, user_files.user_files),
     "terminal": (Setup.SIGNED_IN, others.terminal_turn),
 }
 
