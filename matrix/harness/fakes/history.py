@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from matrix.harness.fakes.request import input_items
 from matrix.harness.fakes.response import Response
 from matrix.sandbox.cell import CellError
 
@@ -22,9 +23,9 @@ class History:
         if previous not in self._after:
             raise CellError(f"Codex goes on from the response {previous}, which the model never completed")
         earlier = self._after[previous]
-        return earlier | sent | {"input": [*earlier["input"], *sent.get("input", [])]}
+        return earlier | sent | {"input": [*earlier["input"], *input_items(sent)]}
 
     def remember(self, body: Body, response: Response) -> None:
         if response.events and (response_id := response.events[-1].get("response", {}).get("id")):
             inherited = {key: body[key] for key in ("instructions", "tools") if key in body}
-            self._after[response_id] = inherited | {"input": [*body.get("input", []), *response.output]}
+            self._after[response_id] = inherited | {"input": [*input_items(body), *response.output]}

@@ -74,7 +74,7 @@ class Request:
 
     @property
     def input(self) -> list[dict[str, Any]]:
-        return list(self.body.get("input", []))
+        return input_items(self.body)
 
     @cached_property
     def tools(self) -> list[Tool]:
@@ -113,6 +113,14 @@ class Request:
             return str(json.loads(text)["output"])
         except (ValueError, KeyError, TypeError):
             return text
+
+
+def input_items(body: dict[str, Any]) -> list[dict[str, Any]]:
+    """The API also takes a bare string, which stands for one message from the user."""
+    items = body.get("input", [])
+    if isinstance(items, str):
+        return [{"type": "message", "role": "user", "content": [{"type": "input_text", "text": items}]}]
+    return list(items)
 
 
 def _tools(specs: list[dict[str, Any]] | None, where: str, namespace: str | None) -> Iterator[Tool]:
