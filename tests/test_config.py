@@ -2,7 +2,10 @@
 
 import json
 
+import jsonschema
 import pytest
+
+from tests.conftest import ROOT
 
 CONFIG = """
 approval_policy = "untrusted"
@@ -30,6 +33,7 @@ def test_one_bad_setting_does_not_hide_the_next_and_no_secret_is_shown(cli):
     arguments = ["config", cli.write("config.toml", CONFIG), "--version=0.98.0", "--version=0.177.3"]
     shown = cli(*arguments, "--json=out.json")
     answer = json.loads((cli.folder / "out.json").read_text())
+    jsonschema.validate(answer, json.loads((ROOT / "docs/schema/answers/config.json").read_text()))
     always = {"sandbox_mode": "refused", "made_up": "ignored", "mcp_servers.mine.args": "refused"}
     always["model_providers.other.wire_api"] = "refused"
     assert [(result["status"], statuses(result)) for result in answer["results"]] == [

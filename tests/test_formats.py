@@ -98,6 +98,15 @@ def test_what_is_unknown_is_ignored_by_readers_and_refused_by_writers(cli, name,
     assert contents(grown) == before
 
 
+def with_the_keys_of(old, new):
+    """An answer may gain keys, at any depth."""
+    if isinstance(old, dict):
+        return {key: with_the_keys_of(old[key], new[key]) for key in old}
+    if isinstance(old, list):
+        return [with_the_keys_of(*pair) for pair in zip(old, new, strict=True)]
+    return new
+
+
 def test_the_first_release_reads_a_site_of_today(cli, registry, serve, first_release):
     publish_history(registry, "good bad broken")
     shutil.copytree(SCHEMA_1, cli.folder / "results")
@@ -111,7 +120,8 @@ def test_the_first_release_reads_a_site_of_today(cli, registry, serve, first_rel
     assert "has schema 2" in pinned("show", "--results", cli.folder / "results", status=3).stderr
     for command in (["show", "--version=all"], ["diff", "0.36.0", "0.59.0"], ["check", "--uses=command:exec"]):
         today = cli.json(*command, "--results=results")
-        assert pinned.json(*command, "--results", url).items() <= today.items()
+        then = pinned.json(*command, "--results", url)
+        assert with_the_keys_of(then, today) == then
         assert cli.json(*command, "--results", url) == today
 
     api = cli.folder / "_site/api/v1"
@@ -161,7 +171,8 @@ def test_every_answer_follows_its_schema(cli, registry):
         "releases": cli.json("releases"),
         "cache": cli.json("cache"),
     }
-    assert {f"answers/{name}.json" for name in answers} == {name for name in json_schemas() if "answers/" in name}
+    covered = {f"answers/{name}.json" for name in (*answers, "config")}  # test_config has a real release for that
+    assert covered == {name for name in json_schemas() if "answers/" in name}
     for name, answer in answers.items():
         jsonschema.validate(answer, schema(f"answers/{name}"))
     cli("site", *stored)

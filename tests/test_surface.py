@@ -14,7 +14,8 @@ from matrix.harness.drivers.protocol_schema import protocol_items
 from matrix.harness.readers import Reader, all_readers
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.registry import Release
-from matrix.releases.supply import Build
+from matrix.releases.supply import Build, Supply
+from matrix.report.progress import Progress
 from matrix.results.codec import decode, encode
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, DETAIL_KINDS, KINDS, SCENARIOS, Facts, Reading, SurfaceFile
@@ -25,6 +26,8 @@ from matrix.results.writer import ResultsWriter
 from matrix.runs.jobs import Options, TaskJob
 from matrix.runs.launch import launch
 from matrix.runs.plan import plan
+from matrix.runs.runner import Runner
+from matrix.runs.sweep import Sweep
 from matrix.versions import Version
 from tools.fake_results import record_items
 
@@ -88,12 +91,18 @@ def test_a_real_release_tells_hidden_from_removed(cli):
     assert any(name.startswith("file:vendor/") and name.endswith("/codex/codex") for name in items)
 
 
-def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, registry):
+def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, registry, monkeypatch):
     registry.publish_script("0.1.0", "true")
-    for _ in range(MAX_ATTEMPTS):
-        assert "surface (tools)" in cli("sweep", "--results=results", "--version=0.1.0", status=3).stderr
+    monkeypatch.setattr("os.environ", cli.env)
+    writer = ResultsWriter(ResultsFolder(cli.folder / "results"))
+    with Runner(Supply(Progress(plain=True)), Options()) as runner:
+        releases = runner.supply.registry.listing.releases
+        for _ in range(MAX_ATTEMPTS):
+            sweep = Sweep(runner, writer, releases)
+            sweep.run(plan(writer.matrix, writer.surfaces, releases.values(), []))
+            assert "surface (tools)" in " ".join(sweep.tally.faults)
     assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) >= set(KINDS) - {"file"}
-    assert cli.json("sweep", "--results=results", "--dry-run")["releases"] == []
+    assert plan(writer.matrix, writer.surfaces, releases.values(), []) == []
 
 
 def test_a_failed_reading_replaces_nothing(tmp_path):
@@ -194,6 +203,7 @@ def test_the_published_diff_in_each_format(cli):
     answer = cli.json("diff", "0.146.1", "0.147.0")
     assert "exec-accepts-full-auto" in [entry["name"] for entry in answer["breaks"]]
     assert "flag:exec --full-auto" in [entry["name"] for entry in answer["removed"]]
-    assert "- `flag:exec --full-auto`" in cli("diff", "0.146.1", "0.147.0", "--markdown").stdout
-    shown = cli("diff", "0.125", "0.128").stdout
-    assert re.search(r"Removed.*flag:--full-auto.*flag:exec --full-auto +now hidden.*Added", shown, re.DOTALL)
+    markdown = cli("diff", "0.146.1", "0.147.0", "--markdown").stdout
+    assert re.search(r"### Breaking.*`--full-auto` is gone.*### Risky.*<details>", markdown, re.DOTALL)
+    shown = " ".join(cli("diff", "0.125", "0.128").stdout.split())
+    assert re.search(r"Breaking.*flags of `codex`.*`--full-auto` is gone.*Risky", shown)
