@@ -84,8 +84,9 @@ def test_no_server_hook_or_notifier_is_started(cli, registry):
         ("a = 1\nb = = 2", "line 2"),
         ("a = " + "[" * 50 + "]" * 50, "32 levels"),
         ("\n".join(f"k{number} = 1" for number in range(2001)), "2,000 keys"),
+        ("a = 1\rb = 2", "lone CR"),
     ],
-    ids=["syntax", "deep", "long"],
+    ids=["syntax", "deep", "long", "cr"],
 )
 def test_a_file_that_cannot_be_judged_is_refused_before_any_download(cli, registry, content, said):
     assert said in cli("config", cli.write("config.toml", content), status=2).stderr

@@ -23,6 +23,8 @@ def read_config_file(path: Path) -> bytes:
     content, count = path.read_bytes(), 0
     if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
         raise UsageError(f"{path} is UTF-16, and TOML is always UTF-8. Save it as UTF-8.")
+    if b"\r" in content.replace(b"\r\n", b""):
+        raise UsageError(f"{path} ends a line with a lone CR, which TOML forbids. Save it with LF or CRLF.")
     for _ in range(MAX_DEPTH):
         count += sum(len(value) for value in level if isinstance(value, dict))
         level = [inner for value in level if isinstance(value, dict | list) for inner in _members(value)]
