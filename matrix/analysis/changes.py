@@ -155,6 +155,8 @@ def _subject(delta: Delta) -> str:
     """A flag's spellings change together, and so do calls or settings that are refused with one message."""
     if delta.kind == "flag":
         return ""
+    if delta.kind == "setting" and delta.before.values == ("ignored",):  # Codex has begun to read that table
+        return re.split(r"[. ]", delta.leaf)[0]
     return delta.after.note or delta.leaf if delta.kind in ("call", "setting") else delta.leaf
 
 

@@ -1,5 +1,6 @@
 """How much a difference matters, and to whom. That follows from the direction in which a value travels."""
 
+import re
 from enum import StrEnum
 
 from matrix.analysis.deltas import Delta
@@ -142,7 +143,8 @@ def _level_if_received(delta: Delta) -> Level:
             return Level.RISKY if {*delta.before.types} <= {*delta.after.types} else Level.BREAKING
         case "values":
             # What app-server really sends is mostly data. Its enums are in its schema.
-            is_data = delta.kind in ("reply", "message") or (delta.kind != "request" and "".join(delta.come).isdigit())
+            is_number = delta.kind != "request" and "".join(delta.come).isdigit()
+            is_data = delta.kind in ("reply", "message") or is_number or "metadata" in delta.fact
             return Level.RISKY if delta.come and not is_data else Level.INFO
     return Level.RISKY if _is_new_to_a_strict_reader(delta) else Level.INFO
 
@@ -155,8 +157,8 @@ def _is_new_to_a_strict_reader(delta: Delta) -> bool:
         return "encoding" in name or "upgrade" in name
     if delta.kind in ("endpoint", "rollout"):
         return not delta.owner or name.startswith("every record")
-    if delta.kind == "request":  # a gateway reads the top of the body, and of each item in a list
-        return name.count(".") <= 1 and "metadata." not in name
+    if delta.kind == "request":  # a provider checks the whole body, except its free-form metadata
+        return not re.match(r"\w*metadata\.", name)
     if delta.kind == "mcp" and "capabilities" in name:
         return True
     is_at_the_top = "." not in name.partition(" ")[2]
