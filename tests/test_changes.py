@@ -98,6 +98,7 @@ def test_a_fact_that_wavers_is_unknown():
         ("request:", {"a": {"b": {"c": 1}}}, {"a": {"b": {"c": 1, "d": 1}}}, "risky", "gateways", "`d` is new"),
         ("request:", {"metadata": {"a": 1}}, {"metadata": {"a": 1, "b": 1}}, "info", "gateways", "`b` is new"),
         ("request:", {"input": [{"type": "a"}, {"type": "b"}]}, {"input": [{"type": "a"}]}, "info", "gateways", "gone"),
+        ("manifest:", {"bin": 1}, {"bin": 1, "dependencies": 1}, "risky", "packagers", "`dependencies` is new"),
         ("hook:Stop", {"a": {"b": 1}}, {"a": {"b": 1, "c": 1}}, "info", "hooks-mcp", "`c` is new"),
         ("reply:thread/read", {"path": "/a"}, {"path": None}, "breaking", "app-server", "now null"),
     ],

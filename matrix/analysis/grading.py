@@ -155,7 +155,7 @@ def _is_new_to_a_strict_reader(delta: Delta) -> bool:
         return delta.leaf != "[]"
     if delta.kind == "header":
         return "encoding" in name or "upgrade" in name
-    if delta.kind in ("endpoint", "rollout"):
+    if delta.kind in ("endpoint", "rollout", "manifest"):
         return not delta.owner or name.startswith("every record")
     if delta.kind == "request":  # a provider checks the whole body, except its free-form metadata
         return not re.match(r"\w*metadata\.", name)
