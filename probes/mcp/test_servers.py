@@ -101,9 +101,31 @@ def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
     assert shown == list(FIELDS), "the parameter's alternatives did not reach the model"
 
 
+def check_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp) -> None:
+    tool = offer(codex, model, mcp, PLAIN | {"oneOf": [{"required": [field]} for field in FIELDS]})
+    assert tool, "the tool was not offered"
+    shown = fields_shown(tool)
+    assert shown == list(FIELDS), "the tool was declared without its parameters"
+
+
+@probe(
+    kind="contract",
+    only_in=["custom"],
+    upstream=["openai/codex#42283"],
+    passes_on="0.177.3",
+    mutation="The default model is used, which calls tools from scripts.",
+)
+def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
+    """A model that Codex does not know is told an MCP tool's parameters, even beside a `oneOf` at their root."""
+    if guard_off:
+        codex.configure(model=None)
+    check_fields_beside_one_of(codex, model, mcp)
+
+
 @probe(
     kind="bug",
     setup="default-model",
+    only_in=["default-model", "signed-in"],
     upstream=["openai/codex#42283"],
     workaround="Choose a model that does not use code mode, such as `gpt-5.5`.",
     fails_on="0.144.0",
@@ -115,14 +137,11 @@ def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
         ),
     },
 )
-def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
+def test_mcp_keeps_fields_beside_one_of_default_model(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
     """The default model is told an MCP tool's parameters when their schema also has a `oneOf` at its root."""
     if workaround:
         codex.configure(model="gpt-5.5")
-    tool = offer(codex, model, mcp, PLAIN | {"oneOf": [{"required": [field]} for field in FIELDS]})
-    assert tool, "the tool was not offered"
-    shown = fields_shown(tool)
-    assert shown == list(FIELDS), "the tool was declared without its parameters"
+    check_fields_beside_one_of(codex, model, mcp)
 
 
 @probe(
