@@ -1,5 +1,6 @@
 """The smallest differences between two releases' items, each seen once however many scenarios show it."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ _PATH_KINDS = (
     *("schema", "config", "header", "request", "offered", "parameter", "event"),
     *("reply", "message", "rollout", "home", "database", "hook", "notify", "mcp", "manifest"),
 )
+_SIZE_TOLERANCE = 0.01
 _BOUNDARY = re.compile(r"[ .\[/]")
 
 
@@ -103,5 +105,5 @@ def _differences(before: Facts, after: Facts) -> Iterator[What]:
         yield "default"
     if (before.stage, before.hidden, before.experimental) != (after.stage, after.hidden, after.experimental):
         yield "marks"
-    if before.size != after.size:
+    if before.size and after.size and not math.isclose(before.size, after.size, rel_tol=_SIZE_TOLERANCE):
         yield "size"

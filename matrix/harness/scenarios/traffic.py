@@ -15,6 +15,8 @@ from matrix.results.items import Facts
 _STEADY_HEADERS = ("accept", "content-encoding", "content-type", "originator", "openai-beta", "upgrade", "connection")
 _TAG = re.compile(r"\s*<([a-z][a-z_ -]{2,40})[ >]")
 _NESTED_TOOL = re.compile(r"^#+ `(\w+)`", re.MULTILINE)
+_TIMESTAMP = re.compile(r"\b\d{10}\.\d+")
+_TIMESTAMP_WIDTH = 18
 _SIZE_STEP = 100
 
 
@@ -31,7 +33,7 @@ def record_model(recording: Recording, scene: Scene) -> None:
         recording.add("endpoint:model, a prewarm" if errand in prewarms else "endpoint:model, a title")
     if model.requests:
         first = model.requests[0]
-        recording.put("size:the first request", Facts(size=round(first.size / _SIZE_STEP) * _SIZE_STEP))
+        recording.put("size:the first request", Facts(size=_steady_size(first)))
         if instructions := first.body.get("instructions"):
             recording.add(
                 "context:instructions", f"sha256 {hashlib.sha256(str(instructions).encode()).hexdigest()[:8]}"
@@ -53,6 +55,12 @@ def record_mcp(recording: Recording, server: McpServer) -> None:
 def record_variables(recording: Recording, whose: str, names: Iterable[str]) -> None:
     for name in names:
         recording.add(f"variable:{name}" if whose == "command" else f"variable:{name} (for a {whose})")
+
+
+def _steady_size(request: Request) -> int:
+    """Timestamps are printed with as few digits as they need, so each is counted at its full width."""
+    padding = sum(_TIMESTAMP_WIDTH - len(stamp) for stamp in _TIMESTAMP.findall(json.dumps(request.body)))
+    return round((request.size + padding) / _SIZE_STEP) * _SIZE_STEP
 
 
 def _endpoint(recording: Recording, server: str, exchange: Exchange) -> None:
