@@ -97,3 +97,11 @@ def test_json_never_overwrites_the_config(cli, registry):
     path = cli.write("config.toml", "a = = 1")
     cli("config", "--json", "config.toml", status=2)
     assert path.read_text() == "a = = 1"
+
+
+def test_a_secret_that_codex_escapes_or_respaces_is_not_shown(cli):
+    values = ['"--a SECRET1\\u200b"', '"--a  SECRET2 \\"b\\""', '"""--a SECRET3\n--b  c"""']
+    config = "".join(f'[mcp_servers.s{n}]\ncommand = "true"\nargs = {value}\n' for n, value in enumerate(values))
+    answer = cli.json("config", cli.write("config.toml", config), "--version=0.177.3")
+    assert json.dumps(answer).count("expected a sequence") >= len(values)
+    assert "SECRET" not in json.dumps(answer)

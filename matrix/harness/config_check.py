@@ -1,6 +1,5 @@
 """What one release makes of each setting in a user's config.toml."""
 
-import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -40,6 +39,8 @@ _MAY_BE_SECRET = re.compile(
     r"token|key|secret|pass|auth|header|env|url|arg|command|query|credential|^set$|notify", re.IGNORECASE
 )
 _PLAIN_WORD = re.compile(r"[a-z][a-z_-]{0,23}")
+_LONG_WORD = re.compile(r"[A-Za-z0-9]{8,}")
+_QUOTED_VALUE = re.compile(r'(?<=string ")(?:[^"\\]|\\.)+|(?<=unknown variant `).+?(?=`, (?:expected|there are))')
 _ANY_FILE = "/etc/hosts"  # stands in for the user's files, which a cell does not have
 _Verdicts = dict[Key, SettingVerdict]
 
@@ -60,10 +61,9 @@ def check_config(scene: Scene, task: ConfigTask) -> ConfigResult:
     real_refusals = [verdict.message for verdict in ordered if verdict.status == "refused"]
     if _MISSING_FILE.search(complaint) or not complaint:
         complaint = next((message for message in real_refusals if not message.startswith("with --profile")), "")
-    hide = _secrets(settings)
-    shown = [SettingVerdict(verdict.key, verdict.status, _redacted(verdict.message, hide)) for verdict in ordered]
+    shown = [SettingVerdict(verdict.key, verdict.status, _redacted(verdict.message, settings)) for verdict in ordered]
     if complaint:
-        return ConfigResult("rejected", _redacted(complaint, hide), shown)
+        return ConfigResult("rejected", _redacted(complaint, settings), shown)
     troubled = any(verdict.status in ("warned", "ignored", "refused") for verdict in shown)
     return ConfigResult("warned" if troubled else "accepted", "", shown)
 
@@ -165,18 +165,20 @@ def _part_about(warning: str, key: Key) -> str:
     )
 
 
-def _secrets(settings: Settings) -> list[str]:
-    """Every value that a message must not repeat: all but plain words under harmless keys. The longest come first."""
-    found = {
+def _redacted(message: str, settings: Settings) -> str:
+    """Without the file's values, except plain words under harmless keys."""
+    values = [(key, text) for key, value in settings.items() for text in _texts(value)]
+    secrets = {
         text
-        for key, value in settings.items()
-        for text in _texts(value)
+        for key, text in values
         if len(text) > 2 and (any(map(_MAY_BE_SECRET.search, key)) or not _PLAIN_WORD.fullmatch(text))
     }
-    spellings = {
-        form for text in found for form in (text, json.dumps(text, ensure_ascii=False)[1:-1], " ".join(text.split()))
-    }
-    return sorted(spellings, key=len, reverse=True)
+    harmless = {text for _, text in values} - secrets
+    message = _QUOTED_VALUE.sub(lambda quoted: quoted[0] if quoted[0] in harmless else "…", message)
+    # Elsewhere Codex may escape or respace a value, so its longer words are looked for too.
+    for secret in sorted(secrets.union(*map(_LONG_WORD.findall, secrets)), key=len, reverse=True):
+        message = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "…", message)
+    return one_line(_OUR_HOME.sub("", message), 500)
 
 
 def _texts(value: object) -> Iterator[str]:
@@ -185,9 +187,3 @@ def _texts(value: object) -> Iterator[str]:
             yield from _texts(inner)
     elif not isinstance(value, bool):
         yield str(value)
-
-
-def _redacted(message: str, secrets: list[str]) -> str:
-    for secret in filter(None, secrets):
-        message = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "…", message)
-    return one_line(_OUR_HOME.sub("", message), 500)
