@@ -56,7 +56,7 @@ class ProbeResult(Struct, frozen=True, tag=True):
 class ReadingTask(Struct, frozen=True, tag=True):
     """Have one reader ask a release what it offers.
 
-    `spellings` are other releases' commands, flags and settings, and `manifest` is this one's package.json.
+    `spellings` are other releases' commands, flags, keys and settings, and `manifest` is this one's package.json.
     """
 
     reader: str

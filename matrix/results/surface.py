@@ -26,7 +26,7 @@ from matrix.results.items import (
 )
 from matrix.versions import Version
 
-_TRIED_KINDS = ("command", "flag", "setting")
+_TRIED_KINDS = ("command", "flag", "config", "setting")
 
 
 @dataclass
@@ -117,7 +117,7 @@ class Surfaces:
         return timelines
 
     def spellings(self) -> list[str]:
-        """Every command, flag and setting ever seen. One that a release does not list is worth trying on it."""
+        """Every command, flag, config key and setting ever seen. One that a release does not list is worth trying."""
         return [item for item in self.items if kind_of(item) in _TRIED_KINDS]
 
     def untried(self) -> dict[Version, set[str]]:

@@ -6,6 +6,7 @@ import tomllib
 from typing import Any
 
 import tomli_w
+from msgspec.structs import replace
 
 from matrix.harness.drivers.app_server import AppServer
 from matrix.harness.drivers.config_loader import (
@@ -24,7 +25,7 @@ from matrix.harness.scenarios.settings import EARLY_KEYS, ENTRIES, ENTRY_KEYS, S
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import Unsupported
-from matrix.results.items import Facts, kind_of
+from matrix.results.items import ABSENT, Facts, kind_of
 
 # Early servers answer with a few chosen keys. This one is in every release, and was never chosen.
 _SIGN_OF_ALL_KEYS = "project_doc_max_bytes"
@@ -43,18 +44,31 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     known = [item.partition(":")[2] for item in task.spellings if kind_of(item) == "setting"]
     server, defaults = _listing_server(scene)
     parse = _parser(scene, server) if server else loader.load
-    candidates = {
-        key[:2] for line in known for key in flat(tomllib.loads(line)) if len(key) < 3 and key[0] not in ENTRIES
+    elsewhere = {tuple(item.partition(":")[2].split(".")) for item in task.spellings if kind_of(item) == "config"}
+    listed = _listed_keys(scene, server, defaults) if server else set()
+    # `config/read` leaves some keys out, so a key is gone only once it has been tried.
+    found, undecided = _keys_among({key for key in (*elsewhere, *EARLY_KEYS) if len(key) < 3} - listed, parse)
+    keys = listed | found
+    described = {
+        key: facts
+        for key in sorted({*keys, *ENTRY_KEYS})
+        if (facts := _describe(key, parse, flat(defaults).get(key), listed=key in keys))
     }
-    keys = _listed_keys(scene, server, defaults) if server else _keys_among({*candidates, *EARLY_KEYS}, parse)
-    items: dict[str, Facts] = {}
-    lines = {*known, *SHAPES}
-    for key in sorted({*keys, *ENTRY_KEYS}):
-        if facts := _describe(key, parse, flat(defaults).get(key), listed=key in keys):
-            items[f"config:{'.'.join(key)}"] = facts
-            lines.update(_sample_lines(key, facts))
-    items |= _judge_lines(sorted(lines), loader, parse)
-    return ReadingResult(items)
+    lines = {*known, *SHAPES, *(line for key, facts in described.items() for line in _sample_lines(key, facts))}
+    items = _judge_lines(sorted(lines), loader, parse)
+    items |= {_item(key): ABSENT for key in elsewhere - undecided}
+    items |= {_item(key): _without_refused_values(key, facts, items) for key, facts in described.items()}
+    return ReadingResult(items, tuple(sorted(map(_item, undecided))))
+
+
+def _item(key: Key) -> str:
+    return f"config:{'.'.join(key)}"
+
+
+def _without_refused_values(key: Key, facts: Facts, settings: dict[str, Facts]) -> Facts:
+    """A release can go on listing a value that it refuses."""
+    judged = {value: settings.get(f"setting:{_line(key, value)}", Facts()) for value in facts.values}
+    return replace(facts, values=tuple(value for value in judged if judged[value].values != ("refused",)))
 
 
 def _listing_server(scene: Scene) -> tuple[AppServer | None, dict[str, Any]]:
@@ -86,15 +100,13 @@ def _listed_keys(scene: Scene, server: AppServer, defaults: dict[str, Any]) -> s
     return keys
 
 
-def _keys_among(candidates: set[Key], parse: Load) -> set[Key]:
-    """Those under which a value of the wrong type is noticed, and not because any name would be."""
+def _keys_among(candidates: set[Key], parse: Load) -> tuple[set[Key], set[Key]]:
+    """Those under which a value of the wrong type is noticed; and those in a table where any name would be."""
     tops = {top for top in {key[:1] for key in candidates} if parse({top: WRONG_FOR_ANY_KEY})}
-    closed = {
-        top
-        for top in {key[:1] for key in candidates if len(key) > 1} & tops
-        if not parse({(*top, "made_up"): WRONG_FOR_ANY_KEY})
-    }
-    return tops | {key for key in candidates if len(key) > 1 and key[:1] in closed and parse({key: WRONG_FOR_ANY_KEY})}
+    inner = {key for key in candidates if len(key) > 1 and key[:1] in tops}
+    open_tables = {top for top in {key[:1] for key in inner} if parse({(*top, "made_up"): WRONG_FOR_ANY_KEY})}
+    undecided = {key for key in inner if key[:1] in open_tables}
+    return tops | {key for key in inner - undecided if parse({key: WRONG_FOR_ANY_KEY})}, undecided
 
 
 def _describe(key: Key, parse: Load, default: object, *, listed: bool) -> Facts | None:
@@ -122,7 +134,11 @@ def _sample_lines(key: Key, facts: Facts) -> list[str]:
     if len(key) == 3:
         return []
     samples = facts.values or [_SAMPLES[name] for name in facts.types if name != "table"][:1]
-    return [f"{'.'.join(key)} = {json.dumps(sample)}" for sample in samples]
+    return [_line(key, sample) for sample in samples]
+
+
+def _line(key: Key, value: object) -> str:
+    return f"{'.'.join(key)} = {json.dumps(value)}"
 
 
 def _judge_lines(lines: list[str], loader: ConfigLoader, parse: Load) -> dict[str, Facts]:
@@ -154,4 +170,4 @@ def _overlap(one: Settings, other: Settings) -> bool:
     return any(a[: len(b)] == b[: len(a)] or (len(a) > 2 and a[:2] == b[:2]) for a in one for b in other)
 
 
-READER = Reader(kinds=("config", "setting"), revision=2, read=read)
+READER = Reader(kinds=("config", "setting"), revision=3, read=read)
