@@ -8,7 +8,7 @@ from matrix.analysis.diff import diff
 from matrix.harness.scenarios.recording import Recording
 from matrix.harness.tasks import ReadingResult
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import DETAIL_KINDS, KINDS, Facts, Reading
+from matrix.results.items import ABSENT, DETAIL_KINDS, KINDS, Facts, Reading
 from matrix.results.surface import Surfaces
 from matrix.runs.readings import agreed
 from tools.fake_results import matrix_of, store
@@ -39,8 +39,8 @@ def changes(before, after, **options):
     return graded_changes(matrix, surfaces, diff(matrix, surfaces, *matrix.dates))
 
 
-def stored(cli, *releases):
-    matrix, surfaces = results(*releases)
+def stored(cli, *releases, **options):
+    matrix, surfaces = results(*releases, **options)
     ResultsFolder(store(matrix, cli.folder / "results")).write_surfaces(surfaces)
     return "--results=results"
 
@@ -169,3 +169,35 @@ def test_a_real_change_that_no_probe_looks_for(cli):
     (change,) = [change for change in answer["changes"] if change["level"] == "breaking"]
     assert all(word in change["summary"] for word in ("event_msg/user_message", "event_msg/item_completed", "exec"))
     assert "app-server" not in change["summary"]
+
+
+def test_a_gate_on_needs_minds_only_their_values_and_never_passes_the_unmeasured(cli):
+    accepted, refused = Facts(values=("accepted",)), Facts(values=("refused",))
+    before = {'setting:mode = "a"': accepted, 'setting:mode = "b"': accepted} | recorded("event:done", {})
+    where = stored(cli, before, before | {'setting:mode = "b"': refused})
+    gate = ["diff", where, "0.1", "0.2", "--fail-on=breaking", "--needs=needs.toml"]
+    for value, status in (("a", 0), ("b", 1)):
+        cli.write("needs.toml", f"""uses = ['setting:mode="{value}"']""")
+        cli(*gate, status=status)
+    stored(cli, before, {}, scopes=(EVERYTHING, KINDS))
+    cli.write("needs.toml", 'uses = ["event:done"]')
+    assert "Not every need" in cli(*gate, status=1).stdout
+
+
+def test_a_value_and_a_scenario_go_in_either_order(cli):
+    where = stored(cli, *[recorded("request:", {"model": "one"})] * 2)
+    for need in ("request:model=one @exec", "request:model @exec=one"):
+        cli("check", where, "--version=0.2.0", "--uses", need)
+    assert "exec" in cli("check", where, "--uses=request:model @exce", status=2).stderr
+
+
+def test_a_config_key_is_gone_only_once_it_has_been_tried():
+    before = {"config:key": Facts()}
+    assert changes(before, {}) == []
+    assert [change.level for change in changes(before, {"config:key": ABSENT})] == ["breaking"]
+
+
+def test_a_field_deep_in_a_notification_is_graded_as_read():
+    whole = {"notification:error": Facts(), "field:error error": Facts()}
+    before, after = (whole | {"field:error error.code": Facts(values=values)} for values in (("a",), ("a", "b")))
+    assert [change.level for change in changes(before, after)] == ["risky"]

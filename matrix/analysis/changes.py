@@ -83,6 +83,7 @@ def _without_echoes(found: list[Delta]) -> list[Delta]:
     for delta in found:
         by_kind[delta.kind].append(delta)
     declared = {mark for delta in by_kind["schema"] for mark in _marks(delta)}
+    declared_words = {word for what, word in declared if what != "added"}
     declared_by_method = {mark for delta in by_kind["field"] for mark in _marks(delta)}
     whole_methods = {delta.leaf for delta in (*by_kind["method"], *by_kind["notification"]) if delta.what != "marks"}
     refused = {delta.leaf.partition(" =")[0] for delta in by_kind["setting"] if delta.after.values == ("refused",)}
@@ -103,7 +104,8 @@ def _without_echoes(found: list[Delta]) -> list[Delta]:
                 return not delta.owner and delta.what != "values"
             case "field" | "reply" | "message":
                 known = declared if delta.kind == "field" else declared | declared_by_method
-                return bool(delta.owner) and _marks(delta) <= known
+                is_retold = delta.kind == "field" and delta.what != "values" and _last_word(name) in declared_words
+                return bool(delta.owner) and (is_retold or _marks(delta) <= known)
             case "config":
                 return name in refused and delta.what != "default"
             case "setting":

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
+from msgspec.structs import replace
+
 from matrix.results.items import Facts, kind_of, parent_of, split_scenario
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -55,8 +57,8 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
     pairs = {}
     for item in surfaces.between(old, new):
         before, after = surfaces.facts(item, old), surfaces.facts(item, new)
-        if before and after and before != after:
-            pairs[item] = before, after
+        if before and after and before != after and not _is_no_news(item, before, surfaces, old, new):
+            pairs[item] = _with_flow(item, before, surfaces), _with_flow(item, after, surfaces)
     whole = {item for item, (before, after) in pairs.items() if _comes_or_goes_whole(before, after)}
     seen_in: dict[tuple[str, str, What, Facts, Facts], list[str]] = defaultdict(list)
     for item in sorted(pairs):
@@ -67,6 +69,23 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
             for what in _differences(*pairs[item]):
                 seen_in[fact, owner, what, *pairs[item]].append(scenario)
     return [Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items()]
+
+
+def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
+    """A setting that only a later release brought, which nobody had yet; or an event that another scenario had."""
+    if kind_of(item) == "setting" and before.values == ("ignored",):
+        later = (span for span in surfaces.items[item] if Version.parse(span.first) > max(old, new))
+        return any(span.facts.values == ("accepted",) for span in later)
+    if kind_of(item) == "event" and not before.usable:
+        elsewhere = (surfaces.facts(other, old) for other in surfaces.recorded.get(split_scenario(item)[0], ()))
+        return any(facts and facts.usable for facts in elsewhere)
+    return False
+
+
+def _with_flow(item: str, facts: Facts, surfaces: Surfaces) -> Facts:
+    """A field's name does not say that it is a notification's, which clients only read."""
+    is_read = kind_of(item) == "field" and parent_of(item)[-1] in surfaces.items
+    return replace(facts, flow="received") if is_read else facts
 
 
 def _comes_or_goes_whole(before: Facts, after: Facts) -> bool:

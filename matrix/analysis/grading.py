@@ -100,7 +100,7 @@ def _directions(delta: Delta) -> tuple[bool, bool]:
     if flow := delta.after.flow or delta.before.flow:
         return flow != "received", flow != "sent"
     if delta.kind == "field":
-        read = " result" in delta.fact or delta.owner.startswith("notification:")
+        read = " result" in delta.fact
         return not read, read
     return delta.kind in _SENT_KINDS, delta.kind not in _SENT_KINDS
 

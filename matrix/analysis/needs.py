@@ -9,7 +9,7 @@ from enum import StrEnum
 
 from matrix.analysis.history import worded
 from matrix.errors import UsageError, did_you_mean
-from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, Facts, kind_of, split_scenario
+from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, SCENARIOS, Facts, kind_of, split_scenario
 from matrix.results.matrix import Matrix, select_probes
 from matrix.results.model import Status
 from matrix.results.surface import Surfaces
@@ -70,6 +70,17 @@ class Needs:
 
     def judge(self, need: str, version: Version) -> Reason:
         return Reason(need, *(self._judge_probe if need.startswith(PROBE) else self._judge_use)(need, version))
+
+    def open_to_change(self, *versions: Version) -> list[str]:
+        """All but those that name a value, and are met on each of these releases: other values do not matter."""
+        return [
+            need
+            for need in self.names
+            if "=" not in need or any(self.judge(need, version).answer is not Answer.MET for version in versions)
+        ]
+
+    def unmeasured(self, *versions: Version) -> list[str]:
+        return [need for need in self.names if any(self.judge(need, at).answer is Answer.UNMEASURED for at in versions)]
 
     def obstacles(self, version: Version) -> list[Reason]:
         if why := self.matrix.unavailable(version):
@@ -172,6 +183,8 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     kind, colon, rest = typed.partition(":")
     name = f"{kind.strip().lower()}:{rest.strip()}" if colon else typed
     name = re.sub(r"^(command|flag):codex ", r"\1:", " ".join(name.split()))
+    if kind_of(name) == "setting" and name not in surfaces.items:
+        name = re.sub(" ?= ?", " = ", name, count=1)
     if name in surfaces.items or name in HIDDEN_ALIASES:
         return [name]
     if kind_of(name) in RECORDED_KINDS:
@@ -198,6 +211,11 @@ def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
 
 
 def _resolve_recorded(name: str, surfaces: Surfaces) -> list[str]:
+    scenario = split_scenario(name.partition("=")[0])[1] or split_scenario(name)[1]
+    if scenario and scenario not in SCENARIOS:
+        raise UsageError(f"No scenario is called {scenario!r}.{did_you_mean(scenario, SCENARIOS)}")
+    if name not in surfaces.items:
+        name = re.sub(r"(=[^=]*)( @\S+)$", r"\2\1", name)  # the scenario is part of the item's name
     fact, _ = _fact_and_value(name, surfaces)
     if fact in surfaces.items or fact in surfaces.recorded:
         return [name]

@@ -56,22 +56,26 @@ def run(arguments: argparse.Namespace) -> Exit:
         matrix, surfaces, sides = _measure(arguments, matrix, surfaces, sides)
     old, new = (_measured_release(matrix, side) for side in sides)
     compared = diff(matrix, surfaces, old, new)
-    changes = graded_changes(matrix, surfaces, compared)
+    changes = everything = graded_changes(matrix, surfaces, compared)
     if arguments.audiences:
         changes = [change for change in changes if change.audience in arguments.audiences or not change.items]
+    unmeasured = []
     if listed_needs:
-        needs = Needs.resolve(matrix, surfaces, *listed_needs).names
-        changes = [change for change in changes if touches(change, needs)]
+        needs = Needs.resolve(matrix, surfaces, *listed_needs)
+        at_stake, unmeasured = needs.open_to_change(old, new), needs.unmeasured(old, new)
+        changes = [change for change in changes if touches(change, at_stake)]
     unrecorded = list(dict.fromkeys([*surfaces.unrecorded(old), *surfaces.unrecorded(new)]))
-    report = DiffReport(compared, changes, unrecorded)
+    report = DiffReport(compared, changes, unrecorded, unmeasured, left_out=len(everything) - len(changes))
     output.emit(
         lambda: report.show(everything=arguments.all),
         lambda: report.json(matrix.measured),
         lambda: report.markdown(how_old),
     )
     note(how_old)
-    too_grave = arguments.fail_on and any(change.level.rank <= Level(arguments.fail_on).rank for change in changes)
-    return Exit.FAILED if too_grave else Exit.OK
+    if not arguments.fail_on:
+        return Exit.OK
+    too_grave = any(change.level.rank <= Level(arguments.fail_on).rank for change in changes)
+    return Exit.FAILED if too_grave or unmeasured else Exit.OK
 
 
 def _measure(

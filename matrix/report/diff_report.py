@@ -9,6 +9,7 @@ from rich.text import Text
 from matrix.analysis.changes import GradedChange
 from matrix.analysis.diff import Diff
 from matrix.analysis.grading import Level
+from matrix.analysis.wording import listed
 from matrix.report import markdown, terminal
 from matrix.report.answers import DiffAnswer, problems
 from matrix.report.markdown import MOST_ENTRIES, code
@@ -21,11 +22,17 @@ _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|&~#@!$]|(?<=\w):(?=//)|(?<=www)\.")
 
 @dataclass(frozen=True)
 class DiffReport:
-    """Two releases compared. `unrecorded` names the scenarios that ran on one side or neither."""
+    """Two releases compared.
+
+    `unrecorded` names the scenarios, and `unmeasured` the needs, that are known on one side or neither. `left_out`
+    counts the changes that a filter took away.
+    """
 
     compared: Diff
     changes: list[GradedChange]
     unrecorded: list[str]
+    unmeasured: Sequence[str] = ()
+    left_out: int = 0
 
     def show(self, *, everything: bool) -> None:
         say(f"From Codex {self.compared.old} to {self.compared.new}", "bold")
@@ -36,7 +43,7 @@ class DiffReport:
                 _show_by_audience(own)
         say()
         if not self._of(Level.BREAKING) and not self._of(Level.RISKY):
-            say("Nothing breaking or risky was found." if self.changes else "No difference was measured.")
+            terminal.wrapped(Text(self._all_clear()))
         if (rest := self._of(Level.INFO)) and not everything:
             say(f"--all also lists {counted(len(rest), 'other change')}{self._fixes()}.")
         for caveat in self._caveats():
@@ -49,7 +56,7 @@ class DiffReport:
             if (own := self._of(level)) and level is not Level.INFO
         ]
         if not blocks:
-            blocks.append("Nothing breaking or risky was found.")
+            blocks.append(self._all_clear())
         if rest := self._of(Level.INFO):
             title = f"{counted(len(rest), 'other change')}{self._fixes()}"
             blocks.append(f"<details><summary>{title}</summary>\n\n{_bullets(rest)}\n\n</details>")
@@ -73,6 +80,13 @@ class DiffReport:
     def _of(self, level: Level) -> list[GradedChange]:
         return [change for change in self.changes if change.level is level]
 
+    def _all_clear(self) -> str:
+        if self.unmeasured:
+            return "Not every need could be compared."
+        if self.left_out:
+            return f"Nothing breaking or risky matches the filter, which left out {counted(self.left_out, 'change')}."
+        return "Nothing breaking or risky was found." if self.changes else "No difference was measured."
+
     def _fixes(self) -> str:
         shown = {change.name for change in self.changes}
         fixed = sum(f"probe:{entry.name}" in shown for entry in self.compared.sections["fixes"])
@@ -82,6 +96,8 @@ class DiffReport:
         if self.compared.start_failures:
             return []
         caveats = []
+        if self.unmeasured:
+            caveats.append(f"Needs that are not measured on both sides: {listed(self.unmeasured)}.")
         if unjudged := self.compared.sections["not_compared"]:
             caveats.append(
                 f"Not compared: {counted(len(unjudged), 'probe')} with no verdict, or a stale one, on one side."
