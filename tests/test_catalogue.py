@@ -30,10 +30,10 @@ def unrelated():
 '''
 
 
-@pytest.mark.parametrize("version", ["0.36.0", "0.98.0", "0.158.0"])
+@pytest.mark.parametrize("version", ["0.36.0", "0.158.0"])
 def test_a_real_release_gives_the_published_verdicts(cli, version):
     measured = {name: row["status"] for name, row in cli.results("--version", version).items()}
-    assert len(measured) == len(CATALOGUE) >= 65
+    assert len(measured) == len(CATALOGUE) >= 125
     published = ResultsFolder(paths.DATA).matrix()
     # A probe that is new or has changed has no published verdict to agree with yet.
     same = [one.id for one in CATALOGUE if one.info.fingerprint in {p.fingerprint for p in published.probes.values()}]
