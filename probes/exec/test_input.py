@@ -57,9 +57,9 @@ def test_exec_attaches_image(codex: Codex, model: Model) -> None:
 )
 def test_exec_reads_prompt_from_dash(codex: Codex, model: Model, guard_off: bool) -> None:
     """`codex exec -` reads its prompt from standard input."""
+    codex.exec("hello")
     if "stdin" not in codex.run("exec", "--help").check().stdout:
         unsupported("`codex exec --help` does not mention stdin")
-    codex.exec("hello")
     run = codex.start_exec("hello" if guard_off else "-", open_stdin=True).write("From the pipe.").close_stdin().wait()
     assert run.requests, f"the model was not asked: {run.error}"
     prompt = [item for item in model.last.input if item.get("role") == "user"][-1]["content"][-1]["text"]

@@ -27,14 +27,17 @@ def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
     kind="bug", setup="signed-in", upstream=["openai/codex#14547"], fails_on="0.148.0", passes_on="0.149.0", slow=True
 )
 def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
-    """Ctrl-C at the question about a new repository ends Codex, and does not start a session."""
+    """Ctrl-C at the question about a new repository does not start a session.
+
+    Codex exits, or on releases that have one, goes to its command center.
+    """
     codex.shell("git init -q")
     tui = codex.start_tui()
     control(not tui.becomes_ready() and tui.dialog and codex.project.path in tui.text, "it asks about the folder")
     tui.press("ctrl-c")
-    exited = codex.eventually(lambda: tui.run.exit_code is not None, "Codex to exit")
-    control(exited or tui.becomes_ready(), "it exits, or goes on to take a prompt")
-    assert exited, "Ctrl-C at the trust prompt started a session"
+    left = codex.eventually(lambda: tui.run.exit_code is not None or "No tasks yet" in tui.text, "Codex to leave")
+    control(left or tui.becomes_ready(), "it leaves, or goes on to take a prompt")
+    assert left, "Ctrl-C at the trust prompt started a session"
 
 
 @probe(
