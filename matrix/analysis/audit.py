@@ -37,7 +37,7 @@ def audit(matrix: Matrix, surfaces: Surfaces, probes: list[ProbeInfo]) -> list[D
 
 
 def is_auditable(matrix: Matrix, probe: ProbeInfo) -> bool:
-    return probe.id in matrix.probes and matrix.probes[probe.id].fingerprint == probe.fingerprint
+    return probe.id in matrix.probes and matrix.probes[probe.id].code == probe.code
 
 
 def _doubts(matrix: Matrix, surfaces: Surfaces, probe: ProbeInfo, history: History) -> Iterator[tuple[Version, str]]:

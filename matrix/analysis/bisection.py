@@ -1,5 +1,6 @@
 """What a bisect found."""
 
+import dataclasses
 import itertools
 from collections import Counter
 from collections.abc import Sequence
@@ -10,6 +11,8 @@ from matrix.results.model import Environment, Status
 from matrix.versions import Version
 
 INTERMITTENT = "intermittent"
+# The outcomes that `--strict` accepts. A test that a report lacks is `absent`.
+SUCCESSES = ("pass", "exit 0", "skipped", "unsupported")
 
 
 def outcome_of(runs: Sequence[str | None]) -> str | None:
@@ -73,6 +76,11 @@ class Boundary:
     exact: bool
 
     @property
+    def when(self) -> str:
+        before, after = self.before.version, self.after.version
+        return f"in {after}, after {before}" if self.exact else f"between {before} and {after}"
+
+    @property
     def turn(self) -> Turn | None:
         """Only a probe has a polarity. Failing now and then counts as failing."""
         before, after = (
@@ -86,6 +94,7 @@ class Bisection:
     """A finished search.
 
     `dates` has every release in the range, `unavailable` those with no build, and `listed` the registry's.
+    `tests` has the trials of each test in the command's JUnit report.
     """
 
     subject: str
@@ -97,6 +106,16 @@ class Bisection:
     unavailable: dict[Version, str]
     downloads: int
     environment: Environment
+    tests: dict[str, list[Trial]] = field(default_factory=dict)
+
+    def by_test(self) -> list["Bisection"]:
+        return [dataclasses.replace(self, subject=name, trials=trials, tests={}) for name, trials in self.tests.items()]
+
+    def outcome_on(self, version: Version) -> str | None:
+        return next((trial.outcome for trial in self.trials if trial.version == version), None)
+
+    def holds_throughout(self) -> bool:
+        return all(trial.outcome in SUCCESSES for trial in self.trials)
 
     def ranges(self) -> list[Range]:
         tried = {trial.version: trial for trial in self.trials}

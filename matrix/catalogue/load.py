@@ -46,6 +46,10 @@ class Probe:
     def makes_sense_in(self, setup: Setup) -> bool:
         return not self.info.only_in or setup in self.info.only_in
 
+    def with_resolved(self, resolved: Sequence[str]) -> "Probe":
+        """The same probe, with its client's dependencies at these versions."""
+        return dataclasses.replace(self, info=self.info.with_resolved(resolved))
+
     def in_setup(self, setup: Setup) -> "Probe":
         """The same probe in another set-up, for a run that is not stored."""
         return dataclasses.replace(self, info=replace(self.info, setup=setup.value))
@@ -106,7 +110,8 @@ def _digest_of_data(root: Path) -> str:
 def _settings(metadata: Mapping[str, Any]) -> str:
     """The metadata that can change a verdict, where it is not the default."""
     crashes = "crashes" if metadata["crashes"] else ""
-    return (metadata["partner"] or "") + crashes + ("" if metadata["setup"] == Setup.CUSTOM else metadata["setup"])
+    setup = "" if metadata["setup"] == Setup.CUSTOM else metadata["setup"]
+    return "".join([metadata["partner"] or "", crashes, setup, *metadata["npm"], *metadata["pypi"]])
 
 
 def _defect(statements: list[ast.stmt]) -> str | None:

@@ -10,6 +10,11 @@ from matrix.catalogue.fingerprint import is_probe_decorator
 from matrix.results.model import REPORT, Kind, Setup
 from matrix.versions import Version
 
+_EXACT_PACKAGES = {
+    "npm": (r"(@[a-z0-9][\w.-]*/)?[a-z0-9][\w.-]*@\d+\.\d+\.\d+(-[\w.-]+)?", "NAME@1.2.3"),
+    "pypi": (r"[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?==\d[\w.!+]*", "NAME==1.2.3"),
+}
+
 
 class Declared(msgspec.Struct, forbid_unknown_fields=True):
     kind: Kind | None = None
@@ -25,6 +30,8 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     setup: Setup = Setup.CUSTOM
     only_in: list[Setup] = []
     explained: dict[str, str] = {}
+    npm: list[str] = []
+    pypi: list[str] = []
 
 
 def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
@@ -71,6 +78,12 @@ def _check(declared: Declared, fixtures: set[str]) -> None:
     for report in declared.upstream:
         if not re.fullmatch(REPORT, report):
             raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")
+    for registry, (exact, example) in _EXACT_PACKAGES.items():
+        for package in getattr(declared, registry):
+            if not re.fullmatch(exact, package):
+                raise ValueError(f"give the {registry} package {package!r} at an exact version, as {example}")
+    if bool(declared.npm or declared.pypi) != ("client" in fixtures):
+        raise ValueError("`npm=` or `pypi=` in @probe and the `client` fixture go together. Add the missing one")
     for field, fixture in (("workaround", "workaround"), ("mutation", "guard_off"), ("partner", "partner")):
         if bool(getattr(declared, field)) != (fixture in fixtures):
             raise ValueError(f"`{field}=` in @probe and the `{fixture}` fixture go together. Add the missing one")

@@ -76,6 +76,17 @@ def setup(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def includes(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--include",
+        action="append",
+        default=[],
+        type=Path,
+        metavar="PATH",
+        help="show the sandbox this file or folder of yours too; may repeat",
+    )
+
+
 def all_rows(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="also list the probes that pass or are unsupported")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from matrix.catalogue import Probe, choose_probes, load_own_or_catalogue
 from matrix.errors import UsageError
+from matrix.releases.registry import Release
 from matrix.releases.supply import Supply
 from matrix.report.progress import Progress, note
 from matrix.results.model import Setup
@@ -17,6 +18,18 @@ from matrix.sandbox import bwrap
 
 def chosen_probes(arguments: argparse.Namespace) -> list[Probe]:
     return choose_probes(load_own_or_catalogue(arguments.probes), arguments.probe)
+
+
+def only_release(runner: Runner, typed: str) -> Release:
+    first, *others = runner.supply.resolve([typed])
+    if others:
+        raise UsageError(f"{typed!r} names several releases. Give one.")
+    return first
+
+
+def without_unasked_clients(arguments: argparse.Namespace, probes: list[Probe]) -> list[Probe]:
+    """Clients have to be installed first, so they run only when selected."""
+    return probes if arguments.probe or arguments.probes else [probe for probe in probes if not probe.info.has_client]
 
 
 def in_chosen_setup(arguments: argparse.Namespace, probes: list[Probe]) -> list[Probe]:

@@ -1,23 +1,26 @@
 import argparse
-import re
+import contextlib
 import shlex
 from pathlib import Path
 
 from matrix.analysis.bisection import Bisection, Trial
+from matrix.analysis.used_needs import used_needs
 from matrix.catalogue import Probe
-from matrix.cli import _arguments, _running
-from matrix.cli._output import Output
+from matrix.cli import _arguments, _command, _running
+from matrix.cli._output import Output, check_writable
 from matrix.errors import Exit, UsageError
 from matrix.harness.tasks import Outcome
+from matrix.project.needs_file import check_replaceable, write_needs_file
 from matrix.report.bisect_report import bisection_json, bisection_markdown, show_bisection
 from matrix.report.progress import note
-from matrix.results.model import Setup
+from matrix.results.source import results_to_read
+from matrix.results.surface import Surfaces
 from matrix.runs.bisect import Bisect, select_releases
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options, cores
 from matrix.runs.keep import keep
-from matrix.runs.reproducer import Reproducer, prepare
 from matrix.runs.search import GRID, REPEAT
+from matrix.text import counted
 
 _COPYING_SECONDS = 30
 
@@ -32,19 +35,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _arguments.versions(parser, "0.20..latest")
     _arguments.probe_ids(parser)
     _arguments.probe_paths(parser)
-    parser.add_argument(
-        "--include",
-        action="append",
-        default=[],
-        type=Path,
-        metavar="PATH",
-        help="copy this file or folder in too; may repeat",
-    )
-    parser.add_argument(
-        "--fake-model", action="store_true", help="configure Codex with a model that answers every turn"
-    )
-    parser.add_argument("--config", type=Path, metavar="FILE", help="put FILE into CODEX_HOME as config.toml")
-    parser.add_argument("--match", metavar="REGEX", help="judge by whether the output matches, not by the exit status")
     parser.add_argument("--all", action="store_true", help="run every release in the range")
     parser.add_argument(
         "--grid",
@@ -68,16 +58,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"the least runs on each side of a boundary (default: {REPEAT})",
     )
+    parser.add_argument("--strict", action="store_true", help="exit 1 unless it succeeds on every release that is run")
+    _arguments.includes(parser)
     _arguments.setup(parser)
     _arguments.keep(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
+    _arguments.results(parser)
     _arguments.running(parser)
+    _command.configure(parser)
 
 
 def run(arguments: argparse.Namespace) -> Exit:
     output = Output(arguments)
-    subject = _reproducer(arguments) if arguments.command else _probe(arguments)
+    if arguments.strict and arguments.match:
+        raise UsageError("--strict needs to know success from failure, which --match does not say. Drop one of them.")
+    if arguments.save_needs:
+        check_writable(arguments.save_needs)
+        check_replaceable(arguments.save_needs)
+    surfaces = results_to_read(arguments.results).surfaces() if arguments.save_needs else Surfaces()
+    prepared = _command.reproducer(arguments) if arguments.command else contextlib.nullcontext(_probe(arguments))
+    if arguments.command:  # its own timeouts were not written for an overloaded machine
+        arguments.jobs = arguments.jobs or cores()
     options = Options(
         seconds=arguments.timeout + (_COPYING_SECONDS if arguments.command else 0), keep=bool(arguments.keep)
     )
@@ -87,7 +89,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         if arguments.keep:
             keep(outcome, arguments.keep, trial.version.name, (trial.outcome or "not judged").replace(" ", "-"))
 
-    with _running.runner(arguments, options) as (runner, _):
+    with _running.runner(arguments, options) as (runner, _), prepared as subject:
         also = runner.supply.resolve(arguments.also) if arguments.also else []
         releases = select_releases(runner.supply, arguments.version or ["0.20..latest"], also, subject)
         bisect = Bisect(runner, subject, releases, announce)
@@ -108,6 +110,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         unavailable=bisect.unavailable,
         downloads=bisect.downloads,
         environment=environment(),
+        tests=bisect.trials_by_test(),
     )
     output.emit(
         lambda: show_bisection(found),
@@ -116,34 +119,30 @@ def run(arguments: argparse.Namespace) -> Exit:
     )
     if arguments.keep:
         note(f"Commands, output and requests are in {arguments.keep}")
-    return Exit.OK if found.ranges() else Exit.FAULT
+    if not found.ranges() or (arguments.save_needs and not _save_needs(arguments.save_needs, bisect, surfaces)):
+        return Exit.FAULT
+    if arguments.strict and not all(trial.outcome for trial in trials):
+        return Exit.FAULT
+    succeeds = all(part.holds_throughout() for part in (found, *found.by_test()))
+    return Exit.FAILED if arguments.strict and not succeeds else Exit.OK
 
 
-def _reproducer(arguments: argparse.Namespace) -> Reproducer:
-    if arguments.probe or arguments.probes:
-        raise UsageError("Bisect either a probe or a command, not both.")
-    try:
-        re.compile(arguments.match or "")
-    except (re.error, OverflowError, RecursionError) as error:
-        raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
-    reproducer = prepare(
-        arguments.command,
-        arguments.include,
-        setup=Setup(arguments.setup or Setup.CUSTOM) if arguments.setup or arguments.fake_model else None,
-        seconds=arguments.timeout,
-        match=arguments.match,
-        config=arguments.config,
-    )
-    if "config.toml" in reproducer.files and not arguments.config:
-        note("Codex does not read a config.toml in the scratch folder. To put it into CODEX_HOME, pass --config.")
-    # A reproducer's own timeouts were not written for an overloaded machine.
-    arguments.jobs = arguments.jobs or cores()
-    return reproducer
+def _save_needs(path: Path, bisect: Bisect, surfaces: Surfaces) -> bool:
+    """Whether there was anything to save."""
+    used = None
+    if working := bisect.usage_where_it_works():
+        version, usage = working
+        used = used_needs(surfaces, version, usage.command_lines, usage.fields)
+    if not used or not used.needs:
+        note(f"{path} was not written: no run was seen to use a command, a flag or a method of Codex.")
+        return False
+    write_needs_file(path, used)
+    note(f"Wrote {counted(len(used.needs), 'need')} to {path}, as the command used them on {used.version}.")
+    return True
 
 
 def _probe(arguments: argparse.Namespace) -> Probe:
-    if arguments.match or arguments.include or arguments.fake_model or arguments.config:
-        raise UsageError("--match, --include, --config and --fake-model are for a command. Put one after `--`.")
+    _command.refuse_without_command(arguments)
     if not (arguments.probe or arguments.probes):
         raise UsageError("Say what to bisect: --probe ID, --probes FILE, or a command after `--`.")
     probe, *others = _running.chosen_probes(arguments)

@@ -3,6 +3,7 @@ import argparse
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit
+from matrix.files import remove
 from matrix.paths import cache_dir
 from matrix.releases.layout import Platform
 from matrix.releases.store import Store
@@ -19,7 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "action",
         nargs="?",
         choices=_ACTIONS,
-        help="prune evicts down to the size limit; clear evicts all that is not in use",
+        help="prune evicts down to the size limit; clear evicts all that is not in use, and the clients",
     )
     _arguments.json_output(parser)
 
@@ -30,6 +31,8 @@ def run(arguments: argparse.Namespace) -> Exit:
     store = Store(cache_dir(), Platform.here())
     if action != "list":
         note(f"Evicted {counted(len(store.prune(0 if action == 'clear' else None)), 'release')}")
+    if action == "clear":
+        remove(cache_dir() / "clients")
     entries = store.entries()
     total = sum(entry.size for entry in entries)
 

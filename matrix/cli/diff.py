@@ -1,6 +1,8 @@
 import argparse
+import dataclasses
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matrix.analysis.changes import graded_changes, touches
 from matrix.analysis.diff import diff
@@ -18,12 +20,16 @@ from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
+if TYPE_CHECKING:
+    from matrix.runs.local_builds import Comparison
+
 _LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest|pinned|alpha")
+_MOST_FAULTS = 5
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", nargs="?", metavar="A", help="the release that you are on")
-    parser.add_argument("new", nargs="?", metavar="B", help="the release that you would move to")
+    parser.add_argument("old", nargs="?", metavar="A", help="the release that you are on, or the path of a local build")
+    parser.add_argument("new", nargs="?", metavar="B", help="the one that you would move to")
     parser.add_argument(
         "--for",
         dest="audiences",
@@ -39,6 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--all", action="store_true", help="also list what is neither breaking nor risky")
     parser.add_argument("--measure", action="store_true", help="first measure what the results lack (needs Linux)")
+    _arguments.includes(parser)
     _arguments.results(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
@@ -52,11 +59,21 @@ def run(arguments: argparse.Namespace) -> Exit:
     source = results_to_read(arguments.results)
     matrix, surfaces = source.matrix(), source.surfaces()
     how_old = age(matrix)
-    if arguments.measure:
-        matrix, surfaces, sides = _measure(arguments, matrix, surfaces, sides)
-    old, new = (_measured_release(matrix, side) for side in sides)
-    compared = diff(matrix, surfaces, old, new)
-    changes = everything = graded_changes(matrix, surfaces, compared)
+    if any(map(_is_path, sides)):
+        local = _compare_builds(arguments, matrix, surfaces, sides)
+        surfaces, old, new = local.surfaces, local.old, local.new
+        matrix = dataclasses.replace(local.matrix, probes=matrix.probes | local.matrix.probes)
+        (compared, everything), unrecorded, how_old = local.diff(), local.unrecorded(), "Measured just now."
+    else:
+        if arguments.include:
+            raise UsageError("--include is for a local build. Give its path in place of a release.")
+        if arguments.measure:
+            matrix, surfaces, sides = _measure(arguments, matrix, surfaces, sides)
+        old, new = (_measured_release(matrix, side) for side in sides)
+        compared = diff(matrix, surfaces, old, new)
+        everything = graded_changes(matrix, surfaces, compared)
+        unrecorded = list(dict.fromkeys([*surfaces.unrecorded(old), *surfaces.unrecorded(new)]))
+    changes = everything
     if arguments.audiences:
         changes = [change for change in changes if change.audience in arguments.audiences or not change.items]
     unmeasured = []
@@ -64,7 +81,6 @@ def run(arguments: argparse.Namespace) -> Exit:
         needs = Needs.resolve(matrix, surfaces, *listed_needs)
         at_stake, unmeasured = needs.open_to_change(old, new), needs.unmeasured(old, new)
         changes = [change for change in changes if touches(change, at_stake)]
-    unrecorded = list(dict.fromkeys([*surfaces.unrecorded(old), *surfaces.unrecorded(new)]))
     report = DiffReport(compared, changes, unrecorded, unmeasured, left_out=len(everything) - len(changes))
     output.emit(
         lambda: report.show(everything=arguments.all),
@@ -81,15 +97,43 @@ def run(arguments: argparse.Namespace) -> Exit:
 def _measure(
     arguments: argparse.Namespace, matrix: Matrix, surfaces: Surfaces, sides: list[str]
 ) -> tuple[Matrix, Surfaces, list[str]]:
-    # Imported here, as the only part of `diff` that needs Linux.
+    # Imported here, because measuring needs Linux and the rest of `diff` does not.
     from matrix.cli import _running
     from matrix.runs.measure import fill_gaps
 
     with _running.runner(arguments) as (runner, _):
-        sides = [_only(side, [release.version for release in runner.supply.resolve([side])]).name for side in sides]
+        sides = [_running.only_release(runner, side).version.name for side in sides]
         unmeasured = [side for side in sides if not matrix.has_verdicts(Version.parse(side))]
         filled = fill_gaps(runner, matrix, surfaces, sides, ["*"] if unmeasured else [], read=True, tolerant=True)
     return filled.matrix, filled.surfaces, sides
+
+
+def _compare_builds(
+    arguments: argparse.Namespace, matrix: Matrix, surfaces: Surfaces, sides: list[str]
+) -> "Comparison":
+    from matrix.catalogue import load_catalogue
+    from matrix.cli import _running
+    from matrix.releases.local import local_build
+    from matrix.runs.local_builds import compare
+
+    probes = [probe for probe in load_catalogue() if not probe.info.has_client]
+    with _running.runner(arguments) as (runner, _):
+        platform = runner.supply.store.platform
+        resolved = [
+            local_build(side, platform, arguments.include) if _is_path(side) else _running.only_release(runner, side)
+            for side in sides
+        ]
+        found = compare(runner, resolved, probes, (matrix, surfaces))
+    for fault in found.faults[:_MOST_FAULTS]:
+        note(f"Not measured: {found.readable(fault)}")
+    return found
+
+
+def _is_path(side: str) -> bool:
+    """`@openai/codex@0.158.0` has a slash too."""
+    if _LOOKS_LIKE_A_VERSION.fullmatch(side) and not side.startswith((".", "/", "~")):
+        return False
+    return ("/" in side and not side.startswith("@")) or Path(side).is_file()
 
 
 def _audience(text: str) -> Audience:
@@ -115,7 +159,7 @@ def _sides(arguments: argparse.Namespace) -> list[str]:
         sides = sorted([*taken, *sides], key=lambda side: _place(side, arguments.invocation))
     if len(sides) != 2:
         raise UsageError("Give two releases, as in `codex-matrix diff 0.146 0.147`.")
-    return [_arguments.version(side) for side in sides]
+    return [side if _is_path(side) else _arguments.version(side) for side in sides]
 
 
 def _place(word: str, invocation: list[str]) -> int:

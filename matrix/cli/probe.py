@@ -1,7 +1,7 @@
 import argparse
 import shlex
 
-from matrix.cli import _arguments, _running
+from matrix.cli import _against, _arguments, _running
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
 from matrix.releases.local import local_build
@@ -15,6 +15,7 @@ from matrix.results.source import results_to_read
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options
 from matrix.runs.keep import keep
+from matrix.runs.local_builds import check_wrapper
 from matrix.runs.probing import probe_build, probe_releases
 from matrix.text import counted
 
@@ -24,6 +25,10 @@ _DEBUGGING_SECONDS = 24 * 3600
 def configure(parser: argparse.ArgumentParser) -> None:
     _arguments.versions(parser, "latest")
     parser.add_argument("--binary", metavar="PATH", help="probe a local build or an npm-installed codex instead")
+    parser.add_argument(
+        "--against", type=_arguments.version, metavar="VERSION", help="report only where --binary differs from this"
+    )
+    _arguments.includes(parser)
     _arguments.probe_ids(parser)
     _arguments.probe_paths(parser)
     _arguments.setup(parser)
@@ -40,8 +45,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> Exit:
     if arguments.binary and arguments.version:
         raise UsageError("--binary takes the place of --version. Give one or the other.")
+    if (arguments.against or arguments.include) and not arguments.binary:
+        raise UsageError("--against and --include are for a local build. Give its path with --binary.")
     output = Output(arguments)
-    probes = _running.in_chosen_setup(arguments, _running.chosen_probes(arguments))
+    chosen = _running.without_unasked_clients(arguments, _running.chosen_probes(arguments))
+    probes = _running.in_chosen_setup(arguments, chosen)
+    if arguments.against:
+        return _against.run(arguments, probes, output)
     published = _published(arguments)
     if arguments.keep:
         arguments.keep.mkdir(parents=True, exist_ok=True)
@@ -51,7 +61,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         releases = [] if arguments.binary else runner.supply.resolve(arguments.version or ["latest"])
         with progress.bar("Probing", max(len(releases), 1) * len(probes)) as advance:
             if arguments.binary:
-                build = local_build(arguments.binary, runner.supply.store.platform)
+                build = local_build(arguments.binary, runner.supply.store.platform, arguments.include)
+                check_wrapper(runner, build)
                 note(f"Running {counted(len(probes), 'probe')} on {build.root / build.binary}")
                 probed = probe_build(runner, probes, build, advance)
             else:
@@ -62,7 +73,8 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     rows = []
     for job, outcome in probed.outcomes.items():
-        row = row_of(job.probe.info, job.build.name, outcome.probe_result, outcome.seconds)
+        result = outcome.result_quoting_codex if arguments.binary else outcome.probe_result
+        row = row_of(job.probe.info, job.build.name, result, outcome.seconds)
         rows.append(row if arguments.binary else beside_published(row, job.probe.info, published))
     dates = {release.version: release.date for release in releases}
     output.emit(
@@ -79,7 +91,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     for fault in probed.faults:
         note(fault)
     statuses = {row.status for row in rows}
-    if Status.ERROR in statuses:
+    if Status.ERROR in statuses and arguments.binary:
+        note("An `error` is no verdict. The build may be the cause: --against VERSION shows whether a release has it.")
+    elif Status.ERROR in statuses:
         note(
             "An `error` is no verdict on Codex. See why with --keep, or check this machine with `codex-matrix doctor`."
         )

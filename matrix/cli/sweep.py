@@ -67,6 +67,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         writer = ResultsWriter(folder, shard)
         before = writer.snapshot()
         planner = Planner(selection, runner.supply, writer)
+        planner.install_clients(runner)
         planner.update_index()
         sweep = Sweep(runner, writer, planner.listed, deadline, sharded=bool(shard))
         due = planner.due()

@@ -1,6 +1,7 @@
 """The probe API, which `matrix` re-exports."""
 
 from matrix.harness.drivers.app_server import AppServer, RpcError, ServerExited, Thread
+from matrix.harness.drivers.client import Client
 from matrix.harness.drivers.codex import Codex, Session
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
 from matrix.harness.drivers.run import Run
@@ -19,6 +20,7 @@ __all__ = [
     "Account",
     "Answer",
     "AppServer",
+    "Client",
     "Codex",
     "Exchange",
     "Folder",

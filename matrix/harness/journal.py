@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 
 from matrix.harness.tasks import MAX_EVIDENCE_LINES
 from matrix.results.model import Observation
-from matrix.text import one_line, without_middle
+from matrix.text import one_line, printable, without_middle
 
+_COMPLAINT = re.compile(r"^(?:\S+ ERROR [\w:]+: (?:error=)?|(?i:error): )(.+)", re.MULTILINE)
 _VARYING = [
     (re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d[:-]\d\d[:-]\d\d(\.\d+)?Z?"), "<time>"),
     (re.compile(r"\d{4}/\d\d/\d\d"), "<date>"),
@@ -37,6 +38,7 @@ class Journal:
     lines: list[str] = field(default_factory=list)
     observed: dict[str, Observation] = field(default_factory=dict)
     files: dict[str, Callable[[], str]] = field(default_factory=dict)
+    error_streams: list[bytearray] = field(default_factory=list)
 
     def note(self, line: str) -> None:
         self.lines.append(line)
@@ -44,6 +46,11 @@ class Journal:
     def attach(self, name: str, content: Callable[[], str]) -> None:
         """`content` is called when the cell is over, and only under `--keep`."""
         self.files[f"{len(self.files) + 1:02}-{name}"] = content
+
+    def last_complaint(self) -> str:
+        """The last error that a process logged or printed."""
+        said = _COMPLAINT.findall(printable(b"\n".join(self.error_streams)[-100_000:].decode(errors="replace")))
+        return normalise(said[-1]) if said else ""
 
     def excerpt(self) -> list[str]:
         lines = self.lines

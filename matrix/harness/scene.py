@@ -9,15 +9,16 @@ from matrix.harness.drivers.config_file import merge_config
 from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
-from matrix.harness.tasks import MountedBuild, PlannedTask, ProbeTask, ReadingTask, ScriptTask, StartTask
+from matrix.harness.tasks import STAND_IN_FILE, MountedBuild, PlannedTask, ProbeTask, ReadingTask, ScriptTask, StartTask
 from matrix.harness.verdict import Unsupported
 from matrix.results.model import Setup
-from matrix.sandbox import interpreter
-from matrix.sandbox.cell import CellSandbox
+from matrix.sandbox import bwrap, interpreter
+from matrix.sandbox.cell import CellSandbox, WritableView
 from matrix.sandbox.folder import TOOLS, Folder
 
 CODEX_MOUNT = Path("/opt/codex")
 PARTNER_MOUNT = Path("/opt/partner")
+CLIENT_MOUNT = Path("/opt/client")
 
 
 @dataclass(frozen=True)
@@ -60,11 +61,20 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
     """A sandbox that shows the task's releases, and whatever else it needs. The caller closes it."""
     task = planned.task
     mounts = {CODEX_MOUNT: Path(planned.build.root)}
+    tools, view = list(planned.build.tools), None
     if isinstance(task, ProbeTask) and task.partner:
         mounts[PARTNER_MOUNT] = Path(task.partner.root)
-    tools = [Path(path) for path in (task.files, *task.tools)] if isinstance(task, ScriptTask) else []
+    if isinstance(task, ProbeTask) and task.client:
+        mounts[CLIENT_MOUNT] = Path(task.client.root)
+        tools += task.client.tools
+    if isinstance(task, ScriptTask):
+        tools += [task.files, *task.tools]
+    if isinstance(task, ScriptTask) and (project := task.project):
+        view = WritableView(Path(project.snapshot), Path(project.path), project.bytes)
+        mounts |= {Path(codex): bwrap.STAGE / STAND_IN_FILE for codex in project.replaced}
     crashes_expected = task.crashes if isinstance(task, ProbeTask) else isinstance(task, ScriptTask | StartTask)
-    return CellSandbox(mounts, tools, seconds, journal.current.get().note, crashes_expected=crashes_expected)
+    note = journal.current.get().note
+    return CellSandbox(mounts, list(map(Path, tools)), seconds, note, crashes_expected=crashes_expected, view=view)
 
 
 def _install_tools(cell: CellSandbox, launcher: Launcher) -> None:

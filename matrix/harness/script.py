@@ -6,22 +6,33 @@ import signal
 import tomllib
 from pathlib import Path
 
-from matrix.harness.drivers.codex import Codex
+from matrix.harness.fakes.scripted import as_reply, serve_requests
+from matrix.harness.junit import read_report
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ScriptResult, ScriptTask
+from matrix.harness.usage import put_recorder_on_path, recorded_usage
+from matrix.results.model import Setup
 from matrix.sandbox.folder import Folder
 from matrix.sandbox.process import OutputFlood
 from matrix.sandbox.watch import watching
 from matrix.text import one_line, printable
 
 _KEPT_OUTPUT = 20_000
+# There is no network, so package managers should use what is installed, and say so at once if that is not enough.
+_OFFLINE = {"npm_config_offline": "true", "npm_config_update_notifier": "false", "UV_NO_SYNC": "1", "UV_OFFLINE": "1"}
 
 
 def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
     codex, cell = scene.codex, scene.cell
+    if script.project:
+        codex.project = Folder(cell, script.project.cwd)
+        codex.env |= _OFFLINE
     _copy_in(scene, script)
-    _configure(codex, script)
-    argv = [word.replace("{codex}", codex.binary) for word in script.argv]
+    _configure(scene, script)
+    if script.junit:  # one that an earlier run left would pass for this run's
+        codex.spawn(["rm", "-f", "--", script.junit], shown_as="").wait()
+    binary = put_recorder_on_path(scene) if script.records_usage else codex.binary
+    argv = [word.replace("{codex}", binary) for word in script.argv]
     with watching(Path(scene.build.root, scene.build.binary)) as was_opened:
         # One stream, so that the last line is the one that a terminal would show last.
         run = codex.spawn(["sh", "-c", 'exec "$@" 2>&1', "sh", *argv], shown_as=shlex.join(script.argv))
@@ -34,8 +45,15 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
             cell.faults.clear()
         run.process.signal(signal.SIGKILL, group=True)
         output = printable(run.stdout)
-        exit_code = None if cut_off else run.exit_code
-        return ScriptResult(exit_code, output[-_KEPT_OUTPUT:], cut_off, was_opened(), _matching_line(script, output))
+        return ScriptResult(
+            exit_code=None if cut_off else run.exit_code,
+            output=output[-_KEPT_OUTPUT:],
+            cut_off=cut_off,
+            used_codex=was_opened(),
+            matching_line=_matching_line(script, output),
+            report=read_report(codex.project, script.junit) if script.junit else None,
+            usage=recorded_usage(scene) if script.records_usage else None,
+        )
 
 
 def _copy_in(scene: Scene, script: ScriptTask) -> None:
@@ -50,8 +68,14 @@ def _copy_in(scene: Scene, script: ScriptTask) -> None:
     codex.env["PATH"] = f"{launchers}:{codex.env['PATH']}"
 
 
-def _configure(codex: Codex, script: ScriptTask) -> None:
+def _configure(scene: Scene, script: ScriptTask) -> None:
+    codex, model = scene.codex, scene.model
     if script.setup:
+        model.script(*(as_reply(scripted, model) for scripted in script.replies))
+        codex.env["CODEX_MATRIX_MODEL_URL"] = model.url
+        codex.env["CODEX_MATRIX_REQUESTS_URL"] = serve_requests(scene.cell, model)
+        if script.project and script.setup is not Setup.SIGNED_IN:  # a client may give Codex few of its variables
+            codex.configure_provider(env_key=None)
         settings = tomllib.loads(script.config or "")
         settings.pop("model_provider", None)  # no other provider can be reached
         codex.configure(**settings)

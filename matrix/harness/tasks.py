@@ -4,13 +4,17 @@ from enum import StrEnum
 from typing import Annotated, Literal, TypeVar
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
+from matrix.project.model_script import ScriptedReply
 from matrix.results.items import Facts, ItemName
 from matrix.results.model import Line, Observation, Setup, Status
+from matrix.text import one_line
 
 R = TypeVar("R")
 
 PLAN_FILE = "plan.json"
+STAND_IN_FILE = "stand-in"
 MAX_OBSERVATIONS = 20
 MAX_EVIDENCE_LINES = 40
 
@@ -24,10 +28,21 @@ class Variant(StrEnum):
 
 
 class MountedBuild(Struct, frozen=True):
-    """A build as the run's sandbox sees it. `binary` is a path within `root`."""
+    """A build as the run's sandbox sees it. `binary` is a path within `root`, and a wrapper needs the `tools`."""
 
     root: str
     binary: str
+    tools: tuple[str, ...] = ()
+
+
+class MountedClient(Struct, frozen=True):
+    """A client's installed packages as the run's sandbox sees them. `tools` are the paths that `node` needs."""
+
+    root: str
+    declared: list[str]
+    resolved: list[str]
+    node: str | None
+    tools: list[str]
 
 
 class ProbeTask(Struct, frozen=True, tag=True):
@@ -40,6 +55,7 @@ class ProbeTask(Struct, frozen=True, tag=True):
     needs_assert: bool
     crashes: bool
     setup: Setup
+    client: MountedClient | None = None
 
 
 class ProbeResult(Struct, frozen=True, tag=True):
@@ -94,24 +110,60 @@ class ConfigResult(Struct, frozen=True, tag=True):
     settings: list[SettingVerdict] = []
 
 
+class ProjectView(Struct, frozen=True):
+    """A user's project in a cell: its `snapshot` of so many `bytes`, writable at `path`, with the command in `cwd`.
+
+    `replaced` are the copies of Codex outside it that have to give way to the release under test.
+    """
+
+    snapshot: str
+    path: str
+    cwd: str
+    bytes: int
+    replaced: list[str]
+
+
 class ScriptTask(Struct, frozen=True, tag=True):
     """Run a user's own reproducer.
 
     `files` is a staged folder, and `tools` are the paths that its interpreters need.
 
     `shell_scripts` are among its files, and `config` is the text of the user's config.toml. With no
-    `setup` there is no fake model.
+    `setup` there is no fake model. `junit` names the report that the command writes.
     """
 
     argv: list[str]
     files: str
-    tools: list[str]
-    interpreters: dict[str, str]
     setup: Setup | None
     seconds: float
+    tools: list[str] = []
+    interpreters: dict[str, str] = {}
     match: str | None = None
     shell_scripts: tuple[str, ...] = ()
     config: str | None = None
+    project: ProjectView | None = None
+    replies: list[ScriptedReply] = []
+    junit: str | None = None
+    records_usage: bool = False
+
+
+class TestResult(Struct, frozen=True):
+    outcome: Literal["pass", "fail", "skipped"]
+    message: Line = ""
+
+
+class TestReport(Struct, frozen=True):
+    """The tests of a JUnit report by name, or the `problem` that kept it from being read."""
+
+    tests: dict[Line, TestResult] = {}
+    problem: Line | None = None
+
+
+class Usage(Struct, frozen=True):
+    """How a script called Codex: each command line, and the fields that it sent with each app-server method."""
+
+    command_lines: list[tuple[str, ...]]
+    fields: dict[str, list[str]]
 
 
 class ScriptResult(Struct, frozen=True, tag=True):
@@ -122,6 +174,8 @@ class ScriptResult(Struct, frozen=True, tag=True):
     cut_off: str | None
     used_codex: bool
     matching_line: str | None
+    report: TestReport | None = None
+    usage: Usage | None = None
 
 
 class StartTask(Struct, frozen=True, tag=True):
@@ -173,18 +227,30 @@ class Plan(Struct, frozen=True):
 
 
 class Outcome(Struct, frozen=True):
-    """A task's result, what it cost, and under `--keep` the `files` to save."""
+    """A task's result, what it cost, and under `--keep` the `files` to save.
+
+    After an `error`, `complaint` is the last error that Codex itself printed.
+    """
 
     result: Result
     seconds: float = 0
     cpu_seconds: float = 0
     worker_bytes: int = 0
+    complaint: Line = ""
     files: dict[Annotated[str, Meta(pattern=r"\A\w[\w.-]{0,60}\Z")], str] = {}
 
     def expect(self, result_type: type[R]) -> R | Failure:
         if isinstance(self.result, (result_type, Failure)):
             return self.result
         return Failure(f"the run sent a {type(self.result).__name__} in place of a {result_type.__name__}")
+
+    @property
+    def result_quoting_codex(self) -> ProbeResult:
+        """For a local build, which is a likelier cause of an `error` than the harness is."""
+        result = self.probe_result
+        if not self.complaint or self.complaint in result.message:
+            return result
+        return replace(result, message=one_line(f"{result.message}. Codex said: {self.complaint}", 500))
 
     @property
     def probe_result(self) -> ProbeResult:

@@ -39,6 +39,8 @@ def probe(
     setup: SetupName = "custom",
     only_in: Sequence[SetupName] = (),
     explained: Mapping[str, str] | None = None,
+    npm: Sequence[str] = (),
+    pypi: Sequence[str] = (),
 ) -> Callable[[F], F]:
     """Describe a probe. The values are read from the source, so they must be literals."""
     return lambda function: function

@@ -7,6 +7,9 @@ from pathlib import Path, PurePosixPath
 
 from matrix.errors import FaultError
 
+# Bytes. Anything smaller only starts the real thing.
+SMALLEST_CODEX = 1_000_000
+
 
 class Unavailable(FaultError):
     """The release has no build for this platform. The message says why."""

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
 
 from matrix.errors import UsageError
@@ -9,19 +10,27 @@ from matrix.releases.layout import Platform
 from matrix.releases.supply import Build
 
 _PACKAGE_PARTS = ("codex-package.json", "codex-resources", "codex-path", "path")
-_COMPANIONS = ("codex-code-mode-host", "codex-linux-sandbox", "codex-resources", "codex-path", "bwrap", "rg")
+_COMPANIONS = (
+    "codex-code-mode-host",
+    "codex-linux-sandbox",
+    ".codex-wrapped",
+    "codex-resources",
+    "codex-path",
+    "bwrap",
+    "rg",
+)
 
 
-def local_build(typed: str, platform: Platform) -> Build:
-    """Only Codex's own files are taken: the folder around a binary may be the user's home."""
+def local_build(typed: str, platform: Platform, includes: Sequence[Path] = ()) -> Build:
+    """Only Codex's own files and the `includes` are taken: the folder around a binary may be the user's home."""
     path = Path(typed).expanduser()
     if not path.exists() and (on_path := shutil.which(typed)):
         path = Path(on_path)
     if not path.is_file():
-        raise UsageError(f"--binary {typed}: no such file. Give the path of a codex executable.")
+        raise UsageError(f"{typed}: no such file. Give the path of a codex executable.")
     binary = _behind_npm_launcher(path, platform) or path.resolve()
     if not os.access(binary, os.X_OK):
-        raise UsageError(f"--binary {typed}: not executable. Run `chmod +x` on it.")
+        raise UsageError(f"{typed}: not executable. Run `chmod +x` on it.")
 
     root = binary.parent.parent
     if root.name in platform.triples or (root / "codex-package.json").is_file():
@@ -33,8 +42,16 @@ def local_build(typed: str, platform: Platform) -> Build:
     else:
         root = binary.parent
         parts = [binary.name, *_COMPANIONS]
-    present = tuple(part for part in dict.fromkeys(parts) if (root / part).exists())
-    return Build("local", root, str(binary.relative_to(root)), present)
+    for include in includes:
+        if not include.exists():
+            raise UsageError(f"--include {include}: no such file or folder.")
+    included = [include.resolve() for include in includes]
+    present = {*included, *(root / part for part in parts if (root / part).exists())}
+    # A wrapper may look beside itself, or at an absolute path, so what it needs is shown in both places.
+    root = Path(os.path.commonpath([root, *(include.parent for include in included)]))
+    outermost = sorted(str(part.relative_to(root)) for part in present if present.isdisjoint(part.parents))
+    named = {*map(str, included), *map(os.path.abspath, includes)}
+    return Build("local", root, str(binary.relative_to(root)), tuple(outermost), includes=tuple(sorted(named)))
 
 
 def _behind_npm_launcher(path: Path, platform: Platform) -> Path | None:
@@ -50,6 +67,6 @@ def _behind_npm_launcher(path: Path, platform: Platform) -> Path | None:
         if binary := platform.find_binary(candidate):
             return binary.resolve()
     raise UsageError(
-        f"--binary {path}: this npm package has no native {platform.name} build beside it. "
+        f"{path}: this npm package has no native {platform.name} build beside it. "
         "Reinstall it with its optional dependencies, or use --version."
     )

@@ -11,7 +11,8 @@ from typing import Protocol
 from matrix.errors import FaultError, Stopped
 from matrix.files import remove
 from matrix.paths import cache_dir
-from matrix.releases.layout import Platform, Unavailable
+from matrix.releases.clients import Clients
+from matrix.releases.layout import SMALLEST_CODEX, Platform, Unavailable
 from matrix.releases.registry import Registry, Release
 from matrix.releases.store import Lease, Store
 from matrix.versions import Spec, Version, select
@@ -28,13 +29,21 @@ class Reporter(Protocol):
 
 @dataclass(frozen=True)
 class Build:
-    """A Codex that can run: `binary` and what belongs beside it, as `parts` of the folder `root`."""
+    """A Codex that can run: `binary` and what belongs beside it, as `parts` of the folder `root`.
+
+    `includes` are the paths that a local wrapper needs under their own names.
+    """
 
     name: str
     root: Path
     binary: str
     parts: tuple[str, ...] = (".",)
     integrity: str | None = None
+    includes: tuple[str, ...] = ()
+
+    @property
+    def is_wrapper(self) -> bool:
+        return (self.root / self.binary).stat().st_size < SMALLEST_CODEX
 
 
 class Supply:
@@ -43,9 +52,17 @@ class Supply:
     def __init__(self, reporter: Reporter, registry_url: str | None = None, store: Store | None = None) -> None:
         self.store = store or Store(cache_dir(), Platform.here())
         self.registry = Registry(registry_url, self.store.platform, reporter.note)
+        self.clients = Clients(cache_dir() / "clients", registry_url, reporter.note)
         self.stop = threading.Event()
         self.note = reporter.note
         self._reporter = reporter
+        self._local: dict[Version, Build] = {}
+
+    def adopt(self, build: Build) -> Release:
+        """Hand out a local build as if it were a release, later than any other."""
+        version = Version.parse(f"9999.0.{len(self._local)}-local")
+        self._local[version] = build
+        return Release(version, None, integrity="local")
 
     def resolve(self, typed: Sequence[str]) -> list[Release]:
         """Oldest first. Exact versions that are all cached need no registry."""
@@ -80,6 +97,9 @@ class Supply:
         """The release, fetched if need be and safe from eviction meanwhile. Raises Unavailable."""
         if release.unavailable:
             raise Unavailable(release.unavailable)
+        if local := self._local.get(release.version):
+            yield local
+            return
         with self._lease(release) as lease:
             entry = lease.entry
             if not entry.receipt.binary:

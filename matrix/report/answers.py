@@ -44,10 +44,19 @@ class ReleaseProblem(Struct, frozen=True):
     reason: str
 
 
+class Against(Struct, frozen=True):
+    """The release that a local build was held against: its `results` where they differ, and the facts that do."""
+
+    version: str
+    results: list[Row]
+    changes: list[GradedChange]
+
+
 class ProbeAnswer(Answer, frozen=True):
     results: list[Row]
     unavailable: list[ReleaseProblem]
     environment: Environment
+    against: Against | UnsetType = UNSET
 
 
 class ShowAnswer(Answer, frozen=True):
@@ -114,6 +123,15 @@ class BisectTrial(Struct, frozen=True):
     output: str | UnsetType = UNSET
 
 
+class BisectTest(Struct, frozen=True):
+    """One test of a JUnit report. `outcomes` has each release that was run."""
+
+    name: str
+    ranges: list[BisectRange]
+    boundaries: list[BisectBoundary]
+    outcomes: dict[str, str | None]
+
+
 class BisectAnswer(Answer, frozen=True):
     subject: str
     setup: str | None
@@ -124,6 +142,7 @@ class BisectAnswer(Answer, frozen=True):
     gaps: list[BisectGap]
     downloads: int
     environment: Environment
+    tests: list[BisectTest]
 
 
 class ExcludedRange(Struct, frozen=True):
@@ -214,6 +233,8 @@ class ListedProbe(Struct, frozen=True):
     setup: str
     only_in: list[str]
     explained: dict[str, str]
+    npm: list[str]
+    pypi: list[str]
     retired: bool
     file: str
     source: str

@@ -5,9 +5,18 @@ from msgspec.structs import replace
 from matrix.analysis.bisection import Bisection, Trial
 from matrix.analysis.history import compare_url
 from matrix.report import markdown, terminal
-from matrix.report.answers import BisectAnswer, BisectBoundary, BisectGap, BisectRange, BisectTrial, problems
+from matrix.report.answers import (
+    BisectAnswer,
+    BisectBoundary,
+    BisectGap,
+    BisectRange,
+    BisectTest,
+    BisectTrial,
+    problems,
+)
 from matrix.report.markdown import code
 from matrix.report.terminal import say
+from matrix.report.tests_report import show_tests, tests_markdown
 from matrix.text import counted
 from matrix.versions.ranges import span
 
@@ -28,18 +37,13 @@ def show_bisection(found: Bisection) -> None:
 
     for boundary in found.boundaries():
         before, after = boundary.before, boundary.after
-        when = (
-            f"in {after.version}, after {before.version}"
-            if boundary.exact
-            else f"between {before.version} and {after.version}"
-        )
-        say(
-            f"\n{(boundary.turn or 'changed').capitalize()} {when}: {before.outcome} → {after.outcome}",
-            "bold",
-        )
+        turn = (boundary.turn or "changed").capitalize()
+        say(f"\n{turn} {boundary.when}: {before.outcome} → {after.outcome}", "bold")
         say(f"  {compare_url(before.version, after.version)}")
+    if found.tests:
+        show_tests(found)
     say()
-    if len(ranges) == 1:
+    if _never_changes(found):
         say(_no_change(found))
     say(f"Run: {', '.join(str(trial.version) for trial in found.trials)} ({counted(found.downloads, 'download')})")
     if inferred := [version.name for stretch in ranges for version in stretch.inferred]:
@@ -53,6 +57,10 @@ def show_bisection(found: Bisection) -> None:
 def _gaps(found: Bisection) -> str:
     pairs = ", ".join(f"{older} and {newer}" for older, newer in found.gaps())
     return f"The registry lists nothing between {pairs}. A release that it lacks may differ." if pairs else ""
+
+
+def _never_changes(found: Bisection) -> bool:
+    return len(found.ranges()) == 1 and not any(test.boundaries() for test in found.by_test())
 
 
 def _no_change(found: Bisection) -> str:
@@ -76,7 +84,8 @@ def bisection_markdown(found: Bisection) -> str:
     return markdown.document(
         f"### Bisect of {code(found.subject)}",
         markdown.table(["releases", "outcome", "run", "inferred", "what it said"], lines),
-        _no_change(found) if len(ranges) == 1 else "",
+        tests_markdown(found) if found.tests else "",
+        _no_change(found) if _never_changes(found) else "",
         _gaps(found),
         "\n".join(f"- Not judged: {version}: {code(reason)}" for version, reason in found.unjudged().items()),
         *(markdown.boundary_section(boundary, found.dates) for boundary in found.boundaries()),
@@ -88,27 +97,44 @@ def bisection_json(found: Bisection) -> BisectAnswer:
     return BisectAnswer(
         subject=found.subject,
         setup=found.setup,
-        ranges=[
-            BisectRange(
-                first=stretch.ends[0].name,
-                last=stretch.ends[1].name,
-                outcome=stretch.outcome,
-                summary=stretch.summaries()[-1][1],
-                run=[trial.version.name for trial in stretch.ran],
-                inferred=[version.name for version in stretch.inferred],
-            )
-            for stretch in found.ranges()
-        ],
-        boundaries=[
-            BisectBoundary(boundary.before.version.name, boundary.after.version.name, boundary.exact, boundary.turn)
-            for boundary in found.boundaries()
-        ],
+        ranges=_ranges_json(found),
+        boundaries=_boundaries_json(found),
         results=[_trial_json(trial, found.subject) for trial in found.trials],
         unjudged=problems(found.unjudged()),
         gaps=[BisectGap(older.name, newer.name) for older, newer in found.gaps()],
         downloads=found.downloads,
         environment=found.environment,
+        tests=[
+            BisectTest(
+                test.subject,
+                _ranges_json(test),
+                _boundaries_json(test),
+                {trial.version.name: trial.outcome for trial in test.trials},
+            )
+            for test in found.by_test()
+        ],
     )
+
+
+def _ranges_json(found: Bisection) -> list[BisectRange]:
+    return [
+        BisectRange(
+            first=stretch.ends[0].name,
+            last=stretch.ends[1].name,
+            outcome=stretch.outcome,
+            summary=stretch.summaries()[-1][1],
+            run=[trial.version.name for trial in stretch.ran],
+            inferred=[version.name for version in stretch.inferred],
+        )
+        for stretch in found.ranges()
+    ]
+
+
+def _boundaries_json(found: Bisection) -> list[BisectBoundary]:
+    return [
+        BisectBoundary(boundary.before.version.name, boundary.after.version.name, boundary.exact, boundary.turn)
+        for boundary in found.boundaries()
+    ]
 
 
 def _trial_json(trial: Trial, subject: str) -> BisectTrial:

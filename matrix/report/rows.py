@@ -69,7 +69,7 @@ def beside_published(row: Row, probe: ProbeInfo, published: Matrix) -> Row:
     stored = published.verdict(version, probe.id)
     if row.status.is_verdict and stored is not row.status:
         row = replace(row, published=stored)
-    same_code = published.probes[probe.id].fingerprint == probe.fingerprint
+    same_code = published.probes[probe.id].code == probe.code
     if row.status is Status.FAIL and same_code and published.workaround_passed(version, probe.id):
         row = replace(row, workaround=probe.workaround)
     return row

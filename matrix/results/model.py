@@ -2,6 +2,7 @@
 
 import functools
 import hashlib
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from enum import StrEnum
 from typing import Annotated, Literal, get_args
@@ -126,7 +127,8 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     """What a probe says about itself, read from its source without running it.
 
     `explained` has notes on what happens at some releases. A `retired` probe has left the catalogue, and `described`
-    then dates the last catalogue that had it.
+    then dates the last catalogue that had it. `npm` and `pypi` are the packages of its client, and `resolved` all
+    that installing them brought.
     """
 
     id: ProbeId
@@ -146,11 +148,27 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     setup: Line = Setup.CUSTOM.value
     only_in: list[Line] = []
     explained: dict[Line, str] = {}
+    npm: list[Line] = []
+    pypi: list[Line] = []
+    resolved: list[Line] = []
     retired: bool = False
     described: Stamp = ""
     file: str
     source: str
     fingerprint: str
+
+    @property
+    def has_client(self) -> bool:
+        return bool(self.npm or self.pypi)
+
+    @property
+    def code(self) -> str:
+        """The part of the fingerprint that follows from the source alone."""
+        return self.fingerprint.partition("+")[0]
+
+    def with_resolved(self, resolved: Sequence[str]) -> "ProbeInfo":
+        fingerprint = f"{self.code}+{digest(resolved)}" if resolved else self.code
+        return msgspec.structs.replace(self, resolved=list(resolved), fingerprint=fingerprint)
 
 
 class CatalogueFile(Record, frozen=True, kw_only=True):
@@ -172,6 +190,11 @@ class KnownReleases(Record, frozen=True, kw_only=True):
 def basis(integrity: str, fingerprint: str) -> str:
     """A short hash of a release's tarball and of the code that measures it."""
     return hashlib.sha256(f"{integrity} {fingerprint}".encode()).hexdigest()[:12]
+
+
+def digest(resolved: Sequence[str]) -> str:
+    """A short name for a client's packages."""
+    return hashlib.sha256(" ".join(resolved).encode()).hexdigest()[:8]
 
 
 def stamp_after(previous: str, now: str) -> str:

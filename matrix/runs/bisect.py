@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from matrix.analysis.bisection import INTERMITTENT, Trial, outcome_of, rate
 from matrix.catalogue import Probe
 from matrix.errors import FaultError, UsageError
-from matrix.harness.journal import normalise
-from matrix.harness.tasks import Outcome, ScriptResult
+from matrix.harness.tasks import Outcome, ScriptResult, Usage
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
 from matrix.results.model import Status
@@ -20,24 +19,26 @@ from matrix.runs.jobs import Job, TaskJob
 from matrix.runs.launch import failed
 from matrix.runs.reproducer import Reproducer
 from matrix.runs.runner import Runner
+from matrix.runs.script_trials import NEVER_STARTED, remedy, script_trial, seems_broken, trial_of_test
 from matrix.runs.search import Search
-from matrix.sandbox.cell import signal_name
-from matrix.sandbox.process import fatal_signal
-from matrix.text import last_line, one_line, printable
 from matrix.versions import Version
 
-CANNOT_TELL = 125
-_SCRIPT_IS_BROKEN = re.compile(
-    r"^(?:SyntaxError|IndentationError|NameError|ReferenceError|ModuleNotFoundError|ImportError)\b"
-    r"|Cannot find (?:module|package)",
-    re.MULTILINE,
-)
 _PROBE_IS_BROKEN = re.compile(
     r"^(?:cannot import|there is no fixture|the probe requires|(?:Name|Attribute|Type|Import|ModuleNotFound)Error)"
-    r"|never started the release"
+    r"|never started the release|^its client cannot"
 )
-_NEVER_STARTED = "it never started the release under test"
-_ERROR_LINE = re.compile(r"^[ \t]*(?:[\w.]*(?:Error|Exception)\b|error\b|fatal\b|thread .* panicked).*", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class _Run:
+    """One run of one release. It is `suspect` if it ended in a way that need not be about Codex."""
+
+    trial: Trial
+    suspect: bool
+    script: ScriptResult | None = None
+
+    def trial_of(self, test: str | None) -> Trial:
+        return self.trial if test is None else trial_of_test(test, self.trial, self.script)
 
 
 @dataclass
@@ -50,8 +51,7 @@ class Bisect:
     on_run: Callable[[Trial, Outcome], None]
     unavailable: dict[Version, str] = field(default_factory=dict)
     downloads: int = 0
-    _runs: dict[Version, list[Trial]] = field(default_factory=dict)
-    _suspect: set[Version] = field(default_factory=set)
+    _runs: dict[Version, list[_Run]] = field(default_factory=dict)
 
     def run(self, *, everything: bool, grid: int, repeat: int, also: Collection[Version]) -> list[Trial]:
         self.unavailable = {release.version: release.unavailable for release in self.releases if release.unavailable}
@@ -61,94 +61,98 @@ class Bisect:
         cached = {index for index, release in enumerate(row) if self.runner.supply.is_cached(release.version)}
         named = {*also, *declared_releases(self.subject)}
         required = {index for index, release in enumerate(row) if release.version in named}
-        search = Search(
-            len(row), lambda positions: self._measure([row[at] for at in positions]), cached, required, repeat
-        )
-        search.ends()
+
+        def search(test: str | None) -> Search:
+            """For the whole command, or one of its tests. It starts from all the runs that have been made."""
+            known = {at: self._outcomes(release.version, test) for at, release in enumerate(row)}
+            runs = {at: outcomes for at, outcomes in known.items() if outcomes}
+            return Search(
+                len(row), lambda ats: self._measure([row[at] for at in ats], test), cached, required, repeat, runs
+            )
+
+        search(None).ends()
         if not everything:
             self._refuse_if_broken()
-        search.finish(everything=everything, grid=grid)
-        return self._trials()
+        searched_with = 0
+        while searched_with < self._run_count():  # a run made for one test can show a change in another
+            searched_with = self._run_count()
+            for test in [None, *self._test_names()]:
+                search(test).finish(everything=everything, grid=grid)
+        return self._trials(None)
 
-    def _trials(self) -> list[Trial]:
-        return [_combined(self._runs[version]) for version in sorted(self._runs)]
+    def trials_by_test(self) -> dict[str, list[Trial]]:
+        return {name: self._trials(name) for name in self._test_names()}
 
-    def _measure(self, releases: Sequence[Release]) -> list[str | None]:
+    def usage_where_it_works(self) -> tuple[Version, Usage] | None:
+        """How the command called the newest release on which it succeeded, or else the newest that it started."""
+        judged = [run for runs in self._runs.values() for run in runs if run.trial.outcome]
+        best = max(judged, key=lambda run: (run.trial.exit_code == 0, run.trial.version), default=None)
+        return (best.trial.version, best.script.usage) if best and best.script and best.script.usage else None
+
+    def _run_count(self) -> int:
+        return sum(map(len, self._runs.values())) + len(self.unavailable)
+
+    def _test_names(self) -> list[str]:
+        scripts = (run.script for runs in self._runs.values() for run in runs if run.script and run.trial.outcome)
+        return list(dict.fromkeys(name for script in scripts if script.report for name in script.report.tests))
+
+    def _outcomes(self, version: Version, test: str | None) -> list[str | None]:
+        if version in self.unavailable:
+            return [None]
+        return [run.trial_of(test).outcome for run in self._runs.get(version, ())]
+
+    def _trials(self, test: str | None) -> list[Trial]:
+        return [_combined([run.trial_of(test) for run in self._runs[version]]) for version in sorted(self._runs)]
+
+    def _measure(self, releases: Sequence[Release], test: str | None) -> list[str | None]:
         """The outcome of one run for each time that a release is listed."""
         times = Counter(releases)
         self.downloads += sum(not self.runner.supply.is_cached(release.version) for release in times)
         outcomes: dict[Release, list[str | None]] = {release: [] for release in times}
-        for run in self.runner.each(
+        for ran in self.runner.each(
             list(times), lambda release, build: [self._job(build) for _ in range(times[release])]
         ):
-            run.lease.close()
-            release = run.release
-            if run.unavailable:
-                self.unavailable[release.version] = run.unavailable
+            ran.lease.close()
+            release = ran.release
+            if ran.unavailable:
+                self.unavailable[release.version] = ran.unavailable
                 outcomes[release] = [None] * times[release]
                 continue
-            for outcome in list(run.outcomes.values()) or [failed(run.problem)] * times[release]:
-                trial = self._trial(release.version, outcome)
-                self.on_run(trial, outcome)
-                self._runs.setdefault(release.version, []).append(trial)
-                outcomes[release].append(trial.outcome)
+            for outcome in list(ran.outcomes.values()) or [failed(ran.problem)] * times[release]:
+                run = self._judge(release.version, outcome)
+                self.on_run(run.trial, outcome)
+                self._runs.setdefault(release.version, []).append(run)
+                outcomes[release].append(run.trial_of(test).outcome)
         return [outcomes[release].pop(0) for release in releases]
 
     def _job(self, build: Build) -> Job:
         if isinstance(self.subject, Reproducer):
-            return TaskJob(self.subject.task, build, self.subject.files)
+            return TaskJob(self.subject.task, build, self.subject.files, self.subject.mounts)
         return self.runner.job(self.subject, build)
 
-    def _trial(self, version: Version, outcome: Outcome) -> Trial:
-        if isinstance(outcome.result, ScriptResult):
-            return self._script_trial(version, outcome.result, outcome.seconds)
+    def _judge(self, version: Version, outcome: Outcome) -> _Run:
+        if isinstance(self.subject, Reproducer) and isinstance(script := outcome.result, ScriptResult):
+            return _Run(script_trial(self.subject.task, version, script, outcome.seconds), seems_broken(script), script)
         result = outcome.probe_result
         if result.status is Status.FAIL and not result.used_codex:
-            result = replace(result, status=Status.ERROR, message=f"{_NEVER_STARTED}: {result.message}")
-        if result.status is Status.ERROR and _PROBE_IS_BROKEN.search(result.message):
-            self._suspect.add(version)
+            result = replace(result, status=Status.ERROR, message=f"{NEVER_STARTED}: {result.message}")
         label = result.status.value if result.status.is_verdict else None
-        return Trial(version, label, result.message, result.evidence, outcome.seconds, result.status)
-
-    def _script_trial(self, version: Version, result: ScriptResult, seconds: float) -> Trial:
-        output = printable(result.output)
-        crashed = result.exit_code in (126, 127) or _SCRIPT_IS_BROKEN.search(output)
-        if result.exit_code != CANNOT_TELL and (
-            not result.used_codex or result.cut_off or (result.exit_code and crashed)
-        ):
-            self._suspect.add(version)
-        label, summary = self._script_outcome(result), normalise(result.matching_line or _telling_line(result))
-        if result.exit_code == CANNOT_TELL:
-            label, summary = None, f"exit 125, cannot tell: {summary}"
-        elif not result.used_codex:
-            label, summary = None, f"{_NEVER_STARTED} ({label}): {summary}"
-        evidence = [one_line(line) for line in output.strip().splitlines()[-15:]]
-        return Trial(version, label, summary, evidence, seconds, None, result.exit_code, output)
-
-    def _script_outcome(self, result: ScriptResult) -> str | None:
-        if result.exit_code is None:
-            return result.cut_off
-        if not (isinstance(self.subject, Reproducer) and self.subject.task.match):
-            return f"exit {result.exit_code}"
-        if result.matching_line is not None:
-            return "match"
-        number = fatal_signal(result.exit_code)
-        return f"died of {signal_name(number)}" if number else "no match"
+        trial = Trial(version, label, result.message, result.evidence, outcome.seconds, result.status)
+        return _Run(trial, suspect=result.status is Status.ERROR and bool(_PROBE_IS_BROKEN.search(result.message)))
 
     def _refuse_if_broken(self) -> None:
         """Equal ends prove nothing, unless the reproducer fails in a way that cannot be about Codex."""
-        trials = self._trials()
+        trials = self._trials(None)
         alike = len({(trial.outcome, trial.exit_code) for trial in trials}) == 1
-        if not alike or self._suspect != self._runs.keys():
+        if not alike or not all(run.suspect for runs in self._runs.values() for run in runs):
             return
         versions, last = " and ".join(str(trial.version) for trial in trials), trials[-1]
-        shown = "".join(f"    {line}\n" for line in last.evidence if isinstance(self.subject, Reproducer))
-        remedy = "Mend it, bring missing files with --include, or raise --timeout. --all runs every release anyway."
-        if last.summary.startswith(_NEVER_STARTED):
-            remedy += " It must run `codex` or {codex}; an SDK runs its own copy unless it is given that path."
+        advice = "Mend it. --all runs every release anyway."
+        if isinstance(self.subject, Reproducer):
+            advice = "".join(f"    {line}\n" for line in last.evidence) + remedy(self.subject.task, last)
         raise UsageError(
             f"The reproducer ends alike on {versions}, seemingly whatever Codex does "
-            f"({last.outcome or 'no outcome'}: {last.summary or 'no output'}).\n{shown}{remedy}"
+            f"({last.outcome or 'no outcome'}: {last.summary or 'no output'}).\n{advice}"
         )
 
 
@@ -166,12 +170,6 @@ def select_releases(
         if min(chosen) < version < max(chosen) and not version.stable and version in supply.listed():
             chosen[version] = supply.registry.listing.releases[version]
     return [chosen[version] for version in sorted(chosen)]
-
-
-def _telling_line(result: ScriptResult) -> str:
-    """After a failure, the last line that names an error: Node and clap end with boilerplate."""
-    errors = _ERROR_LINE.findall(result.output) if result.exit_code else []
-    return errors[-1] if errors else last_line(result.output)
 
 
 def _combined(runs: list[Trial]) -> Trial:

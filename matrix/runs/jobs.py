@@ -9,6 +9,7 @@ from pathlib import Path
 
 from matrix.catalogue import Probe
 from matrix.harness.tasks import ConfigTask, IsolationTask, ReadingTask, ScriptTask, StartTask, Variant
+from matrix.releases.clients import InstalledClient
 from matrix.releases.supply import Build
 
 DEFAULT_SECONDS = 120.0
@@ -23,6 +24,7 @@ class ProbeJob:
     build: Build
     partner: Build | None = None
     variant: Variant = Variant.PLAIN
+    client: InstalledClient | None = None
 
     @property
     def slow(self) -> bool:
@@ -31,11 +33,15 @@ class ProbeJob:
 
 @dataclass(frozen=True, eq=False)
 class TaskJob:
-    """Any other task to run on one build. `files` maps names in a script's folder to the user's files."""
+    """Any other task to run on one build.
+
+    `files` maps names in a script's folder to the user's files, and `mounts` paths in the sandbox to the host's.
+    """
 
     task: ReadingTask | ConfigTask | ScriptTask | StartTask | IsolationTask
     build: Build
     files: Mapping[str, Path] = field(default_factory=dict)
+    mounts: Mapping[Path, Path] = field(default_factory=dict)
     slow: bool = False
 
 

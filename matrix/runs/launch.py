@@ -174,11 +174,11 @@ def _end(process: subprocess.Popen[bytes], lifeline: IO[bytes]) -> None:
 
 
 def _pytest_arguments(jobs: Sequence[Job], staged: Staged, options: Options, workers: int) -> list[str]:
-    arguments = ["-c", str(sandbox.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"]
+    arguments = ["-c", str(bwrap.STAGE / "pytest.ini"), "-p", "matrix.harness.plugin", "-q"]
     arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
     arguments += ["--import-mode=importlib", "--continue-on-collection-errors"]
     arguments += ["-o", f"pythonpath={shlex.join(map(str, staged.import_folders))}"]
     arguments += ["--pdb"] if options.pdb else ["--tb=native", "--no-summary", "--show-capture=no"]
     if workers:
         arguments += ["-pxdist.plugin", f"-n{workers}", "--maxschedchunk=1", f"--max-worker-restart={len(jobs)}"]
-    return [*arguments, str(sandbox.STAGE / PLAN_FILE), *map(str, staged.probe_files)]
+    return [*arguments, str(bwrap.STAGE / PLAN_FILE), *map(str, staged.probe_files)]

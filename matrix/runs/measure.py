@@ -12,7 +12,7 @@ from matrix.results.folder import ResultsFolder
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.writer import ResultsWriter
-from matrix.runs.plan import plan
+from matrix.runs.plan import as_published, plan
 from matrix.runs.runner import Runner
 from matrix.runs.sweep import Sweep
 from matrix.versions import Version
@@ -41,7 +41,7 @@ def fill_gaps(
 
     A fault ends it, unless it is to be `tolerant`: what failed is then unknown.
     """
-    catalogue = load_catalogue()
+    catalogue = as_published(load_catalogue(), matrix)
     probes = choose_probes(catalogue, patterns) if patterns else []
     releases = {release.version: release for release in runner.supply.resolve(typed)}
     if read:  # only the registry has a release's manifest

@@ -41,6 +41,17 @@ def default_releases(listing: Listing) -> list[Release]:
     ]
 
 
+def as_published(probes: Iterable[Probe], matrix: Matrix) -> list[Probe]:
+    """Each client held to the dependencies that the results were measured with, so that the results are its lock."""
+
+    def held(probe: Probe) -> Probe:
+        stored = matrix.probes.get(probe.id)
+        is_same_client = stored and (stored.npm, stored.pypi) == (probe.info.npm, probe.info.pypi)
+        return probe.with_resolved(stored.resolved) if stored and is_same_client else probe
+
+    return list(map(held, probes))
+
+
 def plan(
     matrix: Matrix,
     surfaces: Surfaces | None,

@@ -7,7 +7,8 @@ from pathlib import Path
 from matrix.catalogue import choose_probes, load_own_or_catalogue
 from matrix.releases.supply import Supply
 from matrix.results.writer import ResultsWriter
-from matrix.runs.plan import Work, default_releases, plan, shards
+from matrix.runs.plan import Work, as_published, default_releases, plan, shards
+from matrix.runs.runner import Runner
 from matrix.versions import select
 
 
@@ -27,8 +28,8 @@ class Planner:
     def __init__(self, selection: Selection, supply: Supply, writer: ResultsWriter) -> None:
         self._writer = writer
         self._force = selection.force
-        self._catalogue = load_own_or_catalogue(selection.own_probes)
-        self._probes = choose_probes(self._catalogue, selection.patterns)
+        self._catalogue = as_published(load_own_or_catalogue(selection.own_probes), writer.matrix)
+        self._chosen = {probe.id for probe in choose_probes(self._catalogue, selection.patterns)}
         self._with_readers = not selection.patterns and not selection.own_probes
         writer.check_platform(supply.store.platform.name)
         listing = supply.registry.listing
@@ -41,7 +42,17 @@ class Planner:
 
     def due(self) -> list[Work]:
         surfaces = self._writer.surfaces if self._with_readers else None
-        return plan(self._writer.matrix, surfaces, self._releases, self._probes, force=self._force)
+        probes = [probe for probe in self._catalogue if probe.id in self._chosen]
+        return plan(self._writer.matrix, surfaces, self._releases, probes, force=self._force)
+
+    def install_clients(self, runner: Runner) -> None:
+        """Those with a cell that is due. What they resolve to is part of the basis, so more may be due afterwards."""
+        due = {probe.id for work in self.due() for probe in work.probes}
+        clients = {probe.id: runner.client_of(probe) for probe in self._catalogue if probe.id in due}
+        self._catalogue = [
+            probe.with_resolved(client.resolved) if (client := clients.get(probe.id)) else probe
+            for probe in self._catalogue
+        ]
 
     def due_in_shards(self, most: int) -> list[list[Work]]:
         planned = self.due()

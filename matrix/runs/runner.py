@@ -11,6 +11,7 @@ from typing import Self
 from matrix.catalogue import Probe
 from matrix.errors import MatrixError, Stopped
 from matrix.harness.tasks import Outcome, StartResult, StartTask, Variant
+from matrix.releases.clients import InstalledClient
 from matrix.releases.layout import Unavailable
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
@@ -54,6 +55,7 @@ class Runner:
         self.options = dataclasses.replace(options, stop=supply.stop)
         self._cleanup = contextlib.ExitStack()
         self._partners: dict[str, Build | MatrixError] = {}
+        self._clients: dict[str, InstalledClient | MatrixError] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -63,7 +65,7 @@ class Runner:
         self._cleanup.close()
 
     def job(self, probe: Probe, build: Build, variant: Variant = Variant.PLAIN) -> ProbeJob:
-        """The job of running `probe`, with its partner release fetched if it has one."""
+        """The job of running `probe`, with any partner release fetched, and any client installed."""
         name = probe.info.partner
         if name and name not in self._partners:
             try:
@@ -71,7 +73,17 @@ class Runner:
             except MatrixError as error:
                 self._partners[name] = error
         partner = self._partners.get(name or "")
-        return ProbeJob(probe, build, partner if isinstance(partner, Build) else None, variant)
+        return ProbeJob(probe, build, partner if isinstance(partner, Build) else None, variant, self.client_of(probe))
+
+    def client_of(self, probe: Probe) -> InstalledClient | None:
+        """None if the probe has no client, or it cannot be installed."""
+        if probe.info.has_client and probe.id not in self._clients:
+            try:
+                self._clients[probe.id] = self.supply.clients.install(probe.info)
+            except MatrixError as error:
+                self._clients[probe.id] = error
+        client = self._clients.get(probe.id)
+        return client if isinstance(client, InstalledClient) else None
 
     def run(self, jobs: Iterable[Job], *, background: bool = False) -> Generator[tuple[Job, Outcome], None, None]:
         """Yield each job's outcome as it comes. A run in the `background` shares the machine with another."""
@@ -79,6 +91,8 @@ class Runner:
         for job in jobs:
             if isinstance(job, ProbeJob) and (name := job.probe.info.partner) and not job.partner:
                 yield job, failed(f"its partner, {name}, is missing: {self._partners[name]}")
+            elif isinstance(job, ProbeJob) and job.probe.info.has_client and not job.client:
+                yield job, failed(f"its client cannot be installed: {self._clients[job.probe.id]}")
             elif isinstance(job, ProbeJob) and job.probe.defect:
                 yield job, failed(job.probe.defect)
             else:

@@ -44,13 +44,17 @@ class Tally:
 
 @dataclass
 class Sweep:
-    """Runs planned work into `writer`. At `deadline`, on the monotonic clock, the release in progress is the last."""
+    """Runs planned work into `writer`. At `deadline`, on the monotonic clock, the release in progress is the last.
+
+    If it `quotes_codex`, an `error` ends with what Codex itself complained of.
+    """
 
     runner: Runner
     writer: ResultsWriter
     releases: Mapping[Version, Release]
     deadline: float | None = None
     sharded: bool = False
+    quotes_codex: bool = False
     tally: Tally = field(default_factory=Tally)
 
     def run(
@@ -109,10 +113,11 @@ class Sweep:
                 return
             self._count(run)
             self._record_readings(run)
-            measured = {
-                job.probe: as_cell(outcome.probe_result, job.probe, release)
+            results = {
+                job.probe: outcome.result_quoting_codex if self.quotes_codex else outcome.probe_result
                 for job, outcome in run.probe_outcomes().items()
             }
+            measured = {probe: as_cell(result, probe, release) for probe, result in results.items()}
             confirmed = confirmer.confirm(self.writer.matrix, release, run.build, measured)
         for version, cells in confirmed.neighbours.items():
             self.writer.record(self._results(self.releases[version], cells))

@@ -60,7 +60,7 @@ def changed_since(published: Iterable[ProbeInfo], probes: Iterable[Probe]) -> li
     """The probes whose code or claims are not the published ones."""
 
     def essence(probe: ProbeInfo) -> tuple[str | None, ...]:
-        return probe.id, probe.fingerprint, probe.fails_on, probe.passes_on
+        return probe.id, probe.code, probe.fails_on, probe.passes_on
 
     known = set(map(essence, published))
     return [probe for probe in probes if essence(probe.info) not in known]

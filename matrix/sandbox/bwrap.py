@@ -11,6 +11,10 @@ from matrix.errors import FaultError
 
 INSIDE = Path("/opt/codex-matrix")
 BWRAP = INSIDE / "bin/bwrap"
+STAGE = INSIDE / "stage"
+VIEWS = INSIDE / "views"
+# Places under /usr that hold people's own settings and checkouts.
+MASKED = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src", "/usr/home")
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 UID = 1000
 
@@ -67,13 +71,18 @@ def read_only(source: Path, destination: Path) -> list[str]:
 
 def in_place(paths: Iterable[Path]) -> list[str]:
     """Show each path under its own name, unless it is visible already."""
-    shown = [Path(top) for top in ("/usr", "/bin", "/sbin", "/lib", "/lib64")]
-    arguments = []
+    return [argument for path in not_yet_visible(paths) for argument in read_only(path, path)]
+
+
+def not_yet_visible(paths: Iterable[Path]) -> list[Path]:
+    """Without those that lie in another of them, or among the system's files."""
+    system_folders = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives")
+    chosen: list[Path] = []
     for path in sorted(set(paths)):
-        if path.exists() and not any(path.is_relative_to(other) for other in shown):
-            shown.append(path)
-            arguments += read_only(path, path)
-    return arguments
+        is_system = any(map(path.is_relative_to, system_folders)) and not any(map(path.is_relative_to, MASKED))
+        if path.exists() and not is_system and not any(map(path.is_relative_to, chosen)):
+            chosen.append(path)
+    return chosen
 
 
 def scratch(path: str, size: int) -> list[str]:

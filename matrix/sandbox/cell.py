@@ -11,6 +11,7 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _FIRST_PORT = 8001
 _IDLE_SAMPLES = 8
 _IDLE_INTERVAL = 0.04
 _EMPTY_INTERVAL = 0.25
+_ROOM_IN_A_VIEW = 1024 << 20
 
 
 class CellError(Exception):
@@ -28,6 +30,15 @@ class CellError(Exception):
 
 class DeadlineExceeded(BaseException):
     """Not an Exception, so that a probe cannot swallow it by accident."""
+
+
+@dataclass(frozen=True)
+class WritableView:
+    """A read-only `source` of so many `bytes`, which a cell sees at `path` and may change for as long as it lives."""
+
+    source: Path
+    path: Path
+    bytes: int
 
 
 class CellSandbox:
@@ -45,6 +56,7 @@ class CellSandbox:
         note: Callable[[str], None],
         *,
         crashes_expected: bool,
+        view: WritableView | None = None,
     ) -> None:
         self.note = note
         self._crashes_expected = crashes_expected
@@ -61,7 +73,7 @@ class CellSandbox:
         self._channel, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._bwrap = subprocess.Popen(
-                _command(mounts, tools),
+                _command(mounts, tools, view),
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
@@ -205,10 +217,12 @@ def signal_name(number: int) -> str:
     return signal.Signals(number).name if number in set(signal.Signals) else f"signal {number}"
 
 
-def _command(mounts: Mapping[Path, Path], tools: Sequence[Path]) -> list[str]:
+def _command(mounts: Mapping[Path, Path], tools: Sequence[Path], view: WritableView | None) -> list[str]:
     package = Path(agent.__file__).parent
     start = f"import sys; sys.path.append({os.fspath(package)!r}); import agent; agent.main()"
+    prefix, writable = _showing(view) if view else ([], [])
     return [
+        *prefix,
         str(bwrap.BWRAP),
         *bwrap.ISOLATE,
         "--as-pid-1",
@@ -216,7 +230,17 @@ def _command(mounts: Mapping[Path, Path], tools: Sequence[Path]) -> list[str]:
         *("--ro-bind", "/etc", "/etc", "--proc", "/proc", "--dev", "/dev"),
         *(argument for path, size in agent.SCRATCH.items() for argument in bwrap.scratch(path, size)),
         *bwrap.in_place([*interpreter.runtime(), package, bwrap.BWRAP.parent, *tools]),
+        *writable,
         *(argument for inside, outside in mounts.items() for argument in bwrap.read_only(outside, inside)),
         *("--remount-ro", "/", "--remount-ro", "/dev", "--chdir", "/work"),
         *("--", str(interpreter.executable()), "-I", "-S", "-c", start),
     ]
+
+
+def _showing(view: WritableView) -> tuple[list[str], list[str]]:
+    """The command that makes the view before bubblewrap starts, and the arguments that put it in place."""
+    helper = [str(interpreter.executable()), "-I", "-S", str(Path(agent.__file__).with_name("overlay.py"))]
+    prefix = [*helper, str(view.source), str(bwrap.VIEWS), str(view.bytes + _ROOM_IN_A_VIEW)]
+    # Container images often keep their project in /usr/src, where nothing else of the host shows.
+    room = [argument for top in bwrap.MASKED if view.path.is_relative_to(top) for argument in ("--tmpfs", top)]
+    return prefix, [*room, "--bind", str(bwrap.VIEWS / "view"), str(view.path)]

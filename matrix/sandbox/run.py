@@ -16,12 +16,9 @@ from matrix.errors import FaultError
 from matrix.files import locked
 from matrix.sandbox import bwrap, interpreter
 
-STAGE = bwrap.INSIDE / "stage"
 _LIBRARY = bwrap.INSIDE / "lib"
-_NOBODY = "65534"
+_NOBODY = 65534
 _STAGE_PREFIX = "codex-matrix-run-"
-# Places under /usr that hold people's own settings and checkouts.
-_MASKED = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src", "/usr/home")
 _ETC_FROM_HOST = ("alternatives", "ld.so.cache")
 _ETC = {
     "passwd": f"user:x:{bwrap.UID}:{bwrap.UID}::/home/user:/bin/bash\n",
@@ -34,11 +31,23 @@ _ETC = {
 
 
 @contextlib.contextmanager
-def stage() -> Iterator[Path]:
-    """A folder for a run's inputs, which the run sees read-only at STAGE."""
-    _remove_abandoned_stages()
+def private_folder() -> Iterator[Path]:
+    """A temporary folder that a later command removes, if this one is killed."""
+    _remove_abandoned_folders()
     with tempfile.TemporaryDirectory(prefix=_STAGE_PREFIX) as private, locked(Path(private), wait=True):
-        folder = Path(private, "stage")
+        yield Path(private)
+
+
+def owner_of_inputs() -> int | None:
+    """Who must own a file for a cell to change its view of it. None if that is the present user."""
+    return _NOBODY if os.geteuid() == 0 else None
+
+
+@contextlib.contextmanager
+def stage() -> Iterator[Path]:
+    """A folder for a run's inputs, which the run sees read-only at `bwrap.STAGE`."""
+    with private_folder() as private:
+        folder = private / "stage"
         (folder / "etc").mkdir(parents=True)
         for name, content in _ETC.items():
             (folder / "etc" / name).write_text(content)
@@ -50,7 +59,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
     _open_to_all(staged)
     _compile_bytecode()
     visible = {path: path for path in (*interpreter.runtime(), *interpreter.packages()) if path.exists()}
-    visible |= {STAGE: staged, _LIBRARY / "matrix": paths.PACKAGE, bwrap.BWRAP: bwrap.find()}
+    visible |= {bwrap.STAGE: staged, _LIBRARY / "matrix": paths.PACKAGE, bwrap.BWRAP: bwrap.find()}
     visible |= {Path("/etc", name): staged / "etc" / name for name in _ETC}
     visible |= {path: path for name in _ETC_FROM_HOST if (path := Path("/etc", name)).exists()}
     visible |= mounts
@@ -59,7 +68,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
     if os.geteuid() == 0:
         prefix = _leave_root(visible)
         visible = {inside: inside for inside in visible}
-    masks = [mask for path in _MASKED if Path(path).is_dir() for mask in ("--tmpfs", path)]
+    masks = [mask for path in bwrap.MASKED if Path(path).is_dir() for mask in ("--tmpfs", path)]
     return [
         *prefix,
         str(bwrap.BWRAP if prefix else bwrap.find()),
@@ -69,6 +78,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
         *("--proc", "/proc", "--dev", "/dev", *bwrap.scratch("/tmp", 256 << 20)),
         *_bind(visible),
         *("--dir", "/etc/ssl/certs"),  # reproducers that start their own bubblewrap expect it
+        *("--dir", str(bwrap.VIEWS)),
         *("--remount-ro", "/", "--remount-ro", "/dev", "--chdir", "/tmp"),
         *(argument for path in masks[1::2] for argument in ("--remount-ro", path)),
         *("--", str(interpreter.executable()), "-s", *python_arguments),
@@ -100,7 +110,7 @@ def _leave_root(visible: Mapping[Path, Path]) -> list[str]:
     return [
         *(str(bwrap.find()), "--die-with-parent", *bwrap.system()),
         *("--bind", "/proc", "/proc", "--dev", "/dev", "--perms", "1777", "--dir", "/tmp", *_bind(visible)),
-        *("--chdir", "/", "--", setpriv, "--reuid", _NOBODY, "--regid", _NOBODY, "--clear-groups"),
+        *("--chdir", "/", "--", setpriv, f"--reuid={_NOBODY}", f"--regid={_NOBODY}", "--clear-groups"),
         *("--inh-caps", "-all", "--no-new-privs", "--"),
     ]
 
@@ -122,10 +132,10 @@ def _compile_bytecode() -> None:
         subprocess.run([sys.executable, "-P", "-c", source], capture_output=True, check=False)
 
 
-def _remove_abandoned_stages() -> None:
-    """SIGKILL leaves a stage behind. A live one is locked, or has no content yet."""
+def _remove_abandoned_folders() -> None:
+    """SIGKILL leaves a private folder behind. A live one is locked, or has no content yet."""
     for folder in Path(tempfile.gettempdir()).glob(f"{_STAGE_PREFIX}*"):
         with contextlib.suppress(OSError):
-            if folder.lstat().st_uid == os.geteuid() and (folder / "stage").exists():
+            if folder.lstat().st_uid == os.geteuid() and any(folder.iterdir()):
                 with locked(folder, wait=False):
                     shutil.rmtree(folder)

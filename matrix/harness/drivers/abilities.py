@@ -3,6 +3,7 @@
 import json
 import shlex
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import tomli_w
@@ -13,6 +14,7 @@ from matrix.harness.drivers.protocol_schema import Schema, protocol_items
 from matrix.harness.drivers.run import Run
 from matrix.harness.tasks import MountedBuild
 from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.releases.layout import SMALLEST_CODEX
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
 
@@ -88,10 +90,14 @@ class Abilities:
     def _binary_holds(self, string: str) -> bool:
         def ask() -> bool:
             self.help()  # what is not Codex at all holds none of its strings
-            grep = ["grep", "--quiet", "--fixed-strings", "--", string, self._launcher.binary]
+            build = self._launcher.build
+            grep = ["grep", "--quiet", "--recursive", "--fixed-strings", "--", string, self._launcher.binary]
+            grep += build.tools
             run = self._launcher.spawn(grep, BASE_ENVIRONMENT, "/", shown_as="").wait()
             if run.exit_code not in (0, 1):
                 raise ControlFailed(f"cannot search the binary: {run.error}")
+            if run.exit_code and not build.tools and Path(build.root, build.binary).stat().st_size < SMALLEST_CODEX:
+                raise ControlFailed("cannot search the binary behind a wrapper. Name its folder with --include")
             return run.exit_code == 0
 
         return self._remembered(f"string:{string}", ask)

@@ -57,6 +57,7 @@ class Run:
         self.process = Process(cell, argv, env, cwd, stdin=stdin)
         if self.command:
             journal.current.get().attach("command.txt", self._transcript)
+            journal.current.get().error_streams.append(self.process.stderr)
 
     def __repr__(self) -> str:
         return f"<run: exit {self.exit_code}>"

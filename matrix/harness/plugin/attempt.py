@@ -32,11 +32,14 @@ class Attempt:
     asserts_held: int = 0
 
     def outcome(self, *, keep: bool) -> Outcome:
+        result = self._final_result()
+        is_error = isinstance(result, ProbeResult) and result.status is Status.ERROR
         return Outcome(
-            self._final_result(),
+            result,
             seconds=round(time.monotonic() - self.started, 3),
             cpu_seconds=self.cell.cpu_seconds if self.cell else 0,
             worker_bytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
+            complaint=self.journal.last_complaint() if is_error else "",
             files=self._files() if keep else {},
         )
 

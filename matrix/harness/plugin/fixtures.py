@@ -5,13 +5,14 @@ from typing import cast
 
 import pytest
 
+from matrix.harness.drivers.client import Client
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorders
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
-from matrix.harness.scene import Scene, open_cell
+from matrix.harness.scene import CLIENT_MOUNT, Scene, open_cell
 from matrix.harness.tasks import PlannedTask, ProbeTask, Variant
 from matrix.sandbox.cell import CellSandbox
 
@@ -67,6 +68,14 @@ def partner(cell_scene: Scene, probe_task: ProbeTask) -> Codex:
     if not probe_task.partner:
         raise LookupError("the `partner` fixture needs @probe(partner=VERSION)")
     return cell_scene.partner(probe_task.partner)
+
+
+@pytest.fixture
+def client(cell: CellSandbox, codex: Codex, probe_task: ProbeTask) -> Client:
+    """The packages named by `@probe(npm=...)` and `@probe(pypi=...)`."""
+    if not probe_task.client:
+        raise LookupError("the `client` fixture needs @probe(npm=[...]) or @probe(pypi=[...])")
+    return Client(cell, codex, probe_task.client, CLIENT_MOUNT)
 
 
 @pytest.fixture

@@ -12,7 +12,6 @@ from matrix.harness.isolation import look_for_canaries
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
 from matrix.harness.readers import all_readers
 from matrix.harness.scene import Scene, open_cell
-from matrix.harness.script import run_script
 from matrix.harness.start import check_start
 from matrix.harness.tasks import (
     PLAN_FILE,
@@ -94,6 +93,8 @@ class TaskItem(pytest.Item):
             case ReadingTask():
                 return all_readers()[task.reader].read(scene, task)
             case ScriptTask():
+                from matrix.harness.script import run_script  # only these cells pay for its libraries
+
                 return run_script(scene, task)
             case ConfigTask():
                 return check_config(scene, task)
