@@ -1,0 +1,71 @@
+import json
+
+from matrix import Client, Codex, Model, Request, Run, control, probe, reply, unsupported
+
+
+def run_a_command(request: Request) -> reply.Response:
+    """A tool call that costs 1,000 tokens on every release."""
+    call = reply.run("true")(request).output
+    return reply.items(*call, input_tokens=990, output_tokens=10)(request)
+
+
+def require_token_counts(codex: Codex) -> None:
+    """End as `unsupported` only for the earlier form of a session, so that a release which drops the counts fails."""
+    saved = "".join(codex.home.read(rollout) for rollout in codex.rollouts.values())
+    if '"record_type"' in saved and "token_count" not in saved:
+        unsupported("it saves sessions in the older `record_type` form, with no token counts")
+
+
+def check_total(report: Run, used: int) -> None:
+    assert report.exit_code == 0, f"ccusage failed: {report.error}"
+    totals = json.loads(report.stdout)["totals"] or {}
+    counted = totals.get("totalTokens", 0)
+    assert counted == used, f"ccusage counts {counted:,} tokens, where the model reported {used:,}"
+
+
+@probe(
+    kind="contract",
+    npm=["ccusage@20.0.24"],
+    passes_on="0.158.0",
+    mutation="The resumed turn is cut from the saved session.",
+)
+def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+    """`ccusage` 20.0.24 counts as many tokens as the model reported, over a turn with a command and a resume."""
+    # The counts differ, as real ones do: ccusage can take a turn with the very same counts for a repeat.
+    model.script(
+        run_a_command,
+        reply.say("The harbour is calm.", input_tokens=1980, output_tokens=20),
+        reply.say("The tide is out.", input_tokens=3960, output_tokens=40),
+    )
+    session = codex.session(*codex.full_access, "first")
+    first_turn = codex.home.read(session.rollout)
+    session.resume("second")
+    if guard_off:
+        codex.home.unrecorded.write(session.rollout, first_turn)
+    control(len(model.requests) == 3, "the model reports 1,000, 2,000 and 4,000 tokens")
+    require_token_counts(codex)
+    # It makes its native binary executable on first use, which takes a copy that it can change.
+    codex.shell("cp -R /work/client/node_modules/ .")
+    report = codex.spawn(["node_modules/.bin/ccusage", "codex", "daily", "--json", "--offline"]).wait()
+    check_total(report, used=7000)
+
+
+@probe(
+    kind="bug",
+    upstream=["ccusage/ccusage#884"],
+    npm=["@ccusage/codex@17.0.3"],
+    fails_on="0.130.0",
+    passes_on="0.131.0",
+    explained={
+        "0.42.0": "After a tool call, the saved session now repeats the last `token_count` event. This ccusage adds up "
+        "every event, so it counts that request twice.",
+        "0.131.0": "The saved session has one `token_count` event for each request again.",
+    },
+)
+def test_client_ccusage_17_0(codex: Codex, client: Client, model: Model) -> None:
+    """`@ccusage/codex` 17.0.3 counts as many tokens as the model reported, over a turn with a command."""
+    model.script(run_a_command, reply.say("The harbour is calm.", input_tokens=1980, output_tokens=20))
+    codex.exec(*codex.full_access, "--model=gpt-5", "first")  # It refuses a model whose price it does not know.
+    control(len(model.requests) == 2, "the model reports 1,000 and 2,000 tokens")
+    require_token_counts(codex)
+    check_total(client.run("ccusage-codex", "daily", "--json", "--offline"), used=3000)
