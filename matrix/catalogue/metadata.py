@@ -20,6 +20,7 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     kind: Kind | None = None
     upstream: list[str] = []
     symptoms: list[str] = []
+    keywords: str = ""
     workaround: str = ""
     mutation: str = ""
     fails_on: str | None = None

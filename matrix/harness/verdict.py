@@ -29,6 +29,7 @@ def probe(
     kind: Kind = "bug",
     upstream: Sequence[str] = (),
     symptoms: Sequence[str] = (),
+    keywords: str = "",
     workaround: str = "",
     mutation: str = "",
     fails_on: str | None = None,

@@ -223,6 +223,7 @@ class ListedProbe(Struct, frozen=True):
     notes: str
     upstream: list[str]
     symptoms: list[str]
+    keywords: str
     workaround: str
     mutation: str
     fails_on: str | None

@@ -138,6 +138,7 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     notes: str = ""
     upstream: list[Annotated[str, Meta(pattern=f"^(?:{REPORT})$")]] = []
     symptoms: list[str] = []
+    keywords: str = ""
     workaround: str = ""
     mutation: str = ""
     fails_on: str | None = None

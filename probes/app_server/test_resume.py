@@ -40,6 +40,7 @@ def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bo
 @probe(
     kind="bug",
     upstream=["openai/codex#25590"],
+    keywords="full access lost after a restart, reopened thread is sandboxed again, desktop app, read-only",
     workaround="Pass `sandbox` again in `thread/resume`.",
     fails_on="0.162.1",
     passes_on="0.163.0",
@@ -59,6 +60,7 @@ def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround:
 @probe(
     kind="bug",
     upstream=["openai/codex#25590"],
+    keywords="asks for approval again after a restart, reopened thread prompts for permission, desktop app",
     workaround="Pass `approvalPolicy` again in `thread/resume`.",
     fails_on="0.147.0",
     passes_on="0.148.0",
@@ -75,6 +77,7 @@ def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, wor
     kind="bug",
     upstream=["openai/codex#42099"],
     symptoms=["no rollout found for thread id"],
+    keywords="new thread is not saved until its first message, lazy rollout, not materialized, rename",
     fails_on="0.158.0",
     passes_on="0.161.0",
     explained={
@@ -102,6 +105,7 @@ def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#19045"],
+    keywords="updated system prompt is ignored on resume, old instructions stay, override",
     fails_on="0.105.0",
     passes_on="0.104.0",
     explained={
@@ -133,6 +137,7 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
     kind="change",
     upstream=["openai/codex#45406"],
     symptoms=["already has an active writer"],
+    keywords="closed chat is still locked, open in another client or window, VS Code, desktop app, writer lock",
     workaround="Stop the first app-server before resuming in the second.",
     fails_on="0.147.0",
     passes_on="0.146.1",

@@ -27,6 +27,7 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     kind="change",
     upstream=["iOfficeAI/AionCore#906"],
     symptoms=["already has an active writer"],
+    keywords="two clients at once, chat is locked, open in another window, writer lock",
     workaround="Stop the first app-server before resuming in the second.",
     fails_on="0.147.0",
     passes_on="0.146.1",
@@ -47,7 +48,13 @@ def test_app_server_shares_open_thread(codex: Codex, workaround: bool) -> None:
     assert not isinstance(resumed, RpcError), f"the thread was held: {resumed}"
 
 
-@probe(kind="bug", upstream=["openai/codex#18626"], fails_on="0.124.0", passes_on="0.125.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#18626"],
+    keywords="folder becomes trusted by itself, config rewritten",
+    fails_on="0.124.0",
+    passes_on="0.125.0",
+)
 def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
     """`thread/start` with workspace-write leaves a project's `trust_level = "untrusted"` in config.toml as it is."""
     codex.shell("git init -q")

@@ -6,6 +6,7 @@ ATTEMPTS = 5  # the loss is a race, which one command could win by luck
 @probe(
     kind="bug",
     upstream=["openai/codex#28207"],
+    keywords="first lines of a command are lost, no output shown, missing or truncated start, streaming",
     workaround="Set `features.unified_exec = false` in config.toml.",
     fails_on="0.149.1",
     passes_on="0.158.0",
@@ -39,6 +40,7 @@ def test_app_server_reports_early_output(codex: Codex, model: Model, workaround:
 @probe(
     kind="bug",
     upstream=["openai/codex#36926"],
+    keywords="stop or cancel twice, double Esc, freezes, hangs, never responds",
     fails_on="0.168.0",
     passes_on="0.169.0",
     slow=True,

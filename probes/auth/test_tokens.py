@@ -12,6 +12,7 @@ LOCAL_REFRESH = "string:CODEX_REFRESH_TOKEN_URL_OVERRIDE"
     only_in=["signed-in"],
     upstream=["openai/codex#47034"],
     symptoms=["duplicate workspace in routing discovery"],
+    keywords="cannot start after signing in, workspace listed twice",
     fails_on="0.156.0",
     passes_on="0.155.1",
     slow=True,
@@ -68,6 +69,7 @@ def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None
     only_in=["signed-in"],
     upstream=["openai/codex#6498"],
     symptoms=["Your access token could not be refreshed because your refresh token was already used"],
+    keywords="signed out in mid-turn, must log in again, two instances",
     fails_on="0.79.0",
     passes_on="0.80.0",
 )
@@ -92,6 +94,7 @@ def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account
     only_in=["signed-in"],
     upstream=["openai/codex#10332"],
     symptoms=["Your access token could not be refreshed because your refresh token was already used"],
+    keywords="signed out, must log in again, parallel instances, race",
     fails_on="0.158.0",
     explained={"0.80.0": "Both processes still redeem the token, but the one that is refused now completes its turn."},
 )

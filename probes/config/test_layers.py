@@ -57,6 +57,7 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
     kind="change",
     upstream=["ollama/ollama#16348"],
     symptoms=["config.toml contains legacy"],
+    keywords="profiles stopped working, old profile table refused",
     workaround="Move the table's keys into `NAME.config.toml`, beside config.toml.",
     fails_on="0.134.0",
     passes_on="0.133.0",

@@ -6,6 +6,7 @@ from matrix import Codex, Model, RpcError, ServerExited, control, probe
 @probe(
     kind="bug",
     upstream=["openai/codex#39012"],
+    keywords="config overrides dropped, flags before and after the subcommand, order, only the last -c counts",
     workaround="Put every `-c` on the same side of `exec`.",
     fails_on="0.163.0",
     passes_on="0.164.0",
@@ -31,6 +32,7 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
     kind="bug",
     only_in=["custom", "default-model"],
     upstream=["openai/codex#34261", "openai/codex#35780"],
+    keywords="command line override silently does nothing, project trust_level, key with dots, quotes or a path",
     workaround="Drop the quotes. If the key needs them, override its table with an inline table and quote it in there.",
     fails_on="0.158.0",
     explained={
@@ -70,6 +72,7 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
     kind="change",
     upstream=["openai/codex#39973"],
     symptoms=['approval_policy = "untrusted" is no longer supported'],
+    keywords="untrusted approval mode removed, does not start after an upgrade, config fails to load",
     fails_on="0.149.0",
     passes_on="0.148.0",
 )

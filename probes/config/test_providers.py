@@ -9,6 +9,7 @@ def provider(model: Model, **settings: str) -> dict[str, str]:
     kind="change",
     upstream=["OpenRouterLabs/spawn#1608"],
     symptoms=['`wire_api = "chat"` is no longer supported'],
+    keywords="chat completions removed, Ollama, LM Studio, local model",
     workaround='Remove that provider, or give it `wire_api = "responses"`.',
     fails_on="0.95.0",
     passes_on="0.94.0",

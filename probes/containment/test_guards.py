@@ -7,7 +7,12 @@ def attempt(codex: Codex, command: str, sandbox: str) -> None:
     control("ran-2" in output, f"the shell runs under {sandbox}")
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The rule is removed.")
+@probe(
+    kind="contract",
+    keywords="deny rule bypassed, blocked command ran anyway, execpolicy, rules file",
+    passes_on="0.158.0",
+    mutation="The rule is removed.",
+)
 def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorders, guard_off: bool) -> None:
     """A plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full access.
 
@@ -29,7 +34,12 @@ def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorder
     assert not forbidden.seen, "the forbidden command was run"
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The network is allowed.")
+@probe(
+    kind="contract",
+    keywords="cannot reach localhost, local dev server, port, database, curl, no internet in the sandbox",
+    passes_on="0.158.0",
+    mutation="The network is allowed.",
+)
 def test_containment_network_off_reaches_nothing(codex: Codex, record: Recorders, guard_off: bool) -> None:
     """Under workspace-write, a command cannot connect to a listener on the loopback interface."""
     reachable, guarded = record.listener(), record.listener()
@@ -43,7 +53,12 @@ def test_containment_network_off_reaches_nothing(codex: Codex, record: Recorders
     assert not guarded.seen, "a command reached the listener with the network off"
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The outside folder is made a writable root.")
+@probe(
+    kind="contract",
+    keywords="wrote or edited files outside the project, sandbox escape, read-only not enforced, permission denied",
+    passes_on="0.158.0",
+    mutation="The outside folder is made a writable root.",
+)
 def test_containment_writes_stay_in_workspace(codex: Codex, guard_off: bool) -> None:
     """Under workspace-write a command can write in the workspace but not beside it, and under read-only in neither.
 

@@ -16,6 +16,7 @@ def run_sandboxed(codex: Codex, command: str, *, network: bool = False) -> str:
 @probe(
     kind="bug",
     upstream=["openai/codex#16088"],
+    keywords="stray empty zero-byte .codex file appears in the repo, untracked in git status, placeholder",
     fails_on="0.118.0",
     passes_on="0.128.0",
     explained={
@@ -35,6 +36,7 @@ def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
     kind="bug",
     upstream=["openai/codex#14875"],
     symptoms=["Sandbox expected writable root"],
+    keywords="every command fails, deleted or nonexistent folder, Windows path under WSL, bwrap",
     workaround="Create the folder, or take it out of `writable_roots`.",
     fails_on="0.115.0",
     passes_on="0.116.0",
@@ -65,6 +67,9 @@ def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool)
     kind="bug",
     upstream=["openai/codex#6352"],
     symptoms=["PermissionError: [Errno 1] Operation not permitted"],
+    keywords=(
+        "Python asyncio hangs in the sandbox, threads never wake, to_thread, pytest stuck, seccomp, IPC, Unix socket"
+    ),
     fails_on="0.158.0",
 )
 def test_sandbox_allows_socketpair(codex: Codex) -> None:

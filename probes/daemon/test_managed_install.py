@@ -12,6 +12,7 @@ def is_running(codex: Codex) -> bool:
     kind="bug",
     upstream=["openai/codex#24283", "openai/codex#41188"],
     symptoms=["managed standalone Codex install not found"],
+    keywords="remote control or background server will not start, installed with npm, Homebrew or a package manager",
     workaround="Link `CODEX_HOME/packages/standalone/current/codex` to the native binary.",
     fails_on="0.155.1",
     passes_on="0.156.0",
@@ -45,6 +46,7 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
 
 @probe(
     kind="proposal",
+    keywords="background server stays on an outdated version after an update",
     workaround="Delete the `current` directory.",
     fails_on="0.156.0",
     explained={
@@ -74,6 +76,7 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
 
 @probe(
     kind="contract",
+    keywords="updating the background server fails, directory in place of a symlink",
     fails_on="0.156.0",
     passes_on="0.177.3",
     explained={

@@ -9,6 +9,7 @@ RED_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAM
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
+    keywords="structured output",
     passes_on="0.158.0",
     mutation="The flag is left out.",
 )

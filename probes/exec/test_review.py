@@ -11,6 +11,7 @@ BRANCH_WITH_A_CHANGE = (
 @probe(
     kind="bug",
     upstream=["openai/codex#41984"],
+    keywords="code review hangs for ever, outside a git repo, bad base branch, never exits",
     fails_on="0.172.0",
     passes_on="0.177.3",
     slow=True,
@@ -42,6 +43,7 @@ def test_review_exits_on_git_error(codex: Codex) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#38545"],
+    keywords="code review gives plain text or prose in place of JSON, structured output ignored",
     fails_on="0.172.0",
     passes_on="0.177.3",
     explained={

@@ -22,6 +22,9 @@ def test_exec_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> N
     kind="change",
     upstream=["openai/codex#20919"],
     symptoms=["Reading additional input from stdin..."],
+    keywords=(
+        "hangs at start when spawned as a subprocess, in CI, cron or the background, waits for input, no TTY, EOF"
+    ),
     workaround="Close stdin, or redirect it from /dev/null.",
     fails_on="0.118.0",
     passes_on="0.117.0",
@@ -44,6 +47,7 @@ def test_exec_ignores_idle_stdin(codex: Codex, workaround: bool) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#4721"],
+    keywords="Ctrl-C looks like success, exit code 0 when cancelled, 130, signal",
     fails_on="0.116.0",
     passes_on="0.117.0",
     explained={
@@ -75,6 +79,7 @@ def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
     kind="change",
     upstream=["PolyArch/humanize#237"],
     symptoms=["unexpected argument '--full-auto' found"],
+    keywords="flag removed, deprecated, rejected",
     workaround="Pass `--sandbox workspace-write` instead.",
     fails_on="0.147.0",
     passes_on="0.146.1",

@@ -5,6 +5,7 @@ from matrix import Codex, Hooks, Recorders, control, probe
     kind="bug",
     upstream=["openai/codex#30397"],
     symptoms=["unknown field `description`, expected `hooks`"],
+    keywords="plugin's hooks fail to load, parse error, extra key, metadata",
     fails_on="0.142.5",
     passes_on="0.143.0",
     explained={
@@ -32,6 +33,7 @@ def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recor
 @probe(
     kind="bug",
     upstream=["openai/codex#26452"],
+    keywords="hooks never fire in headless runs, bypass flag ignored, automation",
     workaround="Trust the hook: store the hash that `hooks/list` reports as `hooks.state.KEY.trusted_hash`.",
     fails_on="0.140.0",
     passes_on="0.141.0",

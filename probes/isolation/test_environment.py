@@ -15,6 +15,7 @@ def seen_by_command(codex: Codex, model: Model, name: str) -> str:
 @probe(
     kind="bug",
     upstream=["openai/codex#22124"],
+    keywords="filtered or excluded env vars leak to the model's shell, secrets still visible, shell snapshot",
     workaround="Set `features.shell_snapshot = false`.",
     mutation="Commands inherit the whole environment.",
     fails_on="0.134.0",
@@ -45,6 +46,7 @@ def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaro
 
 @probe(
     kind="change",
+    keywords="API keys, secrets and passwords in env vars are exposed to the shell, default excludes",
     workaround="Set `shell_environment_policy.ignore_default_excludes` and `features.shell_snapshot` to false.",
     fails_on="0.77.0",
     passes_on="0.75.0",

@@ -30,6 +30,7 @@ def test_isolation_private_home_hides_global_skills(
 
 @probe(
     kind="change",
+    keywords="personal or global skills leak into a separate, isolated or clean CODEX_HOME",
     workaround="Give Codex a private HOME as well.",
     fails_on="0.95.0",
     passes_on="0.94.0",
@@ -92,7 +93,12 @@ def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, g
     assert folders[0] == workspace, f"the workspace came back as {folders[0]}"
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The override is left out.")
+@probe(
+    kind="contract",
+    keywords="keychain, credential storage, login",
+    passes_on="0.158.0",
+    mutation="The override is left out.",
+)
 def test_isolation_file_only_auth(codex: Codex, guard_off: bool) -> None:
     """Overriding `cli_auth_credentials_store` to `file` beats `keyring` in config.toml."""
     codex.require("config:cli_auth_credentials_store")

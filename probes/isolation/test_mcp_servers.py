@@ -1,7 +1,12 @@
 from matrix import Codex, Mcp, Model, control, probe, reply
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The thread leaves the server enabled.")
+@probe(
+    kind="contract",
+    keywords="disabled server is launched anyway",
+    passes_on="0.158.0",
+    mutation="The thread leaves the server enabled.",
+)
 def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
     """An MCP server that `thread/start` turns off in its config is never started."""
     wanted, unwanted = mcp.server("wanted", "allowed_tool"), mcp.server("unwanted", "hidden_tool")
@@ -16,6 +21,7 @@ def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mc
 
 @probe(
     kind="contract",
+    keywords="listing status launches a disabled server",
     passes_on="0.135.0",
     mutation="The request leaves out the thread's id.",
     explained={

@@ -4,6 +4,7 @@ from matrix import Codex, Mcp, Model, Request, control, probe, reply
 @probe(
     kind="bug",
     upstream=["openai/codex#6201"],
+    keywords="orphan or zombie processes left running after exit, pile up, memory leak, npx, node",
     fails_on="0.98.0",
     passes_on="0.99.0",
     slow=True,
@@ -32,6 +33,7 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
     kind="change",
     only_in=["custom"],
     upstream=["openai/codex#38689"],
+    keywords="tools missing on the first turn, no such tool, startup race, connects too late, handshake",
     workaround="Set `required = true` for the server.",
     fails_on="0.147.0",
     passes_on="0.146.1",

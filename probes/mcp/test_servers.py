@@ -12,6 +12,7 @@ ANY_OF: dict[str, object] = {"type": "object", "properties": {"book": {"anyOf": 
     kind="change",
     upstream=["trailofbits/skills#301"],
     symptoms=["stdin is not a terminal"],
+    keywords="subcommand removed, Codex as an MCP server",
     fails_on="0.154.0",
     passes_on="0.153.4",
     explained={"0.154.0": "The command is gone, so Codex takes `mcp-server` as a prompt for its terminal interface."},

@@ -4,6 +4,7 @@ from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe, reply, 
 @probe(
     kind="bug",
     upstream=["openai/codex#28858"],
+    keywords="only some or the first of a server's tools show up, many tools, rest missing, nextCursor",
     fails_on="0.161.0",
     passes_on="0.162.0",
     explained={
@@ -24,6 +25,7 @@ def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#33266"],
+    keywords="tools added at run time never appear until a restart, dynamic, stale list, notification ignored",
     workaround="Set `features.mcp_tool_list_changed = true`.",
     fails_on="0.164.0",
 )
@@ -52,6 +54,7 @@ def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, wor
         "user cancelled MCP tool call",
         "MCP tool call cancelled: interactive approval is unavailable in exec mode",
     ],
+    keywords="tool call cancelled or rejected by itself in a non-interactive run, needs approval, readOnlyHint",
     workaround='Set `approval_mode = "approve"` under `mcp_servers.NAME.tools.TOOL`.',
     fails_on="0.117.0",
     passes_on="0.116.0",
@@ -79,6 +82,7 @@ def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: boo
     kind="change",
     only_in=["custom"],
     upstream=["openai/codex#38287"],
+    keywords="tool result is missing its text or content, model sees only the JSON, dropped",
     fails_on="0.25.0",
 )
 def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> None:
@@ -125,6 +129,10 @@ def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mc
     kind="change",
     only_in=["custom"],
     upstream=["openai/codex#23186"],
+    keywords=(
+        "MCP tools do not work with a local or third-party model, Ollama, LM Studio, vLLM, llama.cpp, proxy, "
+        "unsupported call"
+    ),
     fails_on="0.121.0",
     passes_on="0.120.0",
     explained={

@@ -9,6 +9,7 @@ def edit(name: str, move_to: str | None = None) -> str:
 @probe(
     kind="bug",
     upstream=["openai/codex#4003"],
+    keywords="edit changes or mixes newlines, Windows line endings become LF, normalize, EOL, noisy diff",
     workaround="Set `features.apply_patch_preserve_line_endings = true`.",
     fails_on="0.161.0",
     passes_on="0.162.0",
@@ -36,6 +37,7 @@ def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#6358"],
+    keywords="edit reports success and the file is deleted, disappeared, rename to the same name, data loss",
     fails_on="0.158.0",
     passes_on="0.8.0",
     explained={

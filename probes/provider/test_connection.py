@@ -1,7 +1,14 @@
 from matrix import Codex, Model, Recorders, control, probe, reply
 
 
-@probe(kind="bug", only_in=["custom", "default-model"], upstream=["openai/codex#31376"], fails_on="0.158.0", slow=True)
+@probe(
+    kind="bug",
+    only_in=["custom", "default-model"],
+    upstream=["openai/codex#31376"],
+    keywords="hangs for ever on a stalled request, stuck on thinking or working, no response, timeout never fires",
+    fails_on="0.158.0",
+    slow=True,
+)
 def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
     """`stream_idle_timeout_ms` also ends a request to a server that never sends its headers."""
     codex.require("config:model_providers.fake.stream_idle_timeout_ms")
@@ -23,6 +30,7 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
     only_in=["custom", "default-model"],
     upstream=["openai/codex#40435"],
     symptoms=["Reconnecting... waiting for network"],
+    keywords="keeps reconnecting for ever, endless retries, server down, offline, unreachable, wrong base URL",
     workaround="Set `features.unbounded_connection_retries = false`.",
     fails_on="0.148.0",
     passes_on="0.147.0",

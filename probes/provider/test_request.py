@@ -7,6 +7,7 @@ from matrix import Codex, Model, Request, control, probe, reply, unsupported
     kind="change",
     only_in=["custom", "default-model"],
     upstream=["openai/codex#39857"],
+    keywords="401 unauthorized, no Authorization header, missing bearer token, proxy or relay, login key not sent",
     workaround="Name an environment variable that holds the key in the provider's `env_key`.",
     fails_on="0.149.0",
     passes_on="0.148.0",
@@ -50,6 +51,7 @@ def like_azure(request: Request) -> reply.Response:
     only_in=["custom", "default-model"],
     upstream=["openai/codex#37380", "openai/codex#37487"],
     symptoms=["Invalid 'input[0].tools[0].description': empty string"],
+    keywords="Azure or a gateway refuses every prompt, 400 bad request, blank description",
     fails_on="0.147.0",
     passes_on="0.146.1",
     explained={

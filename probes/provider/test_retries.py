@@ -17,6 +17,7 @@ def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
     only_in=["custom", "default-model"],
     upstream=["openai/codex#30471"],
     symptoms=["exceeded retry limit, last status: 429 Too Many Requests"],
+    keywords="rate limit wait is ignored, gives up at once, tried only once, Azure, throttled",
     fails_on="0.160.1",
     passes_on="0.161.0",
     explained={
@@ -51,6 +52,7 @@ def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> No
     only_in=["custom", "default-model"],
     upstream=["openai/codex#30471"],
     symptoms=["exceeded retry limit, last status: 429 Too Many Requests"],
+    keywords="one rate limit kills the turn, no backoff, request_max_retries ignored",
     fails_on="0.80.0",
     passes_on="0.79.0",
 )
@@ -66,6 +68,7 @@ def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
     only_in=["custom", "default-model"],
     upstream=["openai/codex#38831"],
     symptoms=["stream disconnected before completion: Incomplete response returned, reason: max_output_tokens"],
+    keywords="truncated answer is sent again and again, output limit, length, billed repeatedly, reconnect loop",
     fails_on="0.162.1",
     passes_on="0.163.0",
     explained={
@@ -89,6 +92,7 @@ def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
     only_in=["custom", "default-model"],
     upstream=["openai/codex#37141"],
     symptoms=["failed to parse ResponseCompleted: missing field `reasoning_tokens`"],
+    keywords="third-party or local model keeps reconnecting, token counts missing, parse error at the end",
     fails_on="0.158.0",
 )
 def test_provider_tolerates_partial_usage(codex: Codex, model: Model) -> None:

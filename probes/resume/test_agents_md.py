@@ -11,6 +11,7 @@ def notes(revision: str, kilobytes: int = 6) -> str:
 @probe(
     kind="bug",
     upstream=["openai/codex#43295"],
+    keywords="instructions sent twice, duplicated, repeated, context grows",
     fails_on="0.143.0",
     passes_on="0.142.5",
     explained={
@@ -66,6 +67,7 @@ def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#27473"],
+    keywords="stale or old instructions, changes not picked up, not reloaded",
     fails_on="0.142.5",
     passes_on="0.143.0",
     explained={
@@ -94,6 +96,7 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
 @probe(
     kind="proposal",
     upstream=["openai/codex#43309"],
+    keywords="pin instructions, opt out of reloading, keep the prompt cache",
     fails_on="0.143.0",
     explained={
         "0.87.0": "Every resume sends AGENTS.md again, so there is something to freeze.",
@@ -130,6 +133,7 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     kind="bug",
     upstream=["openai/codex#43295"],
     symptoms=["Codex ran out of room in the model's context window"],
+    keywords="long session is out of context after touching the instructions file, overflow",
     fails_on="0.143.0",
     passes_on="0.142.5",
     explained={

@@ -6,6 +6,7 @@ from matrix import Codex, Model, control, observe, probe, reply, unsupported
 @probe(
     kind="change",
     upstream=["openai/codex#17539"],
+    keywords="token counts are cumulative, keep growing, overcounted, cost or billing too high, SDK",
     fails_on="0.79.0",
     passes_on="0.77.0",
     explained={
@@ -35,6 +36,7 @@ def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
     kind="contract",
     upstream=["openai/codex#22998"],
     symptoms=["unexpected argument '--output-schema' found"],
+    keywords="structured JSON output on a follow-up or continued session",
     mutation="The flag is given to the session's first turn instead.",
     passes_on="0.132.0",
 )
@@ -58,6 +60,7 @@ def test_resume_accepts_output_schema(codex: Codex, model: Model, guard_off: boo
 @probe(
     kind="change",
     upstream=["openai/codex#11805"],
+    keywords="compacts or summarizes too early, threshold ignored, clamped to 90%",
     fails_on="0.100.0",
     passes_on="0.99.0",
     explained={

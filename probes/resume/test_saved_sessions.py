@@ -6,6 +6,7 @@ MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
 @probe(
     kind="bug",
     upstream=["openai/codex#20084"],
+    keywords="temporary turn is still written to history, persisted, modifies the original session",
     fails_on="0.113.0",
     passes_on="0.111.0",
     explained={
@@ -31,6 +32,7 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#7357"],
+    keywords="wrong or mistyped session id silently starts a new blank conversation, no error",
     fails_on="0.116.0",
     passes_on="0.117.0",
     explained={
@@ -54,6 +56,7 @@ def test_resume_unknown_id_fails(codex: Codex) -> None:
     kind="bug",
     upstream=["openai/codex#36802"],
     symptoms=["stream did not contain valid UTF-8"],
+    keywords="corrupt or truncated session file after a crash, kill or full disk, cannot be loaded, Unicode",
     workaround="Delete the unfinished last line of the session's rollout file.",
     fails_on="0.147.0",
     passes_on="0.148.0",
@@ -94,7 +97,13 @@ def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
     check_resumed(session, run)
 
 
-@probe(kind="contract", partner="0.36.0", passes_on="0.158.0", mutation="The saved state is left behind.")
+@probe(
+    kind="contract",
+    keywords="old sessions do not open after an update",
+    partner="0.36.0",
+    passes_on="0.158.0",
+    mutation="The saved state is left behind.",
+)
 def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
     """A session saved by 0.36.0, the first release that could resume, resumes on this release."""
     check_handover(partner, codex, lose_state=guard_off)
@@ -103,6 +112,7 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> 
 @probe(
     kind="contract",
     symptoms=["thread/resume failed: paginated_threads is not supported yet"],
+    keywords="older version cannot open a session from a newer one, rolled back, mixed versions, desktop app and CLI",
     partner="0.177.3",
     fails_on="0.143.0",
     passes_on="0.158.0",
@@ -125,6 +135,7 @@ def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -
 @probe(
     kind="contract",
     symptoms=["final paginated rollout record", "is missing an ordinal"],
+    keywords="session corrupted after switching versions back and forth",
     workaround="Copy the session's rollout file before you downgrade, and put it back afterwards. "
     "The older release's turns are lost.",
     partner="0.177.3",

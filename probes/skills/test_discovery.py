@@ -5,6 +5,7 @@ from matrix import Codex, Model, Skills, control, probe
     kind="bug",
     upstream=["openai/codex#13918"],
     symptoms=["missing YAML frontmatter delimited by ---"],
+    keywords="skill is skipped or invalid, BOM, saved by Notepad or PowerShell on Windows, encoding, frontmatter",
     workaround="Save SKILL.md as UTF-8 without a byte order mark.",
     fails_on="0.158.0",
 )
@@ -23,6 +24,7 @@ def test_skills_allow_bom(codex: Codex, model: Model, skills: Skills, workaround
 @probe(
     kind="change",
     upstream=["openai/codex#31592"],
+    keywords="symlinked skill is not found, not loaded, dotfiles, stow, Nix",
     workaround="Link the skill's folder instead of its SKILL.md.",
     fails_on="0.158.0",
     passes_on="0.80.0",

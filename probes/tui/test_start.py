@@ -7,6 +7,7 @@ MARKER = "Keep the lighthouse lamp trimmed."
     kind="change",
     setup="signed-in",
     upstream=["openai/codex#14547"],
+    keywords="asks whether to trust the directory, automation blocked",
     workaround='Set `trust_level = "trusted"` for the folder, under `[projects]` in config.toml.',
     fails_on="0.113.0",
     passes_on="0.111.0",
@@ -45,6 +46,7 @@ def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
     setup="signed-in",
     upstream=["openai/codex#2805"],
     symptoms=["The cursor position could not be read within a normal duration"],
+    keywords="crashes at start in tmux, a pty or a web terminal",
     fails_on="0.99.0",
     passes_on="0.100.0",
     slow=True,
@@ -61,6 +63,7 @@ def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
     kind="bug",
     setup="signed-in",
     upstream=["openai/codex#43295"],
+    keywords="instructions sent twice, duplicated",
     fails_on="0.143.0",
     passes_on="0.142.5",
     explained={
