@@ -1,5 +1,5 @@
 name: codex-matrix check
-description: Fail unless a project's pinned Codex CLI release meets the needs that the project lists.
+description: Check a project's pinned Codex CLI release against its needs, or run its tests on that and the newest.
 inputs:
   version:
     description: The release to check. `pinned` is what the project's package manager would install.
@@ -13,6 +13,18 @@ inputs:
   working-directory:
     description: The project's folder.
     default: .
+  command:
+    description: A shell command, such as `npm test`, to run on `version` and on `newest` in place of checking needs.
+    default: ""
+  newest:
+    description: The release to compare with, when there is a command.
+    default: latest
+  junit:
+    description: The JUnit report that the command writes.
+    default: ""
+  model-script:
+    description: A file of replies for the fake model.
+    default: ""
 runs:
   using: composite
   steps:
@@ -30,7 +42,8 @@ runs:
     - if: runner.os == 'Linux'
       run: '"$GITHUB_ACTION_PATH/.github/enable-sandbox"'
       shell: bash
-    - run: >-
+    - if: inputs.command == ''
+      run: >-
         "$RUNNER_TEMP/codex-matrix/bin/codex-matrix" check --measure --version="$VERSION" --needs="$NEEDS"
         --results="$RESULTS" --markdown="$GITHUB_STEP_SUMMARY"
       shell: bash
@@ -38,4 +51,28 @@ runs:
       env:
         VERSION: ${{ inputs.version }}
         NEEDS: ${{ inputs.needs }}
+        RESULTS: ${{ inputs.results }}
+    - id: command
+      if: inputs.command != ''
+      run: >-
+        "$RUNNER_TEMP/codex-matrix/bin/codex-matrix" bisect --project=. --fake-model --strict --timeout=30m
+        --version="$VERSION" --version="$NEWEST" ${JUNIT:+"--junit=$JUNIT"} ${SCRIPT:+"--model-script=$SCRIPT"}
+        --markdown=- -- bash -ec "$COMMAND" >>"$GITHUB_STEP_SUMMARY"
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        COMMAND: ${{ inputs.command }}
+        VERSION: ${{ inputs.version }}
+        NEWEST: ${{ inputs.newest }}
+        JUNIT: ${{ inputs.junit }}
+        SCRIPT: ${{ inputs.model-script }}
+    - if: ${{ !cancelled() && steps.command.outcome != 'skipped' }}
+      run: >-
+        "$RUNNER_TEMP/codex-matrix/bin/codex-matrix" diff "$VERSION" "$NEWEST" --measure --results="$RESULTS"
+        --markdown=- >>"$GITHUB_STEP_SUMMARY"
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        VERSION: ${{ inputs.version }}
+        NEWEST: ${{ inputs.newest }}
         RESULTS: ${{ inputs.results }}

@@ -54,7 +54,14 @@ def test_plan_shards_merge_and_render_give_what_one_sweep_gives(cli):
         play(cli, JOBS["shard"], "sweep", VERSIONS=shard["versions"], PROBE=probes)
         (cli.folder / "shard").rename(cli.folder / f"shards/shard-{shard['name']}")
     play(cli, JOBS["publish"], "merge", GITHUB_STEP_SUMMARY="summary.md")
-    play(cli, DEPLOY, "site", BASE_URL="https://example.org/matrix")
+    play(
+        cli,
+        DEPLOY,
+        "site",
+        BASE_URL="https://example.org/matrix",
+        GITHUB_SERVER_URL="https://example.org",
+        GITHUB_REPOSITORY="a/b",
+    )
 
     cli("sweep", "--version", versions, "--probe", probes, "--results", "whole")
     assert undated(cli.folder / "results") == undated(cli.folder / "whole")
@@ -76,6 +83,20 @@ def test_the_action_measures_a_release_that_the_results_lack(cli):
     assert "an unknown id started a blank session" in summary
     assert "command:exec resume" not in summary
     assert contents(cli.folder / "results") == before
+
+
+def test_the_action_runs_a_command_on_two_releases(cli):
+    cli.write("my project/package.json", '{"devDependencies": {"@openai/codex": "0.172.0"}}')
+    (cli.folder / "codex-matrix").symlink_to(Path(sys.executable).parent.parent)
+    inputs = {"VERSION": "pinned", "NEWEST": "0.177.3", "RESULTS": "", "JUNIT": "", "SCRIPT": ""}
+    inputs |= {"COMMAND": "codex --help | grep '^  apply'", "RUNNER_TEMP": str(cli.folder)}
+    cli.folder /= "my project"
+    play(cli, ACTION, "bisect", status=1, results=None, GITHUB_STEP_SUMMARY="../summary.md", **inputs)
+    play(cli, ACTION, "diff", results=None, GITHUB_STEP_SUMMARY="../summary.md", **inputs)
+    ran, _, changes = (cli.folder / "../summary.md").read_text().partition("## From Codex 0.172.0 to 0.177.3")
+    assert "| 0.172.0 | exit 0 |" in ran
+    assert "| 0.177.3 | exit 1 |" in ran
+    assert "apply" in changes.partition("### Breaking")[2]
 
 
 def test_results_are_pushed_on_top_of_other_commits(tmp_path):
