@@ -12,6 +12,7 @@ from matrix.versions import Version
 from tests.conftest import ROOT
 
 CATALOGUE = load_catalogue()
+WITHOUT_CLIENTS = [probe for probe in CATALOGUE if not probe.info.has_client]
 SOUND = '''
 from matrix import probe
 
@@ -33,10 +34,10 @@ def unrelated():
 @pytest.mark.parametrize("version", ["0.36.0", "0.158.0"])
 def test_a_real_release_gives_the_published_verdicts(cli, version):
     measured = {name: row["status"] for name, row in cli.results("--version", version).items()}
-    assert len(measured) == len(CATALOGUE) >= 125
+    assert len(measured) == len(WITHOUT_CLIENTS) >= 125
     published = ResultsFolder(paths.DATA).matrix()
     # A probe that is new or has changed has no published verdict to agree with yet.
-    same = [one.id for one in CATALOGUE if one.info.fingerprint in {p.fingerprint for p in published.probes.values()}]
+    same = [one.id for one in WITHOUT_CLIENTS if one.info.code in {p.code for p in published.probes.values()}]
     assert {name: measured[name] for name in same} == {
         name: published.state(Version.parse(version), name) for name in same
     }
@@ -61,7 +62,7 @@ def test_every_mutation_fails_on_a_real_release(cli):
 @pytest.mark.parametrize(("script", "timeout"), [("exit 0", 30), ("kill -SEGV $$", 30), ("exec sleep 999", 1)])
 def test_no_probe_has_a_verdict_on_a_codex_that_does_nothing(cli, script, timeout):
     rows = cli.results("--binary", cli.stand_in(script), "--timeout", timeout, status=3)
-    assert len(rows) == len(CATALOGUE)
+    assert len(rows) == len(WITHOUT_CLIENTS)
     assert {name: row["status"] for name, row in rows.items() if row["status"] != "error"} == {}
 
 

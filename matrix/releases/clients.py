@@ -74,7 +74,7 @@ class Clients:
             (fresh / _RESOLVED_FILE).write_text("\n".join(resolved))
             for path in (fresh, *fresh.rglob("*")):  # the sandbox runs as another user under root
                 if not path.is_symlink():
-                    path.chmod(0o755 if path.stat().st_mode & 0o100 else 0o644)
+                    path.chmod(0o755 if _is_to_be_run(path) else 0o644)
             if not (folder := home / digest(resolved)).exists():
                 fresh.rename(folder)
         return InstalledClient(folder, tuple(resolved))
@@ -93,6 +93,14 @@ class Clients:
         record.unlink()  # it holds addresses
         names = {path: entry.get("name", path.rpartition("node_modules/")[2]) for path, entry in installed.items()}
         return sorted({f"{names[path]}@{entry['version']}" for path, entry in installed.items()})
+
+
+def _is_to_be_run(path: Path) -> bool:
+    """Some packages make their native binary executable on first use, which a read-only folder does not allow."""
+    if path.stat().st_mode & 0o100:
+        return True
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
 
 
 def _replace_bundled(folder: Path) -> None:

@@ -33,7 +33,8 @@ def show_bisection(found: Bisection) -> None:
         else:
             lines.append([span(stretch.ends), stretch.outcome, basis, ""])
             lines += [["", "", f"on {span(versions)}:", text] for versions, text in summaries]
-    terminal.table(["releases", "outcome", "basis", "what it said"], lines)
+    if lines:
+        terminal.table(["releases", "outcome", "basis", "what it said"], lines)
 
     for boundary in found.boundaries():
         before, after = boundary.before, boundary.after

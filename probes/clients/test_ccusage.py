@@ -44,10 +44,7 @@ def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model, guard_o
         codex.home.unrecorded.write(session.rollout, first_turn)
     control(len(model.requests) == 3, "the model reports 1,000, 2,000 and 4,000 tokens")
     require_token_counts(codex)
-    # It makes its native binary executable on first use, which takes a copy that it can change.
-    codex.shell("cp -R /work/client/node_modules/ .")
-    report = codex.spawn(["node_modules/.bin/ccusage", "codex", "daily", "--json", "--offline"]).wait()
-    check_total(report, used=7000)
+    check_total(client.run("ccusage", "codex", "daily", "--json", "--offline"), used=7000)
 
 
 @probe(

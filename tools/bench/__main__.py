@@ -10,7 +10,7 @@ BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
-        *(probing.catalogue, probing.terminal, probing.recording),
+        *(probing.catalogue, probing.terminal, probing.recording, probing.project),
         *(registry.fetch, registry.planning, reading.commands, reading.site),
     )
 }

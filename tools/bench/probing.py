@@ -26,6 +26,7 @@ from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
 _CELLS = 100
+_PACKAGES, _FILES_A_PACKAGE, _BYTES_A_FILE = 1000, 40, 10_000
 # The worker's CPU time, and that of the cell's agent.
 _TERMINAL_TURN = """
 import time
@@ -124,7 +125,8 @@ def sweep(scratch: Path) -> Iterator[Figure]:
 def catalogue(_: Path) -> Iterator[Figure]:
     started, supply = time.perf_counter(), Supply(Progress(plain=True))
     with Runner(supply, Options()) as runner:
-        probed = probe_releases(runner, load_catalogue(), supply.resolve(["0.177.3"]), lambda: None)
+        probes = [probe for probe in load_catalogue() if not probe.info.has_client]
+        probed = probe_releases(runner, probes, supply.resolve(["0.177.3"]), lambda: None)
     floor = sum(outcome.cpu_seconds for outcome in probed.outcomes.values()) / cores()
     yield Figure("the catalogue on 0.177.3", time.perf_counter() - started, "s", "the floor", floor)
 
@@ -138,6 +140,26 @@ def terminal(scratch: Path) -> Iterator[Figure]:
     ours = statistics.median(float(outcome.probe_result.observed["seconds"]) for outcome in outcomes)
     codex = statistics.median(outcome.cpu_seconds for outcome in outcomes)
     yield Figure("our CPU: a terminal's start, turn and exit", ours, "s", "Codex's", codex)
+
+
+def project(scratch: Path) -> Iterator[Figure]:
+    """A project of 400 MB in 40,000 files, against an empty one. Its one copy is timed apart from the releases."""
+    large, empty = scratch / "large", scratch / "empty"
+    empty.mkdir()
+    for package in range(_PACKAGES):
+        (folder := large / f"node_modules/package-{package}").mkdir(parents=True)
+        for file in range(_FILES_A_PACKAGE):
+            (folder / f"{file}.js").write_bytes(bytes(_BYTES_A_FILE))
+
+    def seconds(folder: Path, versions: str) -> float:
+        options = ["--project", folder, "--version", versions, "--all", "--jobs=1"]
+        return median([*MATRIX, "bisect", *options, "--", "codex", "--version"], 3)
+
+    others = ERAS.count(",")
+    one = {folder: seconds(folder, "0.177.3") for folder in (large, empty)}
+    each = {folder: (seconds(folder, ERAS) - one[folder]) / others for folder in (large, empty)}
+    yield Figure("a 400 MB project, each release", each[large], "s", "an empty one", each[empty])
+    yield Figure("the same, with the first release", one[large], "s", "an empty one", one[empty])
 
 
 def bisect(scratch: Path) -> Iterator[Figure]:
