@@ -173,10 +173,10 @@ def _shows(facts: Facts, value: str) -> bool:
 
 
 def _fact_and_value(need: str, surfaces: Surfaces) -> tuple[str, str]:
-    if need in surfaces.items or need in surfaces.recorded:
-        return need, ""
-    fact, _, value = need.rpartition("=")
-    return fact, value
+    """Either may hold an equals sign of its own."""
+    cuts = [len(need), *(found.start() for found in re.finditer("=", need))]
+    end = next((cut for cut in cuts if need[:cut] in surfaces.items or need[:cut] in surfaces.recorded), len(need))
+    return need[:end], need[end + 1 :]
 
 
 def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
