@@ -1,17 +1,23 @@
 """The rendered files. `test_browser.py` covers how they behave."""
 
 import json
+import re
 import threading
 import xml.etree.ElementTree as ET
 
 import pytest
+from msgspec.structs import replace
 
+from matrix.report.site.evidence import marked_sides
 from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
+from matrix.results.items import ABSENT, Facts
 from matrix.results.matrix import Matrix
+from matrix.results.model import Cell, Status
 from matrix.results.surface import Surfaces
+from matrix.versions import Version
 from tests.helpers import contents, mounting, until
-from tools.fake_results import matrix_of, random_matrix, store
+from tools.fake_results import matrix_of, random_matrix, record_items, store
 
 ATOM = "{http://www.w3.org/2005/Atom}"
 
@@ -50,8 +56,69 @@ def test_a_probes_page_has_what_it_takes_to_pin():
     assert "&gt;=0.2.0 &lt;=0.3.0 || 0.5.0" in page
     assert "npm install -g @openai/codex@0.4.0" in page
     assert "compare/rust-v0.4.0...rust-v0.5.0" in page
-    assert page.count("<circle") == 5
+    assert page.count("</circle>") == 5
     assert "An untested idea." not in page
+
+
+def test_an_unmeasured_release_beside_a_failing_one_is_not_cleared():
+    page = rendered(matrix_of({"p": "p-p-f-fep"}))["probes/p/index.html"]
+    assert "<code>&gt;=0.4.0 &lt;=0.8.0</code>" in page
+
+
+def test_a_pin_names_the_related_probes_that_it_fails():
+    page = rendered(matrix_of({"p": "fp", "bad": "pf", "good": "fp"}))["probes/p/index.html"]
+    related = page.partition('id="related"')[2].partition("</ul>")[0]
+    assert re.findall(r"probes/(\w+)/", related) == ["bad"]
+
+
+def test_evidence_marks_only_what_differs():
+    before = Cell(status=Status.PASS, evidence=["$ codex exec", "exit 0, 1 request"], basis="b")
+    after = Cell(status=Status.FAIL, evidence=["$ codex exec", "exit 2, 1 request"], message="refused", basis="b")
+    marked = [[text for line in side for text, differs in line if differs] for side in marked_sides(before, after)]
+    assert marked == [["0"], ["2", "refused"]]
+
+
+def test_the_home_page_names_a_change_that_no_probe_saw_and_what_is_coming():
+    matrix, surfaces = matrix_of({"p": "ppp"}), Surfaces()
+    *stable, last = matrix.releases.values()
+    matrix = Matrix.of(matrix.catalogue_file(), None, [*stable, replace(last, version="0.3.0-alpha.1")])
+    for version, commands in zip(matrix.dates, (["apply", "cloud"], ["cloud"], []), strict=True):
+        items = {f"command:{name}": Facts() if name in commands else ABSENT for name in ("apply", "cloud")}
+        record_items(surfaces, version, items)
+    files = {name: content.decode() for name, content in site_files(matrix, surfaces)}
+    notes, _, coming = files["index.html"].partition('id="coming"')
+    assert "<code>codex apply</code> is gone" in notes
+    assert "<code>codex cloud</code> is gone" in coming
+    assert "codex cloud" not in notes
+    assert ["codex apply" in files[f"feeds/{name}.xml"] for name in ("releases", "scripts", "config")] == [
+        True,
+        True,
+        False,
+    ]
+
+
+def test_nothing_found_says_what_was_looked_at():
+    page = rendered(matrix_of({"p": "pp", "q": "pe"}))["index.html"]
+    assert "Compared with 0.1.0 on 1 probe, and 0 of 11 recorded scenarios." in page
+
+
+def test_every_page_leads_to_the_source_and_the_command():
+    files = dict(site_files(matrix_of({"p": "pf"}), Surfaces(), source_url="https://example.org/a/b"))
+    pages = [content.decode() for name, content in files.items() if name.endswith(".html")]
+    assert all('href="https://example.org/a/b"' in page and "install/index.html" in page for page in pages)
+    assert b"pipx install git+https://example.org/a/b" in files["install/index.html"]
+
+
+def test_a_feed_id_survives_a_filled_gap_and_differs_between_forks():
+    def ids(matrix, base_url=""):
+        feed = ET.fromstring(dict(site_files(matrix, Surfaces(), base_url))["feed.xml"])
+        return [entry.findtext(f"{ATOM}id") for entry in feed.iter(f"{ATOM}entry")]
+
+    filled = matrix_of({"p": "pff"})
+    gap = filled.releases[Version.parse("0.2.0")]
+    gap.cells["p"] = replace(gap.cells["p"], measured="2026-02-01")
+    assert ids(filled) == ids(matrix_of({"p": "p-f"})) != []
+    assert ids(filled, "https://a.example") != ids(filled, "https://b.example")
 
 
 def test_feed_entries_keep_their_ids_as_results_grow():
@@ -123,7 +190,8 @@ def test_a_killed_render_leaves_the_old_site(cli):
     store(random_matrix(2, 2), cli.folder / "small")
     cli("site", "--results=small")
     before = contents(cli.folder / "_site")
-    with cli.start("site") as process:
+    store(random_matrix(100, 60), cli.folder / "large")
+    with cli.start("site", "--results=large") as process:
         until((cli.folder / "._site.partial/index.html").exists)
         process.kill()
     assert contents(cli.folder / "_site") == before
@@ -133,4 +201,5 @@ def test_a_killed_render_leaves_the_old_site(cli):
 
 def test_a_full_disk_under_the_site(cli):
     cli.prefix = mounting("--size", 100_000, "--tmpfs", cli.folder / "small")
-    assert "No space left" in cli("site", "--out=small/site", status=3).stderr
+    store(random_matrix(10, 10), cli.folder / "results")
+    assert "No space left" in cli("site", "--results=results", "--out=small/site", status=3).stderr

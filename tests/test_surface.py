@@ -21,6 +21,7 @@ from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, DETAIL_KINDS, KINDS, SCENARIOS, Facts, Reading, SurfaceFile
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
+from matrix.results.timeline import Timelines
 from matrix.results.update import MAX_ATTEMPTS, failed_reading
 from matrix.results.writer import ResultsWriter
 from matrix.runs.jobs import Options, TaskJob
@@ -154,7 +155,8 @@ def test_spans_keep_exactly_what_was_recorded_in_any_order(recorded):
     assert {version: surfaces.items_of(version) for version in latest} == {v: one[1] for v, one in latest.items()}
     assert surfaces.as_file() == surfaces_of(*(latest[version] for version in sorted(latest))).as_file()
     line = [Version.parse(f"0.{minor}.0") for minor in range(8)]
-    for item, timeline in surfaces.timelines(line).items():
+    for item in surfaces.listed():
+        timeline = Timelines(surfaces, line).facts(item)
         expanded = [[facts for start, facts in timeline if start <= index][-1] for index in range(len(line))]
         assert expanded == [surfaces.facts(item, version) for version in line]
 

@@ -3,7 +3,7 @@ name: Site
 on:
   push:
     branches: [main]
-    paths: [site/**, matrix/report/**, matrix/results/**]
+    paths: [site/**, matrix/report/**, matrix/analysis/**, matrix/results/**]
   workflow_dispatch:
   workflow_call:
 
@@ -29,7 +29,7 @@ jobs:
       - uses: ./.github/actions/setup
       - id: pages
         uses: actions/configure-pages@45bfe0192ca1faeb007ade9deae92b16b8254a0d # v6.0.0
-      - run: codex-matrix site --out _site --base-url "$BASE_URL"
+      - run: codex-matrix site --out _site --base-url "$BASE_URL" --source-url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
         env:
           BASE_URL: ${{ steps.pages.outputs.base_url }}
       - uses: actions/upload-pages-artifact@fc324d3547104276b827a68afc52ff2a11cc49c9 # v5.0.0

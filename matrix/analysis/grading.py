@@ -27,6 +27,18 @@ class Audience(StrEnum):
     CONFIG = "config"
     PACKAGERS = "packagers"
 
+    @property
+    def who(self) -> str:
+        return {
+            Audience.SCRIPTS: "Scripts and the terminal",
+            Audience.APP_SERVER: "App-server clients",
+            Audience.SESSION_FILES: "Readers of session files",
+            Audience.GATEWAYS: "Gateways and providers",
+            Audience.HOOKS_AND_MCP: "Hooks and MCP servers",
+            Audience.CONFIG: "Anyone with a config.toml",
+            Audience.PACKAGERS: "Packagers",
+        }[self]
+
 
 _KINDS = {
     Audience.SCRIPTS: ("command", "flag", "event", "output", "exit", "warning", "variable", "effect"),

@@ -56,7 +56,14 @@ def worded(state: str, kind: str) -> str:
     return {"change": "changed", "proposal": "not shipped"}.get(kind, state) if state == Status.FAIL else state
 
 
+def predates_tags(version: Version) -> bool:
+    """The releases numbered by date, as 0.1.2505291658, have no `rust-v` tag of that name."""
+    return version.core[:2] == (0, 1) and version.core[2] > 1_000_000
+
+
 def compare_url(older: Version, newer: Version) -> str:
+    if predates_tags(older):
+        return "https://github.com/openai/codex/tags"
     return f"https://github.com/openai/codex/compare/rust-v{older}...rust-v{newer}"
 
 

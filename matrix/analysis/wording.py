@@ -56,7 +56,11 @@ def summary(group: Sequence[Delta]) -> str:
     clauses = (
         _comings_and_goings(group) if first.what in ("removed", "added") else f"{_names(group)} {_predicate(group)}"
     )
-    return f"In {_place(group)}, {clauses}{seen}."
+    if first.kind == "command" and first.what in ("removed", "added"):
+        return f"{clauses}."
+    place = _place(group)
+    # After a list of names, a comma would run into the next list.
+    return f"In {place}{':' if '`' in place else ','} {clauses}{seen}."
 
 
 def _place(group: Sequence[Delta]) -> str:
@@ -122,7 +126,8 @@ def listed(names: Sequence[str], most: int = _MOST_NAMES, word: str = "and") -> 
 
 
 def _leaves(group: Sequence[Delta]) -> list[str]:
-    return list(dict.fromkeys(delta.leaf.replace("\n", ", ") for delta in group))
+    names = (f"codex {delta.fact.partition(':')[2]}" if delta.kind == "command" else delta.leaf for delta in group)
+    return list(dict.fromkeys(name.replace("\n", ", ") for name in names))
 
 
 def _names(group: Sequence[Delta]) -> str:

@@ -3,6 +3,7 @@ import contextlib
 import dataclasses
 import functools
 import http.server
+import re
 from pathlib import Path
 
 from matrix.catalogue import load_probes
@@ -30,6 +31,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="URL",
         help="where it will be published; the sitemap and feeds need it",
     )
+    parser.add_argument("--source-url", default="", metavar="URL", help="the git repository that its pages lead to")
     parser.add_argument("--serve", action="store_true", help="then serve it on 127.0.0.1")
     parser.add_argument(
         "--port", type=int, default=8000, help="the port for --serve; 0 takes any free one (default: 8000)"
@@ -43,6 +45,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         raise UsageError(
             f"--base-url {arguments.base_url} is not an http(s) URL. Give the address of the site's home page."
         )
+    if arguments.source_url and not re.fullmatch(r"https?://[\w.:/~%-]+", arguments.source_url):
+        raise UsageError(f"--source-url {arguments.source_url} is not an http(s) URL. Give the repository's address.")
     if arguments.probes and not arguments.results:
         raise UsageError("Your own probes have results of their own. Pass the --results DIR that `sweep` wrote.")
     source = results_to_read(arguments.results)
@@ -51,7 +55,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     matrix = source.matrix()
     if arguments.probes:
         matrix = dataclasses.replace(matrix, probes={probe.id: probe.info for probe in load_probes(arguments.probes)})
-    count = publish(site_files(matrix, source.surfaces(), arguments.base_url), arguments.out)
+    count = publish(site_files(matrix, source.surfaces(), arguments.base_url, arguments.source_url), arguments.out)
     note(f"Wrote {counted(count, 'file')}. Open {(arguments.out / 'index.html').absolute().as_uri()}")
     if arguments.serve:
         _serve(arguments.out, arguments.port)

@@ -138,3 +138,10 @@ def parent_of(item: str) -> list[str]:
         outer = [f"field:{owner} {last.rpartition('.')[0]}"] if "." in last else []
         return [*outer, f"method:{owner}", f"notification:{owner}"]
     return []
+
+
+def reply_owners(item: str) -> tuple[str, ...]:
+    """For a field of a reply: its method, and the reply as a whole."""
+    owner, _, path = item.removeprefix("field:").partition(" ")
+    is_reply = item.startswith("field:") and path.partition(".")[0] == "result"
+    return (f"method:{owner}", f"field:{owner} result") if is_reply else ()

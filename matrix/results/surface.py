@@ -1,9 +1,8 @@
 """What each release offers, in memory. Each item is held once, as spans over the releases that have been read."""
 
 import bisect
-import itertools
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -21,6 +20,7 @@ from matrix.results.items import (
     SurfaceFile,
     kind_of,
     parent_of,
+    reply_owners,
     scope_of,
     split_scenario,
 )
@@ -64,7 +64,7 @@ class Surfaces:
         """ABSENT if the release lacks the item, and None if that is not known."""
         if version not in self.readings:
             return None
-        if found := self._stored(item, version):
+        if found := self.stored(item, version):
             return replace(found, required=False) if found.required and self._is_alternative(item, version) else found
         unknown = self.unknown(version)
         if (
@@ -75,9 +75,9 @@ class Surfaces:
         ):
             return None
         # The schema does not link every method to its reply, and then says nothing of the reply's fields.
-        if reply_owners := _reply_owners(item):
-            method, whole_reply = reply_owners
-            if self._stored(method, version) and not self._stored(whole_reply, version):
+        if owners := reply_owners(item):
+            method, whole_reply = owners
+            if self.stored(method, version) and not self.stored(whole_reply, version):
                 return None
         return ABSENT
 
@@ -93,7 +93,7 @@ class Surfaces:
     def items_of(self, version: Version) -> dict[str, Facts]:
         if version not in self.readings:
             return {}
-        return {item: facts for item in self.items if (facts := self._stored(item, version))}
+        return {item: facts for item in self.items if (facts := self.stored(item, version))}
 
     def between(self, one: Version, other: Version) -> set[str]:
         """The items that may differ between two releases: those with a span that starts or ends there."""
@@ -101,20 +101,6 @@ class Surfaces:
         low, high = sorted(bisect.bisect_left(line, version) for version in (one, other))
         starts, ends = self._edges
         return {item for index in range(low, high) for item in (*ends[line[index].name], *starts[line[index + 1].name])}
-
-    def timelines(self, line: Sequence[Version]) -> dict[str, list[tuple[int, Facts | None]]]:
-        """For each item, the positions in `line` at which its facts change. `line` has every release that was read."""
-        position = {version.name: index for index, version in enumerate(line)}
-        unknown = [self._unknown.get(version) for version in line]
-        common = {index for index in range(len(line)) if index == 0 or unknown[index] != unknown[index - 1]}
-        timelines = {}
-        for item in sorted(self.listed(), key=lambda item: (KINDS.index(kind_of(item)), item)):
-            related = (item, *parent_of(item), *_reply_owners(item))
-            spans = [span for name in related for span in self.items.get(name, ())]
-            edges = common.union(*((position[span.first], position[span.last] + 1) for span in spans)) - {len(line)}
-            samples = ((index, self.facts(item, line[index])) for index in sorted(edges))
-            timelines[item] = [next(same) for _, same in itertools.groupby(samples, lambda sample: sample[1])]
-        return timelines
 
     def spellings(self) -> list[str]:
         """Every command, flag, config key and setting ever seen. One that a release does not list is worth trying."""
@@ -187,14 +173,15 @@ class Surfaces:
                 ends[span.last].append(item)
         return starts, ends
 
-    def _stored(self, item: str, version: Version) -> Facts | None:
+    def stored(self, item: str, version: Version) -> Facts | None:
+        """What was seen of the item on this release, with nothing inferred."""
         spans = self.items.get(item, [])
         index = bisect.bisect(spans, version, key=lambda span: Version.parse(span.first)) - 1
         return spans[index].facts if index >= 0 and version <= Version.parse(spans[index].last) else None
 
     def _is_alternative(self, item: str, version: Version) -> bool:
         """Whether this field lies in one that can also be a word. Schema 1 stored such a field as required."""
-        outer = self._stored(parent_of(item)[0], version) if kind_of(item) == "field" and "." in item else None
+        outer = self.stored(parent_of(item)[0], version) if kind_of(item) == "field" and "." in item else None
         return bool(outer and outer.values)
 
     def _needs_trying(self, item: str, version: Version) -> bool:
@@ -206,13 +193,6 @@ class Surfaces:
         if not had_before and item not in HIDDEN_ALIASES:
             return False
         return all((facts := self.facts(parent, version)) is None or facts.usable for parent in parent_of(item))
-
-
-def _reply_owners(item: str) -> tuple[str, ...]:
-    """For a field of a reply: its method, and the reply as a whole."""
-    owner, _, path = item.removeprefix("field:").partition(" ")
-    is_reply = item.startswith("field:") and path.partition(".")[0] == "result"
-    return (f"method:{owner}", f"field:{owner} result") if is_reply else ()
 
 
 def _with_facts_at(here: int, facts: Facts | None, spans: list[tuple[int, int, Facts]]) -> list[tuple[int, int, Facts]]:

@@ -10,14 +10,18 @@ function el(tag, attributes = {}, ...children) {
     if (typeof value === "function") node.addEventListener(name, value);
     else if (value !== false && value != null) node.setAttribute(name, value);
   }
-  node.append(...children.flat(2).filter((child) => child || child === 0));
+  node.append(...children.flat(Infinity).filter(Boolean));
   return node;
 }
 
+const fill = (node, ...children) => node.replaceChildren(...children.flat(Infinity).filter(Boolean));
 const byId = (id) => document.getElementById(id);
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const span = (names) => (names.length > 1 ? `${names[0]} to ${names.at(-1)}` : names[0]);
-const prose = (text) => text.split("`").map((part, index) => (index % 2 ? el("code", {}, part) : part));
+const muteScenarios = (text) => text.split(/(\(seen in: [a-z, -]+\))/).map((part, index) => (index % 2 ? el("span", { class: "seen" }, part) : part));
+const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : muteScenarios(part)));
+const link = (href, ...children) => el("a", { href }, children);
+const level = (name, text = name) => el("span", { class: `level ${name}` }, text);
 const copyable = (text) =>
   el("div", { class: "copy" }, el("code", {}, text), el("button", { type: "button", "data-copy": "" }, "Copy"));
 
@@ -34,19 +38,41 @@ function grouped(items, key) {
   return runs;
 }
 
-// Keep the page's state in its address, so that it can be shared.
+// The page's state is in its address, so that it can be shared. Typed text goes after the #, which no server sees.
+function asked() {
+  const fragment = location.hash.startsWith("#q=") ? location.hash.slice(1) : "";
+  return new URLSearchParams(`${fragment}&${location.search.slice(1)}`);
+}
+
 function remember(pairs) {
-  const query = new URLSearchParams(pairs.filter(([, value]) => value)).toString();
-  history.replaceState(null, "", location.pathname + (query && `?${query}`) + location.hash);
+  const filled = pairs.filter(([, value]) => value);
+  const [query, typed] = [false, true].map((isTyped) => `${new URLSearchParams(filled.filter(([name]) => (name === "q") === isTyped))}`);
+  const anchor = location.hash.startsWith("#q=") ? "" : location.hash;
+  history.replaceState(history.state, "", location.pathname + (query && `?${query}`) + (typed ? `#${typed}` : anchor));
 }
 
 function restore(form) {
-  for (const [name, value] of new URLSearchParams(location.search)) {
+  for (const [name, value] of asked()) {
     const field = form.elements.namedItem(name);
     if (field?.type === "checkbox") field.checked = true;
     else if (field && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
   }
 }
+
+// An address holds only so much, and a log's errors are at its end.
+const LONGEST_SEARCH = 100_000;
+const searchUrl = (text) => `${ROOT}search/index.html#${new URLSearchParams({ q: text.slice(-LONGEST_SEARCH) })}`;
+
+document.addEventListener("submit", (event) => {
+  event.preventDefault();
+  if (event.target.id === "quick-search") location.assign(searchUrl(event.target.elements[0].value));
+});
+
+// A one-line field would join a log's lines, and they are judged one by one.
+document.addEventListener("paste", ({ target, clipboardData }) => {
+  const text = clipboardData.getData("text").trim();
+  if (target.form?.id === "quick-search" && text.includes("\n")) location.assign(searchUrl(text));
+});
 
 document.addEventListener("click", async ({ target }) => {
   if (!target.matches("[data-copy]")) return;

@@ -1,66 +1,154 @@
+// Two releases compared: each step's graded changes that still stand, and the probes' net changes.
 "use strict";
 
 const pair = byId("pair");
 const COMPARABLE = RELEASES.filter((release) => release.measured).reverse();
+const OPEN_AT_FIRST = 6;
 
-function sectionOf(key, title, changes) {
-  const entry = ({ name, detail, url }) =>
-    el("li", {}, el("a", { href: url }, name.includes(":") ? el("code", {}, name) : name), " ", el("span", { class: "muted" }, detail));
-  return el(
-    "details",
-    { class: `change ${key}`, "data-section": key, open: changes.length <= 40 && key !== "not_compared" },
-    el("summary", {}, `${title} `, el("span", { class: "count" }, changes.length)),
-    el("ul", {}, changes.map(entry)),
+function stepsBetween(older, newer) {
+  return CHANGES.map((step) => ({ ...step, release: RELEASES.find(({ name }) => name === step.release) }))
+    .filter(({ release }) => older.index < release.index && release.index <= newer.index && (release.stable || release === newer))
+    .reverse();
+}
+
+function standingChanges(steps, older, newer) {
+  return steps.flatMap(({ release, changes }) =>
+    changes
+      .filter(([, , , , states]) => states.length === 1 || at(states, older) !== at(states, newer))
+      .map(([level, audience, summary, name]) => ({ level, audience, summary, url: itemUrl(name), release })),
   );
 }
 
-function compare(notice = "") {
-  const [from, to] = [pair.elements.from, pair.elements.to].map((field) => findRelease(field.value));
-  const dead = [from, to].find((release) => release.startFailure);
-  if (dead) {
-    byId("summary").replaceChildren(`Codex ${dead.name} does not start: ${dead.startFailure}`);
-    byId("differences").replaceChildren();
-    return remember([...new FormData(pair)]);
+// The twin of `_probe_changes` in matrix/analysis/diff.py; a test holds them equal.
+function probeSections(from, to) {
+  const sections = { breaks: [], fixes: [], other_verdicts: [], not_compared: [] };
+  for (const probe of PROBES) {
+    const [before, after] = [probe.cells[from.index], probe.cells[to.index]];
+    if (!before.verdict || !after.verdict || before.formerCode !== after.formerCode) sections.not_compared.push(probe);
+    else if (before.verdict === after.verdict) continue;
+    else if (before.verdict === "pass") sections.breaks.push(probe);
+    else sections[before.verdict === "fail" && after.verdict === "pass" ? "fixes" : "other_verdicts"].push(probe);
   }
-  const changes = [...probeChanges(from, to), ...surfaceChanges(from, to)];
-  const sections = Object.entries(MATRIX.sections)
-    .map(([key, title]) => [key, title, changes.filter(({ section }) => section === key)])
-    .filter(([, , own]) => own.length);
-  const unknown = unknownBetween(from, to);
-  const [older, newer] = [from, to].sort((one, other) => one.index - other.index);
-  byId("summary").replaceChildren(
-    notice,
-    "From ",
-    el("a", { href: releaseUrl(from) }, from.name),
-    " to ",
-    el("a", { href: releaseUrl(to) }, to.name),
-    changes.length ? ". " : ": no difference was measured. ",
-    el("a", { href: `https://github.com/openai/codex/compare/rust-v${older.name}...rust-v${newer.name}` }, "Upstream changes"),
+  return sections;
+}
+
+function brokenProbe(probe, to) {
+  const { message } = probe.cells[to.index];
+  const summary = `No longer so: ${probe.behaviour || probe.id}${message && ` On ${to.name}: ${message}.`}`;
+  return { level: "breaking", audience: probe.audience, summary, url: probeUrl(probe) };
+}
+
+function changeList(changes) {
+  const item = (change) =>
+    el(
+      "li",
+      {},
+      [level(change.level), " ", el("span", { class: "summary" }, prose(change.summary)), " "],
+      el("a", { class: "more", href: change.url }, change.release ? `in ${change.release.name}` : "evidence"),
+    );
+  return el("ul", { class: "changes" }, changes.map(item));
+}
+
+// Its content is made only when it is opened: a long range has thousands of small changes.
+function foldOut(summary, content, attributes = { class: "fold-out" }) {
+  const toggle = ({ target }) => target.children.length === 1 && target.append(content());
+  return el("details", { ...attributes, toggle }, el("summary", {}, summary));
+}
+
+function audienceCard(audience, changes) {
+  const rest = changes.slice(OPEN_AT_FIRST);
+  const breaking = rest.filter((change) => change.level === "breaking").length;
+  return el(
+    "section",
+    { class: `card ${changes[0].level}`, "data-audience": audience },
+    el("h2", {}, MATRIX.audiences[audience]),
+    changeList(changes.slice(0, OPEN_AT_FIRST)),
+    rest.length > 0 && foldOut(`${rest.length} more${breaking ? `, ${breaking} of them breaking` : ""}`, () => changeList(rest), {}),
   );
-  byId("differences").replaceChildren(
-    ...sections.map((section) => sectionOf(...section)),
-    el("p", { id: "unknown", class: "muted" }, unknown.length > 0 && `Unknown on one side, so not compared: ${unknown.join(", ")}.`),
-  );
+}
+
+function probeCard(section, title, css, probes, to) {
+  const heading = el("h2", {}, `${title} `, el("span", { class: "count" }, `${probes.length}`));
+  return el("section", { class: `card ${probes.length ? css : ""}`, "data-section": section }, heading, probeList(probes, to));
+}
+
+function differences(from, to, wanted) {
+  const forwards = from.index <= to.index;
+  const [older, newer] = forwards ? [from, to] : [to, from];
+  const steps = stepsBetween(older, newer);
+  const probes = probeSections(from, to);
+  const isWanted = ({ audience }) => !wanted || audience === wanted;
+  const ofSteps = standingChanges(steps, older, newer).filter(isWanted);
+  const broken = probes.breaks.filter(({ audience }) => audience).map((probe) => brokenProbe(probe, to)).filter(isWanted);
+  const ofLevel = (name) => ofSteps.filter((change) => change.level === name);
+  const [breaking, risky, minor] = [[...broken, ...ofLevel("breaking")], ofLevel("risky"), ofLevel("info")];
+  const grave = [...breaking, ...risky];
+  const fixes = probes.fixes.filter(isWanted);
+  const unrecorded = steps.filter(({ recorded }) => !recorded).length;
+  const tags = `rust-v${older.name}...rust-v${newer.name}`;
+  const summary = [
+    el(
+      "p",
+      { class: "tally" },
+      [level("breaking", `${breaking.length} breaking`), " ", level("risky", `${risky.length} risky`), " ", level("fixed", `${fixes.length} fixed`)],
+      [" from ", releaseLink(from), " to ", releaseLink(to)],
+      older.tagged && [" · ", link(`https://github.com/openai/codex/compare/${tags}`, "upstream commits")],
+    ),
+    !forwards && el("p", { class: "notice" }, `This goes back. A change that names its release came with that release, and ${to.name} is from before it.`),
+  ];
+  const looked = [
+    `Compared on ${counted(PROBES.length - probes.not_compared.length, "probe")}, and on ${counted(steps.length, "step")} between releases, without what a later step undid.`,
+    probes.not_compared.length > 0 && ` ${counted(probes.not_compared.length, "probe")} had no verdict, or a stale one, on one side.`,
+    unrecorded > 0 && ` ${counted(unrecorded, "step")} had no recording, so there may be more.`,
+  ];
+  const body = [
+    el("div", { class: "audiences" }, [...Map.groupBy(grave, ({ audience }) => audience)].map((group) => audienceCard(...group))),
+    el("p", { id: "looked-at", class: grave.length ? "hint" : "notice" }, !grave.length && el("strong", {}, "Nothing breaking or risky was found. "), looked),
+    el(
+      "div",
+      { class: "cards" },
+      probeCard("fixes", "Fixed", "fixed", fixes, to),
+      probeCard("clients", "Clients that break", "breaking", probes.breaks.filter(({ audience }) => !audience), to),
+    ),
+    minor.length > 0 && foldOut(counted(minor.length, "smaller change"), () => changeList(minor)),
+    probes.other_verdicts.length > 0 && foldOut(`${counted(probes.other_verdicts.length, "probe")} with another change of verdict`, () => probeList(probes.other_verdicts, to)),
+  ];
+  return [summary, body];
+}
+
+function compare() {
+  const { from, to, for: wanted } = Object.fromEntries(new FormData(pair));
+  const unchosen = ["from", "to"].find((side) => !pair.elements[side].value);
+  if (unchosen) {
+    const query = (near) => new URLSearchParams({ from: from || asked().get("from"), to: to || asked().get("to"), [unchosen]: near.name });
+    fill(byId("summary"), el("p", { class: "notice" }, notMeasured(asked().get(unchosen), (near) => link(`?${query(near)}`, near.name))));
+    return fill(byId("differences"));
+  }
+  const sides = [from, to].map(findRelease);
+  const dead = sides.find((release) => release.startFailure);
+  const [summary, body] = dead ? [el("p", { class: "notice" }, `Codex ${dead.name} does not start: ${dead.startFailure}`)] : differences(...sides, wanted);
+  fill(byId("summary"), summary);
+  fill(byId("differences"), body);
   remember([...new FormData(pair)]);
 }
 
 if (NEWEST) {
-  const asked = new URLSearchParams(location.search);
   const defaults = { from: COMPARABLE.find(({ stable, index }) => stable && index < NEWEST.index) ?? NEWEST, to: NEWEST };
-  let notice = "";
+  restore(pair);
   for (const side of ["from", "to"]) {
-    const release = findRelease(asked.get(side) ?? "");
-    if (asked.get(side) && !release?.measured) notice += `There are no results for ${asked.get(side)}, so another release is shown. `;
-    pair.elements[side].append(...COMPARABLE.map(({ name }) => el("option", {}, name)));
-    pair.elements[side].value = (release?.measured ? release : defaults[side]).name;
+    const typed = asked().get(side);
+    const release = typed ? findRelease(typed) : defaults[side];
+    // A release with no results stays as it was asked for, until another is chosen.
+    fill(pair.elements[side], !release?.measured && el("option", { value: "", hidden: true }, typed), COMPARABLE.map(({ name }) => el("option", {}, name)));
+    pair.elements[side].value = release?.measured ? release.name : "";
   }
-  pair.addEventListener("input", () => compare());
+  pair.addEventListener("input", compare);
   byId("swap").addEventListener("click", () => {
     const { from, to } = pair.elements;
-    [from.value, to.value] = [to.value, from.value];
+    if (from.value && to.value) [from.value, to.value] = [to.value, from.value];
     compare();
   });
-  compare(notice);
+  compare();
 } else {
   pair.hidden = true;
   byId("summary").textContent = "There are no results to compare yet.";

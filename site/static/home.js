@@ -1,11 +1,15 @@
-// Filters and "my version". The table is drawn afresh, so that columns fold by the rows in view.
+// The matrix and its filters. The table is drawn afresh, so that columns fold by the rows in view.
 "use strict";
 
 const LINE = RELEASES.filter((release) => release.shown).reverse();
+const NARROWEST_COLUMN = 25;
 const filters = byId("filters");
 const table = byId("matrix");
+const scroller = table.parentElement;
 const myVersion = byId("my-version");
-const unfolded = new Set();
+const unfolded = new Set(history.state?.unfolded);
+const namesWidth = table.rows[0].cells[0].offsetWidth;
+const rowHeadings = new Map([...table.querySelectorAll("th[scope=row]")].map((heading) => [heading.querySelector("small").textContent, heading]));
 let mine;
 
 function chosenReleases({ from, to }) {
@@ -14,30 +18,34 @@ function chosenReleases({ from, to }) {
 }
 
 function chosenProbes({ q, area, kind, status }, releases) {
-  const matching = new Set(matchProbes(q).map(({ probe }) => probe));
+  const terms = q.toLowerCase().split(/\s+/).filter(Boolean);
+  const matches = ({ id, behaviour, keywords, symptoms, upstream }) => {
+    const text = [id, behaviour, keywords, ...symptoms, ...upstream].join(" ").toLowerCase();
+    return terms.every((term) => text.includes(term)) || symptoms.some((symptom) => q.includes(symptom));
+  };
   const hasStatus = ({ cells }) =>
     status === "open"
       ? cells[releases[0].index].state === "fail"
       : releases.some(({ index }) => (status === "stale" ? cells[index].stale : cells[index].word === status));
   return PROBES.filter(
-    (probe) => matching.has(probe) && (!area || probe.area === area) && (!kind || probe.kind === kind) && (!status || hasStatus(probe)),
+    (probe) => matches(probe) && (!area || probe.area === area) && (!kind || probe.kind === kind) && (!status || hasStatus(probe)),
   ).sort((one, other) => (one.area > other.area) - (one.area < other.area));
 }
 
-function heading(column) {
+function heading(column, position) {
   const [release] = column;
   const all = span(names(column).reverse());
   const unfold = () => {
-    column.forEach((one) => unfolded.add(one));
+    column.forEach(({ name }) => unfolded.add(name));
     draw();
     table.querySelector(`thead a[href="${releaseUrl(release)}"]`).focus();
   };
   const more = `+${column.length - 1}`;
   return el(
     "th",
-    { scope: "col", class: release === mine && "mine" },
-    el("a", { href: releaseUrl(release), title: all }, release.name),
-    column.length > 1 && el("button", { class: "fold", title: `Unfold ${all}`, "aria-label": `${more}: unfold ${all}`, click: unfold }, more),
+    { role: "columnheader", scope: "col", class: release === mine && "mine" },
+    el("a", { href: releaseUrl(release), title: all, tabindex: position ? -1 : 0 }, release.name),
+    column.length > 1 && el("button", { class: "fold", tabindex: -1, title: `Unfold ${all}`, "aria-label": `${more}: unfold ${all}`, click: unfold }, more),
   );
 }
 
@@ -53,75 +61,85 @@ function row(probe, columns, columnWidth) {
     const room = 30 + 7 * cell.label.length;
     const text = el("span", {}, symbol(cell), fitting(cell.label, room), fitting(releases, room + 7 * releases.length));
     const title = `${cell.label}: ${releases}${cell.message && `\n${cell.message}`}`;
-    return el("td", { colspan: run.length, title }, el("div", { class: `bar ${cell.css}${turned ? " turned" : ""}` }, text));
+    const bar = el("div", { class: `bar ${cell.css}${turned ? " turned" : ""}` }, text);
+    return el("td", { role: "cell", colspan: run.length, style: `flex-grow:${run.length}`, title }, bar);
   });
-  return el("tr", {}, el("th", { scope: "row" }, el("a", { href: probeUrl(probe), title: probe.behaviour }, probe.id)), bars);
+  return el("tr", { role: "row" }, rowHeadings.get(probe.id), bars);
 }
 
-function draw() {
+function draw(notice = "") {
   const chosen = Object.fromEntries(new FormData(filters));
   const releases = chosenReleases(chosen);
   const probes = chosenProbes(chosen, releases);
   const columns = grouped(releases, (release) =>
-    chosen.unfold || unfolded.has(release) || release === mine ? release : probes.map(({ cells }) => cells[release.index].label).join(),
+    chosen.unfold || unfolded.has(release.name) || release === mine ? release : probes.map(({ cells }) => cells[release.index].label).join(),
   );
-  const namesWidth = table.rows[0].cells[0].offsetWidth;
-  const columnWidth = Math.max(24, (table.parentElement.clientWidth - namesWidth) / columns.length);
+  const columnWidth = Math.max(NARROWEST_COLUMN, (scroller.clientWidth - namesWidth) / columns.length);
+  const myColumn = columns.findIndex(([release]) => release === mine);
   table.style.setProperty("--columns", columns.length);
+  table.style.setProperty("--mine-at", myColumn);
+  table.classList.toggle("marked", myColumn >= 0);
   table.classList.toggle("roomy", columnWidth > 64);
-  table.replaceChildren(
-    el("colgroup", {}, el("col"), columns.map(([release]) => el("col", { class: release === mine && "mine" }))),
-    el("thead", {}, el("tr", {}, el("th", { scope: "col" }, "Probe"), columns.map(heading))),
-    ...grouped(probes, (probe) => probe.area).map((area) =>
-      el(
-        "tbody",
-        {},
-        el("tr", { class: "area" }, el("th", { scope: "rowgroup", colspan: columns.length + 1 }, el("span", {}, area[0].area))),
-        area.map((probe) => row(probe, columns, columnWidth)),
-      ),
+  const areaHeading = (area) => el("th", { role: "rowheader", scope: "rowgroup", colspan: columns.length + 1 }, el("span", {}, area));
+  fill(
+    table,
+    el("thead", { role: "rowgroup" }, el("tr", { role: "row" }, table.rows[0].cells[0], columns.map(heading))),
+    grouped(probes, (probe) => probe.area).map((area) =>
+      el("tbody", { role: "rowgroup" }, el("tr", { role: "row", class: "area" }, areaHeading(area[0].area)), area.map((probe) => row(probe, columns, columnWidth))),
     ),
   );
-  byId("shown").textContent = probes.length
-    ? `${counted(probes.length, "probe")} on ${counted(releases.length, "release")}, newest first. Neighbours with the same results share a column; +N unfolds it.`
-    : "No probe matches these filters.";
-  remember([...Object.entries(chosen), ["mine", mine?.name]]);
+  const count = `${counted(probes.length, "probe")} on ${counted(releases.length, "release")}, newest first.`;
+  const none = ["No probe matches these filters.", chosen.q && [" ", link(searchUrl(chosen.q), "Search everything for it")]];
+  fill(byId("shown"), notice, probes.length ? `${count} Neighbours with the same results share a column; +N unfolds it.` : none);
+  remember([...Object.entries(chosen), ["mine", mine?.name ?? versionIn(myVersion.value)]]);
 }
 
-function describe(release) {
-  if (!release) return ["No release of that name is listed. See ", el("a", { href: "versions/index.html" }, "the releases"), "."];
-  const link = el("a", { href: releaseUrl(release) }, release.name);
-  if (!release.measured) return [link, release.unavailable ? ` is unavailable: ${release.unavailable}.` : " has not been measured."];
-  if (release.startFailure) return [link, ` does not start: ${release.startFailure}`];
-  const bugs = PROBES.filter(({ cells }) => cells[release.index].word === "fail").length;
-  const unjudged = PROBES.filter(({ cells }) => !cells[release.index].verdict).length;
-  const known = [link, ` has ${counted(bugs, "known bug")}${unjudged ? `, and no verdict on ${counted(unjudged, "probe")}` : ""}. `];
-  if (release.index >= NEWEST.index) return [...known, "No newer release has been measured."];
-  if (NEWEST.startFailure) return [...known, `The newest release, ${NEWEST.name}, does not start.`];
-  const changes = [...probeChanges(release, NEWEST)];
-  const count = (section) => changes.filter((change) => change.section === section).length;
-  const upgrade = el("a", { href: `compare/index.html?from=${release.name}&to=${NEWEST.name}` }, `Upgrading to ${NEWEST.name}`);
-  return [...known, upgrade, ` fixes ${count("fixes")}, and breaks or changes ${count("breaks")}.`];
+function checkMine(notice = "") {
+  const typed = myVersion.value.trim();
+  mine = findRelease(typed);
+  fill(byId("my-answer"), typed && describeMine(typed));
+  draw(notice);
+  const column = table.querySelector("th.mine");
+  if (column) scroller.scrollLeft = column.offsetLeft - (scroller.clientWidth + namesWidth) / 2;
 }
 
-function checkMine() {
-  mine = findRelease(myVersion.value);
-  byId("my-answer").replaceChildren(...(myVersion.value.trim() ? describe(mine) : []));
-  draw();
+// An address may name a release in short, or one that has no column. Returns what has to be said about that.
+function restoreBound(side) {
+  const typed = asked().get(side);
+  if (!typed) return "";
+  const exact = findRelease(typed);
+  const near = nearestReleases(typed);
+  const release = exact?.shown ? exact : side === "from" ? near.at(-1) : near[0];
+  filters.elements[side].value = release?.name ?? "";
+  return release && release === exact ? "" : `${typed} has no column${release ? `, so ${release.name} takes its place` : ""}. `;
+}
+
+function savePlace() {
+  history.replaceState({ unfolded: [...unfolded], scroll: [scroller.scrollLeft, scroller.scrollTop] }, "");
 }
 
 for (const list of [filters.elements.from, filters.elements.to, byId("release-names")]) {
   list.append(...LINE.map(({ name }) => el("option", {}, name)));
 }
-filters.addEventListener("input", draw);
-filters.addEventListener("submit", (event) => event.preventDefault());
+filters.addEventListener("input", () => draw());
 filters.addEventListener("reset", () => {
   unfolded.clear();
-  setTimeout(draw); // the fields are reset only after this event
+  myVersion.value = "";
+  setTimeout(checkMine); // the fields are reset only after this event
 });
-byId("mine").addEventListener("submit", (event) => {
+byId("mine").addEventListener("submit", () => checkMine());
+// The releases are one stop for the Tab key, and the arrows move among them.
+table.addEventListener("keydown", (event) => {
+  const stops = [...table.tHead.querySelectorAll("a, button")];
+  const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+  if (!step || !stops.includes(event.target)) return;
   event.preventDefault();
-  checkMine();
+  stops[stops.indexOf(event.target) + step]?.focus();
 });
+table.addEventListener("click", savePlace);
+scroller.addEventListener("scrollend", savePlace);
+
 restore(filters);
-myVersion.value = new URLSearchParams(location.search).get("mine") ?? "";
-checkMine();
+myVersion.value = asked().get("mine") ?? "";
+checkMine(restoreBound("from") + restoreBound("to"));
+if (history.state?.scroll) scroller.scrollTo(...history.state.scroll);

@@ -22,30 +22,53 @@ const NEWEST = RELEASES.find((release) => release.name === MATRIX.newest);
 const names = (releases) => releases.map((release) => release.name);
 const probeUrl = (probe) => `${ROOT}probes/${probe.id}/index.html`;
 const releaseUrl = (release) => `${ROOT}versions/${release.name}/index.html`;
+const probeLink = (probe) => el("a", { class: "sentence", href: probeUrl(probe) }, prose(probe.behaviour || probe.id));
+const releaseLink = (release) => link(releaseUrl(release), release.name);
+const compareUrl = (from, to) => `${ROOT}compare/index.html?from=${from.name}&to=${to.name}`;
 const symbol = (cell) => el("span", { "aria-hidden": true }, MATRIX.symbols[cell.word]);
 const pill = (cell) => el("span", { class: `pill ${cell.css}` }, symbol(cell), ` ${cell.label}`);
 
-// Takes what people paste: "codex-cli 0.158.0", "rust-v0.158.0", "0.158" or "latest".
+function itemUrl(item) {
+  const strict = encodeURIComponent(item).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  return `${ROOT}caniuse/${item.split(":")[0]}/index.html#${strict.replaceAll("%3A", ":").replaceAll("%2F", "/")}`;
+}
+
+// What holds at a release, in a list of [first position, value].
+const at = (timeline, release) => timeline.findLast(([start]) => start <= release.index)[1];
+
+// Each probe's sentence, with its cause on `release`.
+function probeList(probes, release) {
+  const cause = ({ message, verdict }) => message && el("span", { class: "cause" }, verdict === "fail" ? "Not so: " : "No longer there: ", prose(message));
+  return el("ul", { class: "sentences" }, probes.map((probe) => el("li", {}, probeLink(probe), cause(probe.cells[release.index]))));
+}
+
+// The version in what people paste: "codex-cli 0.158.0", "rust-v0.158.0" or "0.158".
+const versionIn = (typed) => typed.replace(/-(linux|darwin|win32)-\w+/, "").match(/\d+\.\d+(\.\d+(-[\w.]+)?)?/)?.[0];
+
 function findRelease(typed) {
-  if (typed.trim() === "latest") return NEWEST;
-  const [number] = typed.replace(/-(linux|darwin|win32)-\w+/, "").match(/\d+\.\d+(\.\d+(-[\w.]+)?)?/) ?? [];
+  if (typed.trim().toLowerCase() === "latest") return NEWEST;
+  const number = versionIn(typed);
   return (
     RELEASES.find((release) => release.name === number) ??
     RELEASES.findLast((release) => release.stable && release.name.startsWith(`${number}.`))
   );
 }
 
-// The twin of `_probe_changes` in matrix/analysis/diff.py; a test holds them equal.
-function* probeChanges(from, to) {
-  for (const probe of PROBES) {
-    const [before, after] = [probe.cells[from.index], probe.cells[to.index]];
-    const sameCode = before.formerCode === after.formerCode;
-    if (before.verdict && before.verdict === after.verdict && sameCode) continue;
-    let section = "other_verdicts";
-    if (!before.verdict || !after.verdict || !sameCode) section = "not_compared";
-    else if (before.verdict === "pass") section = "breaks";
-    else if (before.verdict === "fail" && after.verdict === "pass") section = "fixes";
-    const cause = section !== "not_compared" && after.message ? `: ${after.message}` : "";
-    yield { section, name: probe.id, detail: `${before.label} → ${after.label}${cause}`, url: probeUrl(probe) };
-  }
+// The measured stable releases on either side of a version, which need not be listed.
+function nearestReleases(typed) {
+  const number = versionIn(typed);
+  if (!number) return [];
+  const order = (release) => release.name.localeCompare(number.split("-")[0], "en", { numeric: true });
+  const judged = RELEASES.filter((release) => release.stable && release.measured && !release.startFailure);
+  return [judged.findLast((release) => order(release) < 0), judged.find((release) => order(release) >= 0)].filter(Boolean);
+}
+
+// Why there is nothing to say of a version, and where to look instead.
+function notMeasured(typed, offer) {
+  const release = findRelease(typed);
+  const name = release?.name ?? versionIn(typed);
+  if (!name) return [`“${typed}” is not a version. Paste what `, el("code", {}, "codex --version"), " prints."];
+  const why = release?.unavailable ? `is unavailable: ${release.unavailable}` : "has not been measured";
+  const offers = nearestReleases(name).map((near, index) => [index > 0 && " and ", offer(near)]);
+  return [`${name} ${why}.`, offers.length > 0 && [" The nearest measured: ", offers, "."]];
 }

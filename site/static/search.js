@@ -1,32 +1,64 @@
 "use strict";
 
 const log = byId("log");
+const SURENESS = { [EXACT]: ["fixed", "exact match"], [CLOSE]: ["risky", "close match"], [LOOSE]: ["info", "may be related"] };
+
+// Whether an item was removed or is too new: on the log's own release if it names one, and otherwise as a whole.
+function story(need, release) {
+  const line = RELEASES.filter((one) => one.stable && one.measured);
+  const [met, unmet] = ["met", "unmet"].map((answer) => line.filter((one) => supportOf(need, one).answer === answer));
+  if (!met.length) return "No measured release is known to have it.";
+  const around = (side) => [met.findLast(({ index }) => index < side.index), met.find(({ index }) => index > side.index)];
+  const removal = (last) => `Removed: ${last.name} is the last release known to have it, and ${unmet.find(({ index }) => index > last.index).name} lacks it.`;
+  if (unmet.includes(release)) {
+    const [earlier, later] = around(release);
+    if (!earlier) return `Too new for ${release.name}, which your log names: it is there from ${later.name}.`;
+    return `${removal(earlier)} Your log names ${release.name}.${later ? ` It is back in ${later.name}.` : ""}`;
+  }
+  const lastWithout = unmet.findLast(({ index }) => index < met[0].index);
+  const arrival = lastWithout ? `Too new for ${lastWithout.name} and older: it is there from ${met[0].name}.` : "";
+  if (unmet.some(({ index }) => index > met.at(-1).index)) return `${removal(met.at(-1))} ${arrival}`;
+  return arrival || `It is there in ${span(names(met))}${unmet.length ? ", with gaps" : ""}.`;
+}
+
+function describeHit({ probe, change, need }, { release }) {
+  if (need) return [link(itemUrl(splitNeed(need)[0]), el("code", {}, need)), el("p", { class: "story" }, story(need, release)), supportStrip(need)];
+  if (change) return [el("a", { class: "sentence", href: releaseUrl(change.release) }, prose(change.summary)), el("p", { class: "hint" }, level(change.level), ` in ${change.release.name}`)];
+  const shown = [...new Set([release, NEWEST])].filter(Boolean);
+  return [probeLink(probe), el("p", { class: "hint" }, shown.map((one) => [pill(probe.cells[one.index]), ` on ${one.name} · `]), el("span", { class: "id" }, probe.id))];
+}
+
+function summary(query, hits) {
+  if (!query.whole) return "";
+  if (query.isLog && !query.text) return "Nothing matches: this log has no error line, only what healthy runs print too. Try describing what went wrong.";
+  if (!hits.length) return "Nothing matches. It may not have been measured yet.";
+  return hits[0].sureness === LOOSE ? "No exact match. These may be related:" : `${counted(hits.length, "result")}, the surest first:`;
+}
 
 function showMatches() {
-  const matches = log.value.trim() ? matchProbes(log.value) : [];
-  const none = log.value.trim() && "No probe matches. Try fewer words; there may be no probe for this yet.";
-  byId("summary").textContent = matches.length ? `${counted(matches.length, "probe")} found` : none;
-  byId("matches").replaceChildren(
-    ...matches.map(({ probe }) =>
-      el(
-        "li",
-        {},
-        el("a", { href: probeUrl(probe) }, probe.id),
-        NEWEST && [" ", pill(probe.cells[NEWEST.index]), ` on ${NEWEST.name}`],
-        el("p", { class: "muted" }, prose(probe.behaviour)),
-      ),
-    ),
-  );
-  return matches;
+  const query = readQuery(log.value.slice(-LONGEST_SEARCH));
+  const hits = query.whole ? findMatches(query) : [];
+  const item = (hit) =>
+    el("li", { "data-hit": hit.probe?.id ?? hit.need ?? hit.change.release.name }, describeHit(hit, query), el("p", { class: "hint" }, level(...SURENESS[hit.sureness]), " on ", hit.why));
+  byId("summary").textContent = summary(query, hits);
+  fill(byId("matches"), hits.map(item));
+  byId("next-steps").hidden = !query.whole || hits[0]?.sureness === EXACT;
+  byId("known").hidden = Boolean(query.whole);
+  byId("compare-link").href = `${ROOT}compare/index.html${query.release?.measured ? `?from=${previousOf(query.release).name}&to=${query.release.name}` : ""}`;
+  remember([["q", log.value.slice(-LONGEST_SEARCH)]]);
+  return hits;
+}
+
+const previousOf = (release) => RELEASES.findLast((one) => one.stable && one.measured && one.index < release.index) ?? release;
+
+// Text that came in the address leads straight to its probe, if it is the one exact match.
+function arrive() {
+  log.value = asked().get("q") ?? log.value;
+  const exact = showMatches().filter(({ sureness, refused }) => sureness === EXACT || refused);
+  if (exact.length === 1 && exact[0].probe && !history.state?.arrived) location.replace(probeUrl(exact[0].probe));
+  history.replaceState({ arrived: true }, "");
 }
 
 log.addEventListener("input", showMatches);
-byId("search").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const [best] = showMatches();
-  if (best) location.assign(probeUrl(best.probe));
-});
-
-log.value = new URLSearchParams(location.search).get("q") ?? log.value;
-const [best, second] = showMatches();
-if (location.search && best?.sure && !(second?.score === best.score)) location.replace(probeUrl(best.probe));
+addEventListener("hashchange", arrive);
+arrive();

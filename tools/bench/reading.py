@@ -9,13 +9,20 @@ from tools import fake_results
 from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
 from tools.browser import chromium
 
-_SLOWEST_FILTER = """() => Math.max(...["r", "resume", "", "mcp", ""].map((text) => {
-  const field = document.querySelector("#filters [name=q]"), started = performance.now();
+_SLOWEST = """([selector, texts]) => Math.max(...texts.map((text) => {
+  const field = document.querySelector(selector), started = performance.now();
   field.value = text;
   field.dispatchEvent(new Event("input", {bubbles: true}));
-  document.getElementById("matrix").offsetHeight;
+  document.body.offsetHeight;
   return performance.now() - started;
 }))"""
+_LOG = "".join(f"ERROR worker {number}: failed to read the answer of request {number}\n" for number in range(500))
+_SEARCHES = ["resume", "AGENTS.md sent twice", "unknown variant `thread/name/set`", "codex exec --full-auto", _LOG]
+_TYPING = [
+    ("filter of the matrix", "index.html", "#filters [name=q]", ["r", "resume", "", "mcp", ""]),
+    ("search", "search/index.html", "#log", _SEARCHES),
+    ("look-up of a need", "caniuse/index.html", "#lookup [name=q]", ["e", "thread", "flag:*", "codex exec --json"]),
+]
 
 
 def commands(_: Path) -> Iterator[Figure]:
@@ -47,5 +54,6 @@ def site(scratch: Path) -> Iterator[Figure]:
     )
     with chromium() as browser:
         page = browser.new_page()
-        page.goto((out / "index.html").as_uri())
-        yield Figure("slowest of five filters, with layout", page.evaluate(_SLOWEST_FILTER), "ms")
+        for name, path, field, texts in _TYPING:
+            page.goto((out / path).as_uri())
+            yield Figure(f"slowest {name}, with layout", page.evaluate(_SLOWEST, [field, texts]), "ms")

@@ -1,26 +1,22 @@
-"""JSON for other programs, and the data that the site's own scripts load."""
+"""JSON for other programs."""
 
-import json
 from collections.abc import Iterator
 
 import msgspec
 from msgspec.structs import asdict
 
 from matrix import paths
-from matrix.analysis.diff import SECTIONS
 from matrix.analysis.history import compare_url
 from matrix.report.rows import report_url, stored_rows
 from matrix.report.schemas import json_schemas
 from matrix.report.site import answers
-from matrix.report.site.pages import Availability, availability
-from matrix.report.site.view import STATES, View, grouped
+from matrix.report.site.view import View, grouped
 from matrix.results import schema_1
 from matrix.results.codec import encode_surface
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
-from matrix.results.items import KINDS, Facts, kind_of
+from matrix.results.items import KINDS, kind_of
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.published import CONTENTS_FILE, RESULTS_PATH, Contents
-from matrix.versions import Version
 from matrix.versions.ranges import npm_range
 
 
@@ -31,9 +27,6 @@ def render(view: View) -> Iterator[tuple[str, bytes]]:
     for name, record in _results_folder(view):
         yield f"{RESULTS_PATH}/{name}", _compact(record)
     yield from ((f"api/v2/schema/{name}", text) for name, text in json_schemas().items())
-    # As scripts, because a page opened from file:// may not fetch.
-    yield "data/matrix.js", _script("MATRIX", _matrix_data(view))
-    yield "data/surface.js", _script("SURFACE", _surface_data(view))
 
 
 def _results_in_schema_1(view: View) -> Iterator[tuple[str, bytes]]:
@@ -78,7 +71,8 @@ def _answers(view: View) -> Iterator[tuple[str, object]]:
         )
         yield f"versions/{version}", column
     yield "matrix", answers.MatrixFile(releases, histories, measured=measured, newest=newest)
-    items = {item: list(map(_item_range, availability(view, item))) for item in view.timelines}
+    listed = sorted(view.surfaces.listed(), key=lambda item: (KINDS.index(kind_of(item)), item))
+    items = {item: list(_item_ranges(view, item)) for item in listed}
     yield "caniuse", answers.CaniuseFile(items, measured=measured, newest=newest)
 
 
@@ -110,87 +104,18 @@ def _history(view: View, probe: ProbeInfo) -> answers.ProbeHistory:
     )
 
 
-def _item_range(stretch: Availability) -> answers.ItemRange:
-    facts = stretch.facts
-    return answers.ItemRange(
-        **asdict(facts) if facts and not facts.rejected else {},
-        first=stretch.versions[0].name,
-        last=stretch.versions[-1].name,
-        available=facts.usable if facts else None,
-    )
+def _item_ranges(view: View, item: str) -> Iterator[answers.ItemRange]:
+    timeline = view.timelines.facts(item)
+    parts = zip((facts for _, facts in timeline), view.stretches_from([start for start, _ in timeline]), strict=True)
+    for same in grouped((part for part in parts if part[1]), lambda part: part[0]):
+        facts = same[0][0]
+        yield answers.ItemRange(
+            **asdict(facts) if facts and not facts.rejected else {},
+            first=same[0][1][0].name,
+            last=same[-1][1][-1].name,
+            available=facts.usable if facts else None,
+        )
 
 
 def _compact(document: object) -> bytes:
     return msgspec.json.encode(document) + b"\n"
-
-
-def _matrix_data(view: View) -> dict[str, object]:
-    matrix, shown = view.matrix, set(view.line)
-
-    def results(name: str) -> list[list[object]]:
-        def key(version: Version) -> tuple[str, str, str, str]:
-            label = view.labels[name][version]
-            return (
-                matrix.state(version, name),
-                label.word,
-                matrix.former_code(version, name),
-                view.message(version, name),
-            )
-
-        return [[len(run), *key(run[0])] for run in grouped(view.everything, key)]
-
-    return {
-        "newest": view.newest and view.newest.name,
-        "symbols": {word: symbol for word, (symbol, _) in STATES.items()},
-        "sections": SECTIONS,
-        "releases": [
-            {
-                "name": version.name,
-                "stable": version.stable,
-                "shown": version in shown,
-                "unavailable": matrix.unavailable(version),
-                "startFailure": matrix.start_failure(version),
-                "measured": version in matrix.releases and not matrix.unavailable(version),
-            }
-            for version in view.everything
-        ],
-        "probes": [
-            {
-                "id": probe.id,
-                "area": probe.area,
-                "kind": probe.kind,
-                "behaviour": probe.behaviour,
-                "symptoms": probe.symptoms,
-                "upstream": probe.upstream,
-                "results": results(probe.id),
-            }
-            for probe in matrix.probes.values()
-        ],
-    }
-
-
-def _surface_data(view: View) -> dict[str, object]:
-    numbers: dict[Facts | None, int] = {}
-    items = {
-        item: [[start, numbers.setdefault(facts, len(numbers))] for start, facts in timeline]
-        for item, timeline in view.timelines.items()
-    }
-    return {
-        "facts": [
-            facts and msgspec.to_builtins(facts) | {"usable": facts.usable, "text": str(facts)} for facts in numbers
-        ],
-        "items": items,
-        "read": {
-            version.name: sorted(view.surfaces.kinds_read(version).intersection(KINDS))
-            for version in view.surfaces.readings
-        },
-        "unknown": {
-            version.name: sorted(name for name in view.surfaces.unknown(version) if kind_of(name) in KINDS)
-            for version in view.surfaces.readings
-        },
-    }
-
-
-def _script(name: str, data: object) -> bytes:
-    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
-    return f"const {name} = {text};\n".encode()

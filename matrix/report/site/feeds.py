@@ -1,29 +1,54 @@
 """Atom feeds, badges and the sitemap."""
 
-import functools
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
-from matrix.analysis.history import start_failures
+from matrix.analysis.grading import Audience
+from matrix.analysis.history import Change, Turn, start_failures
 from matrix.report.site import templates
 from matrix.report.site.view import View
+from matrix.results.model import ProbeInfo
+from matrix.versions import Version
 
 _MOST_ENTRIES = 100
+_MOST_RELEASES = 30
 _COLOURS = {"pass": "#1a7f37", "fail": "#c4283c", "changed": "#9a6700"}
 
 
+@dataclass(frozen=True)
+class Entry:
+    """One entry of a feed. `key` never changes once it is published, and `lines` are listed beneath the summary."""
+
+    key: str
+    title: str
+    version: Version
+    page: str
+    summary: str
+    lines: Sequence[str] = ()
+
+
 def render(view: View) -> Iterator[tuple[str, str]]:
-    news, updated = view.news(), view.matrix.measured or "1970-01-01"
-    dead = start_failures(view.matrix)
-    feed = functools.partial(templates.render, "feed.xml", view=view, updated=updated)
-    yield feed("feed.xml", probe=None, news=news[:_MOST_ENTRIES], start_failures=dead)
-    if view.newest in dead:
+    news = view.news()
+    dead = [
+        Entry(f"release:{version}:does-not-start", f"Codex {version} does not start", version, _page(version), why)
+        for version, why in start_failures(view.matrix).items()
+    ]
+    turns = [_turn(view, probe, change) for probe, change in news[:_MOST_ENTRIES]]
+    yield _feed(view, "feed.xml", "all", "regressions and fixes", "index.html", [*dead, *turns])
+    yield _feed(view, "feeds/releases.xml", "releases", "releases", "versions/index.html", _releases(view))
+    for audience in Audience:
+        entries = [*dead, *_for_audience(view, audience)]
+        title = f"changes for {audience.who[0].lower()}{audience.who[1:]}"
+        yield _feed(view, f"feeds/{audience}.xml", f"audience:{audience}", title, "versions/index.html", entries)
+
+    if view.newest and view.matrix.start_failure(view.newest):
         yield _badge("badge.svg", "codex-matrix", f"{view.newest} does not start", _COLOURS["fail"])
     else:
         reach = f"measured to {view.newest}" if view.newest else "no results"
         yield _badge("badge.svg", "codex-matrix", reach, "#0b5cad")
     for name, probe in view.matrix.probes.items():
-        own = [pair for pair in news if pair[0] is probe]
-        yield feed(f"probes/{name}/feed.xml", probe=probe, news=own, start_failures={})
+        own = [_turn(view, probe, change) for other, change in news if other is probe]
+        yield _feed(view, f"probes/{name}/feed.xml", f"probe:{name}", name, f"probes/{name}/index.html", own)
         label = view.labels[name][view.newest] if view.newest else None
         verdict = f"{label} on {view.newest}" if label else "not run"
         yield _badge(f"probes/{name}/badge.svg", name, verdict, _COLOURS.get(str(label), "#59636e"))
@@ -32,6 +57,58 @@ def render(view: View) -> Iterator[tuple[str, str]]:
 def sitemap(view: View, pages: Iterable[str]) -> str:
     urls = [view.base_url + page.removesuffix("index.html") or "./" for page in pages]
     return templates.render("sitemap.xml", "sitemap.xml", urls=urls)[1]
+
+
+def _turn(view: View, probe: ProbeInfo, change: Change) -> Entry:
+    # Filling a gap moves a boundary. The release on which the new verdict was first measured stays.
+    (stretch,) = (span.versions for span in view.histories[probe.id].spans if span.versions[0] == change.after)
+    first_measured = min(stretch, key=lambda version: view.matrix.releases[version].cells[probe.id].measured)
+    cause = view.message(change.after, probe.id) or "it passes this probe"
+    return Entry(
+        f"probe:{probe.id}:{'pass' if change.turn is Turn.FIXED else 'fail'}:{first_measured}",
+        f"{change.turn.worded(probe.kind).capitalize()} {change.when}: {probe.behaviour or probe.id}",
+        change.after,
+        f"probes/{probe.id}/index.html#{change.after}",
+        f"On {change.after}: {cause}. ({probe.id})",
+    )
+
+
+def _releases(view: View) -> list[Entry]:
+    entries = []
+    for version, notes in list(reversed(view.releases.notes.items()))[:_MOST_RELEASES]:
+        lines = [f"{change.level.capitalize()}: {change.summary}" for change in notes.grave]
+        lines += [f"Broke a client: {view.matrix.probes[name].behaviour}" for name in notes.broken_clients]
+        lines += [f"Fixed: {view.matrix.probes[name].behaviour}" for name in notes.fixes]
+        title = f"Codex {version}: {view.releases.headline(version)}"
+        entries.append(
+            Entry(f"release:{version}", title, version, _page(version), view.releases.looked_at(version), lines)
+        )
+    return entries
+
+
+def _for_audience(view: View, audience: Audience) -> list[Entry]:
+    entries = []
+    for version, notes in reversed(view.releases.notes.items()):
+        if (own := notes.by_audience().get(audience)) and not notes.compared.start_failures:
+            lines = [f"{change.level.capitalize()}: {change.summary}" for change in own]
+            title = f"Codex {version}: {len(own)} breaking or risky ({audience})"
+            page = f"{_page(version)}#for-{audience}"
+            entries.append(
+                Entry(f"release:{version}:{audience}", title, version, page, view.releases.looked_at(version), lines)
+            )
+    return entries[:_MOST_RELEASES]
+
+
+def _page(version: Version) -> str:
+    return f"versions/{version}/index.html"
+
+
+def _feed(view: View, path: str, key: str, title: str, page: str, entries: Sequence[Entry]) -> tuple[str, str]:
+    # A fork's results are its own, and so must its ids be.
+    prefix = f"{view.base_url}#" if view.base_url else "urn:codex-matrix:"
+    return templates.render(
+        "feed.xml", path, view=view, prefix=prefix, key=key, title=title, page=page, entries=entries
+    )
 
 
 def _badge(path: str, label: str, value: str, colour: str) -> tuple[str, str]:

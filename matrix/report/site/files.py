@@ -4,15 +4,17 @@ import itertools
 from collections.abc import Iterator
 
 from matrix import paths
-from matrix.report.site import api, feeds, pages
+from matrix.report.site import api, feeds, pages, script_data
 from matrix.report.site.view import View
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 
 
-def site_files(matrix: Matrix, surfaces: Surfaces, base_url: str = "") -> Iterator[tuple[str, bytes]]:
+def site_files(
+    matrix: Matrix, surfaces: Surfaces, base_url: str = "", source_url: str = ""
+) -> Iterator[tuple[str, bytes]]:
     """Every file of the site, by its relative path."""
-    view = View(matrix, surfaces, base_url.rstrip("/") + "/" if base_url else "")
+    view = View(matrix, surfaces, base_url.rstrip("/") + "/" if base_url else "", source_url.rstrip("/"))
     for path in sorted((paths.SITE / "static").iterdir()):
         yield f"static/{path.name}", path.read_bytes()
     html = []
@@ -22,3 +24,4 @@ def site_files(matrix: Matrix, surfaces: Surfaces, base_url: str = "") -> Iterat
         yield name, text.encode()
     yield "sitemap.xml", feeds.sitemap(view, html).encode()
     yield from api.render(view)
+    yield from script_data.render(view)

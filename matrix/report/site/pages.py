@@ -4,11 +4,12 @@ import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from matrix.analysis.diff import diff
-from matrix.analysis.history import History
+from matrix.analysis.notes import CLIENTS_AREA
 from matrix.report.site import plot, templates
+from matrix.report.site.pins import advice
+from matrix.report.site.support import Support
 from matrix.report.site.view import CellLabel, View, grouped
-from matrix.results.items import KINDS, Facts, kind_of
+from matrix.results.items import ALL_KINDS, kind_of
 from matrix.results.model import Status
 from matrix.versions import Version
 
@@ -23,86 +24,54 @@ class Bar:
     turned: bool
 
 
-@dataclass(frozen=True)
-class Availability:
-    """Neighbouring releases in which a surface item is the same. `facts` is None where it is unknown."""
-
-    facts: Facts | None
-    versions: list[Version]
-
-    @property
-    def css(self) -> str:
-        if self.facts is None:
-            return "not-run"
-        if not self.facts.usable:
-            return "unsupported"
-        return "changed" if self.facts.hidden or self.facts.experimental else "pass"
-
-
 def render(view: View) -> Iterator[tuple[str, str]]:
-    matrix, newest = view.matrix, view.newest
+    matrix = view.matrix
 
     def page(template: str, path: str, **context: object) -> tuple[str, str]:
         return templates.render(template, path, view=view, matrix=matrix, measured=measured, **context)
 
     measured = matrix.measured
-    if judged := view.newest_that_starts:
-        columns, before = view.columns(), view.previous[judged]
+    if view.newest_that_starts:
+        columns = view.columns()
         bars = {name: _bars(view, name, columns) for name in matrix.probes}
-        yield page(
-            "home.html",
-            "index.html",
-            columns=columns,
-            bars=bars,
-            changes=before and diff(matrix, None, before, judged),
-        )
+        yield page("home.html", "index.html", columns=columns, bars=bars)
     else:
         yield page("empty.html", "index.html")
-    for name in ("compare", "search", "method", "versions", "caniuse"):
-        yield page(f"{name}.html", f"{name}/index.html", kinds=KINDS)
+    for name in ("compare", "search", "method", "versions", "caniuse", "install"):
+        yield page(f"{name}.html", f"{name}/index.html")
+    yield page("sizes.html", "sizes/index.html", plots=list(plot.size_plots(view)))
 
+    each_release = [[version] for version in reversed(view.line)]
+    strips = {name: _bars(view, name, each_release) for name in matrix.probes}
+    yield page("clients.html", "clients/index.html", clients=view.areas.get(CLIENTS_AREA, []), strips=strips)
     for probe in matrix.probes.values():
-        history = view.histories[probe.id]
         yield page(
             "probe.html",
             f"probes/{probe.id}/index.html",
             probe=probe,
-            history=history,
-            bars=_bars(view, probe.id, [[version] for version in reversed(view.line)])[::-1],
-            passing=_nearest_passing(history),
-            plots=list(plot.plots(view, probe.id)),
+            history=view.histories[probe.id],
+            bars=strips[probe.id],
+            advice=advice(view, probe),
+            plots=list(plot.observed_plots(view, probe.id)),
         )
 
-    for older, version, newer in zip(
-        [None, *matrix.dates], matrix.dates, [*list(matrix.dates)[1:], None], strict=False
-    ):
-        before = view.previous[version]
-        has_results = version in matrix.releases and matrix.releases[version].cells
-        yield page(
-            "version.html",
-            f"versions/{version}/index.html",
-            version=version,
-            release=matrix.releases.get(version),
-            older=older,
-            newer=newer,
-            changes=has_results and before and diff(matrix, view.surfaces, before, version),
-            upgrade=has_results and newest and version < newest and diff(matrix, None, version, newest),
-        )
+    known = list(matrix.dates)
+    for older, version, newer in zip([None, *known], known, [*known[1:], None], strict=False):
+        release = matrix.releases.get(version)
+        path = f"versions/{version}/index.html"
+        yield page("version.html", path, version=version, release=release, older=older, newer=newer)
 
-    for kind in KINDS:
-        items = {item: availability(view, item) for item in view.timelines if kind_of(item) == kind}
+    for kind in ALL_KINDS:
+        items = {name: _stretches(view, name) for name in view.support_by_name if kind_of(name) == kind}
         yield page("items.html", f"caniuse/{kind}/index.html", kind=kind, items=items)
 
 
-def availability(view: View, item: str) -> list[Availability]:
-    """Oldest first, over the releases that strips show."""
-    timeline = view.timelines[item]
-    ends = [start for start, _ in timeline[1:]] + [len(view.everything)]
-    parts = [(facts, view.shown(start, end)) for (start, facts), end in zip(timeline, ends, strict=True)]
-    return [
-        Availability(same[0][0], [version for _, versions in same for version in versions])
-        for same in grouped((part for part in parts if part[1]), lambda part: part[0])
-    ]
+def _stretches(view: View, name: str) -> list[tuple[Support, list[Version]]]:
+    """Newest first, over the releases that strips show."""
+    parts = view.support_by_name[name]
+    shown = [pair for pair in zip(parts, view.stretches_from([part.start for part in parts]), strict=True) if pair[1]]
+    runs = grouped(shown, lambda pair: (pair[0].answer, pair[0].why))
+    return [(run[0][0], [version for _, versions in run for version in versions]) for run in reversed(runs)]
 
 
 def _bars(view: View, probe_id: str, columns: list[list[Version]]) -> list[Bar]:
@@ -115,11 +84,3 @@ def _bars(view: View, probe_id: str, columns: list[list[Version]]) -> list[Bar]:
         versions = [version for column in run for version in column][::-1]
         bars.append(Bar(labels[versions[0]], len(run), versions, verdicts == {Status.PASS, Status.FAIL}))
     return bars
-
-
-def _nearest_passing(history: History) -> Version | None:
-    """The release to move to from the latest failing range: its fix, or else the last one before it."""
-    failing, passing = history.versions(Status.FAIL), history.versions(Status.PASS)
-    if not failing or not passing:
-        return None
-    return next((version for version in passing if version > failing[-1]), passing[-1])

@@ -1,12 +1,29 @@
-"""Geometry for plotting a probe's numbers over releases."""
+"""Geometry for plotting numbers over releases. Positions are percentages, so text keeps its size on any screen."""
 
-from collections.abc import Iterator
+import itertools
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from matrix.report.site.view import View
 from matrix.versions import Version
 
-WIDTH, HEIGHT = 720, 120
+# The recorded item, its title, what it was measured with, and its unit.
+_SIZES = (
+    ("size:the first request @exec-signed-in", "The first request, signed in", "On the default model.", "kB"),
+    (
+        "size:the first request @exec",
+        "The first request, on a custom provider",
+        "On a model that Codex does not know.",
+        "kB",
+    ),
+    ("size:the package @package", "The package", "Unpacked, for this platform alone.", "MB"),
+)
+_UNITS = {"kB": 1e3, "MB": 1e6}
+_RELEASE_TICKS = 5
+_MOST_STEPS = 5
+_LARGE_STEP = 0.06  # of the axis
+_ROOM_FOR_A_LABEL = (22, 9)  # percent, across and down
 
 
 @dataclass(frozen=True)
@@ -18,29 +35,76 @@ class Point:
 
 
 @dataclass(frozen=True)
+class Step:
+    """A large change between neighbouring points. It is `labelled` on the plot if there is room."""
+
+    before: Point
+    after: Point
+    labelled: bool
+
+
+@dataclass(frozen=True)
 class Plot:
+    """`values` and `releases` are the ticks of the two axes, each with its position."""
+
     name: str
-    low: float
-    high: float
+    about: str
+    unit: str
     points: list[Point]
+    values: list[tuple[float, float]]
+    releases: list[tuple[Version, float]]
+    steps: list[Step]
 
 
-def plots(view: View, probe_id: str) -> Iterator[Plot]:
-    series: dict[str, dict[int, float]] = {}
-    for index, version in enumerate(view.line):
+def observed_plots(view: View, probe_id: str) -> Iterator[Plot]:
+    series: dict[str, dict[Version, float]] = {}
+    for version in view.line:
         cell = view.matrix.cell(version, probe_id)
         for name, value in cell.observed.items() if cell and cell.status.is_verdict else ():
             if isinstance(value, int | float) and not isinstance(value, bool):
-                series.setdefault(name, {})[index] = value
-    for name, values in series.items():
-        low, high = min(0, *values.values()), max(0, *values.values())
-        points = [
-            Point(
-                view.line[index],
-                value,
-                round((index + 0.5) * WIDTH / len(view.line), 1),
-                round((high - value) * HEIGHT / (high - low or 1), 1),
-            )
-            for index, value in values.items()
-        ]
-        yield Plot(name, low, high, points)
+                series.setdefault(name, {})[version] = value
+    return (_plot(name, "", "", values, view.line) for name, values in series.items())
+
+
+def size_plots(view: View) -> Iterator[Plot]:
+    for item, name, about, unit in _SIZES:
+        recorded = {version: view.surfaces.stored(item, version) for version in view.line}
+        sizes = {
+            version: round(facts.size / _UNITS[unit], 1) for version, facts in recorded.items() if facts and facts.size
+        }
+        if sizes:
+            yield _plot(name, about, unit, sizes, [version for version in view.line if version >= min(sizes)])
+
+
+def _plot(name: str, about: str, unit: str, values: Mapping[Version, float], line: Sequence[Version]) -> Plot:
+    ticks = _round_ticks(min(0, *values.values()), max(0, *values.values()))
+    across = {version: round(100 * (index + 0.5) / len(line), 2) for index, version in enumerate(line)}
+
+    def down(value: float) -> float:
+        return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 2)
+
+    points = [Point(version, value, across[version], down(value)) for version, value in values.items()]
+    named = sorted({round(tick * (len(line) - 1) / (_RELEASE_TICKS - 1)) for tick in range(_RELEASE_TICKS)})
+    releases = [(line[index], across[line[index]]) for index in named]
+    return Plot(name, about, unit, points, [(tick, down(tick)) for tick in ticks], releases, _large_steps(points))
+
+
+def _round_ticks(low: float, high: float) -> list[float]:
+    """About four intervals of 1, 2 or 5 times a power of ten."""
+    rough = (high / 4 - low / 4) or 1
+    power = 10 ** math.floor(math.log10(rough))
+    interval = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= rough)
+    first = math.floor(low / interval)
+    return [index * interval for index in range(first, max(math.ceil(high / interval), first + 1) + 1)]
+
+
+def _large_steps(points: Sequence[Point]) -> list[Step]:
+    pairs = [
+        (before, after) for before, after in itertools.pairwise(points) if abs(after.y - before.y) >= 100 * _LARGE_STEP
+    ]
+    steps: list[Step] = []
+    wide, tall = _ROOM_FOR_A_LABEL
+    for before, after in sorted(pairs, key=lambda pair: -abs(pair[1].y - pair[0].y))[:_MOST_STEPS]:
+        taken = (step.after for step in steps if step.labelled)
+        steps.append(Step(before, after, all(abs(at.x - after.x) > wide or abs(at.y - after.y) > tall for at in taken)))
+    return sorted(steps, key=lambda step: step.after.version)

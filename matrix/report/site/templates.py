@@ -8,10 +8,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from matrix import paths
-from matrix.analysis.diff import SECTIONS
-from matrix.analysis.history import compare_url
+from matrix.analysis.grading import Audience
+from matrix.analysis.history import compare_url, predates_tags
 from matrix.report.rows import report_url
+from matrix.report.site.evidence import marked_sides
 from matrix.report.site.view import STATES, CellLabel, grouped
+from matrix.results.items import DETAIL_KINDS, KINDS, RECORDED_KINDS
 from matrix.results.model import Setup, Status
 from matrix.text import counted, printable
 from matrix.versions.ranges import npm_range, span
@@ -25,8 +27,9 @@ def render(template: str, path: str, /, **context: object) -> tuple[str, str]:
 
 
 def _with_code(text: str) -> Markup:
-    """Backticks in a probe's own sentences become code."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    """What stands in backticks becomes code, the scenarios of a change are muted, and nothing else is markup."""
+    coded = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text)))
+    return Markup(re.sub(r"\(seen in: [a-z, -]+\)", r'<span class="seen">\g<0></span>', coded))
 
 
 @functools.cache
@@ -43,6 +46,7 @@ def _environment() -> jinja2.Environment:
     environment.filters.update(
         prose=_with_code,
         span=span,
+        number=lambda value: f"{value:,.10g}",
         counted=counted,
         report_url=report_url,
         anchor=lambda item: quote(item, safe=":/"),
@@ -50,11 +54,15 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         STATES=STATES,
         SETUPS={setup.value: setup.description for setup in Setup},
-        SECTIONS=SECTIONS,
+        LISTED_KINDS=(*KINDS, *DETAIL_KINDS),
+        RECORDED_KINDS=RECORDED_KINDS,
+        Audience=Audience,
         CellLabel=CellLabel,
         Status=Status,
         compare_url=compare_url,
         grouped=grouped,
+        marked_sides=marked_sides,
         npm_range=npm_range,
+        predates_tags=predates_tags,
     )
     return environment

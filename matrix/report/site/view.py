@@ -7,10 +7,12 @@ from functools import cached_property
 from typing import TypeVar
 
 from matrix.analysis.history import Change, History, histories, worded
-from matrix.results.items import Facts
+from matrix.report.site.releases import Releases, Upgrade
+from matrix.report.site.support import Support, SupportTable
 from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
+from matrix.results.timeline import Timelines
 from matrix.versions import Version
 
 T = TypeVar("T")
@@ -65,6 +67,7 @@ class View:
     matrix: Matrix
     surfaces: Surfaces
     base_url: str
+    source_url: str = ""
 
     @cached_property
     def histories(self) -> dict[str, History]:
@@ -111,8 +114,39 @@ class View:
         }
 
     @cached_property
-    def timelines(self) -> dict[str, list[tuple[int, Facts | None]]]:
-        return self.surfaces.timelines(self.everything)
+    def timelines(self) -> Timelines:
+        return Timelines(self.surfaces, self.everything)
+
+    @cached_property
+    def support(self) -> SupportTable:
+        return SupportTable(self.matrix, self.timelines)
+
+    @cached_property
+    def support_by_name(self) -> dict[str, list[Support]]:
+        return {name: self.support.of(name) for name in self.support.names()}
+
+    @cached_property
+    def releases(self) -> Releases:
+        return Releases(self.matrix, self.timelines, self.previous)
+
+    @cached_property
+    def upgrades(self) -> dict[Version, Upgrade]:
+        """From each older release that has verdicts, to the newest that starts."""
+        target = self.newest_that_starts
+        older = (version for version in self.matrix.releases if target and version < target)
+        return {at: self.releases.upgrade(at, target) for at in older if target and self.matrix.has_verdicts(at)}
+
+    def nearest_measured(self, version: Version) -> list[Version]:
+        """The stable releases with verdicts on either side of one."""
+        judged = [other for other in self.matrix.stable if self.matrix.has_verdicts(other)]
+        return [other for other in judged if other < version][-1:] + [other for other in judged if other > version][:1]
+
+    @cached_property
+    def coming(self) -> Version | None:
+        """The newest measured prerelease, if no stable release has overtaken it."""
+        return next(
+            (at for at in reversed(self.releases.notes) if self.newest and at > self.newest and not at.stable), None
+        )
 
     @cached_property
     def previous(self) -> dict[Version, Version | None]:
@@ -125,9 +159,10 @@ class View:
                 last = version
         return found
 
-    def shown(self, start: int, end: int) -> list[Version]:
-        """The part of `line` that lies within a slice of `everything`."""
-        return self.line[self._shown_before[start] : self._shown_before[end]]
+    def stretches_from(self, starts: Sequence[int]) -> list[list[Version]]:
+        """The parts of `line` that lie between these positions in `everything`, and after the last."""
+        edges = [self._shown_before[start] for start in (*starts, len(self.everything))]
+        return [self.line[start:end] for start, end in itertools.pairwise(edges)]
 
     @cached_property
     def _shown_before(self) -> list[int]:

@@ -1,0 +1,103 @@
+"""What the site says of each release: its notes, and what upgrading from it brings."""
+
+import bisect
+from dataclasses import dataclass
+from functools import cached_property
+
+from matrix.analysis.changes import GradedChange
+from matrix.analysis.diff import diff
+from matrix.analysis.grading import Level
+from matrix.analysis.notes import CLIENTS_AREA, ReleaseNotes, states
+from matrix.results.items import SCENARIOS, kind_of
+from matrix.results.matrix import Matrix
+from matrix.results.timeline import Timelines
+from matrix.text import counted
+from matrix.versions import Version
+
+States = list[tuple[int, int]]
+
+
+@dataclass(frozen=True)
+class Upgrade:
+    """What going to the newest release brings. `unrecorded` counts the steps on the way with no recording."""
+
+    breaking: int
+    risky: int
+    fixes: list[str]
+    broken_clients: list[str]
+    unrecorded: int
+
+
+@dataclass(frozen=True)
+class Releases:
+    """`previous` has the stable release with verdicts that comes before each."""
+
+    matrix: Matrix
+    timelines: Timelines
+    previous: dict[Version, Version | None]
+
+    @cached_property
+    def notes(self) -> dict[Version, ReleaseNotes]:
+        """Oldest first, for each measured release but the first."""
+        return {
+            version: ReleaseNotes.of(self.matrix, self.timelines.surfaces, before, version)
+            for version, before in self.previous.items()
+            if before and version in self.matrix.releases and self.matrix.releases[version].cells
+        }
+
+    @cached_property
+    def item_changes(self) -> dict[Version, list[tuple[GradedChange, States]]]:
+        """Each release's changes that are not a probe's, with what tells whether a later release undid them."""
+        return {
+            version: [
+                (change, states(change, notes.compared, self.timelines))
+                for change in notes.changes
+                if kind_of(change.name) not in ("probe", "release")
+            ]
+            for version, notes in self.notes.items()
+        }
+
+    def headline(self, version: Version) -> str:
+        notes = self.notes[version]
+        if version in notes.compared.start_failures:
+            return "does not start"
+        parts = [f"{count} {level}" for level in (Level.BREAKING, Level.RISKY) if (count := notes.count(level))]
+        parts += [f"{counted(len(notes.broken_clients), 'client')} broken"] if notes.broken_clients else []
+        parts = parts or ["nothing breaking or risky found"]
+        return ", ".join([*parts, f"{len(notes.fixes)} fixed"] if notes.fixes else parts)
+
+    def looked_at(self, version: Version) -> str:
+        notes = self.notes[version]
+        if notes.compared.start_failures:
+            return "Nothing could be compared."
+        parts = [counted(notes.probes_compared, "probe")]
+        parts += [counted(notes.clients_compared, "client")] if notes.clients_compared else []
+        if notes.surface_compared:
+            parts.append("the commands, flags, methods and features that it lists")
+        recordings = f"{notes.scenarios_compared} of {len(SCENARIOS)} recorded scenarios"
+        return f"Compared with {notes.compared.old} on {', '.join(parts)}, and {recordings}."
+
+    def upgrade(self, old: Version, new: Version) -> Upgrade:
+        """The steps between the two, without what a later step undid, and the probes' net changes."""
+        sections = diff(self.matrix, None, old, new).sections
+        broken = [self.matrix.probes[entry.name] for entry in sections["breaks"]]
+        steps = [version for version in self.notes if old < version <= new and (version.stable or version == new)]
+        start, end = (bisect.bisect_left(self.timelines.line, side) for side in (old, new))
+        lasting = [
+            change.level
+            for version in steps
+            for change, timeline in self.item_changes[version]
+            if change.level is not Level.INFO and (len(timeline) == 1 or _at(timeline, start) != _at(timeline, end))
+        ]
+        clients = [probe.id for probe in broken if probe.area == CLIENTS_AREA]
+        return Upgrade(
+            breaking=lasting.count(Level.BREAKING) + len(broken) - len(clients),
+            risky=lasting.count(Level.RISKY),
+            fixes=[entry.name for entry in sections["fixes"]],
+            broken_clients=clients,
+            unrecorded=sum(not self.notes[version].scenarios_compared for version in steps),
+        )
+
+
+def _at(timeline: States, position: int) -> int:
+    return timeline[bisect.bisect(timeline, position, key=lambda step: step[0]) - 1][1]

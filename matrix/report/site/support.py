@@ -1,0 +1,80 @@
+"""The answer of `check` for every need on every release, so that pages and scripts only look it up."""
+
+import itertools
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from matrix.analysis.needs import PROBE, Answer, Needs
+from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, kind_of
+from matrix.results.matrix import Matrix
+from matrix.results.surface import Surfaces
+from matrix.results.timeline import Timelines
+
+# `check` takes any value of a recorded fact. This one stands for all that no recording has shown.
+UNSEEN_VALUE = "\0"
+
+
+@dataclass(frozen=True)
+class Support:
+    """How a need fares from the position `start` on, until the next such entry."""
+
+    start: int
+    answer: Answer
+    why: str
+
+    @property
+    def css(self) -> str:
+        if self.answer is Answer.MET:
+            return (
+                "changed" if self.why.startswith(("hidden", "experimental")) or "; experimental" in self.why else "pass"
+            )
+        return "unsupported" if self.answer is Answer.UNMET else "not-run"
+
+
+@dataclass(frozen=True)
+class SupportTable:
+    """Answers along the line of `timelines`, which has every known release."""
+
+    matrix: Matrix
+    timelines: Timelines
+
+    @property
+    def surfaces(self) -> Surfaces:
+        return self.timelines.surfaces
+
+    def names(self) -> list[str]:
+        """Every item, and every recorded fact without its scenario, by kind."""
+        declared = (item for item in self.surfaces.items if kind_of(item) not in RECORDED_KINDS)
+        aliases = HIDDEN_ALIASES if self.surfaces.items else ()
+        everything = {*declared, *self.surfaces.recorded, *aliases}
+        return sorted(everything, key=lambda name: (ALL_KINDS.index(kind_of(name)), name))
+
+    def variants(self, name: str) -> Iterator[str]:
+        """What may follow the name in a need: a scenario, a value, or both."""
+        if kind_of(name) == "setting":  # its name holds its value
+            return
+        items = self.surfaces.recorded.get(name, [])
+        unseen = [UNSEEN_VALUE] if items else []
+        yield from (f"={value}" for value in (*self._values(items or [name]), *unseen))
+        for item in items:
+            scenario = item.removeprefix(name)
+            yield scenario
+            yield from (f"{scenario}={value}" for value in (*self._values([item]), *unseen))
+
+    def of(self, name: str, variant: str = "") -> list[Support]:
+        needs = Needs(self.matrix, self.surfaces, [])
+        samples = (
+            Support(edge, (reason := needs.judge(name + variant, self.timelines.line[edge])).answer, reason.why)
+            for edge in self._edges(name, variant)
+        )
+        return [next(same) for _, same in itertools.groupby(samples, lambda sample: (sample.answer, sample.why))]
+
+    def _edges(self, name: str, variant: str) -> Sequence[int]:
+        if name.startswith(PROBE):
+            return range(len(self.timelines.line))
+        items = [name + variant.partition("=")[0]] if variant.startswith(" @") else self.surfaces.recorded.get(name)
+        return sorted(set().union(*(self.timelines.edges(item) for item in items or [name])))
+
+    def _values(self, items: Iterable[str]) -> list[str]:
+        spans = (span for item in items for span in self.surfaces.items.get(item, ()))
+        return sorted({value for span in spans for value in span.facts.values})
