@@ -33,25 +33,31 @@ runs:
       with:
         python-version: "3.12"
         update-environment: false
-    - run: '"$PYTHON" -m venv "$RUNNER_TEMP/codex-matrix"'
+    - run: |
+        "$PYTHON" -m venv "$RUNNER_TEMP/codex-matrix"
+        "$RUNNER_TEMP/codex-matrix/$BIN/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
-    - run: '"$RUNNER_TEMP/codex-matrix/bin/pip" install --quiet "$GITHUB_ACTION_PATH"'
-      shell: bash
-    - if: runner.os == 'Linux'
-      run: '"$GITHUB_ACTION_PATH/.github/enable-sandbox"'
-      shell: bash
+        BIN: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
     - if: inputs.command == ''
       run: >-
-        "$RUNNER_TEMP/codex-matrix/bin/codex-matrix" check --measure --version="$VERSION" --needs="$NEEDS"
+        "$GITHUB_ACTION_PATH/.github/with-sandbox-if-needed"
+        "$RUNNER_TEMP/codex-matrix/$BIN/codex-matrix" check --measure --version="$VERSION" --needs="$NEEDS"
         --results="$RESULTS" --markdown="$GITHUB_STEP_SUMMARY"
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
+        BIN: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
         VERSION: ${{ inputs.version }}
         NEEDS: ${{ inputs.needs }}
         RESULTS: ${{ inputs.results }}
+    - if: inputs.command != ''
+      run: '"$GITHUB_ACTION_PATH/.github/enable-sandbox"'
+      shell: bash
+      env:
+        PYTHON: ${{ steps.python.outputs.python-path }}
     - id: command
       if: inputs.command != ''
       run: >-

@@ -250,3 +250,15 @@ def test_a_release_that_does_not_start_is_the_headline(cli, registry, script, sa
     assert "between 0.1.0 and 0.3.0" in cli("sweep", *OWN).stdout
     cli("site", "--results=results")
     assert 'Broke or changed since 0.1.0 <span class="count">1' in (cli.folder / "_site/index.html").read_text()
+
+
+def test_an_error_that_is_expected_is_stored_and_is_no_fault(cli, registry):
+    publish_history(registry, "odd odd")
+    options = [
+        "--probes",
+        cli.write("test_health.py", HEALTH_PROBE),
+        "--results=results",
+        "--expect-errors-before=0.2.0",
+    ]
+    assert [fault.split()[0] for fault in cli.json("sweep", *options, status=3)["faults"]] == ["0.2.0"]
+    assert [row["status"] for row in cli.json("show", "--version=all", "--results=results")["results"]] == ["error"] * 2

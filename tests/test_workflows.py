@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -77,6 +78,7 @@ def test_the_action_measures_a_release_that_the_results_lack(cli):
     cli.write("codex-needs.toml", 'uses = ["command:exec resume"]\nprobes = ["resume-unknown-id-fails"]')
     (cli.folder / "codex-matrix").symlink_to(Path(sys.executable).parent.parent)
     inputs = {"VERSION": "pinned", "NEEDS": "codex-needs.toml", "RESULTS": "results", "RUNNER_TEMP": str(cli.folder)}
+    inputs |= {"BIN": "bin", "GITHUB_ACTION_PATH": str(ROOT)}
     play(cli, ACTION, "check", status=1, results=None, GITHUB_STEP_SUMMARY="summary.md", **inputs)
     summary = (cli.folder / "summary.md").read_text()
     assert summary.startswith("## Codex 0.36.0 does not meet these needs")
@@ -97,6 +99,15 @@ def test_the_action_runs_a_command_on_two_releases(cli):
     assert "| 0.172.0 | exit 0 |" in ran
     assert "| 0.177.3 | exit 1 |" in ran
     assert "apply" in changes.partition("### Breaking")[2]
+
+
+@pytest.mark.parametrize(("status", "calls"), [(0, "ran"), (1, "ran"), (3, "ran enabled ran")])
+def test_the_runner_is_changed_only_after_a_fault(cli, status, calls):
+    script = shutil.copy(ROOT / ".github/with-sandbox-if-needed", cli.folder)
+    cli.write("enable-sandbox", "#!/bin/sh\necho enabled", executable=True)
+    command = [script, "sh", "-c", f"echo ran; exit {status}"]
+    done = subprocess.run(command, env=cli.env | {"RUNNER_OS": "Linux"}, capture_output=True, text=True)
+    assert (done.returncode, done.stdout.split()) == (status, calls.split())
 
 
 def test_results_are_pushed_on_top_of_other_commits(tmp_path):

@@ -2,7 +2,7 @@ name: Matrix
 
 on:
   schedule:
-    - cron: "23 */4 * * *"
+    - cron: "23 * * * *"
   workflow_dispatch:
     inputs:
       version:
@@ -65,7 +65,9 @@ jobs:
         with:
           sandbox: true
       - run: codex-matrix doctor
-      - run: codex-matrix sweep --version "$VERSIONS" --probe "$PROBE" ${FORCE:+--force} --budget 100m --shard-out shard
+      - run: >-
+          codex-matrix sweep --version "$VERSIONS" --probe "$PROBE" ${FORCE:+--force} --budget 100m --shard-out shard
+          --expect-errors-before 0.36.0
         env:
           VERSIONS: ${{ matrix.shard.versions }}
       - if: always()
@@ -99,11 +101,16 @@ jobs:
       - if: ${{ !cancelled() }}
         run: .github/commit-results
 
+  # Pages names a deployment after the commit that began its run, and may never serve a second one of that name
+  # (actions/deploy-pages#383). So the site gets a run of its own, which begins at the commit with the new results.
   deploy:
     needs: publish
     if: ${{ !cancelled() && needs.publish.result != 'skipped' }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 5
     permissions:
-      contents: read
-      pages: write # deploy the site
-      id-token: write # prove to Pages where the deployment came from
-    uses: ./.github/workflows/site.yml
+      actions: write # start the Site workflow, which a push with this token does not
+    steps:
+      - run: gh workflow run site.yml --repo "$GITHUB_REPOSITORY" --ref "$GITHUB_REF_NAME"
+        env:
+          GH_TOKEN: ${{ github.token }}

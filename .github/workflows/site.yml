@@ -5,7 +5,6 @@ on:
     branches: [main]
     paths: [site/**, matrix/report/**, matrix/analysis/**, matrix/results/**]
   workflow_dispatch:
-  workflow_call:
 
 permissions: {}
 

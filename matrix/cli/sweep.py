@@ -22,6 +22,7 @@ from matrix.runs.plan import Work
 from matrix.runs.planner import Planner
 from matrix.runs.sweep import Sweep
 from matrix.text import counted, duration
+from matrix.versions import Version
 
 _MOST_NAMED = 3
 
@@ -40,6 +41,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=Path,
         metavar="DIR",
         help="write what is new to DIR, for `merge`, and only read the results",
+    )
+    parser.add_argument(
+        "--expect-errors-before",
+        type=_exact_version,
+        metavar="VERSION",
+        help="an `error` on an older release is stored, and does not change the exit code",
     )
     _sweeping.summary_option(parser)
     _arguments.json_output(parser)
@@ -69,7 +76,14 @@ def run(arguments: argparse.Namespace) -> Exit:
         planner = Planner(selection, runner.supply, writer)
         planner.install_clients(runner)
         planner.update_index()
-        sweep = Sweep(runner, writer, planner.listed, deadline, sharded=bool(shard))
+        sweep = Sweep(
+            runner,
+            writer,
+            planner.listed,
+            deadline,
+            sharded=bool(shard),
+            errors_expected_before=arguments.expect_errors_before,
+        )
         due = planner.due()
         complete = _run(sweep, due, progress) and _run(sweep, planner.readings_to_repeat(), progress)
         with contextlib.suppress(OSError):
@@ -91,6 +105,13 @@ def run(arguments: argparse.Namespace) -> Exit:
     answer = SweepAnswer(complete, tally.faults, tally.cells, seconds, floor, tally.worker_bytes)
     output.emit(lambda: show_news(news), lambda: answer)
     return _sweeping.conclude(arguments, news_markdown(news, tally.faults), tally.faults)
+
+
+def _exact_version(text: str) -> Version:
+    try:
+        return Version.parse(text)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole version, such as 0.36.0") from None
 
 
 def _run(sweep: Sweep, planned: Sequence[Work], progress: Progress) -> bool:

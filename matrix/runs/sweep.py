@@ -46,7 +46,8 @@ class Tally:
 class Sweep:
     """Runs planned work into `writer`. At `deadline`, on the monotonic clock, the release in progress is the last.
 
-    If it `quotes_codex`, an `error` ends with what Codex itself complained of.
+    If it `quotes_codex`, an `error` ends with what Codex itself complained of. One on a release where errors are
+    expected is stored as usual, and is no fault.
     """
 
     runner: Runner
@@ -55,6 +56,7 @@ class Sweep:
     deadline: float | None = None
     sharded: bool = False
     quotes_codex: bool = False
+    errors_expected_before: Version | None = None
     tally: Tally = field(default_factory=Tally)
 
     def run(
@@ -123,7 +125,8 @@ class Sweep:
             self.writer.record(self._results(self.releases[version], cells))
         self.writer.record(self._results(release, confirmed.cells), confirmed.settled)
         errors = {name: cell for name, cell in confirmed.cells.items() if cell.status is Status.ERROR}
-        self.tally.faults += [f"{release.version} {name}: {cell.message}" for name, cell in errors.items()]
+        for name, cell in errors.items():
+            self._count_error(release, f"{name}: {cell.message}")
         on_release(release.version, list(confirmed.cells.values()), None)
 
     def _record_start_failure(self, run: ReleaseRun) -> None:
@@ -164,7 +167,11 @@ class Sweep:
             self.writer.record_readings(run.release.version, read)
         for name, (reading, _) in read.items():
             if reading.retry and not run.start_failure:
-                self.tally.faults.append(f"{run.release.version} surface ({name}): {reading.retry.message}")
+                self._count_error(run.release, f"surface ({name}): {reading.retry.message}")
+
+    def _count_error(self, release: Release, what: str) -> None:
+        if not (self.errors_expected_before and release.version < self.errors_expected_before):
+            self.tally.faults.append(f"{release.version} {what}")
 
     def _reading(self, release: Release, name: str, result: ReadingResult | Failure) -> ReadItems:
         reader, stamp = all_readers()[name], self.writer.stamp
