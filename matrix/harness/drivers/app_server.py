@@ -19,6 +19,9 @@ Message = dict[str, Any]
 
 _METHOD_NOT_FOUND = -32601
 _ENDS_OF_TURN = ("turn/completed", "codex/event/task_complete")
+# How the first servers ask for approval, and spell the answers.
+_EARLY_APPROVALS = ("execCommandApproval", "applyPatchApproval")
+_EARLY_DECISIONS = {"accept": "approved", "decline": "denied"}
 _UNKNOWN_VARIANT = re.compile(r"unknown variant `([^`]+)`, expected (.*)")
 
 
@@ -274,16 +277,18 @@ class Thread:
         return items("item/completed")
 
     def _decide_until_the_end(self, decision: str, start: int) -> None:
-        def approvals() -> list[Message]:
-            return [request for request in self.server.unanswered if request["method"].endswith("/requestApproval")]
-
         def ended() -> bool:
             return any(message.get("method") in _ENDS_OF_TURN for message in self.server.messages[start:])
 
         while not ended():
-            self.server.wait_until(lambda: approvals() or ended(), "the turn to complete")
-            for request in approvals():
-                self.server.respond(request, decision=decision)
+            self.server.wait_until(lambda: self.server.unanswered or ended(), "the turn to complete")
+            for request in self.server.unanswered:
+                if request["method"].endswith("/requestApproval"):
+                    self.server.respond(request, decision=decision)
+                elif request["method"] in _EARLY_APPROVALS and decision in _EARLY_DECISIONS:
+                    self.server.respond(request, decision=_EARLY_DECISIONS[decision])
+                else:
+                    return  # waiting for the turn's end says what was left unanswered
 
 
 def _answers(message: Message, number: int) -> bool:
