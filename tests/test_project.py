@@ -5,13 +5,14 @@ import os
 import subprocess
 import sys
 import tomllib
+from pathlib import Path
 
 import pytest
 
 from matrix.errors import UsageError
 from matrix.project import snapshot
 from matrix.project.model_script import read_model_script
-from tests.helpers import contents, publish_history
+from tests.helpers import contents, publish_history, until
 
 TRIPLE = "x86_64-unknown-linux-musl"
 BUNDLED = "#!/bin/sh\necho bundled\n"
@@ -92,15 +93,15 @@ def test_a_python_project_shows_the_crash_that_its_needs_do_not(cli):
         f"node_modules/.pnpm/@openai+codex@0.99.0/node_modules/@openai/codex/vendor/{TRIPLE}/codex/codex",
         f"packages/a/node_modules/@openai/codex/bin/codex-{TRIPLE}",
         ".venv/lib/python3.11/site-packages/codex_cli_bin/bin/codex",
-        "../elsewhere/site-packages/codex_cli_bin/bin/codex",
+        "../lib/site-packages/codex_cli_bin/bin/codex",
     ],
 )
 def test_every_bundled_codex_gives_way(cli, registry, place):
     publish_history(registry, "good bad")
     cli.write("app/README", "")
-    cli.write("elsewhere/README", "").chmod(0o644)
+    cli.write("lib/README", "").chmod(0o644)
     bundled = cli.write(f"app/{place}", BUNDLED, executable=True).resolve()
-    found = in_project(cli, "--include=elsewhere", "--version=all", "--repeat=1", "--match=good", "--", bundled)
+    found = in_project(cli, "--include=lib", "--version=all", "--repeat=1", "--match=good", "--", bundled)
     assert outcomes(found) == [("0.1.0", "0.1.0", "match"), ("0.2.0", "0.2.0", "no match")]
 
 
@@ -123,7 +124,16 @@ def test_the_project_is_never_changed_and_no_run_sees_another(cli, registry):
 
 def test_credentials_stay_out_unless_included(cli, registry):
     publish_history(registry, "good")
-    private = [".env", "sub/.ENV.local", ".npmrc", ".git/config", "deploy.pem"]
+    private = [
+        ".env",
+        "sub/.ENV.local",
+        ".env_prod",
+        ".aws/config",
+        ".aws/credentials",
+        ".npmrc",
+        ".git/config",
+        "deploy.pem",
+    ]
     for name in [*private, ".env.example", "node_modules/certifi/cacert.pem"]:
         cli.write(f"app/{name}", "")
 
@@ -132,7 +142,34 @@ def test_credentials_stay_out_unless_included(cli, registry):
         return set(found["results"][0]["output"].split())
 
     assert seen() == {"./.env.example", "./node_modules/certifi/cacert.pem"}
-    assert seen("--include=app/.env") - seen() == {"./.env"}
+    shown = seen("--include=app/.env", "--include=app/.aws/config", "--include=app/sub")
+    assert shown - {"./.env.example", "./node_modules/certifi/cacert.pem"} == {"./.env", "./.aws/config"}
+
+
+def test_a_binary_that_only_something_else_opened_was_not_started(cli, registry):
+    publish_history(registry, "good")
+    cli.write("app/README", "")
+    binary = Path(cli("fetch", "0.1.0").stdout.strip())
+    with cli.start("bisect", "--project=app", "--version=0.1.0", "--", "sleep", "1") as process:
+        until(lambda: binary.read_bytes() and process.poll() is not None)
+        assert "never started the release" in process.communicate()[1]
+
+
+def test_the_programs_of_an_active_environment_are_on_path(cli, registry):
+    publish_history(registry, "good")
+    tool = cli.write("app/.venv/bin/tool", "#!/bin/sh\ncodex", executable=True)
+    cli.env["PATH"] = f"{tool.parent}:{cli.env['PATH']}"
+    assert outcomes(in_project(cli, "--version=all", "--", "env", "A=b", "tool")) == [("0.1.0", "0.1.0", "exit 0")]
+
+
+def test_only_a_run_that_succeeded_rewrites_the_needs(cli):
+    cli.write("app/README", "")
+    options = ["--version=0.158.0", "--save-needs=needs.toml", "--", "codex"]
+    in_project(cli, *options, "e", "--json", "--help")
+    saved = (cli.folder / "needs.toml").read_text()
+    assert tomllib.loads(saved)["uses"] == ["command:e", "flag:exec --help", "flag:exec --json"]
+    in_project(cli, *options, "exec", "--nonsense", status=1)
+    assert (cli.folder / "needs.toml").read_text() == saved
 
 
 def test_each_test_is_narrowed_though_the_exit_status_never_changes(cli, registry):
@@ -216,6 +253,8 @@ def test_every_kind_of_scripted_reply_reaches_codex(cli):
         ("a.json", '[{"say": 1}]', "Expected `str | null`"),
         ("a.json", '[{"say": "x", "arguments": {}}]', "goes with `call`"),
         ("a.json", '[{"http_error": 200}]', ">= 400"),
+        ("a.json", '[{"say": "\\ud800"}]', "reply 1"),
+        ("a.json", '[{"http_error": 400, "headers": {"a": "\\u20ac"}}]', "reply 1"),
         ("a.json", "[]", "one list of replies"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.toml", '[reply]\nsay = "x"', "one list of replies"),

@@ -37,8 +37,8 @@ def _of_command_line(surfaces: Surfaces, words: Sequence[str]) -> Iterator[str]:
         if word == "--":
             return
         if f"command:{' '.join([*command, word])}" in surfaces.items:
-            command.append(word)
-            yield f"command:{' '.join(command)}"
+            yield f"command:{' '.join([*command, word])}"
+            command.append(_without_alias(surfaces, command, word))
         elif word.startswith("-") and word.lstrip("-")[:1].isalpha():
             flag, _, value = word.partition("=") if word.startswith("--") else (word[:2], "", word[2:])
             if " " in flag:  # a prompt
@@ -46,6 +46,13 @@ def _of_command_line(surfaces: Surfaces, words: Sequence[str]) -> Iterator[str]:
             item = f"flag:{' '.join([*command, flag])}"
             values = {listed for span in surfaces.items.get(item, ()) for listed in span.facts.values}
             yield f"{item}={value or following}" if (value or following) in values else item
+
+
+def _without_alias(surfaces: Surfaces, command: Sequence[str], word: str) -> str:
+    """Flags are listed under `exec`, and not under its alias `e`."""
+    start = f"flag:{' '.join([*command, word])}"
+    endings = {item.removeprefix(start).partition(" ")[0] for item in surfaces.items if item.startswith(start)}
+    return word if "" in endings or not endings else word + min(sorted(endings), key=len)
 
 
 def _is_listed(surfaces: Surfaces, item: str, version: Version) -> bool:

@@ -42,6 +42,8 @@ def reproducer(arguments: argparse.Namespace) -> AbstractContextManager[Reproduc
         re.compile(arguments.match or "")
     except (re.error, OverflowError, RecursionError) as error:
         raise UsageError(f"--match is not a regular expression: {error}. Escape what you mean literally.") from None
+    if "*" in (arguments.junit or ""):
+        raise UsageError("--junit takes one file, not a pattern. Have the command write a single report.")
     has_model = arguments.setup or arguments.fake_model or arguments.model_script
     task = ScriptTask(
         argv=arguments.command,

@@ -119,12 +119,11 @@ def run(arguments: argparse.Namespace) -> Exit:
     )
     if arguments.keep:
         note(f"Commands, output and requests are in {arguments.keep}")
-    if not found.ranges() or (arguments.save_needs and not _save_needs(arguments.save_needs, bisect, surfaces)):
-        return Exit.FAULT
-    if arguments.strict and not all(trial.outcome for trial in trials):
+    is_unsaved = arguments.save_needs and not _save_needs(arguments.save_needs, bisect, surfaces)
+    if not found.ranges() or (arguments.strict and not all(trial.outcome for trial in trials)):
         return Exit.FAULT
     succeeds = all(part.holds_throughout() for part in (found, *found.by_test()))
-    return Exit.FAILED if arguments.strict and not succeeds else Exit.OK
+    return Exit.FAILED if is_unsaved or (arguments.strict and not succeeds) else Exit.OK
 
 
 def _save_needs(path: Path, bisect: Bisect, surfaces: Surfaces) -> bool:
@@ -134,7 +133,7 @@ def _save_needs(path: Path, bisect: Bisect, surfaces: Surfaces) -> bool:
         version, usage = working
         used = used_needs(surfaces, version, usage.command_lines, usage.fields)
     if not used or not used.needs:
-        note(f"{path} was not written: no run was seen to use a command, a flag or a method of Codex.")
+        note(f"{path} was not written: no run both succeeded and used a command, a flag or a method of Codex.")
         return False
     write_needs_file(path, used)
     note(f"Wrote {counted(len(used.needs), 'need')} to {path}, as the command used them on {used.version}.")

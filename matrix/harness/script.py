@@ -9,10 +9,10 @@ from pathlib import Path
 from matrix.harness.fakes.scripted import as_reply, serve_requests
 from matrix.harness.junit import read_report
 from matrix.harness.scene import Scene
-from matrix.harness.tasks import ScriptResult, ScriptTask
+from matrix.harness.tasks import ScriptResult, ScriptTask, Usage
 from matrix.harness.usage import put_recorder_on_path, recorded_usage
 from matrix.results.model import Setup
-from matrix.sandbox.folder import Folder
+from matrix.sandbox.folder import TOOLS, Folder
 from matrix.sandbox.process import OutputFlood
 from matrix.sandbox.watch import watching
 from matrix.text import one_line, printable
@@ -26,7 +26,8 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
     codex, cell = scene.codex, scene.cell
     if script.project:
         codex.project = Folder(cell, script.project.cwd)
-        codex.env |= _OFFLINE
+        codex.env |= _OFFLINE | script.project.variables
+        codex.env["PATH"] = codex.env["PATH"].replace(TOOLS, ":".join([TOOLS, *script.project.on_path]), 1)
     _copy_in(scene, script)
     _configure(scene, script)
     if script.junit:  # one that an earlier run left would pass for this run's
@@ -45,15 +46,23 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
             cell.faults.clear()
         run.process.signal(signal.SIGKILL, group=True)
         output = printable(run.stdout)
+        usage = recorded_usage(scene) if script.records_usage else None
         return ScriptResult(
             exit_code=None if cut_off else run.exit_code,
             output=output[-_KEPT_OUTPUT:],
             cut_off=cut_off,
-            used_codex=was_opened(),
+            used_codex=was_opened() and _had_a_way_to_codex(scene, script, usage),
             matching_line=_matching_line(script, output),
             report=read_report(codex.project, script.junit) if script.junit else None,
-            usage=recorded_usage(scene) if script.records_usage else None,
+            usage=usage,
         )
+
+
+def _had_a_way_to_codex(scene: Scene, script: ScriptTask, usage: Usage | None) -> bool:
+    """Anything on this machine may open the binary. Every way to it in this cell, but for {codex}, is one link."""
+    if usage:
+        return bool(usage.command_lines)
+    return any("{codex}" in word for word in script.argv) or scene.launcher.was_found_on_path()
 
 
 def _copy_in(scene: Scene, script: ScriptTask) -> None:

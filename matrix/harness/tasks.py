@@ -113,7 +113,8 @@ class ConfigResult(Struct, frozen=True, tag=True):
 class ProjectView(Struct, frozen=True):
     """A user's project in a cell: its `snapshot` of so many `bytes`, writable at `path`, with the command in `cwd`.
 
-    `replaced` are the copies of Codex outside it that have to give way to the release under test.
+    `replaced` are the copies of Codex outside it that have to give way to the release under test. Its programs need
+    the `variables`, and the folders `on_path`.
     """
 
     snapshot: str
@@ -121,6 +122,8 @@ class ProjectView(Struct, frozen=True):
     cwd: str
     bytes: int
     replaced: list[str]
+    on_path: list[str]
+    variables: dict[str, str]
 
 
 class ScriptTask(Struct, frozen=True, tag=True):

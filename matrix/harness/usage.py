@@ -15,7 +15,7 @@ _LONGEST_WORD = 100
 _DEEPEST_FIELD = 3
 _RECORDER = r"""#!/bin/bash
 printf '%s\0' "$@" $'\x1e' >>{logs}/calls
-[[ " $* " == *" app-server "* ]] && exec {binary} "$@" < <(exec tee -a {logs}/messages 2>/dev/null)
+[[ " $* " == *" app-server "* ]] && exec {binary} "$@" < <(PATH=/usr/bin:/bin exec tee -a {logs}/messages 2>/dev/null)
 exec {binary} "$@"
 """
 

@@ -10,7 +10,7 @@ STAND_IN = '#!/bin/sh\nexec /work/bin/codex "$@"\n'
 _TRIPLE = r"\w+-unknown-linux-(?:musl|gnu)"
 # npm's packages, old and new, and then Python's `openai-codex`.
 _PACKAGED = re.compile(rf"/(?:vendor/{_TRIPLE}/(?:bin|codex)/codex|bin/codex-{_TRIPLE}|codex_cli_bin/(?:\w+/)*codex)$")
-_NAME = re.compile(rf"codex(?:-{_TRIPLE})?")
+_NAME = re.compile(r"codex(?:[-_](?:linux|x64|x86_64|amd64|arm64|aarch64|unknown|musl|gnu|v?\d[\d.]*))*")
 
 
 def is_codex(path: Path) -> bool:

@@ -13,6 +13,8 @@ from matrix.project.typed_files import parse_table, parse_toml, read_typed_file
 _ACTIONS = ("say", "run", "patch", "call", "http_error")
 _GOES_WITH = {"arguments": "call", "message": "http_error", "code": "http_error", "headers": "http_error"}
 _EXAMPLE = 'Write [[reply]] tables in TOML, or a list in JSON, such as [{"run": "ls"}, {"say": "Done."}].'
+HeaderName = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9-]+\Z")]
+HeaderValue = Annotated[str, Meta(pattern=r"\A[!-~]([ -~]*[!-~])?\Z")]
 Count = Annotated[int, Meta(ge=0)]
 
 
@@ -36,7 +38,7 @@ class ScriptedReply(Struct, frozen=True):
     http_error: Annotated[int, Meta(ge=400, le=599)] | None = None
     message: str = ""
     code: str | None = None
-    headers: dict[Annotated[str, Meta(pattern=r"\A[A-Za-z0-9-]+\Z")], str | int] = {}
+    headers: dict[HeaderName, HeaderValue | int] = {}
     usage: TokenUsage | None = None
 
 
@@ -81,6 +83,7 @@ def _reply(entry: object) -> ScriptedReply:
     if "usage" in keys and "http_error" in keys:
         raise ValueError("an HTTP error reports no usage. Take `usage` out.")
     try:
+        msgspec.json.encode(keys)  # JSON's escapes can spell what is no text
         return msgspec.convert(keys, ScriptedReply)
-    except msgspec.ValidationError as error:
+    except (msgspec.ValidationError, UnicodeError) as error:
         raise ValueError(f"{error}. Mend that value.") from None

@@ -17,9 +17,10 @@ MAX_BYTES = 4_000_000_000
 MAX_ENTRIES = 500_000
 _DEPENDENCY_FOLDERS = ("node_modules", "site-packages")
 _CREDENTIALS = (
-    *(".env", ".env.*", "*.env", ".envrc", ".dev.vars", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", "pip.conf"),
-    *(".netrc", ".git-credentials", "auth.json", "credentials.json", ".ssh", ".aws", ".gnupg", ".kube", ".docker"),
-    *("*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_ecdsa", "id_ed25519"),
+    *(".env", ".env[._~-]*", "*.env", ".envrc*", ".dev.vars*", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc"),
+    *("pip.conf", ".netrc", ".git-credentials", "auth.json", "credentials.json", ".credentials.json"),
+    *(".ssh", ".aws", ".gnupg", ".kube", ".docker", "*.pem", "*.key", "*.p12", "*.pfx"),
+    *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
 )
 _CREDENTIAL = re.compile("|".join(map(fnmatch.translate, _CREDENTIALS)), re.IGNORECASE)
 _TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
@@ -43,26 +44,27 @@ class Contents:
 
 
 def survey(root: Path, included: Collection[Path]) -> Contents:
-    """List a project, without what usually holds credentials, unless that is among the `included` paths."""
+    """List a project, without what usually holds credentials, unless `included` names that very path."""
     contents = Contents(root)
-    pending = [""]
+    # Each folder that is yet to be listed, and whether it is a private one that only leads to something included.
+    pending = [("", False)]
     try:
         while pending:
-            parent = pending.pop()
+            parent, all_private = pending.pop()
             is_own = set(Path(parent).parts).isdisjoint(_DEPENDENCY_FOLDERS)
             for entry in os.scandir(root / parent):
                 name = f"{parent}/{entry.name}".removeprefix("/")
-                is_private = is_own and _is_private(name)
-                if is_private and not _is_included(root / name, included):
+                is_private = all_private or (is_own and _is_private(name))
+                if is_private and not any(named.is_relative_to(root / name) for named in included):
                     contents.left_out.append(name)
                 elif entry.is_dir(follow_symlinks=False):
                     contents.folders.append(name)
-                    pending.append(name)
+                    pending.append((name, is_private and root / name not in included))
                 elif entry.is_symlink() and not (is_private and entry.is_file()):
                     contents.links.append(name)
                 elif entry.name.startswith("codex") and is_codex(root / name):
                     contents.codexes.append(name)
-                elif entry.is_file():
+                elif entry.is_file() and name != ".git":  # a worktree's, which leads out of the project
                     contents.files.append(name)
                     contents.bytes += entry.stat().st_size
             _check_size(contents, parent)
@@ -107,10 +109,6 @@ def _is_private(name: str) -> bool:
     return bool(_CREDENTIAL.match(leaf)) and not leaf.lower().endswith(_TEMPLATE_SUFFIXES)
 
 
-def _is_included(path: Path, included: Collection[Path]) -> bool:
-    return any(path.is_relative_to(named) or named.is_relative_to(path) for named in included)
-
-
 def _check_size(contents: Contents, reached: str) -> None:
     if contents.bytes > MAX_BYTES or len(contents.files) + len(contents.folders) + len(contents.links) > MAX_ENTRIES:
         raise UsageError(
@@ -121,7 +119,7 @@ def _check_size(contents: Contents, reached: str) -> None:
 
 def _stand_in_for_outer_repository(root: Path, destination: Path) -> list[str]:
     """Codex refuses to work outside a repository, so a folder that lies within one gets an empty one."""
-    if (root / ".git").exists() or not any((parent / ".git").exists() for parent in root.parents):
+    if os.path.lexists(destination / ".git") or not any((folder / ".git").exists() for folder in (root, *root.parents)):
         return []
     folders = [".git", ".git/objects", ".git/refs"]
     for name in folders:

@@ -58,7 +58,7 @@ def _behind_npm_launcher(path: Path, platform: Platform) -> Path | None:
     launcher = path.resolve()
     if launcher.name == "codex.js":
         package = launcher.parent.parent
-    elif path.parent.name == ".bin" and (path.parent.parent / "@openai/codex").is_dir():
+    elif path.match(".bin/codex") and (path.parent.parent / "@openai/codex").is_dir():
         package = (path.parent.parent / "@openai/codex").resolve()  # pnpm writes a shell shim, not a link
     else:
         return None

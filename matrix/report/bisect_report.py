@@ -61,7 +61,8 @@ def _gaps(found: Bisection) -> str:
 
 
 def _never_changes(found: Bisection) -> bool:
-    return len(found.ranges()) == 1 and not any(test.boundaries() for test in found.by_test())
+    outcomes = ({trial.outcome for trial in trials} for trials in found.tests.values())
+    return len(found.ranges()) == 1 and all(len(distinct) == 1 for distinct in outcomes)
 
 
 def _no_change(found: Bisection) -> str:

@@ -37,6 +37,11 @@ class _Run:
     suspect: bool
     script: ScriptResult | None = None
 
+    @property
+    def succeeded(self) -> bool:
+        tests = self.script.report.tests.values() if self.script and self.script.report else ()
+        return self.trial.exit_code == 0 and all(test.outcome != "fail" for test in tests)
+
     def trial_of(self, test: str | None) -> Trial:
         return self.trial if test is None else trial_of_test(test, self.trial, self.script)
 
@@ -84,10 +89,10 @@ class Bisect:
         return {name: self._trials(name) for name in self._test_names()}
 
     def usage_where_it_works(self) -> tuple[Version, Usage] | None:
-        """How the command called the newest release on which it succeeded, or else the newest that it started."""
-        judged = [run for runs in self._runs.values() for run in runs if run.trial.outcome]
-        best = max(judged, key=lambda run: (run.trial.exit_code == 0, run.trial.version), default=None)
-        return (best.trial.version, best.script.usage) if best and best.script and best.script.usage else None
+        """How the command called the newest release on which it exited 0 with no test failing."""
+        working = [run for runs in self._runs.values() for run in runs if run.trial.outcome and run.succeeded]
+        newest = max(working, key=lambda run: run.trial.version, default=None)
+        return (newest.trial.version, newest.script.usage) if newest and newest.script and newest.script.usage else None
 
     def _run_count(self) -> int:
         return sum(map(len, self._runs.values())) + len(self.unavailable)

@@ -17,10 +17,11 @@ _MOST_LINKS = 40
 
 @dataclass(frozen=True)
 class Program:
-    """The `path` to start, and the files and folders that have to be `shown` for that."""
+    """The `path` to start, and the files and folders that have to be `shown` for that, with any `variables`."""
 
     path: str
     shown: tuple[str, ...]
+    variables: tuple[tuple[str, str], ...] = ()
 
 
 @functools.cache
@@ -36,6 +37,12 @@ def locate(program: str) -> Program | None:
         return _node(found)
     real = Path(found).resolve()
     shown = [str(real), *_npm_package_around(real)]
+    if "corepack" in real.parts:  # it only starts the package manager that it has downloaded
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "node/corepack")
+        home = os.environ.get("COREPACK_HOME") or str(cache)
+        return Program(str(real), (*shown, home), (("COREPACK_HOME", home), ("COREPACK_ENABLE_NETWORK", "0")))
+    if real.name != name and not shebang(real):  # such as rustup, which goes by the name that it was called by
+        return Program(str(Path(found).absolute()), (*shown, *map(str, _links_from(Path(found).absolute()))))
     interpreter = next(iter(shebang(real)), "")
     if _PYTHON.fullmatch(Path(interpreter).name) and (python := locate(interpreter)):  # such as pytest
         shown += python.shown

@@ -69,4 +69,7 @@ class Launcher:
             return True
         # Other cells open the same file, so this one must also have had a way to it.
         opened = self._was_opened and self._was_opened()
-        return bool(opened and (self.path_given_out or self._cell.call("followed", _LINK)))
+        return bool(opened and (self.path_given_out or self.was_found_on_path()))
+
+    def was_found_on_path(self) -> bool:
+        return bool(self._cell.call("followed", _LINK))
