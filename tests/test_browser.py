@@ -226,7 +226,7 @@ def test_an_error_amid_log_noise_lands_on_its_probe_and_is_sent_nowhere(visit, t
     page.on("request", lambda request: requested.append(request.url.partition("#")[0]))
     log = """2026-08-01T10:00:00Z ERROR codex_api: status 400 {"error": {"message":
         "Invalid 'input[0].tools[3].description': empty string. Expected a string with minimum length 1"}}"""
-    page.fill("header input", f"Reading additional input from stdin... {log}")
+    page.fill("header input", f"Reading additional input from stdin... OpenAI Codex v0.147.0 {log}")
     page.press("header input", "Enter")
     expect(page.locator("#probe-id")).to_have_text("provider-tool-descriptions-not-empty")
     assert requested
@@ -240,6 +240,32 @@ def test_every_known_message_finds_its_probe_and_noise_finds_none(visit, data):
             assert probe.id in hits(page, f"[12:00:01] worker 7 failed: {symptom} (retrying)")[:2]
     assert hits(page, "segmentation fault in the printer driver") == []
     expect(page.locator("#next-steps")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "PermissionError: [Errno 1] Operation not permitted: '/etc/hosts'",
+        "OpenAI Codex v0.147.0\nError: thread/resume failed: no rollout found for thread id 019cd67e",
+        "error: unexpected argument '--all' found\n\nUsage: cargo build [OPTIONS]",
+    ],
+)
+def test_a_message_with_other_causes_is_not_an_exact_match(visit, log):
+    page = visit(f"search/index.html#{urlencode({'q': log})}")
+    expect(page.locator("#next-steps")).to_be_visible()
+    expect(page.locator("#matches")).not_to_contain_text("exact match")
+
+
+def test_an_error_at_the_start_of_a_long_log_is_found(visit):
+    page = visit("method/index.html")
+    page.evaluate("goSearch", "ERROR: user cancelled MCP tool call\n" + "an ordinary line of a long log\n" * 10_000)
+    expect(page.locator("#probe-id")).to_have_text("mcp-exec-calls-unannotated-tool")
+
+
+def test_a_downgrade_is_not_given_the_grades_of_the_upgrade(visit):
+    page = visit("compare/index.html?from=0.177.3&to=0.172.0")
+    expect(page.locator("#summary")).to_contain_text("codex-matrix diff 0.177.3 0.172.0")
+    expect(page.locator("main")).not_to_contain_text("are gone")
 
 
 def test_a_report_is_found_by_its_number_or_address(visit):
@@ -264,12 +290,14 @@ START = """'{"id":0,"method":"initialize","params":{"clientInfo":{"name":"a","ve
 @pytest.mark.parametrize(
     ("version", "command", "first", "said"),
     [
-        ("0.98.0", f"{TURN} hello", None, "no error line"),
-        ("0.158.0", f"{TURN} hello", None, "no error line"),
-        ("0.177.3", f"{TURN} hello", None, "no error line"),
-        ("0.158.0", f"{TURN} --full-auto hello", "exec-accepts-full-auto", "Removed: 0.146.1 is the last"),
+        ("0.98.0", f"{TURN} hello", None, "No line of this log"),
+        ("0.158.0", f"{TURN} hello", None, "No line of this log"),
+        ("0.177.3", f"{TURN} hello", None, "No line of this log"),
+        ("0.158.0", f"{TURN} --full-auto hello", "flag:exec --full-auto", "Removed: 0.146.1 is the last"),
+        ("0.158.0", "codex --json", "flag:exec --json", "another command's flag"),
+        ("0.177.3", f"{TURN} -c client_search_provider=1 hello", "config:client_search_provider", "Removed"),
         ("0.98.0", f"{TURN} --ignore-user-config hello", "flag:exec --ignore-user-config", "Too new for"),
-        ("0.177.3", f"{TURN} -c approval_policy=untrusted hello", "config-accepts-untrusted-approval", "Removed"),
+        ("0.177.3", f"{TURN} -c approval_policy=untrusted hello", 'setting:approval_policy = "untrusted"', "Removed"),
         ("0.158.0", "codex -a on-failure", "flag:--ask-for-approval=on-failure", "Removed"),
         ("0.63.0", f"(echo {START}; echo {RENAME}; sleep 2) | codex app-server", "method:thread/name/set", "Too new"),
     ],
@@ -323,6 +351,7 @@ def test_the_site_takes_every_need_that_check_does_and_gives_its_answers(visit, 
     names += ["FLAG: codex exec  --json", "flag:exec --sandbox=workspace-write", "flag:--yolo", "command:mcp *"]
     names += ['setting:approval_policy="untrusted"', "method:thread/[rs]?*e", "flag:exec --jsn", "flag:exec -s=no"]
     names += ["header:openai-beta=responses=experimental", "event:turn.completed @nowhere", "event:turn.*"]
+    names += ["config:model_reasoning_effort=xhigh"]
     answers = "(typed) => resolveNeed(typed).map((need) => [need, RELEASES.map((one) => supportOf(need, one).why)])"
     for typed in names:
         try:

@@ -127,6 +127,8 @@ class Needs:
             return self._judge_recorded(need, version)
         item, _, value = (need, "", "") if need in self.surfaces.items else need.partition("=")
         facts = self.surfaces.facts(item, version)
+        if facts and facts.usable and not facts.values and (setting := as_setting(need)) in self.surfaces.items:
+            return self._judge_use(setting, version)
         if facts and kind_of(item) == "setting":
             if not facts.usable:
                 return Answer.UNMEASURED, "not tried"
@@ -164,6 +166,12 @@ class Needs:
         if shown:
             return Answer.MET, f"seen in: {', '.join(shown)}"
         return (Answer.UNMEASURED, "not recorded") if unknown else (Answer.UNMET, "not seen in this release")
+
+
+def as_setting(need: str) -> str:
+    """The line of config.toml that a need such as `config:KEY=VALUE` stands for, or nothing."""
+    key, _, value = need.removeprefix("config:").partition("=")
+    return f'setting:{key} = "{value}"' if kind_of(need) == "config" and value else ""
 
 
 def _shows(facts: Facts, value: str) -> bool:

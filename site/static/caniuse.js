@@ -23,13 +23,22 @@ function listItem(need) {
   return el("li", {}, label, more, probe && el("p", {}, prose(probe.behaviour)), supportStrip(need));
 }
 
-// What was typed, if it is a need as it stands, or a command line that is one.
+// The flags of a command line, each with its value if Codex lists that.
+function commandLineNeeds(typed) {
+  const [command, ...flags] = ` ${typed.replace(/^(\$ )?(npx )?(@openai\/)?codex /, "")}`.split(/ (?=-)/).map((part) => part.trim());
+  const needs = flags.map((part) => {
+    const [flag, value] = part.split(/[ =]/);
+    const item = `flag:${[command, flag].filter(Boolean).join(" ")}`;
+    return [`${item}=${value}`, item].find(splitNeed);
+  });
+  return flags.length ? needs.filter(Boolean) : resolveNeed(`command:${command}`);
+}
+
+// What was typed, if it is a need as it stands, a probe's area or a command line.
 function typedNeeds(typed) {
-  const bare = typed.replace(/^(\$ )?(npx )?(@openai\/)?codex /, "");
-  const guesses = [typed, `flag:${bare}`, `flag:${bare.replace(/ (?=[^ -][^ ]*$)/, "=")}`, `command:${bare}`, `probe:${typed}`];
-  const need = typed && guesses.find((guess) => resolveNeed(guess).length);
+  const need = typed && [typed.replace(/^(?:--)?(?:uses[= ]|(probe)[= ])/, (_, probe) => (probe ? "probe:" : "")), `probe:${typed}`].find((guess) => resolveNeed(guess).length);
   const resolved = need ? resolveNeed(need) : [];
-  return resolved.length > 1 ? [need, ...resolved] : resolved;
+  return [...commandLineNeeds(typed), ...(resolved.length > 1 ? [need] : []), ...resolved];
 }
 
 function search() {
@@ -38,9 +47,11 @@ function search() {
   const containing = NAMES.filter((_, index) => terms.every((term) => LOWER_NAMES[index].includes(term)));
   if (terms.length) containing.sort((one, other) => one.length - other.length);
   const found = [...new Set([...typedNeeds(q.trim()), ...containing])].filter((need) => !kind || kindOf(need) === kind);
-  const count = `${counted(found.length, "item")}${found.length > MOST_LISTED ? `; the first ${MOST_LISTED} are shown` : ""}.`;
+  const [lastWord = ""] = terms.slice(-1);
+  const similar = found.length ? [] : NAMES.filter((name) => name.endsWith(` ${lastWord}`) || name.endsWith(`:${lastWord}`));
+  const count = similar.length ? "No release lists that. These end alike." : `${counted(found.length, "item")}${found.length > MOST_LISTED ? `; the first ${MOST_LISTED} are shown` : ""}.`;
   fill(byId("found"), count, !found.length && [" ", link(searchUrl(q), "Search everything for it")]);
-  fill(byId("items"), found.slice(0, MOST_LISTED).map(listItem));
+  fill(byId("items"), [...found, ...similar].slice(0, MOST_LISTED).map(listItem));
   rememberAll();
 }
 
@@ -62,8 +73,11 @@ function verdict() {
   }
   const entry = ({ releases, reasons }) =>
     el("li", {}, span(releases), reasons.map(({ need, why }) => el("span", { class: "cause" }, `${need}: ${why}`)));
+  const latest = excluded.at(-1);
+  const excludesNewer = latest && findRelease(latest.releases[0]).index > newest.index;
   return [
     el("p", {}, "The newest release that meets them is ", el("a", { id: "newest", href: releaseUrl(newest) }, el("strong", {}, newest.name)), "."),
+    excludesNewer && el("p", { class: "hint" }, `Not ${latest.releases.at(-1)}: `, latest.reasons.map(({ need, answer, why }) => `${need}: ${answer === "unmeasured" ? "unknown, " : ""}${why}. `)),
     el("div", { id: "range" }, copyable(range)),
     el("p", { class: "hint" }, "A range speaks only for the releases that this site lists."),
     el("details", {}, el("summary", {}, "Why the others are excluded"), el("ul", { id: "excluded", class: "sentences" }, excluded.map(entry))),

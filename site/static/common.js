@@ -59,19 +59,26 @@ function restore(form) {
   }
 }
 
-// An address holds only so much, and a log's errors are at its end.
-const LONGEST_SEARCH = 100_000;
-const searchUrl = (text) => `${ROOT}search/index.html#${new URLSearchParams({ q: text.slice(-LONGEST_SEARCH) })}`;
+// An address holds only so much, so a longer log goes to the search page through this tab's storage.
+const LONGEST_IN_AN_ADDRESS = 20_000;
+const LONGEST_SEARCH = 2_000_000;
+const searchUrl = (text) => `${ROOT}search/index.html#${new URLSearchParams({ q: text })}`;
+
+function goSearch(text) {
+  const isLong = text.length > LONGEST_IN_AN_ADDRESS;
+  if (isLong) sessionStorage.setItem("log", text.slice(-LONGEST_SEARCH - 1));
+  location.assign(searchUrl(isLong ? "" : text));
+}
 
 document.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (event.target.id === "quick-search") location.assign(searchUrl(event.target.elements[0].value));
+  if (event.target.id === "quick-search") goSearch(event.target.elements[0].value);
 });
 
 // A one-line field would join a log's lines, and they are judged one by one.
 document.addEventListener("paste", ({ target, clipboardData }) => {
   const text = clipboardData.getData("text").trim();
-  if (target.form?.id === "quick-search" && text.includes("\n")) location.assign(searchUrl(text));
+  if (target.form?.id === "quick-search" && text.includes("\n")) goSearch(text);
 });
 
 document.addEventListener("click", async ({ target }) => {

@@ -73,28 +73,25 @@ function probeCard(section, title, css, probes, to) {
 }
 
 function differences(from, to, wanted) {
-  const forwards = from.index <= to.index;
-  const [older, newer] = forwards ? [from, to] : [to, from];
-  const steps = stepsBetween(older, newer);
+  const steps = stepsBetween(from, to);
   const probes = probeSections(from, to);
   const isWanted = ({ audience }) => !wanted || audience === wanted;
-  const ofSteps = standingChanges(steps, older, newer).filter(isWanted);
+  const ofSteps = standingChanges(steps, from, to).filter(isWanted);
   const broken = probes.breaks.filter(({ audience }) => audience).map((probe) => brokenProbe(probe, to)).filter(isWanted);
   const ofLevel = (name) => ofSteps.filter((change) => change.level === name);
   const [breaking, risky, minor] = [[...broken, ...ofLevel("breaking")], ofLevel("risky"), ofLevel("info")];
   const grave = [...breaking, ...risky];
   const fixes = probes.fixes.filter(isWanted);
   const unrecorded = steps.filter(({ recorded }) => !recorded).length;
-  const tags = `rust-v${older.name}...rust-v${newer.name}`;
+  const tags = `rust-v${from.name}...rust-v${to.name}`;
   const summary = [
     el(
       "p",
       { class: "tally" },
       [level("breaking", `${breaking.length} breaking`), " ", level("risky", `${risky.length} risky`), " ", level("fixed", `${fixes.length} fixed`)],
       [" from ", releaseLink(from), " to ", releaseLink(to)],
-      older.tagged && [" · ", link(`https://github.com/openai/codex/compare/${tags}`, "upstream commits")],
+      from.tagged && [" · ", link(`https://github.com/openai/codex/compare/${tags}`, "upstream commits")],
     ),
-    !forwards && el("p", { class: "notice" }, `This goes back. A change that names its release came with that release, and ${to.name} is from before it.`),
   ];
   const looked = [
     `Compared on ${counted(PROBES.length - probes.not_compared.length, "probe")}, and on ${counted(steps.length, "step")} between releases, without what a later step undid.`,
@@ -116,6 +113,18 @@ function differences(from, to, wanted) {
   return [summary, body];
 }
 
+// Grades depend on the direction, and the site has them only for going forwards.
+function goingBack(from, to) {
+  const probes = probeSections(from, to);
+  const summary = [
+    el("p", { class: "notice" }, "This is a downgrade, so only probes are compared. You would also lose ", link(compareUrl(to, from), "what the upgrade brought"), ". To have that graded:"),
+    copyable(`codex-matrix diff ${from.name} ${to.name}`),
+  ];
+  const cards = [probeCard("breaks", "Probes that stop passing", "breaking", probes.breaks, to), probeCard("fixes", "Probes that pass again", "fixed", probes.fixes, to)];
+  const skipped = probes.not_compared.length;
+  return [summary, [el("div", { class: "cards" }, cards), skipped > 0 && el("p", { class: "hint" }, `${counted(skipped, "probe")} had no verdict, or a stale one, on one side.`)]];
+}
+
 function compare() {
   const { from, to, for: wanted } = Object.fromEntries(new FormData(pair));
   const unchosen = ["from", "to"].find((side) => !pair.elements[side].value);
@@ -125,8 +134,9 @@ function compare() {
     return fill(byId("differences"));
   }
   const sides = [from, to].map(findRelease);
+  const describe = sides[0].index > sides[1].index ? goingBack : differences;
   const dead = sides.find((release) => release.startFailure);
-  const [summary, body] = dead ? [el("p", { class: "notice" }, `Codex ${dead.name} does not start: ${dead.startFailure}`)] : differences(...sides, wanted);
+  const [summary, body] = dead ? [el("p", { class: "notice" }, `Codex ${dead.name} does not start: ${dead.startFailure}`)] : describe(...sides, wanted);
   fill(byId("summary"), summary);
   fill(byId("differences"), body);
   remember([...new FormData(pair)]);

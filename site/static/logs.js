@@ -5,7 +5,7 @@
 const MOST_ERROR_LINES = 60;
 const LONGEST_LINE = 2000;
 const LONGEST_DESCRIPTION = 200;
-const SOUNDS_WRONG = /error|fatal|panic|fail|warn|refus|reject|denied|unknown|unexpected|unrecognized|invalid|cannot|could not|exceed|missing|no longer|not (?:found|supported)/i;
+const SOUNDS_WRONG = /error|fatal|panic|fail|warn|refus|reject|denied|unknown|unexpected|unrecognized|invalid|cannot|could not|exceed|missing|no longer|disconnect|timed? ?out|abort|\blimit|unable|\bnot (?:found|supported|inside|specified|allowed|permitted)/i;
 
 // Numbers are dropped, because indexes, ports and ids differ between one person's log and another's. Statuses stay.
 const phrase = (text) => (text.toLowerCase().replace(/\\[nt]/g, " ").match(/[a-z]+|\b[45]\d\d\b/g) ?? []).join(" ");
@@ -13,7 +13,8 @@ const withoutNames = (text) => phrase(text.replace(/`[^`]*`/g, "").replace(/^war
 const HEALTHY = SEARCH.healthy.map(withoutNames).filter(Boolean);
 const SYMPTOMS = PROBES.flatMap((probe) => probe.symptoms.map(phrase)).filter(Boolean);
 
-const isHealthy = (line) => HEALTHY.some((healthy) => withoutNames(line).includes(healthy));
+const holdsAny = (phrases, text) => phrases.some((one) => text.includes(one));
+const isHealthy = (line) => holdsAny(HEALTHY, withoutNames(line));
 
 // `text` is what to match. For a log that is its error lines; otherwise it is all that was typed.
 function readQuery(typed) {
@@ -23,13 +24,15 @@ function readQuery(typed) {
   const restored = SEARCH.healthy.reduce((text, line) => text.replaceAll(line, `\n${line}\n`), clean).trim();
   const lines = restored.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE)).filter((line) => !/^\s*(warning:)?\s*$/i.test(line));
   const isLog = lines.length > 1 || clean.length > LONGEST_DESCRIPTION;
-  const holdsSymptom = (line) => SYMPTOMS.some((symptom) => phrase(line).includes(symptom));
+  const holdsSymptom = (line) => holdsAny(SYMPTOMS, phrase(line));
   // An error goes on in the indented lines beneath it, and in those that say where it was.
-  const continues = (line, index) => /^(\s|in `|Caused by)/.test(line) && lines.slice(Math.max(0, index - 3), index).some((above) => SOUNDS_WRONG.test(above));
+  const continues = (line, index) => /^(\s|Caused by|(\[.*\] )?in `)/.test(line) && lines.slice(Math.max(0, index - 3), index).some((above) => SOUNDS_WRONG.test(above));
   const errors = lines.filter((line, index) => (SOUNDS_WRONG.test(line) || continues(line, index) || holdsSymptom(line)) && !isHealthy(line));
-  const text = isLog ? [...new Set(errors)].slice(-MOST_ERROR_LINES).join("\n") : clean;
-  const command = clean.match(/^Usage: codex((?: [a-z][\w-]*)*)/m)?.[1].trim();
-  return { whole: clean, text, isLog, release, command, isHealthy: !isLog && isHealthy(clean) };
+  const distinct = [...new Map(errors.map((line) => [phrase(line), line])).values()];
+  const telling = distinct.filter((line, index) => index >= distinct.length - MOST_ERROR_LINES || holdsSymptom(line));
+  const text = isLog ? telling.join("\n") : clean;
+  const [, program = "codex", command] = clean.match(/\bUsage: (\S+)((?: [a-z][\w-]*)*)/) ?? [];
+  return { whole: clean, text, isLog, release, command: command?.trim(), isCodex: program.startsWith("codex"), isHealthy: !isLog && isHealthy(clean) };
 }
 
 const NAMES_BY_KIND = Map.groupBy(NAMES, kindOf);
@@ -37,10 +40,11 @@ const namesOf = (kinds, test) => kinds.flatMap((kind) => NAMES_BY_KIND.get(kind)
 const endsIn = (word) => (name) => name.endsWith(word) && ": .".includes(name.at(-word.length - 1));
 const withValue = (names, value) => names.map((name) => `${name}=${value}`).filter(splitNeed);
 
-function inCommand(kind, word, command) {
-  const own = `${kind}:${[command, word].filter(Boolean).join(" ")}`;
-  return command !== undefined && isName(own) ? [own] : namesOf([kind], endsIn(word));
-}
+const ownName = (kind, word, command) => `${kind}:${[command, word].filter(Boolean).join(" ")}`;
+const inCommand = (kind, word, command) => (command === undefined ? namesOf([kind], endsIn(word)) : [ownName(kind, word, command)].filter(isName));
+
+// A flag that the command in the log's usage line never had, and that others have.
+const misplaced = (flag, command) => (command === undefined || isName(ownName("flag", flag, command)) ? [] : namesOf(["flag"], endsIn(flag)));
 
 function variantNeeds(word, key) {
   if (isName(`method:${word}`)) return [`method:${word}`];
@@ -49,28 +53,35 @@ function variantNeeds(word, key) {
   return withValue(key ? namesOf(["config"], endsIn(key)) : namesOf(["field", "config"], (name) => !name.includes(" result")), word);
 }
 
-// How Codex words each refusal, and the needs that it may be about.
+const keyNeeds = (key) => [`config:${key}`, key.replace(/^features\./, "feature:")].filter(isName);
+
+// How Codex words each refusal, the needs that it may be about, and what is wrong if they are not simply lacking.
 const REFUSALS = [
-  [/unexpected argument '(-[\w-]+)/g, ([, flag], command) => inCommand("flag", flag, command)],
+  [/unexpected argument '(-[\w-]+)'?/g, ([, flag], command) => inCommand("flag", flag, command)],
+  [/unexpected argument '(-[\w-]+)'?/g, ([, flag], command) => misplaced(flag, command), "misplaced"],
   [/(?:unrecognized subcommand|unexpected argument) '([a-z][\w-]*)'/g, ([, word], command) => inCommand("command", word, command)],
   [/invalid value '([^']*)' for '(-[\w-]+)/g, ([, value, flag], command) => withValue(inCommand("flag", flag, command), value)],
   [/unknown variant `([^`]+)`(?:[^\n]*?\sin `([\w.-]+)`)?/g, ([, word, key]) => variantNeeds(word, key)],
   [/(?:method not found|unknown method)\W+([\w/]+)/gi, ([, word]) => namesOf(["method"], endsIn(word))],
   [/unknown feature(?: flag| key)?(?: in config)?\W+(\w+)/gi, ([, word]) => namesOf(["feature"], endsIn(word))],
-  [/unknown (?:configuration )?(?:field|key) `([\w.-]+)`|`([\w.-]+)` is ignored/g, ([, one, other]) => namesOf(["config", "feature"], endsIn((one ?? other).replace(/^features\./, "")))],
-  [/Invalid request: missing field `(\w+)`/g, ([, word]) => namesOf(["field"], (name) => name.endsWith(` ${word}`))],
-  [/([\w.]+ = "[^"]*")`? is no longer supported/g, ([, setting]) => [`setting:${setting}`].filter(isName)],
+  [/unknown config(?:uration)? (?:field|key) [`']([\w.-]+)[`']|`([\w.-]+)` is ignored/g, ([, one, other]) => keyNeeds(one ?? other)],
+  [/Invalid request: missing field `(\w+)`/g, ([, word]) => namesOf(["field"], (name) => name.endsWith(` ${word}`)), "required"],
+  [/([\w.]+ = "[^"]*")`? is no longer supported/g, ([, setting]) => namesOf(["setting"], (name) => name.includes(setting))],
 ];
 
-// Each with the words that led to it. Where the log names its release, needs that are met there cannot be meant.
-function refusedNeeds({ text, command, release }) {
-  const joined = text.replace(/\n\s*in `/g, " in `");
-  return REFUSALS.flatMap(([pattern, candidates]) =>
+// Each with the words that led to it. Of several candidates, those that could cause the refusal come first.
+function refusedNeeds({ text, command, release, isCodex }) {
+  const joined = text.replace(/\n\s*(?:\[.*\] )?in `/g, " in `");
+  const couldCause = (need, fault) => {
+    const { answer, why } = supportOf(need, release ?? NEWEST);
+    return { misplaced: answer === "met", required: why.includes("required") }[fault] ?? answer !== "met";
+  };
+  return (isCodex ? REFUSALS : []).flatMap(([pattern, candidates, fault]) =>
     [...joined.matchAll(pattern)].flatMap((found) => {
       const needs = candidates(found, command).sort((one, other) => one.length - other.length);
-      const unmet = needs.filter((need) => supportOf(need, release ?? NEWEST).answer !== "met");
-      const meant = unmet.length ? unmet : needs;
-      return meant.map((need) => ({ need, quote: found[0].split(", expected")[0], isCertain: meant.length === 1 }));
+      const likely = needs.filter((need) => couldCause(need, fault));
+      const quote = found[0].split(", expected")[0];
+      return (likely.length ? likely : needs).map((need) => ({ need, quote, fault, isCertain: needs.length === 1 && !fault }));
     }),
   );
 }

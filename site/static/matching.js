@@ -54,10 +54,14 @@ function* byMessage(query) {
   const best = (messages) => messages.map((message) => [coverage(message, text), message]).sort(([one], [other]) => other - one)[0] ?? [0];
   for (const probe of PROBES) {
     const [[ofSymptom, symptom], [ofCause, cause]] = [best(probe.symptoms), best(CAUSES.get(probe))];
-    const failsThere = query.release && probe.cells[query.release.index].state === "fail" ? 1 : 0;
+    const there = query.release && probe.cells[query.release.index].state;
+    const failsThere = there === "fail" ? 1 : 0;
+    // Many causes can print one message. It is exact if the log's release has this bug, or if it is all that was asked.
+    const isExact = ofSymptom === 1 && (failsThere || text.replace(/^error /, "") === phrase(symptom));
     if (ofSymptom === 1 && query.isHealthy) yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, which healthy runs print too` };
-    else if (ofSymptom >= CLOSE_COVERAGE) yield { probe, sureness: ofSymptom === 1 ? EXACT : CLOSE, score: 1 + ofSymptom + failsThere, why: `“${symptom}”` };
-    else if (ofCause >= CLOSE_COVERAGE) yield { probe, sureness: CLOSE, score: ofCause + failsThere, why: `“${cause}”` };
+    else if (ofSymptom >= CLOSE_COVERAGE && there === "pass") yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, though your release passes this probe` };
+    else if (ofSymptom >= CLOSE_COVERAGE) yield { probe, sureness: isExact ? EXACT : CLOSE, score: 1 + ofSymptom + failsThere, why: `“${symptom}”`, quoted: true };
+    else if (ofCause >= CLOSE_COVERAGE && there !== "pass") yield { probe, sureness: CLOSE, score: ofCause + failsThere, why: `“${cause}”` };
   }
   for (const need of WARNINGS.filter((name) => coverage(name.replace(/^warning:(?:warning:|error:)?/i, ""), text) >= CLOSE_COVERAGE)) {
     yield { need, sureness: CLOSE, why: "a message that was recorded" };
@@ -65,7 +69,9 @@ function* byMessage(query) {
 }
 
 function* byItem(query) {
-  for (const { need, quote, isCertain } of refusedNeeds(query)) yield { need, sureness: isCertain ? EXACT : CLOSE, why: `“${quote}”`, refused: true };
+  for (const { need, quote, fault, isCertain } of refusedNeeds(query)) {
+    yield { need, fault, sureness: isCertain ? EXACT : CLOSE, score: isCertain ? Infinity : 0, why: `“${quote}”`, refused: true };
+  }
   if (query.isLog) return;
   const bare = query.text.replace(/^codex /, "");
   const kinds = ["flag", "command", "method", "notification", "feature", "config", "tool"];
@@ -95,7 +101,7 @@ function* byWords(query) {
 
 // The graded change that took a refused item away, or brought it.
 function* byRefusal(query) {
-  for (const word of new Set(refusedNeeds(query).map(({ need }) => need.split(/[: .=]/).at(-1).replaceAll('"', "")))) {
+  for (const word of new Set(refusedNeeds(query).filter(({ fault }) => fault !== "misplaced").map(({ need }) => need.split(/[: .=]/).at(-1).replaceAll('"', "")))) {
     for (const change of GRADED.filter(({ summary }) => summary.split(" It is used by")[0].replaceAll("`codex ", "`").includes(`\`${word}\``))) {
       yield { change, sureness: LOOSE, score: Infinity, why: `“${word}”` };
     }
@@ -105,7 +111,7 @@ function* byRefusal(query) {
 // Best first. Each hit has a `probe`, a `change` or a `need`, and says `why` it matched.
 function findMatches(query) {
   const hits = [byReference, byMessage, byItem, byRefusal].flatMap((matcher) => [...matcher(query)]);
-  if (!hits.some(({ sureness, refused }) => sureness === EXACT || refused)) hits.push(...byWords(query));
+  if (!hits.some(({ sureness, refused, quoted }) => sureness === EXACT || refused || quoted)) hits.push(...byWords(query));
   hits.sort((one, other) => other.sureness - one.sureness || Math.sign((other.score ?? 0) - (one.score ?? 0)) || 0);
   const seen = new Set();
   const room = { ...MOST_OF_A_KIND };

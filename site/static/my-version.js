@@ -5,8 +5,8 @@ const TARGET = RELEASES.find((release) => release.name === MATRIX.target);
 
 function upgradeCard(release) {
   const title = el("h2", {}, `Upgrading to ${TARGET.name}`);
-  if (!release.upgrade) return [el("h2", {}, "Upgrading"), el("p", {}, "No newer release that starts has been measured.")];
-  const { breaking, risky, fixes, broken_clients: clients, unrecorded } = release.upgrade;
+  if (!release.upgrade) return [el("h2", {}, "Upgrading"), el("p", {}, release === NEWEST ? "This is the newest measured release." : "No newer release that works has been measured.")];
+  const { breaking, risky, fixes, broken_clients: clients, unrecorded, clients_not_compared: unknownClients } = release.upgrade;
   const listed = (ids, summary) =>
     ids.length > 0 && el("details", {}, el("summary", {}, summary), probeList(PROBES.filter(({ id }) => ids.includes(id)), TARGET));
   return [
@@ -18,6 +18,7 @@ function upgradeCard(release) {
       link(compareUrl(release, TARGET), "Read them"),
     ),
     unrecorded > 0 && el("p", { class: "hint" }, `There may be more: on the way, ${counted(unrecorded, "step")} had no recording.`),
+    unknownClients > 0 && el("p", { class: "hint" }, `${counted(unknownClients, "client")} could not be compared.`),
     listed(fixes, "What it fixes"),
     listed(clients, `It breaks ${counted(clients.length, "client")}`),
     copyable(`npm install -g @openai/codex@${TARGET.name}`),

@@ -38,8 +38,12 @@ const at = (timeline, release) => timeline.findLast(([start]) => start <= releas
 
 // Each probe's sentence, with its cause on `release`.
 function probeList(probes, release) {
-  const cause = ({ message, verdict }) => message && el("span", { class: "cause" }, verdict === "fail" ? "Not so: " : "No longer there: ", prose(message));
-  return el("ul", { class: "sentences" }, probes.map((probe) => el("li", {}, probeLink(probe), cause(probe.cells[release.index]))));
+  const item = (probe) => {
+    const { message, verdict } = probe.cells[release.index];
+    const denial = verdict !== "pass" && el("strong", {}, "Not so: ");
+    return el("li", {}, denial, probeLink(probe), message && el("span", { class: "cause" }, prose(message)));
+  };
+  return el("ul", { class: "sentences" }, probes.map(item));
 }
 
 // The version in what people paste: "codex-cli 0.158.0", "rust-v0.158.0" or "0.158".

@@ -15,14 +15,23 @@ function story(need, release) {
     if (!earlier) return `Too new for ${release.name}, which your log names: it is there from ${later.name}.`;
     return `${removal(earlier)} Your log names ${release.name}.${later ? ` It is back in ${later.name}.` : ""}`;
   }
+  if (unmet.some(({ index }) => index > met.at(-1).index)) return removal(met.at(-1));
   const lastWithout = unmet.findLast(({ index }) => index < met[0].index);
-  const arrival = lastWithout ? `Too new for ${lastWithout.name} and older: it is there from ${met[0].name}.` : "";
-  if (unmet.some(({ index }) => index > met.at(-1).index)) return `${removal(met.at(-1))} ${arrival}`;
-  return arrival || `It is there in ${span(names(met))}${unmet.length ? ", with gaps" : ""}.`;
+  if (lastWithout) return `Too new for ${lastWithout.name} and older: it is there from ${met[0].name}.`;
+  const older = met[0] === line[0] ? "" : " Older releases are not known to have it.";
+  return `It is there in ${span(names(met))}${unmet.length ? ", with gaps" : ""}.${older}`;
 }
 
-function describeHit({ probe, change, need }, { release }) {
-  if (need) return [link(itemUrl(splitNeed(need)[0]), el("code", {}, need)), el("p", { class: "story" }, story(need, release)), supportStrip(need)];
+function explain({ need, fault }, { release, command }) {
+  if (fault === "misplaced") return `This is another command's flag. No release lists it for ${`codex ${command}`.trim()}.`;
+  if (fault !== "required") return story(need, release);
+  const demanding = RELEASES.filter((one) => supportOf(need, one).why.includes("required"));
+  return demanding.length ? `Required in ${span(names(demanding))}: the client has to send it.` : "No release's schema requires it.";
+}
+
+function describeHit(hit, query) {
+  const [{ probe, change, need }, { release }] = [hit, query];
+  if (need) return [link(itemUrl(splitNeed(need)[0]), el("code", {}, need)), el("p", { class: "story" }, explain(hit, query)), supportStrip(need)];
   if (change) return [el("a", { class: "sentence", href: releaseUrl(change.release) }, prose(change.summary)), el("p", { class: "hint" }, level(change.level), ` in ${change.release.name}`)];
   const shown = [...new Set([release, NEWEST])].filter(Boolean);
   return [probeLink(probe), el("p", { class: "hint" }, shown.map((one) => [pill(probe.cells[one.index]), ` on ${one.name} · `]), el("span", { class: "id" }, probe.id))];
@@ -30,9 +39,9 @@ function describeHit({ probe, change, need }, { release }) {
 
 function summary(query, hits) {
   if (!query.whole) return "";
-  if (query.isLog && !query.text) return "Nothing matches: this log has no error line, only what healthy runs print too. Try describing what went wrong.";
+  if (query.isLog && !query.text) return "No line of this log was recognised as an error. Paste just the line that worries you, or describe what went wrong.";
   if (!hits.length) return "Nothing matches. It may not have been measured yet.";
-  return hits[0].sureness === LOOSE ? "No exact match. These may be related:" : `${counted(hits.length, "result")}, the surest first:`;
+  return hits[0].sureness === LOOSE ? "No exact match. These may be related:" : `${counted(hits.length, "result")}:`;
 }
 
 function showMatches() {
@@ -40,12 +49,13 @@ function showMatches() {
   const hits = query.whole ? findMatches(query) : [];
   const item = (hit) =>
     el("li", { "data-hit": hit.probe?.id ?? hit.need ?? hit.change.release.name }, describeHit(hit, query), el("p", { class: "hint" }, level(...SURENESS[hit.sureness]), " on ", hit.why));
-  byId("summary").textContent = summary(query, hits);
+  const cut = log.value.length > LONGEST_SEARCH ? `Only the last ${LONGEST_SEARCH.toLocaleString("en")} characters were read. ` : "";
+  byId("summary").textContent = cut + summary(query, hits);
   fill(byId("matches"), hits.map(item));
-  byId("next-steps").hidden = !query.whole || hits[0]?.sureness === EXACT;
+  byId("next-steps").hidden = !query.whole;
   byId("known").hidden = Boolean(query.whole);
   byId("compare-link").href = `${ROOT}compare/index.html${query.release?.measured ? `?from=${previousOf(query.release).name}&to=${query.release.name}` : ""}`;
-  remember([["q", log.value.slice(-LONGEST_SEARCH)]]);
+  remember([["q", log.value.length <= LONGEST_IN_AN_ADDRESS && log.value]]);
   return hits;
 }
 
@@ -53,7 +63,8 @@ const previousOf = (release) => RELEASES.findLast((one) => one.stable && one.mea
 
 // Text that came in the address leads straight to its probe, if it is the one exact match.
 function arrive() {
-  log.value = asked().get("q") ?? log.value;
+  log.value = asked().get("q") || sessionStorage.getItem("log") || log.value;
+  sessionStorage.removeItem("log");
   const exact = showMatches().filter(({ sureness, refused }) => sureness === EXACT || refused);
   if (exact.length === 1 && exact[0].probe && !history.state?.arrived) location.replace(probeUrl(exact[0].probe));
   history.replaceState({ arrived: true }, "");

@@ -26,6 +26,7 @@ class Upgrade:
     fixes: list[str]
     broken_clients: list[str]
     unrecorded: int
+    clients_not_compared: int
 
 
 @dataclass(frozen=True)
@@ -96,6 +97,9 @@ class Releases:
             fixes=[entry.name for entry in sections["fixes"]],
             broken_clients=clients,
             unrecorded=sum(not self.notes[version].scenarios_compared for version in steps),
+            clients_not_compared=sum(
+                self.matrix.probes[entry.name].area == CLIENTS_AREA for entry in sections["not_compared"]
+            ),
         )
 
 

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.needs import PROBE, Answer, Needs
+from matrix.analysis.needs import PROBE, Answer, Needs, as_setting
 from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, kind_of
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -73,7 +73,8 @@ class SupportTable:
         if name.startswith(PROBE):
             return range(len(self.timelines.line))
         items = [name + variant.partition("=")[0]] if variant.startswith(" @") else self.surfaces.recorded.get(name)
-        return sorted(set().union(*(self.timelines.edges(item) for item in items or [name])))
+        related = filter(None, [*(items or [name]), as_setting(name + variant)])
+        return sorted(set().union(*map(self.timelines.edges, related)))
 
     def _values(self, items: Iterable[str]) -> list[str]:
         spans = (span for item in items for span in self.surfaces.items.get(item, ()))
