@@ -12,8 +12,8 @@ def run_a_command(request: Request) -> reply.Response:
 def require_token_counts(codex: Codex) -> None:
     """End as `unsupported` only for the earlier form of a session, so that a release which drops the counts fails."""
     saved = "".join(codex.home.read(rollout) for rollout in codex.rollouts.values())
-    if '"record_type"' in saved and "token_count" not in saved:
-        unsupported("it saves sessions in the older `record_type` form, with no token counts")
+    if saved and '"payload"' not in saved and "token_count" not in saved:
+        unsupported("it saves sessions in the older form, as bare items with no token counts")
 
 
 def check_total(report: Run, used: int) -> None:
