@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from matrix.analysis.deltas import Delta, deltas
 from matrix.analysis.diff import Diff
-from matrix.analysis.grading import Audience, Level, audience_of, audience_of_area, level_of
+from matrix.analysis.grading import Audience, Level, audience_of, audience_of_probe, level_of
 from matrix.analysis.wording import listed, summary
 from matrix.results.items import kind_of, split_scenario
 from matrix.results.matrix import Matrix
@@ -73,7 +73,7 @@ def _of_probes(matrix: Matrix, compared: Diff) -> Iterator[GradedChange]:
             cause = f" On {compared.new}: {cell.message}." if cell.message else ""
             level, name = Level.BREAKING if section == "breaks" else Level.INFO, f"probe:{probe.id}"
             yield GradedChange(
-                name, level, audience_of_area(probe.area), f"{lead}: {probe.behaviour or probe.id}{cause}", [name]
+                name, level, audience_of_probe(probe), f"{lead}: {probe.behaviour or probe.id}{cause}", [name]
             )
 
 

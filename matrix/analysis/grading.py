@@ -4,6 +4,7 @@ import re
 from enum import StrEnum
 
 from matrix.analysis.deltas import Delta
+from matrix.results.model import ProbeInfo
 
 
 class Level(StrEnum):
@@ -77,8 +78,11 @@ def audience_of(delta: Delta) -> Audience:
     return next((audience for audience, kinds in _KINDS.items() if delta.kind in kinds), Audience.SCRIPTS)
 
 
-def audience_of_area(area: str) -> Audience:
-    return next((audience for audience, areas in _AREAS.items() if area in areas), Audience.SCRIPTS)
+def audience_of_probe(probe: ProbeInfo) -> Audience:
+    """The one that it declares, or else that of its area."""
+    if probe.audience in list(Audience):
+        return Audience(probe.audience)
+    return next((audience for audience, areas in _AREAS.items() if probe.area in areas), Audience.SCRIPTS)
 
 
 def level_of(delta: Delta) -> Level:

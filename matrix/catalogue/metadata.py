@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from matrix.analysis.grading import Audience
 from matrix.catalogue.fingerprint import is_probe_decorator
 from matrix.results.model import REPORT, Kind, Setup
 from matrix.versions import Version
@@ -21,6 +22,7 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     upstream: list[str] = []
     symptoms: list[str] = []
     keywords: str = ""
+    audience: Audience | None = None
     workaround: str = ""
     mutation: str = ""
     fails_on: str | None = None
@@ -46,6 +48,7 @@ def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
             raise ValueError(f"give the assert on line {bare[0]} a message: it becomes the cause that people read")
     return msgspec.structs.asdict(declared) | {
         "kind": declared.kind or "bug",
+        "audience": declared.audience.value if declared.audience else "",
         "setup": declared.setup.value,
         "only_in": [setup.value for setup in declared.only_in],
         "behaviour": " ".join(summary.split()),

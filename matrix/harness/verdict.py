@@ -30,6 +30,7 @@ def probe(
     upstream: Sequence[str] = (),
     symptoms: Sequence[str] = (),
     keywords: str = "",
+    audience: str | None = None,
     workaround: str = "",
     mutation: str = "",
     fails_on: str | None = None,

@@ -224,6 +224,7 @@ class ListedProbe(Struct, frozen=True):
     upstream: list[str]
     symptoms: list[str]
     keywords: str
+    audience: str
     workaround: str
     mutation: str
     fails_on: str | None

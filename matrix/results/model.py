@@ -139,6 +139,7 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     upstream: list[Annotated[str, Meta(pattern=f"^(?:{REPORT})$")]] = []
     symptoms: list[str] = []
     keywords: str = ""
+    audience: Line = ""
     workaround: str = ""
     mutation: str = ""
     fails_on: str | None = None

@@ -25,6 +25,7 @@ def check_total(report: Run, used: int) -> None:
 
 @probe(
     kind="contract",
+    audience="session-files",
     npm=["ccusage@20.0.24"],
     passes_on="0.158.0",
     mutation="The resumed turn is cut from the saved session.",
@@ -49,6 +50,7 @@ def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model, guard_o
 
 @probe(
     kind="bug",
+    audience="session-files",
     upstream=["ccusage/ccusage#884"],
     npm=["@ccusage/codex@17.0.3"],
     fails_on="0.130.0",

@@ -56,6 +56,7 @@ class Editor:
 
 @probe(
     kind="contract",
+    audience="app-server",
     npm=["@agentclientprotocol/codex-acp@2.13.0"],
     passes_on="0.158.0",
     mutation="The second prompt goes to a new session.",

@@ -49,6 +49,7 @@ def check_resume_and_list(codex: Codex, client: Client, model: Model, *, guard_o
 
 @probe(
     kind="contract",
+    audience="app-server",
     pypi=["openai-codex==0.167.0"],
     passes_on="0.158.0",
     mutation="The second turn goes to a new thread.",
@@ -60,6 +61,7 @@ def test_client_python_sdk_0_167(codex: Codex, client: Client, model: Model, gua
 
 @probe(
     kind="contract",
+    audience="app-server",
     pypi=["openai-codex==0.144.4"],
     symptoms=["validation error for ModelListResponse"],
     fails_on="0.177.3",

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterator
 
 from matrix import paths
-from matrix.analysis.grading import Audience, Level, audience_of_area
+from matrix.analysis.grading import Audience, Level, audience_of_probe
 from matrix.analysis.history import predates_tags
 from matrix.analysis.needs import PROBE
 from matrix.analysis.notes import CLIENTS_AREA
@@ -61,7 +61,7 @@ def _matrix(view: View) -> dict[str, object]:
                 "id": probe.id,
                 "area": probe.area,
                 "kind": probe.kind,
-                "audience": None if probe.area == CLIENTS_AREA else audience_of_area(probe.area),
+                "audience": None if probe.area == CLIENTS_AREA else audience_of_probe(probe),
                 "behaviour": probe.behaviour,
                 "keywords": probe.keywords,
                 "symptoms": probe.symptoms,
