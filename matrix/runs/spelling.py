@@ -1,6 +1,7 @@
 """Tell a name that a release lacks from one that a probe misspelt."""
 
 import functools
+import re
 
 from msgspec.structs import replace
 
@@ -20,13 +21,18 @@ def checked_for_spelling(outcome: Outcome, probe: ProbeInfo) -> Outcome:
     if not (isinstance(result, ProbeResult) and result.lacks) or probe.kind == "proposal":
         return outcome
     recorded, kind = _recorded(), kind_of(result.lacks)
-    if result.lacks in recorded.items or _is_about_a_newer_release(probe, recorded):
+    if not recorded.items.keys().isdisjoint(_spellings(result.lacks)) or _is_about_a_newer_release(probe, recorded):
         return outcome
     hint = did_you_mean(result.lacks, (item for item in recorded.items if kind_of(item) == kind), cutoff=0.8)
     if kind == "config" and not hint:  # only newer releases list their keys, and not the deeper ones
         return outcome
     message = f"the probe requires {result.lacks!r}, which no recorded release has.{hint}"
     return replace(outcome, result=replace(result, status=Status.ERROR, message=message))
+
+
+def _spellings(item: str) -> list[str]:
+    """The entries of a table such as `mcp_servers` are recorded under the name `NAME`."""
+    return [item, re.sub(r"^(config:\w+)\.[\w-]+(?=\.)", r"\1.NAME", item)]
 
 
 def _is_about_a_newer_release(probe: ProbeInfo, recorded: Surfaces) -> bool:
