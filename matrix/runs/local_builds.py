@@ -1,6 +1,7 @@
 """Compare a local build with a release, or with another build. Nothing is stored."""
 
 import dataclasses
+import re
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -27,6 +28,7 @@ from matrix.versions import Version
 
 # These read the npm package, which a local build does not have.
 _PACKAGE_READERS = ("files", "package")
+_MISSING_FILE = re.compile(r"exited 12[67]|No such file|Cannot find module|ENOENT")
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,7 @@ class Comparison:
 
 def check_wrapper(runner: Runner, build: Build) -> None:
     """A wrapper that cannot reach what it wraps would end every probe in the same `error`."""
-    if build.is_wrapper and (why := runner.start_failure(build)) and " exited " in why:
+    if build.is_wrapper and (why := runner.start_failure(build)) and _MISSING_FILE.search(why):
         raise UsageError(
             f"{build.root / build.binary} is a wrapper, and does not start in the sandbox: {why}\n"
             "The sandbox shows nothing else of yours. Add --include for each folder that it needs, "
