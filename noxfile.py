@@ -1,6 +1,7 @@
 """Each session sets up what it needs and makes one call. Arguments after `--` are passed on."""
 
 import hashlib
+import os
 import sys
 from pathlib import Path
 
@@ -74,7 +75,8 @@ def cli(session: nox.Session) -> None:
 def tests(session: nox.Session) -> None:
     """Run the tests, on real releases and in a real browser."""
     prepare(session, *PROBING, "chromium", group="test")
-    session.run("pytest", "--numprocesses=auto", "--maxprocesses=4", "--dist=worksteal", *session.posargs)
+    workers = min((os.cpu_count() or 1) + 1, 4)  # one more than the cores, because many tests only wait
+    session.run("pytest", f"--numprocesses={workers}", "--dist=worksteal", *session.posargs)
 
 
 @nox.session

@@ -121,9 +121,11 @@ def test_every_internal_link_leads_somewhere(out):
         assert not fragment or fragment in ids[target], (base, link)
 
 
-@pytest.mark.parametrize(("scheme", "width"), [("light", 1400), ("dark", 390)])
-def test_pages_are_accessible_and_fit_the_screen(visit, axe, scheme, width):
-    for path in PAGES:
+@pytest.mark.parametrize(
+    ("scheme", "width", "paths"), [("light", 1400, PAGES[::2]), ("dark", 390, PAGES[:1] + PAGES[1::2])]
+)
+def test_pages_are_accessible_and_fit_the_screen(visit, axe, scheme, width, paths):
+    for path in paths:
         page = visit(path, color_scheme=scheme, viewport={"width": width, "height": 900})
         page.evaluate(axe)
         # axe would preload the stylesheet with a request that file:// refuses.

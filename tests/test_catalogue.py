@@ -53,8 +53,10 @@ def test_cells_that_were_wrong_stay_mended(cli, version):
     assert {name: row["status"] for name, row in rows.items()} == expected
 
 
-def test_every_mutation_fails_on_a_real_release(cli):
-    guarded = [probe.id for probe in CATALOGUE if probe.info.mutation and not probe.info.fails_on]
+def test_a_mutation_of_each_area_fails_on_a_real_release(cli):
+    """`nox -s verify` runs them all."""
+    mutated = (probe for probe in WITHOUT_CLIENTS if probe.info.mutation and not probe.info.fails_on)
+    guarded = list({probe.info.area: probe.id for probe in mutated}.values())
     rows = cli.json("verify", "--probe", ",".join(guarded))["results"]
     assert [row["probe"] for row in rows if row["variant"] == "mutation" and row["status"] == "fail"] == guarded
 

@@ -249,7 +249,7 @@ def test_a_release_that_does_not_start_is_the_headline(cli, registry, script, sa
     registry.publish_script("0.3.0", "echo bad")
     assert "between 0.1.0 and 0.3.0" in cli("sweep", *OWN).stdout
     cli("site", "--results=results")
-    assert 'Broke or changed since 0.1.0 <span class="count">1' in (cli.folder / "_site/index.html").read_text()
+    assert '1 breaking</span>  <span class="muted">since 0.1.0' in (cli.folder / "_site/index.html").read_text()
 
 
 def test_an_error_that_is_expected_is_stored_and_is_no_fault(cli, registry):
