@@ -1,6 +1,7 @@
 """The `codex-matrix` command. Each subcommand is a module with `configure` and `run`, imported when used."""
 
 import argparse
+import gc
 import importlib
 import io
 import os
@@ -39,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
+    gc.set_threshold(100_000)  # results are many small records with no cycles, and looking for some is slow
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))

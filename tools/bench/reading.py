@@ -29,10 +29,11 @@ def commands(_: Path) -> Iterator[Figure]:
     python = bare_python()
     for command in (
         ["show"],
-        ["diff", "0.128.0", "latest"],
+        ["diff", "0.172.0", "0.177.3"],
+        ["diff", "0.128.0", "0.177.3"],
         ["check", "--uses=flag:exec --json", "--probe=exec-completes-*"],
     ):
-        yield Figure(command[0], median([*MATRIX, *command]), "s", "starting Python", python)
+        yield Figure(" ".join(command)[:40], median([*MATRIX, *command]), "s", "starting Python", python)
 
 
 def site(scratch: Path) -> Iterator[Figure]:
