@@ -4,6 +4,7 @@ import sys
 
 from tests.conftest import ROOT
 from tests.helpers import contents
+from tools.fake_results import matrix_of, store
 
 
 def test_the_wheel_works_from_any_folder_and_never_writes_into_itself(cli):
@@ -24,7 +25,7 @@ def test_the_wheel_works_from_any_folder_and_never_writes_into_itself(cli):
     answer = json.loads(run(command, "probe", "--version=0.36.0", "--probe=exec-completes-a-turn", "--json=-"))
     assert answer["results"][0]["status"] == "pass"
     assert "0.146.1" in run(command, "check", "--uses=flag:exec --full-auto")
-    run(command, "site")
-    assert (cli.folder / "_site/probes/exec-completes-a-turn/index.html").is_file()
+    run(command, "site", "--results", store(matrix_of({"p": "pf"}), cli.folder / "results"))
+    assert (cli.folder / "_site/probes/p/index.html").is_file()
     assert "never writes into itself" in run(command, "sweep", status=2)
     assert contents(packages / "matrix/site/data") == data
