@@ -1,4 +1,4 @@
-"""File operations that leave either the old state or the new one."""
+"""File operations. Those that write leave either the old state or the new one."""
 
 import contextlib
 import os
@@ -22,6 +22,11 @@ def write_atomically(path: Path, content: bytes) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def is_native_program(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(4) == b"\x7fELF"
 
 
 def remove(path: Path) -> None:

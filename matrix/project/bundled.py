@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from matrix.files import is_native_program
+
 # What takes their place. In every cell, that path leads to the release under test.
 STAND_IN = '#!/bin/sh\nexec /work/bin/codex "$@"\n'
 _TRIPLE = r"\w+-unknown-linux-(?:musl|gnu)"
@@ -17,10 +19,7 @@ def is_codex(path: Path) -> bool:
     """Whether a file is a native Codex. The launchers and links in front of one are not."""
     if not _NAME.fullmatch(path.name) or path.is_symlink() or not path.is_file():
         return False
-    if _PACKAGED.search(path.as_posix()):
-        return True
-    with path.open("rb") as file:
-        return file.read(4) == b"\x7fELF"
+    return bool(_PACKAGED.search(path.as_posix())) or is_native_program(path)
 
 
 def codexes_under(top: Path) -> Iterator[Path]:

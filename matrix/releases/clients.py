@@ -19,7 +19,7 @@ from pathlib import Path
 from packaging.utils import canonicalize_name
 
 from matrix.errors import FaultError
-from matrix.files import locked, remove
+from matrix.files import is_native_program, locked, remove
 from matrix.project.bundled import STAND_IN, codexes_under
 from matrix.results.model import ProbeInfo, digest
 from matrix.text import one_line
@@ -97,10 +97,7 @@ class Clients:
 
 def _is_to_be_run(path: Path) -> bool:
     """Some packages make their native binary executable on first use, which a read-only folder does not allow."""
-    if path.stat().st_mode & 0o100:
-        return True
-    with path.open("rb") as file:
-        return file.read(4) == b"\x7fELF"
+    return bool(path.stat().st_mode & 0o100) or is_native_program(path)
 
 
 def _replace_bundled(folder: Path) -> None:

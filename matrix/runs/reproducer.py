@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from matrix.errors import UsageError
+from matrix.files import is_native_program
 from matrix.harness.tasks import ScriptTask
 from matrix.project.typed_files import parse_toml, read_typed_file
 from matrix.runs.programs import BOM, is_interpreter, locate, shebang
@@ -113,7 +114,6 @@ def _script_interpreter(program: str) -> list[str] | None:
     path = Path(program)
     if not path.is_file() or ("/" not in program and shutil.which(program)):
         return None
-    with path.open("rb") as file:
-        if file.read(4) == b"\x7fELF" or is_interpreter(path.name):
-            return None
+    if is_native_program(path) or is_interpreter(path.name):
+        return None
     return shebang(path) or ["sh"]
