@@ -1,5 +1,6 @@
 """What a probe's verdicts say over time. Nothing here is stored: it all follows from the cells."""
 
+import bisect
 import itertools
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -130,15 +131,16 @@ class History:
 
 def adjacent(line: Sequence[Version], before: Version, after: Version) -> bool:
     """Mirrors list only some releases, so a skipped number is a gap too."""
-    return line.index(after) - line.index(before) == 1 and after.follows(before)
+    return bisect.bisect_left(line, after) - bisect.bisect_left(line, before) == 1 and after.follows(before)
+
+
+def history_of(matrix: Matrix, probe_id: str) -> History:
+    verdicts = {version: matrix.verdict(version, probe_id) for version in matrix.stable}
+    return History.of(matrix.stable, verdicts, lambda version: matrix.former_code(version, probe_id))
 
 
 def histories(matrix: Matrix) -> dict[str, History]:
-    def history(name: str) -> History:
-        verdicts = {version: matrix.verdict(version, name) for version in matrix.stable}
-        return History.of(matrix.stable, verdicts, lambda version: matrix.former_code(version, name))
-
-    return {name: history(name) for name in matrix.probes}
+    return {name: history_of(matrix, name) for name in matrix.probes}
 
 
 def start_failures(matrix: Matrix) -> dict[Version, str]:

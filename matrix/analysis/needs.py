@@ -4,8 +4,10 @@ import fnmatch
 import itertools
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+
+import msgspec
 
 from matrix.analysis.history import worded
 from matrix.errors import UsageError, did_you_mean
@@ -25,8 +27,7 @@ class Answer(StrEnum):
     UNMEASURED = "unmeasured"
 
 
-@dataclass(frozen=True)
-class Reason:
+class Reason(msgspec.Struct, frozen=True):
     """Whether one release meets one need, and why."""
 
     need: str
@@ -49,6 +50,7 @@ class Needs:
     matrix: Matrix
     surfaces: Surfaces
     names: list[str]
+    _judged: dict[Version, list[Reason]] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @staticmethod
     def resolve(matrix: Matrix, surfaces: Surfaces, uses: Sequence[str], probes: Sequence[str]) -> "Needs":
@@ -87,7 +89,7 @@ class Needs:
             return [Reason("release", Answer.UNMEASURED, f"unavailable: {why}")]
         if why := self.matrix.start_failure(version):
             return [Reason("release", Answer.UNMET, f"it does not start: {why}")]
-        return [reason for need in self.names if (reason := self.judge(need, version)).answer is not Answer.MET]
+        return self._not_met(version)
 
     def passing(self) -> list[Version]:
         return [version for version in self.matrix.stable if not self.obstacles(version)]
@@ -105,16 +107,28 @@ class Needs:
     def conflict(self) -> dict[str, list[Version]]:
         """Needs that no release meets together, none of them superfluous, each with the releases that meet it."""
         line = self.matrix.stable
-        met = {need: [at for at in line if self.judge(need, at).answer is Answer.MET] for need in self.names}
+        against = {version: {reason.need for reason in self._not_met(version)} for version in line}
+        kept = list(self.names)
         for need in self.names:
-            if len(met) > 1 and not set(line).intersection(*(met[other] for other in met if other != need)):
-                del met[need]
-        return met
+            # It is superfluous if no release is ruled out by it alone, and none is left that meets all.
+            if len(kept) > 1 and all(len(needs) > (need in needs) for needs in against.values()):
+                kept.remove(need)
+                for needs in against.values():
+                    needs.discard(need)
+        return {need: [version for version in line if need not in against[version]] for need in kept}
+
+    def _not_met(self, version: Version) -> list[Reason]:
+        if version not in self._judged:
+            reasons = (self.judge(need, version) for need in self.names)
+            self._judged[version] = [reason for reason in reasons if reason.answer is not Answer.MET]
+        return self._judged[version]
 
     def _judge_probe(self, need: str, version: Version) -> tuple[Answer, str]:
         name = need.removeprefix(PROBE)
-        state, cell = self.matrix.state(version, name), self.matrix.cell(version, name)
-        if not cell or not cell.status.is_verdict:
+        if not (cell := self.matrix.cell(version, name)):
+            return Answer.UNMEASURED, self.matrix.state(version, name)
+        state = str(cell.status)
+        if not cell.status.is_verdict:
             return Answer.UNMEASURED, state
         if self.matrix.is_stale(version, name):
             return Answer.UNMEASURED, f"its result ({state}) is stale"
@@ -237,20 +251,24 @@ def has_gaps(
     matrix: Matrix, surfaces: Surfaces, typed: Sequence[str], uses: Sequence[str], probes: Sequence[str]
 ) -> bool:
     """Whether the results lack anything for the releases typed. Only the registry knows what a range means."""
-    exact = [spec.exact for text in typed for spec in Spec.parse(text)]
-    if not all(version in matrix.releases for version in exact):
+    if not all(version in matrix.releases for version in _exact(typed)):
         return True
     try:
         needs = Needs.resolve(matrix, surfaces, uses, probes)
     except UsageError:  # measuring may yet bring the name to light
         return bool(uses)
-    return any(
-        reason.answer is Answer.UNMEASURED for version in exact if version for reason in needs.obstacles(version)
-    )
+    return any(reason.answer is Answer.UNMEASURED for at in named_releases(typed) for reason in needs.obstacles(at))
 
 
 def gated_releases(matrix: Matrix, typed: Sequence[str]) -> list[Version]:
     """The releases to gate. An exact version that the results have never heard of is no typo: it is unmeasured."""
-    exact = [spec.exact for text in typed for spec in Spec.parse(text)]
-    named = [version for version in exact if version]
-    return sorted(set(named)) if all(exact) else matrix.select_versions(typed, also=named)
+    named = named_releases(typed)
+    return named if all(_exact(typed)) else matrix.select_versions(typed, also=named)
+
+
+def named_releases(typed: Sequence[str]) -> list[Version]:
+    return sorted({version for version in _exact(typed) if version})
+
+
+def _exact(typed: Sequence[str]) -> list[Version | None]:
+    return [spec.exact for text in typed for spec in Spec.parse(text)]

@@ -2,7 +2,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from matrix.analysis.needs import Answer, Needs, gated_releases, has_gaps
+from matrix.analysis.needs import Answer, Needs, gated_releases, has_gaps, named_releases
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, UsageError
@@ -10,7 +10,8 @@ from matrix.project.needs_file import NEEDS_FILE, read_needs_file
 from matrix.report import needs_report
 from matrix.report.progress import note
 from matrix.report.rows import age
-from matrix.results.matrix import Matrix
+from matrix.results.excerpt import Excerpt
+from matrix.results.matrix import Matrix, select_probes
 from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
 
@@ -52,12 +53,16 @@ def run(arguments: argparse.Namespace) -> Exit:
         listed_uses, listed_probes = read_needs_file(arguments.needs or Path(NEEDS_FILE))
         uses, probes = listed_uses + uses, listed_probes + probes
     source = results_to_read(arguments.results)
-    matrix, surfaces = source.matrix(), source.surfaces()
-    how_old = age(matrix)
+    excerpt = Excerpt(source)
+    how_old = age(excerpt.outline)
     typed = arguments.version
     if arguments.measure and not typed:
         raise UsageError("--measure needs a release to measure. Pass --version.")
-    if arguments.measure and not _is_for_this_machine(matrix):
+    gated = named_releases(typed) if arguments.measure else gated_releases(excerpt.outline, typed)
+    matrix = excerpt.with_cells([*excerpt.outline.stable, *gated], _matching(probes, excerpt.outline), evidence=False)
+    surfaces = source.surfaces() if uses else Surfaces()
+    afresh = arguments.measure and not _is_for_this_machine(matrix)
+    if afresh:
         note(f"The results are for {', '.join(matrix.platforms)}, so everything is measured afresh on this machine.")
         matrix, surfaces = Matrix(matrix.probes), Surfaces()
     if arguments.measure and has_gaps(matrix, surfaces, typed, uses, probes):
@@ -66,12 +71,10 @@ def run(arguments: argparse.Namespace) -> Exit:
         from matrix.runs.measure import fill_gaps
 
         with _running.runner(arguments) as (runner, _):
-            filled = fill_gaps(runner, matrix, surfaces, typed, probes, read=bool(uses))
+            filled = fill_gaps(runner, matrix if afresh else source.matrix(), surfaces, typed, probes, read=bool(uses))
         matrix, surfaces, gated = filled.matrix, filled.surfaces, filled.versions
-    else:
-        gated = gated_releases(matrix, typed)
 
-    needs = Needs.resolve(matrix, surfaces, uses, probes)
+    needs = Needs.resolve(matrix, surfaces.without(matrix.overtaken.difference(gated)), uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
     output.emit(lambda: answer.show(everything=arguments.all), answer.json, lambda: answer.markdown(how_old))
     if (
@@ -81,6 +84,14 @@ def run(arguments: argparse.Namespace) -> Exit:
         note("What was not measured never passes. On Linux, --measure measures it now.")
     note(how_old)
     return Exit.OK if answer.ok else Exit.FAILED
+
+
+def _matching(patterns: list[str], matrix: Matrix) -> list[str]:
+    """Mistakes are reported later, together with those in the other needs."""
+    try:
+        return select_probes(patterns, matrix.probes.values()) if patterns else []
+    except UsageError:
+        return []
 
 
 def _is_for_this_machine(matrix: Matrix) -> bool:

@@ -15,6 +15,7 @@ from matrix.project.needs_file import read_needs_file
 from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note
 from matrix.report.rows import age
+from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import Matrix
 from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
@@ -56,17 +57,22 @@ def run(arguments: argparse.Namespace) -> Exit:
     sides = _sides(arguments)
     output = Output(arguments)
     listed_needs = read_needs_file(arguments.needs) if arguments.needs else None
+    is_local = any(map(_is_path, sides))
+    if arguments.include and not is_local:
+        raise UsageError("--include is for a local build. Give its path in place of a release.")
     source = results_to_read(arguments.results)
-    matrix, surfaces = source.matrix(), source.surfaces()
-    how_old = age(matrix)
-    if any(map(_is_path, sides)):
+    excerpt, surfaces = Excerpt(source), source.surfaces()
+    how_old = age(excerpt.outline)
+    if is_local or arguments.measure:
+        matrix = source.matrix()
+    else:
+        matrix = excerpt.with_cells([_measured_release(excerpt.outline, side) for side in sides])
+    if is_local:
         local = _compare_builds(arguments, matrix, surfaces, sides)
         surfaces, old, new = local.surfaces, local.old, local.new
         matrix = dataclasses.replace(local.matrix, probes=matrix.probes | local.matrix.probes)
         (compared, everything), unrecorded, how_old = local.diff(), local.unrecorded(), "Measured just now."
     else:
-        if arguments.include:
-            raise UsageError("--include is for a local build. Give its path in place of a release.")
         if arguments.measure:
             matrix, surfaces, sides = _measure(arguments, matrix, surfaces, sides)
         old, new = (_measured_release(matrix, side) for side in sides)
@@ -124,7 +130,7 @@ def _compare_builds(
             for side in sides
         ]
         found = compare(runner, resolved, probes, (matrix, surfaces))
-    for fault in found.faults[:_MOST_FAULTS]:
+    for fault in found.tally.faults[:_MOST_FAULTS]:
         note(f"Not measured: {found.readable(fault)}")
     return found
 

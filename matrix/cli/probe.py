@@ -9,6 +9,7 @@ from matrix.report.answers import ProbeAnswer, problems
 from matrix.report.progress import note
 from matrix.report.rows import beside_published, row_of
 from matrix.report.rows_report import rows_markdown, show_rows
+from matrix.results.excerpt import Excerpt, Source
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.source import results_to_read
@@ -18,6 +19,7 @@ from matrix.runs.keep import keep
 from matrix.runs.local_builds import check_wrapper
 from matrix.runs.probing import probe_build, probe_releases
 from matrix.text import counted
+from matrix.versions import Version
 
 _DEBUGGING_SECONDS = 24 * 3600
 
@@ -52,7 +54,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     probes = _running.in_chosen_setup(arguments, chosen)
     if arguments.against:
         return _against.run(arguments, probes, output)
-    published = _published(arguments)
+    source = results_to_read(arguments.results)
     if arguments.keep:
         arguments.keep.mkdir(parents=True, exist_ok=True)
     seconds = _DEBUGGING_SECONDS if arguments.pdb else arguments.timeout
@@ -71,6 +73,8 @@ def run(arguments: argparse.Namespace) -> Exit:
                 probed = probe_releases(runner, probes, releases, advance)
         listed = runner.supply.listed() if releases else []
 
+    is_comparable = arguments.results or not arguments.probes
+    published = _published(source, [release.version for release in releases]) if is_comparable else Matrix()
     rows = []
     for job, outcome in probed.outcomes.items():
         result = outcome.result_quoting_codex if arguments.binary else outcome.probe_result
@@ -102,10 +106,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     return Exit.FAILED if arguments.strict and Status.FAIL in statuses else Exit.OK
 
 
-def _published(arguments: argparse.Namespace) -> Matrix:
-    source = results_to_read(arguments.results)
+def _published(source: Source, versions: list[Version]) -> Matrix:
     try:
-        return source.matrix() if arguments.results or not arguments.probes else Matrix()
+        return Excerpt(source).with_cells(versions, evidence=False)
     except FaultError as error:
         note(f"Not comparing with the published results: {error}")
         return Matrix()

@@ -1,14 +1,26 @@
 """Between the bytes of a stored file and its record, in any schema so far."""
 
-from collections.abc import Iterator
-from typing import Any, TypeVar
+import codecs
+import contextlib
+from collections.abc import Collection, Iterable, Iterator
+from typing import Any, NamedTuple, TypeVar
 
 import msgspec
 
 from matrix.errors import FaultError
 from matrix.results import schema_1
 from matrix.results.items import ALL_KINDS, Reading, SurfaceFile, kind_of
-from matrix.results.model import PROBE_KINDS, SCHEMA, CatalogueFile, KnownReleases, ProbeInfo, ReleaseResults
+from matrix.results.model import (
+    PROBE_KINDS,
+    SCHEMA,
+    CatalogueFile,
+    Cell,
+    KnownReleases,
+    Line,
+    ProbeInfo,
+    ReleaseResults,
+)
+from matrix.versions import Version
 
 T = TypeVar("T")
 
@@ -25,13 +37,30 @@ class _Header(msgspec.Struct):
     schema: int
 
 
+class _RawCells(msgspec.Struct):
+    cells: dict[str, msgspec.Raw] = {}
+
+
+class _CellWithoutEvidence(Cell, frozen=True, kw_only=True):
+    """No file has this key, so the decoder passes over the evidence."""
+
+    evidence: list[Line] = msgspec.field(default_factory=list, name="evidence, unread")
+
+
+class Wanted(NamedTuple):
+    """Which of a file's cells to decode: those under `keys`, or all."""
+
+    keys: Collection[str] | None = None
+    evidence: bool = True
+
+
 def decode(content: bytes, record_type: type[T], name: object, *, strict: bool = False) -> T:
     """The record, migrated if need be. What is damaged, or of a newer schema, is refused by `name`.
 
     Unknown keys and kinds are ignored, unless `strict`: whoever writes the record back would lose them.
     """
-    content = content.removeprefix(b"\xef\xbb\xbf")
-    try:
+    content = content.removeprefix(codecs.BOM_UTF8)
+    with _refusing(name):
         schema = msgspec.json.decode(content, type=_Header).schema
         if schema > SCHEMA:
             raise FaultError(
@@ -40,10 +69,6 @@ def decode(content: bytes, record_type: type[T], name: object, *, strict: bool =
         stored_type = _SCHEMA_1.get(record_type, record_type) if schema == 1 else record_type
         stored: Any = msgspec.json.decode(content, type=stored_type)
         unknown = next(_unknown_parts(msgspec.json.decode(content), stored), None) if strict else None
-    except RecursionError:
-        raise damaged(name, "it is nested too deeply") from None
-    except (ValueError, msgspec.DecodeError) as error:
-        raise damaged(name, error) from None
     if unknown:
         raise FaultError(
             f"{name} has {unknown}, which this codex-matrix does not know and would lose. "
@@ -51,6 +76,38 @@ def decode(content: bytes, record_type: type[T], name: object, *, strict: bool =
         )
     record: T = stored if stored_type is record_type else stored.migrated()
     return record
+
+
+def decode_head(start: bytes, name: object) -> ReleaseResults | None:
+    """A release without its cells, from the start of its file. None unless the cells come last, as we write them."""
+    head, key, _ = start.partition(b'"cells":')
+    with contextlib.suppress(FaultError):
+        return decode(head + key + b"{}}" if key else start, ReleaseResults, name)
+    return None
+
+
+def decode_cells(content: bytes, wanted: Wanted, name: object) -> dict[str, Cell]:
+    """Cells read the same in every schema so far, apart from when they were measured."""
+    cell = msgspec.json.Decoder(Cell if wanted.evidence else _CellWithoutEvidence)
+    with _refusing(name):
+        raw = msgspec.json.decode(content.removeprefix(codecs.BOM_UTF8), type=_RawCells).cells
+        return {key: cell.decode(raw[key]) for key in (raw if wanted.keys is None else wanted.keys) if key in raw}
+
+
+def check_versions(names: Iterable[str], file: object) -> None:
+    with _refusing(file):
+        for name in names:
+            Version.parse(name)
+
+
+@contextlib.contextmanager
+def _refusing(name: object) -> Iterator[None]:
+    try:
+        yield
+    except RecursionError:
+        raise damaged(name, "it is nested too deeply") from None
+    except (ValueError, msgspec.DecodeError) as error:
+        raise damaged(name, error) from None
 
 
 def damaged(name: object, why: object) -> FaultError:

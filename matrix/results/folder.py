@@ -1,19 +1,29 @@
 """A folder of results: one JSON file a release, and `index/` for what spans releases."""
 
 import contextlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-import msgspec
+from msgspec.structs import asdict, replace
 
 from matrix.errors import FaultError
 from matrix.files import locked, write_atomically
-from matrix.results.codec import MAX_FILE_BYTES, damaged, decode, encode, encode_surface
+from matrix.results.codec import (
+    MAX_FILE_BYTES,
+    Wanted,
+    check_versions,
+    damaged,
+    decode,
+    decode_cells,
+    decode_head,
+    encode,
+    encode_surface,
+)
 from matrix.results.items import SurfaceFile
 from matrix.results.matrix import Matrix
-from matrix.results.model import CatalogueFile, KnownReleases, ReleaseResults
+from matrix.results.model import CatalogueFile, Cell, KnownReleases, ReleaseResults
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
@@ -22,6 +32,7 @@ T = TypeVar("T")
 CATALOGUE_FILE = "index/probes.json"
 KNOWN_FILE = "index/releases.json"
 SURFACE_FILE = "index/surface.json"
+_HEAD_BYTES = 8192
 
 
 @dataclass(frozen=True)
@@ -36,23 +47,26 @@ class ResultsFolder:
 
     def matrix_of(self, releases: Iterable[ReleaseResults]) -> Matrix:
         """The folder's index, with these releases."""
-        catalogue = self._read_index(CATALOGUE_FILE, CatalogueFile)
-        try:
-            return Matrix.of(catalogue, self._read_index(KNOWN_FILE, KnownReleases), releases)
-        except ValueError as error:
-            raise damaged(self.path / KNOWN_FILE, error) from None
+        return Matrix.of(*self.index(), releases)
+
+    def index(self) -> tuple[CatalogueFile | None, KnownReleases | None]:
+        catalogue, known = self._read_index(CATALOGUE_FILE, CatalogueFile), self._read_index(KNOWN_FILE, KnownReleases)
+        check_versions(known.dates if known else (), self.path / KNOWN_FILE)
+        return catalogue, known
+
+    def heads(self) -> list[ReleaseResults]:
+        return [self._head(path) for path in self.release_files()]
+
+    def cells(self, versions: Collection[Version], wanted: Wanted) -> Iterator[tuple[Version, dict[str, Cell]]]:
+        for version in versions:
+            path = self.path / f"{version}.json"
+            yield version, decode_cells(self._bytes(path), wanted, path)
 
     def release_files(self) -> list[Path]:
         return sorted(self.path.glob("[0-9]*.json"))
 
     def release(self, path: Path) -> ReleaseResults:
-        release = self._read(path, ReleaseResults)
-        try:
-            if Version.parse(release.version).name != path.stem:
-                raise ValueError(f"it holds the results of {release.version}")
-        except ValueError as error:
-            raise damaged(path, error) from None
-        return release
+        return _belonging_in(path, self._read(path, ReleaseResults))
 
     def surfaces(self) -> Surfaces:
         try:
@@ -68,7 +82,7 @@ class ResultsFolder:
         self._write(KNOWN_FILE, encode(matrix.known_file()))
 
     def write_surfaces(self, surfaces: Surfaces) -> None:
-        self._write(SURFACE_FILE, encode_surface(msgspec.structs.asdict(surfaces.as_file())))
+        self._write(SURFACE_FILE, encode_surface(asdict(surfaces.as_file())))
 
     @contextlib.contextmanager
     def writing(self, notify: Callable[[str], None]) -> Iterator[None]:
@@ -90,11 +104,19 @@ class ResultsFolder:
         path = self.path / name
         return self._read(path, record_type) if path.exists() else None
 
+    def _head(self, path: Path) -> ReleaseResults:
+        head = decode_head(self._bytes(path, _HEAD_BYTES), path)
+        return _belonging_in(path, head or replace(self._read(path, ReleaseResults), cells={}))
+
     def _read(self, path: Path, record_type: type[T]) -> T:
+        return decode(self._bytes(path), record_type, path, strict=self.strict)
+
+    def _bytes(self, path: Path, count: int = -1) -> bytes:
         try:
             if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
                 raise damaged(path, "it is not a regular file of a plausible size")
-            return decode(path.read_bytes(), record_type, path, strict=self.strict)
+            with path.open("rb") as file:
+                return file.read(count)
         except OSError as error:
             raise FaultError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
 
@@ -106,3 +128,10 @@ class ResultsFolder:
                 f"Cannot write {self.path / name}: {error.strerror}. What was stored before is intact; "
                 "make room or mend the permissions, and run again."
             ) from None
+
+
+def _belonging_in(path: Path, release: ReleaseResults) -> ReleaseResults:
+    check_versions([release.version], path)
+    if release.version != path.stem:
+        raise damaged(path, f"it holds the results of {release.version}")
+    return release

@@ -1,7 +1,7 @@
-"""All stored results, in memory."""
+"""Stored results, in memory."""
 
 import fnmatch
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -69,6 +69,17 @@ class Matrix:
         """The newest stable release that has results."""
         measured = [version for version, release in self.releases.items() if release.cells]
         return max(measured, key=lambda version: (version.stable, version), default=None)
+
+    @cached_property
+    def overtaken(self) -> set[Version]:
+        """The prereleases that are older than the newest measured stable release. Nothing counts them unasked."""
+        newest = self.newest
+        return {at for at in self.dates if not at.stable and at < newest} if newest and newest.stable else set()
+
+    def without(self, versions: Container[Version]) -> "Matrix":
+        releases = {version: release for version, release in self.releases.items() if version not in versions}
+        dates = {version: date for version, date in self.dates.items() if version not in versions}
+        return Matrix(self.probes, releases, dates, self.described)
 
     @property
     def measured(self) -> str | None:

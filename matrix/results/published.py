@@ -1,17 +1,22 @@
 """The results of a published site, read over HTTP."""
 
+import gzip
+import zlib
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+from msgspec.structs import replace
+
 from matrix.errors import FaultError
 from matrix.results import schema_1
-from matrix.results.codec import MAX_FILE_BYTES, damaged, decode
+from matrix.results.codec import MAX_FILE_BYTES, Wanted, check_versions, damaged, decode, decode_cells
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
 from matrix.results.items import SurfaceFile
 from matrix.results.matrix import Matrix
-from matrix.results.model import CatalogueFile, KnownReleases, Line, Record, ReleaseResults
+from matrix.results.model import CatalogueFile, Cell, KnownReleases, Line, Record, ReleaseResults
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
@@ -19,17 +24,34 @@ if TYPE_CHECKING:
     import requests
 
 T = TypeVar("T")
+U = TypeVar("U")
 
-RESULTS_PATH = "api/v2/results"
 CONTENTS_FILE = "index/contents.json"
 _CONNECTIONS = 10
+_REMEDY = "Give the address of a codex-matrix site's home page."
 
 
 class Contents(Record, frozen=True, kw_only=True):
-    """The releases that have a file, since a web server does not list folders."""
+    """Every release that has a file, without its cells, since a web server does not list folders."""
 
     schema: Literal[2]
-    releases: list[Line]
+    releases: list[ReleaseResults]
+
+
+class ProbeCells(Record, frozen=True, kw_only=True):
+    """One probe's cells by release, so that its history takes one request."""
+
+    schema: Literal[2]
+    cells: dict[Line, Cell]
+
+
+def published_path(name: str) -> str:
+    """Where a site has a file of its results. Pages would compress it on the way, but counts its size at rest."""
+    return f"api/v2/results/{name}.gz"
+
+
+def probe_cells_file(probe_id: str) -> str:
+    return f"probes/{probe_id}.json"
 
 
 class _Missing(FaultError):
@@ -43,36 +65,63 @@ class PublishedSite:
         self._url = url.removesuffix("index.html").rstrip("/")
 
     def matrix(self) -> Matrix:
-        try:
-            return self._matrix_of(self._contents) if self._contents else self._matrix_of_schema_1()
-        except ValueError as error:
-            raise damaged(self._url, error) from None
+        if not self._contents:
+            return Matrix.of(*self.index(), self._releases_of_schema_1.values())
+        paths = [published_path(f"{head.version}.json") for head in self.heads()]
+        releases = list(_in_parallel(lambda path: self._record(path, ReleaseResults), paths))
+        check_versions((release.version for release in releases), self._url)
+        return Matrix.of(*self.index(), releases)
+
+    def index(self) -> tuple[CatalogueFile, KnownReleases]:
+        if self._contents:
+            catalogue = self._record(published_path(CATALOGUE_FILE), CatalogueFile)
+            known = self._record(published_path(KNOWN_FILE), KnownReleases)
+        else:
+            catalogue, known = self._bundle.catalogue.migrated(), self._bundle.known.migrated()
+        check_versions(known.dates, self._url)
+        return catalogue, known
+
+    def heads(self) -> list[ReleaseResults]:
+        if not self._contents:
+            return [replace(release, cells={}) for release in self._releases_of_schema_1.values()]
+        check_versions((head.version for head in self._contents.releases), self._url)
+        return self._contents.releases
+
+    def cells(self, versions: Collection[Version], wanted: Wanted) -> Iterator[tuple[Version, dict[str, Cell]]]:
+        """By release or by probe, whichever takes fewer requests."""
+        if not self._contents:
+            yield from ((version, self._releases_of_schema_1[version].cells) for version in versions)
+        elif wanted.keys is None or len(versions) <= len(wanted.keys):
+            columns = _in_parallel(lambda version: self._cells(f"{version}.json", wanted), versions)
+            yield from zip(versions, columns, strict=True)
+        else:
+            of_versions = Wanted([version.name for version in versions], wanted.evidence)
+            rows = _in_parallel(lambda name: self._cells(probe_cells_file(name), of_versions), wanted.keys)
+            for name, row in zip(wanted.keys, rows, strict=True):
+                yield from ((Version.parse(version), {name: cell}) for version, cell in row.items())
 
     def surfaces(self) -> Surfaces:
-        path = f"{RESULTS_PATH}/{SURFACE_FILE}" if self._contents else "api/v1/surface.json"
+        path = published_path(SURFACE_FILE) if self._contents else "api/v1/surface.json"
         try:
-            return Surfaces.of(self._get(path, SurfaceFile))
+            return Surfaces.of(self._record(path, SurfaceFile))
         except ValueError as error:
             raise damaged(self._url, error) from None
-
-    def _matrix_of(self, contents: Contents) -> Matrix:
-        paths = [f"{RESULTS_PATH}/{Version.parse(name)}.json" for name in contents.releases]
-        with ThreadPoolExecutor(_CONNECTIONS) as pool:
-            releases = list(pool.map(lambda path: self._get(path, ReleaseResults), paths))
-        catalogue = self._get(f"{RESULTS_PATH}/{CATALOGUE_FILE}", CatalogueFile)
-        return Matrix.of(catalogue, self._get(f"{RESULTS_PATH}/{KNOWN_FILE}", KnownReleases), releases)
-
-    def _matrix_of_schema_1(self) -> Matrix:
-        bundle = self._get("api/v1/results.json", schema_1.Bundle)
-        releases = [release.migrated() for release in bundle.releases]
-        return Matrix.of(bundle.catalogue.migrated(), bundle.known.migrated(), releases)
 
     @cached_property
     def _contents(self) -> Contents | None:
         try:
-            return self._get(f"{RESULTS_PATH}/{CONTENTS_FILE}", Contents)
+            return self._record(published_path(CONTENTS_FILE), Contents)
         except _Missing:
             return None
+
+    @cached_property
+    def _bundle(self) -> schema_1.Bundle:
+        return self._record("api/v1/results.json", schema_1.Bundle)
+
+    @cached_property
+    def _releases_of_schema_1(self) -> dict[Version, ReleaseResults]:
+        check_versions((release.version for release in self._bundle.releases), self._url)
+        return {Version.parse(release.version): release.migrated() for release in self._bundle.releases}
 
     @cached_property
     def _session(self) -> "requests.Session":
@@ -80,20 +129,36 @@ class PublishedSite:
 
         return requests.Session()
 
-    def _get(self, path: str, record_type: type[T]) -> T:
-        url = f"{self._url}/{path}"
-        remedy = "Give the address of a codex-matrix site's home page."
-        body = bytearray()
+    def _record(self, path: str, record_type: type[T]) -> T:
+        return decode(self._download(path), record_type, f"{self._url}/{path}")
+
+    def _cells(self, name: str, wanted: Wanted) -> dict[str, Cell]:
+        path = published_path(name)
+        return decode_cells(self._download(path), wanted, f"{self._url}/{path}")
+
+    def _download(self, path: str) -> bytes:
+        from urllib3.exceptions import HTTPError
+
+        url, packed = f"{self._url}/{path}", path.endswith(".gz")
+        # Asked for as it lies, a packed file is packed once, whether or not the server calls that an encoding.
+        headers = {"Accept-Encoding": "identity"} if packed else {}
         try:
-            with self._session.get(url, timeout=30, stream=True) as response:
+            with self._session.get(url, headers=headers, timeout=30, stream=True) as response:
                 if not response.ok:
                     # Some hosts, such as S3, answer 403 for a file that is not there.
                     missing = response.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN)
-                    raise (_Missing if missing else FaultError)(f"{url} answered HTTP {response.status_code}. {remedy}")
-                for chunk in response.iter_content(1 << 20):
-                    body += chunk
-                    if len(body) > MAX_FILE_BYTES:
-                        raise FaultError(f"{url} is larger than {MAX_FILE_BYTES // 10**6} MB. {remedy}")
-        except OSError as error:  # which is what requests raises
-            raise FaultError(f"Cannot read {url}: {error}. {remedy}") from None
-        return decode(bytes(body), record_type, url)
+                    raise (_Missing if missing else FaultError)(
+                        f"{url} answered HTTP {response.status_code}. {_REMEDY}"
+                    )
+                response.raw.decode_content = not packed
+                body = (gzip.GzipFile(fileobj=response.raw) if packed else response.raw).read(MAX_FILE_BYTES + 1)
+        except (OSError, EOFError, zlib.error, HTTPError) as error:
+            raise FaultError(f"Cannot read {url}: {error}. {_REMEDY}") from None
+        if len(body) > MAX_FILE_BYTES:
+            raise FaultError(f"{url} is larger than {MAX_FILE_BYTES // 10**6} MB. {_REMEDY}")
+        return body
+
+
+def _in_parallel(fetch: Callable[[U], T], keys: Iterable[U]) -> Iterator[T]:
+    with ThreadPoolExecutor(_CONNECTIONS) as pool:
+        yield from pool.map(fetch, keys)

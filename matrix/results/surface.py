@@ -1,8 +1,8 @@
 """What each release offers, in memory. Each item is held once, as spans over the releases that have been read."""
 
-import bisect
+import itertools
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -45,12 +45,30 @@ class Surfaces:
         if stray := ends - set(stored.releases):
             raise ValueError(f"a span ends at {min(stray)!r}, which is not among its releases")
         readings = {Version.parse(name): by_reader for name, by_reader in stored.releases.items()}
-        items = {item: spans for item, spans in stored.items.items() if kind_of(item) in ALL_KINDS}
+        prefixes = tuple(f"{kind}:" for kind in ALL_KINDS)
+        items = {item: spans for item, spans in stored.items.items() if item.startswith(prefixes)}
         return Surfaces(dict(sorted(readings.items())), items)
 
     def as_file(self) -> SurfaceFile:
         releases = {version.name: dict(sorted(by_reader.items())) for version, by_reader in self.readings.items()}
         return SurfaceFile(schema=2, releases=releases, items=dict(sorted(self.items.items())))
+
+    def without(self, versions: Collection[Version]) -> "Surfaces":
+        """As if these releases had never been read."""
+        if self.readings.keys().isdisjoint(versions):
+            return self
+        readings = {version: by_reader for version, by_reader in self.readings.items() if version not in versions}
+        line = [version.name for version in readings]
+        kept_before = list(itertools.accumulate((version in readings for version in self.readings), initial=0))
+        items = {}
+        for item, spans in self.items.items():
+            pieces = [
+                (kept_before[self._position[span.first]], kept_before[self._position[span.last] + 1] - 1, span.facts)
+                for span in spans
+            ]
+            if joined := _joined(piece for piece in pieces if piece[0] <= piece[1]):
+                items[item] = [Span(line[first], line[last], facts) for first, last, facts in joined]
+        return Surfaces(readings, items)
 
     def kinds_read(self, version: Version) -> frozenset[str]:
         """The kinds that a reader has looked for on this release, whatever it found."""
@@ -62,20 +80,15 @@ class Surfaces:
 
     def facts(self, item: str, version: Version) -> Facts | None:
         """ABSENT if the release lacks the item, and None if that is not known."""
-        if version not in self.readings:
-            return None
         if found := self.stored(item, version):
             return replace(found, required=False) if found.required and self._is_alternative(item, version) else found
-        unknown = self.unknown(version)
-        if (
-            scope_of(item) not in self.kinds_read(version)
-            or scope_of(item) in unknown
-            or item in unknown
-            or self._needs_trying(item, version)
-        ):
+        scope, unknown = scope_of(item), self.unknown(version)
+        if scope not in self.kinds_read(version) or scope in unknown or item in unknown:
+            return None
+        if scope in _TRIED_KINDS and self._needs_trying(item, version):
             return None
         # The schema does not link every method to its reply, and then says nothing of the reply's fields.
-        if owners := reply_owners(item):
+        if scope == "field" and (owners := reply_owners(item)):
             method, whole_reply = owners
             if self.stored(method, version) and not self.stored(whole_reply, version):
                 return None
@@ -96,11 +109,14 @@ class Surfaces:
         return {item: facts for item in self.items if (facts := self.stored(item, version))}
 
     def between(self, one: Version, other: Version) -> set[str]:
-        """The items that may differ between two releases: those with a span that starts or ends there."""
-        line = list(self.readings)
-        low, high = sorted(bisect.bisect_left(line, version) for version in (one, other))
+        """The items that are stored otherwise for one release than for the other."""
+        line = list(self._position)
+        low, high = sorted(self._position.get(version.name, -1) for version in (one, other))
+        if low < 0:
+            return set()
         starts, ends = self._edges
-        return {item for index in range(low, high) for item in (*ends[line[index].name], *starts[line[index + 1].name])}
+        moved = {item for index in range(low, high) for item in (*ends[line[index]], *starts[line[index + 1]])}
+        return {item for item in moved if self.stored(item, one) != self.stored(item, other)}
 
     def spellings(self) -> list[str]:
         """Every command, flag, config key and setting ever seen. One that a release does not list is worth trying."""
@@ -108,8 +124,7 @@ class Surfaces:
 
     def untried(self) -> dict[Version, set[str]]:
         """For each release, the kinds with an item that has left the help and has not been tried there yet."""
-        line = list(self.readings)
-        position = {version.name: index for index, version in enumerate(line)}
+        line, position = list(self.readings), self._position
         found = defaultdict(set)
         for item in self.spellings():
             spans = self.items[item]
@@ -128,11 +143,11 @@ class Surfaces:
         offered = {**kept, **items}
         self.readings[version] = {**self.readings.get(version, {}), **readings}
         self.readings = dict(sorted(self.readings.items()))
-        for derived in ("_edges", "_unknown", "_kinds_read", "recorded"):
+        for derived in ("_position", "_edges", "_unknown", "_kinds_read", "recorded"):
             vars(self).pop(derived, None)
 
         line = [known.name for known in self.readings]
-        position = {name: index for index, name in enumerate(line)}
+        position = self._position
         for item in self.items.keys() | offered.keys():
             old = [(position[span.first], position[span.last], span.facts) for span in self.items.pop(item, ())]
             if new := _with_facts_at(position[version.name], offered.get(item), old):
@@ -147,6 +162,10 @@ class Surfaces:
             if scenario:
                 found[fact].append(item)
         return dict(found)
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {version.name: index for index, version in enumerate(self.readings)}
 
     @cached_property
     def _kinds_read(self) -> dict[Version, frozenset[str]]:
@@ -175,9 +194,12 @@ class Surfaces:
 
     def stored(self, item: str, version: Version) -> Facts | None:
         """What was seen of the item on this release, with nothing inferred."""
-        spans = self.items.get(item, [])
-        index = bisect.bisect(spans, version, key=lambda span: Version.parse(span.first)) - 1
-        return spans[index].facts if index >= 0 and version <= Version.parse(spans[index].last) else None
+        position = self._position
+        if (here := position.get(version.name)) is not None:
+            for span in self.items.get(item, ()):
+                if here <= position[span.last]:
+                    return span.facts if position[span.first] <= here else None
+        return None
 
     def _is_alternative(self, item: str, version: Version) -> bool:
         """Whether this field lies in one that can also be a word. Schema 1 stored such a field as required."""
@@ -186,8 +208,6 @@ class Surfaces:
 
     def _needs_trying(self, item: str, version: Version) -> bool:
         """Whether this item is a hidden alias or an older release had it, and any command that it is of is there."""
-        if kind_of(item) not in _TRIED_KINDS:
-            return False
         spans = self.items.get(item, [])
         had_before = any(span.facts.usable and Version.parse(span.first) < version for span in spans)
         if not had_before and item not in HIDDEN_ALIASES:
@@ -203,8 +223,12 @@ def _with_facts_at(here: int, facts: Facts | None, spans: list[tuple[int, int, F
             pieces.append((first, min(last, here - 1), old_facts))
         if last > here:
             pieces.append((max(first, here + 1), last, old_facts))
+    return _joined(sorted(pieces, key=lambda piece: piece[0]))
+
+
+def _joined(pieces: Iterable[tuple[int, int, Facts]]) -> list[tuple[int, int, Facts]]:
     joined: list[tuple[int, int, Facts]] = []
-    for first, last, piece_facts in sorted(pieces, key=lambda piece: piece[0]):
+    for first, last, piece_facts in pieces:
         start = first
         if joined and joined[-1][1:] == (first - 1, piece_facts):
             start, _, _ = joined.pop()

@@ -22,7 +22,7 @@ from matrix.results.surface import Surfaces
 from matrix.results.writer import ResultsWriter
 from matrix.runs.plan import Work, as_published, plan
 from matrix.runs.runner import Runner
-from matrix.runs.sweep import Sweep
+from matrix.runs.sweep import Sweep, Tally
 from matrix.text import counted
 from matrix.versions import Version
 
@@ -40,7 +40,7 @@ class Comparison:
     old: Version
     new: Version
     names: dict[Version, str]
-    faults: list[str]
+    tally: Tally
 
     def diff(self) -> tuple[Diff, list[GradedChange]]:
         compared = diff(self.matrix, self.surfaces, self.old, self.new)
@@ -68,7 +68,7 @@ class Comparison:
 
     def unread(self) -> list[str]:
         """What went wrong in reading or recording a side."""
-        return [self.readable(fault) for fault in self.faults if " surface (" in fault]
+        return [self.readable(fault) for fault in self.tally.unread]
 
     def name(self, side: Version) -> str:
         return self.names.get(side, side.name)
@@ -118,12 +118,12 @@ def compare(
                     name = names.get(release.version, release.version)
                     runner.supply.note(f"Measuring {name}: {counted(len(planned[0].probes), 'probe')}")
                 sweep.run(planned)
-    comparison = Comparison(writer.matrix, writer.surfaces, old.version, new.version, names, sweep.tally.faults)
+    comparison = Comparison(writer.matrix, writer.surfaces, old.version, new.version, names, sweep.tally)
     for version in releases:
         if why := comparison.matrix.unavailable(version) or comparison.matrix.start_failure(version):
             raise FaultError(f"Codex {comparison.name(version)} cannot be run, so nothing was compared: {why}")
         if version not in comparison.matrix.releases:
-            raise FaultError(comparison.readable(f"Nothing was compared: {'; '.join(comparison.faults)}"))
+            raise FaultError(comparison.readable(f"Nothing was compared: {'; '.join(sweep.tally.faults)}"))
     return comparison
 
 

@@ -33,13 +33,14 @@ OnRelease = Callable[[Version, Sequence[Cell], str | None], None]
 
 @dataclass
 class Tally:
-    """What a sweep has done so far, what that cost, and what went wrong."""
+    """What a sweep has done so far, what that cost, and what went wrong. `unread` are the faults of readers."""
 
     cells: int = 0
     releases: set[Version] = field(default_factory=set)
     cpu_seconds: float = 0
     worker_bytes: int = 0
     faults: list[str] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -126,7 +127,8 @@ class Sweep:
         self.writer.record(self._results(release, confirmed.cells), confirmed.settled)
         errors = {name: cell for name, cell in confirmed.cells.items() if cell.status is Status.ERROR}
         for name, cell in errors.items():
-            self._count_error(release, f"{name}: {cell.message}")
+            if not self._expects_errors(release):
+                self.tally.faults.append(f"{release.version} {name}: {cell.message}")
         on_release(release.version, list(confirmed.cells.values()), None)
 
     def _record_start_failure(self, run: ReleaseRun) -> None:
@@ -166,12 +168,13 @@ class Sweep:
         if read:
             self.writer.record_readings(run.release.version, read)
         for name, (reading, _) in read.items():
-            if reading.retry and not run.start_failure:
-                self._count_error(run.release, f"surface ({name}): {reading.retry.message}")
+            if reading.retry and not run.start_failure and not self._expects_errors(run.release):
+                fault = f"{run.release.version} surface ({name}): {reading.retry.message}"
+                self.tally.faults.append(fault)
+                self.tally.unread.append(fault)
 
-    def _count_error(self, release: Release, what: str) -> None:
-        if not (self.errors_expected_before and release.version < self.errors_expected_before):
-            self.tally.faults.append(f"{release.version} {what}")
+    def _expects_errors(self, release: Release) -> bool:
+        return bool(self.errors_expected_before and release.version < self.errors_expected_before)
 
     def _reading(self, release: Release, name: str, result: ReadingResult | Failure) -> ReadItems:
         reader, stamp = all_readers()[name], self.writer.stamp

@@ -1,9 +1,10 @@
 """JSON for other programs."""
 
+import gzip
 from collections.abc import Iterator
 
 import msgspec
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from matrix import paths
 from matrix.analysis.history import compare_url
@@ -15,8 +16,8 @@ from matrix.results import schema_1
 from matrix.results.codec import encode_surface
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
 from matrix.results.items import KINDS, kind_of
-from matrix.results.model import ProbeInfo, Status
-from matrix.results.published import CONTENTS_FILE, RESULTS_PATH, Contents
+from matrix.results.model import ProbeInfo, ReleaseResults, Status
+from matrix.results.published import CONTENTS_FILE, Contents, ProbeCells, probe_cells_file, published_path
 from matrix.versions.ranges import npm_range
 
 
@@ -25,16 +26,20 @@ def render(view: View) -> Iterator[tuple[str, bytes]]:
         yield f"api/v1/{name}.json", _compact(answer)
     yield from _results_in_schema_1(view)
     for name, record in _results_folder(view):
-        yield f"{RESULTS_PATH}/{name}", _compact(record)
+        yield published_path(name), gzip.compress(_compact(record), compresslevel=6, mtime=0)
     yield from ((f"api/v2/schema/{name}", text) for name, text in json_schemas().items())
 
 
 def _results_in_schema_1(view: View) -> Iterator[tuple[str, bytes]]:
+    releases = (
+        schema_1.release_document(release if version in view.detailed else _without_evidence(release))
+        for version, release in view.matrix.releases.items()
+    )
     bundle = {
         "schema": 1,
         "catalogue": schema_1.catalogue_document(view.matrix.catalogue_file()),
         "known": schema_1.known_document(view.matrix.known_file()),
-        "releases": [schema_1.release_document(release) for release in view.matrix.releases.values()],
+        "releases": [msgspec.Raw(msgspec.json.encode(release)) for release in releases],
     }
     yield "api/v1/results.json", _compact(bundle)
     yield "api/v1/surface.json", encode_surface(schema_1.surface_document(view.surfaces.as_file()))
@@ -42,13 +47,20 @@ def _results_in_schema_1(view: View) -> Iterator[tuple[str, bytes]]:
         yield f"api/v1/schema/{path.name}", path.read_bytes()
 
 
+def _without_evidence(release: ReleaseResults) -> ReleaseResults:
+    return replace(release, cells={name: replace(cell, evidence=[]) for name, cell in release.cells.items()})
+
+
 def _results_folder(view: View) -> Iterator[tuple[str, object]]:
     matrix = view.matrix
-    yield CONTENTS_FILE, Contents(schema=2, releases=[version.name for version in matrix.releases])
+    yield CONTENTS_FILE, Contents(schema=2, releases=[replace(one, cells={}) for one in matrix.releases.values()])
     yield CATALOGUE_FILE, matrix.catalogue_file()
     yield KNOWN_FILE, matrix.known_file()
     yield SURFACE_FILE, view.surfaces.as_file()
     yield from ((f"{version}.json", release) for version, release in matrix.releases.items())
+    for name in matrix.probes:
+        cells = {version.name: cell for version in matrix.releases if (cell := matrix.cell(version, name))}
+        yield probe_cells_file(name), ProbeCells(schema=2, cells=cells)
 
 
 def _answers(view: View) -> Iterator[tuple[str, object]]:
@@ -63,11 +75,12 @@ def _answers(view: View) -> Iterator[tuple[str, object]]:
             answers.KnownRelease(version.name, date, matrix.unavailable(version), matrix.start_failure(version))
         )
         stored = matrix.releases.get(version)
+        rows = list(stored_rows(matrix, [version], list(matrix.probes)))
         column = answers.VersionFile(
             **asdict(releases[-1]),
             measured=stored.day if stored else None,
             environment=stored.environment if stored else None,
-            results=list(stored_rows(matrix, [version], list(matrix.probes))),
+            results=rows if version in view.detailed else [replace(row, evidence=[]) for row in rows],
         )
         yield f"versions/{version}", column
     yield "matrix", answers.MatrixFile(releases, histories, measured=measured, newest=newest)

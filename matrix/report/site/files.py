@@ -14,7 +14,8 @@ def site_files(
     matrix: Matrix, surfaces: Surfaces, base_url: str = "", source_url: str = ""
 ) -> Iterator[tuple[str, bytes]]:
     """Every file of the site, by its relative path."""
-    view = View(matrix, surfaces, base_url.rstrip("/") + "/" if base_url else "", source_url.rstrip("/"))
+    whole = View(matrix, surfaces, base_url.rstrip("/") + "/" if base_url else "", source_url.rstrip("/"))
+    view = whole.narrowed
     for path in sorted((paths.SITE / "static").iterdir()):
         yield f"static/{path.name}", path.read_bytes()
     html = []
@@ -23,5 +24,5 @@ def site_files(
             html.append(name)
         yield name, text.encode()
     yield "sitemap.xml", feeds.sitemap(view, html).encode()
-    yield from api.render(view)
+    yield from api.render(whole)
     yield from script_data.render(view)

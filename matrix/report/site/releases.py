@@ -1,6 +1,7 @@
 """What the site says of each release: its notes, and what upgrading from it brings."""
 
 import bisect
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +11,7 @@ from matrix.analysis.grading import Level
 from matrix.analysis.notes import CLIENTS_AREA, ReleaseNotes, states
 from matrix.results.items import SCENARIOS, kind_of
 from matrix.results.matrix import Matrix
+from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
 from matrix.text import counted
 from matrix.versions import Version
@@ -31,20 +33,11 @@ class Upgrade:
 
 @dataclass(frozen=True)
 class Releases:
-    """`previous` has the stable release with verdicts that comes before each."""
+    """`notes` are oldest first."""
 
     matrix: Matrix
     timelines: Timelines
-    previous: dict[Version, Version | None]
-
-    @cached_property
-    def notes(self) -> dict[Version, ReleaseNotes]:
-        """Oldest first, for each measured release but the first."""
-        return {
-            version: ReleaseNotes.of(self.matrix, self.timelines.surfaces, before, version)
-            for version, before in self.previous.items()
-            if before and version in self.matrix.releases and self.matrix.releases[version].cells
-        }
+    notes: dict[Version, ReleaseNotes]
 
     @cached_property
     def item_changes(self) -> dict[Version, list[tuple[GradedChange, States]]]:
@@ -101,6 +94,17 @@ class Releases:
                 self.matrix.probes[entry.name].area == CLIENTS_AREA for entry in sections["not_compared"]
             ),
         )
+
+
+def release_notes(
+    matrix: Matrix, surfaces: Surfaces, previous: Mapping[Version, Version | None]
+) -> dict[Version, ReleaseNotes]:
+    """For each measured release that has a `previous` one."""
+    return {
+        version: ReleaseNotes.of(matrix, surfaces, before, version)
+        for version, before in previous.items()
+        if before and version in matrix.releases and matrix.releases[version].cells
+    }
 
 
 def _at(timeline: States, position: int) -> int:

@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import TypeVar
 
 from matrix.analysis.history import Change, History, histories, worded
-from matrix.report.site.releases import Releases, Upgrade
+from matrix.report.site.releases import Releases, Upgrade, release_notes
 from matrix.report.site.support import Support, SupportTable
 from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
 from matrix.results.model import ProbeInfo, Status
@@ -16,6 +16,8 @@ from matrix.results.timeline import Timelines
 from matrix.versions import Version
 
 T = TypeVar("T")
+
+MOST_DETAILED_CELLS = 60_000
 
 # How each state reads: its symbol, and what it means.
 STATES = {
@@ -62,16 +64,36 @@ def grouped(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
 
 @dataclass(frozen=True)
 class View:
-    """The results, with what the pages derive from them worked out once."""
+    """The results, with what the pages derive from them worked out once. A narrowed view has a `wider` one."""
 
     matrix: Matrix
     surfaces: Surfaces
     base_url: str
     source_url: str = ""
+    wider: "View | None" = None
+
+    @cached_property
+    def narrowed(self) -> "View":
+        """Without the overtaken alphas, of which the public registry has several for each stable release."""
+        if self.wider:
+            return self
+        alphas = self.matrix.overtaken
+        return View(self.matrix.without(alphas), self.surfaces.without(alphas), self.base_url, self.source_url, self)
+
+    @property
+    def whole(self) -> "View":
+        return self.wider or self
+
+    @cached_property
+    def detailed(self) -> set[Version]:
+        """The releases whose page and `api/v1/` files repeat each cell's evidence. `api/v2/` has that of all."""
+        matrix = self.whole.matrix
+        by_interest = sorted(matrix.releases, key=lambda at: (at not in matrix.overtaken, at), reverse=True)
+        return set(by_interest[: MOST_DETAILED_CELLS // max(len(matrix.probes), 1)])
 
     @cached_property
     def histories(self) -> dict[str, History]:
-        return histories(self.matrix)
+        return self.wider.histories if self.wider else histories(self.matrix)
 
     @cached_property
     def everything(self) -> list[Version]:
@@ -89,11 +111,7 @@ class View:
     @cached_property
     def line(self) -> list[Version]:
         """The releases that the matrix and strips show: stable ones with a build, and alphas of what is to come."""
-        return [
-            version
-            for version in self.matrix.dates
-            if not self.matrix.unavailable(version) and (version.stable or not self.newest or version >= self.newest)
-        ]
+        return [at for at in self.matrix.dates if not self.matrix.unavailable(at) and at not in self.matrix.overtaken]
 
     @cached_property
     def areas(self) -> dict[str, list[ProbeInfo]]:
@@ -102,6 +120,8 @@ class View:
 
     @cached_property
     def labels(self) -> dict[str, dict[Version, CellLabel]]:
+        if self.wider:
+            return self.wider.labels
         shared = {(word, stale): CellLabel(word, stale) for word in STATES for stale in (False, True)}
         return {
             name: {
@@ -127,11 +147,17 @@ class View:
 
     @cached_property
     def releases(self) -> Releases:
-        return Releases(self.matrix, self.timelines, self.previous)
+        if self.wider:
+            notes = {at: own for at, own in self.wider.releases.notes.items() if at in self.matrix.dates}
+        else:
+            notes = release_notes(self.matrix, self.surfaces, self.previous)
+        return Releases(self.matrix, self.timelines, notes)
 
     @cached_property
     def upgrades(self) -> dict[Version, Upgrade]:
         """From each older release that has verdicts, to the newest that starts."""
+        if self.wider:
+            return self.wider.upgrades
         target = self.newest_that_starts
         older = (version for version in self.matrix.releases if target and version < target)
         return {at: self.releases.upgrade(at, target) for at in older if target and self.matrix.has_verdicts(at)}
@@ -191,6 +217,12 @@ class View:
     def failing(self, version: Version, kinds: Sequence[str]) -> list[ProbeInfo]:
         probes = (probe for probe in self.matrix.probes.values() if probe.kind in kinds)
         return [probe for probe in probes if self.matrix.verdict(version, probe.id) is Status.FAIL]
+
+    def by_result(self, version: Version) -> dict[CellLabel, list[str]]:
+        found: dict[CellLabel, list[str]] = {}
+        for name, labels in self.labels.items():
+            found.setdefault(labels[version], []).append(name)
+        return dict(sorted(found.items(), key=lambda pair: list(STATES).index(pair[0].word)))
 
     def unjudged(self, version: Version) -> int:
         return sum(
