@@ -1,5 +1,6 @@
 """The rendered files. `test_browser.py` covers how they behave."""
 
+import gzip
 import json
 import re
 import threading
@@ -22,8 +23,9 @@ from tools.fake_results import matrix_of, random_matrix, record_items, store
 ATOM = "{http://www.w3.org/2005/Atom}"
 
 
-def rendered(matrix):
-    return {name: content.decode() for name, content in site_files(matrix, Surfaces())}
+def rendered(matrix, surfaces=None):
+    files = site_files(matrix, surfaces or Surfaces())
+    return {name: (gzip.decompress(data) if name.endswith(".gz") else data).decode() for name, data in files}
 
 
 def test_rendering_is_deterministic(cli):
@@ -85,7 +87,7 @@ def test_the_home_page_names_a_change_that_no_probe_saw_and_what_is_coming():
     for version, commands in zip(matrix.dates, (["apply", "cloud"], ["cloud"], []), strict=True):
         items = {f"command:{name}": Facts() if name in commands else ABSENT for name in ("apply", "cloud")}
         record_items(surfaces, version, items)
-    files = {name: content.decode() for name, content in site_files(matrix, surfaces)}
+    files = rendered(matrix, surfaces)
     notes, _, coming = files["index.html"].partition('id="coming"')
     assert "<code>codex apply</code> is gone" in notes
     assert "<code>codex cloud</code> is gone" in coming
@@ -137,7 +139,7 @@ def test_markup_stays_text_in_xml_and_json():
     for name, content in files.items():
         if name.endswith((".xml", ".svg")):
             assert not [node for node in ET.fromstring(content).iter() if node.tag.endswith("}b")]
-        elif not name.endswith(".json"):
+        elif not name.endswith((".json", ".json.gz")):
             assert "<b>" not in content, name
     assert markup[:-1] in ET.fromstring(files["feed.xml"]).findtext(f".//{ATOM}summary")
     assert json.loads(files["api/v1/versions/0.2.0.json"])["results"][0]["message"] == markup

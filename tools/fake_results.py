@@ -16,8 +16,11 @@ ENVIRONMENT = Environment(platform="linux-x64", kernel="6.8", bubblewrap="0.9", 
 _LETTERS = {"p": Status.PASS, "f": Status.FAIL, "u": Status.UNSUPPORTED, "k": Status.FLAKY, "e": Status.ERROR}
 
 
-def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", **about: Any) -> Matrix:
-    """One letter a release, from 0.1.0 on: pass, fail, unsupported, flaKy, error, or `-`. Capitals are stale."""
+def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", names: Sequence[str] = (), **about: Any) -> Matrix:
+    """One letter a release: pass, fail, unsupported, flaKy, error, or `-`. Capitals are stale.
+
+    The releases have these `names`, or else count up from 0.1.0.
+    """
     details: dict[str, Any] = {
         "area": "area",
         "kind": "bug",
@@ -44,7 +47,7 @@ def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", **about: Any
         releases.append(
             ReleaseResults(
                 schema=2,
-                version=f"0.{index + 1}.0",
+                version=names[index] if names else f"0.{index + 1}.0",
                 date="2026-01-01",
                 integrity="hash",
                 measured="2026-01-02",

@@ -142,7 +142,9 @@ function compare() {
   remember([...new FormData(pair)]);
 }
 
-if (NEWEST) {
+if (["from", "to"].some((side) => isPastAlpha(asked().get(side) ?? ""))) {
+  location.replace(`${ROOT}compare/alphas/index.html${location.search}`);
+} else if (NEWEST) {
   const defaults = { from: COMPARABLE.find(({ stable, index }) => stable && index < NEWEST.index) ?? NEWEST, to: NEWEST };
   restore(pair);
   for (const side of ["from", "to"]) {

@@ -49,6 +49,9 @@ function probeList(probes, release) {
 // The version in what people paste: "codex-cli 0.158.0", "rust-v0.158.0" or "0.158".
 const versionIn = (typed) => typed.replace(/-(linux|darwin|win32)-\w+/, "").match(/\d+\.\d+(\.\d+(-[\w.]+)?)?/)?.[0];
 
+// A stable release has overtaken it, so this page's data leaves it out.
+const isPastAlpha = (typed) => MATRIX.pastAlphas.includes(versionIn(typed));
+
 function findRelease(typed) {
   if (typed.trim().toLowerCase() === "latest") return NEWEST;
   const number = versionIn(typed);
@@ -72,6 +75,7 @@ function notMeasured(typed, offer) {
   const release = findRelease(typed);
   const name = release?.name ?? versionIn(typed);
   if (!name) return [`“${typed}” is not a version. Paste what `, el("code", {}, "codex --version"), " prints."];
+  if (isPastAlpha(typed)) return [`${name} is a past alpha. Its bugs and its upgrade are on `, link(releaseUrl({ name }), "its own page"), "."];
   const why = release?.unavailable ? `is unavailable: ${release.unavailable}` : "has not been measured";
   const offers = nearestReleases(name).map((near, index) => [index > 0 && " and ", offer(near)]);
   return [`${name} ${why}.`, offers.length > 0 && [" The nearest measured: ", offers, "."]];

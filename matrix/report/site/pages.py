@@ -27,10 +27,10 @@ class Bar:
 def render(view: View) -> Iterator[tuple[str, str]]:
     matrix = view.matrix
 
-    def page(template: str, path: str, **context: object) -> tuple[str, str]:
-        return templates.render(template, path, view=view, matrix=matrix, measured=measured, **context)
+    def page(template: str, path: str, seen: View = view, /, **context: object) -> tuple[str, str]:
+        return templates.render(template, path, view=seen, matrix=seen.matrix, measured=measured, **context)
 
-    measured = matrix.measured
+    measured, alphas = view.whole.matrix.measured, view.whole.matrix.overtaken
     if view.newest_that_starts:
         columns = view.columns()
         bars = {name: _bars(view, name, columns) for name in matrix.probes}
@@ -55,11 +55,15 @@ def render(view: View) -> Iterator[tuple[str, str]]:
             plots=list(plot.observed_plots(view, probe.id)),
         )
 
-    known = list(matrix.dates)
-    for older, version, newer in zip([None, *known], known, [*known[1:], None], strict=False):
-        release = matrix.releases.get(version)
-        path = f"versions/{version}/index.html"
-        yield page("version.html", path, version=version, release=release, older=older, newer=newer)
+    for seen, versions in ((view, matrix.dates), (view.whole, alphas)):
+        known = list(seen.matrix.dates)
+        for older, version, newer in zip([None, *known], known, [*known[1:], None], strict=False):
+            if version in versions:
+                path, release = f"versions/{version}/index.html", seen.matrix.releases.get(version)
+                yield page("version.html", path, seen, version=version, release=release, older=older, newer=newer)
+    if alphas:
+        yield page("alphas.html", "versions/alphas/index.html", view.whole, alphas=sorted(alphas, reverse=True))
+        yield page("compare.html", "compare/alphas/index.html", view.whole, data="data/alphas")
 
     for kind in ALL_KINDS:
         items = {name: _stretches(view, name) for name in view.support_by_name if kind_of(name) == kind}

@@ -24,8 +24,15 @@ _STRING = re.compile(r'"([^"\n]{4,})"')
 def render(view: View) -> Iterator[tuple[str, bytes]]:
     """As scripts, because a page opened from file:// may not fetch."""
     for name, data in (("matrix", _matrix), ("changes", _changes), ("needs", _needs), ("search", _search)):
-        text = json.dumps(data(view), separators=(",", ":")).replace("<", "\\u003c")
-        yield f"data/{name}.js", f"const {name.upper()} = {text};\n".encode()
+        yield f"data/{name}.js", _script(name, data(view))
+    if view.whole.matrix.overtaken:
+        yield "data/alphas/matrix.js", _script("matrix", _matrix(view.whole))
+        yield "data/alphas/changes.js", _script("changes", _changes(view.whole))
+
+
+def _script(name: str, data: object) -> bytes:
+    text = json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")
+    return f"const {name.upper()} = {text};\n".encode()
 
 
 def _matrix(view: View) -> dict[str, object]:
@@ -41,6 +48,7 @@ def _matrix(view: View) -> dict[str, object]:
     return {
         "newest": view.newest and view.newest.name,
         "target": view.newest_that_starts and view.newest_that_starts.name,
+        "pastAlphas": [version.name for version in view.whole.matrix.dates if version not in matrix.dates],
         "symbols": {word: symbol for word, (symbol, _) in STATES.items()},
         "audiences": {audience.value: audience.who for audience in Audience},
         "releases": [

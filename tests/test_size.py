@@ -1,0 +1,123 @@
+"""What keeps a full registry affordable: reading only what is asked for, and leaving past alphas out."""
+
+import gzip
+import json
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from matrix.report.site import view
+from matrix.report.site.files import site_files
+from matrix.results.folder import ResultsFolder
+from matrix.results.items import Facts, Reading
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+from tools.fake_results import matrix_of, record_items, store
+
+ROWS = {"one": "ppffpp", "two": "upPffe", "three": "ppp-pp"}
+WITH_ALPHAS = ["0.1.0", "0.2.0-alpha.1", "0.2.0", "0.3.0-alpha.1", "0.3.0", "0.4.0-alpha.1"]
+PAST, COMING = "0.2.0-alpha.1", "0.4.0-alpha.1"
+
+
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        (["show"], {"0.6.0"}),
+        (["show", "--version=0.2"], {"0.2.0", "0.6.0"}),
+        (["show", "--probe=two"], {"probes/two", "0.6.0"}),
+        (["diff", "0.2", "0.3"], {"0.2.0", "0.3.0", "0.6.0", "index/surface"}),
+        (["check", "--probe=one,three"], {"probes/one", "probes/three", "0.6.0"}),
+    ],
+)
+def test_a_site_is_asked_only_for_what_the_question_needs(cli, serve, command, files):
+    store(matrix_of(ROWS), cli.folder / "results")
+    cli("site", "--results=results")
+    assert cli.json(*command, "--results", serve(cli.folder / "_site")) == cli.json(*command, "--results=results")
+    asked = {re.fullmatch(r"/api/v2/results/(.*)\.json\.gz", path)[1] for path in serve.requested}
+    assert asked - {"index/contents", "index/probes", "index/releases"} == files
+
+
+def test_a_download_that_is_cut_short_or_unpacks_without_end_is_refused(cli, serve):
+    store(matrix_of(ROWS), cli.folder / "results")
+    cli("site", "--results=results")
+    url, newest = serve(cli.folder / "_site"), cli.folder / "_site/api/v2/results/0.6.0.json.gz"
+    newest.write_bytes(newest.read_bytes()[:-20])
+    assert "Cannot read" in cli("show", "--results", url, status=3).stderr
+    newest.write_bytes(gzip.compress(b" " * 1_000_000) * 201)
+    assert "larger than 200 MB" in cli("show", "--results", url, status=3).stderr
+
+
+def test_the_cells_of_other_releases_are_not_read(cli):
+    results = store(matrix_of(ROWS), cli.folder / "results")
+    whole = cli.json("diff", "0.4", "0.5", "--results=results")
+    (results / "0.1.0.json").write_text((results / "0.1.0.json").read_text()[:-50])
+    assert cli.json("diff", "0.4", "0.5", "--results=results") == whole
+    assert "0.1.0.json is damaged" in cli("diff", "0.1", "0.5", "--results=results", status=3).stderr
+
+
+def test_files_that_another_tool_rewrote_give_the_same_answers(cli):
+    results = store(matrix_of(ROWS), cli.folder / "results")
+    commands = [["show", "--version=all"], ["check", "--probe=one"]]
+    before = [cli.json(*command, "--results=results") for command in commands]
+    for number, path in enumerate(sorted(results.glob("*.json"))):
+        text = json.dumps(json.loads(path.read_text()), indent=4, sort_keys=number % 2)
+        path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert [cli.json(*command, "--results=results") for command in commands] == before
+
+
+def test_past_alphas_are_shown_only_when_asked_for(cli):
+    store(matrix_of(ROWS, names=WITH_ALPHAS), cli.folder / "results")
+
+    def shown(*options):
+        return [row["version"] for row in cli.json("show", "--probe=one", "--results=results", *options)["results"]]
+
+    assert shown() == ["0.1.0", "0.2.0", "0.3.0", COMING]
+    assert shown("--version=all") == WITH_ALPHAS
+    assert cli.json("check", "--probe=one", "--version", PAST, "--results=results")["ok"]
+
+
+def test_what_only_a_past_alpha_showed_is_not_missed_in_a_stable_release(cli):
+    matrix, surfaces = matrix_of(ROWS, names=WITH_ALPHAS), Surfaces()
+    for version in matrix.dates:
+        items = {"event:done @exec": Facts()} | ({"event:done @project": Facts()} if version.name == PAST else {})
+        surfaces.record(version, {"both": Reading(kinds=("@exec", "@project"), basis="b")}, items)
+    ResultsFolder(store(matrix, cli.folder / "results")).write_surfaces(surfaces)
+    assert cli.json("check", "--uses=event:done", "--results=results")["passing"] == ["0.1.0", "0.2.0", "0.3.0"]
+
+
+@given(st.lists(st.tuples(st.sampled_from(["", "a", "b"]), st.booleans()), max_size=8))
+def test_leaving_releases_out_is_like_never_having_read_them(history):
+    everything, some, left_out = Surfaces(), Surfaces(), set()
+    for minor, (stage, is_kept) in enumerate(history):
+        version, items = Version.parse(f"0.{minor}.0"), {"feature:x": Facts(stage=stage)} if stage else {}
+        record_items(everything, version, items)
+        if is_kept:
+            record_items(some, version, items)
+        else:
+            left_out.add(version)
+    assert everything.without(left_out) == some
+
+
+def test_past_alphas_keep_their_addresses_and_are_on_no_other_page():
+    files = dict(site_files(matrix_of(ROWS, names=WITH_ALPHAS), Surfaces()))
+    assert {f"versions/{PAST}/index.html", f"api/v1/versions/{PAST}.json"} <= files.keys()
+    naming = {name for name, content in files.items() if PAST.encode() in content and "alpha" not in name}
+    assert {name for name in naming if not name.startswith("api/")} == {"data/matrix.js", "sitemap.xml"}
+    assert files["data/matrix.js"].count(PAST.encode()) == 1
+    assert COMING.encode() in files["index.html"]
+
+
+def test_only_the_newest_releases_repeat_their_evidence(monkeypatch):
+    monkeypatch.setattr(view, "MOST_DETAILED_CELLS", 3 * len(ROWS))
+    files = dict(site_files(matrix_of(ROWS, names=WITH_ALPHAS), Surfaces()))
+    bundle = {release["version"]: release for release in json.loads(files["api/v1/results.json"])["releases"]}
+    for name in WITH_ALPHAS:
+        (row, *_) = json.loads(files[f"api/v1/versions/{name}.json"])["results"]
+        is_detailed = name in ("0.2.0", "0.3.0", COMING)
+        assert bool(row["evidence"]) == ("evidence" in bundle[name]["cells"]["one"]) == is_detailed
+        assert json.loads(gzip.decompress(files[f"api/v2/results/{name}.json.gz"]))["cells"]["one"]["evidence"]
+        page = files[f"versions/{name}/index.html"].decode()
+        assert all(f'id="{probe}"' in page for probe in ROWS)
+        assert (f"show --version {name} --json" in page) != is_detailed
