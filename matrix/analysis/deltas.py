@@ -1,5 +1,6 @@
 """The smallest differences between two releases' items, each seen once however many scenarios show it."""
 
+import functools
 import math
 import re
 from collections import defaultdict
@@ -54,20 +55,27 @@ class Delta:
 
 def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
     """What is unknown on either side is left out, and so are the parts of something that came or went whole."""
-    pairs = {}
-    for item in surfaces.between(old, new):
+    candidates = surfaces.between(old, new)
+
+    @functools.cache
+    def sides(item: str) -> tuple[Facts, Facts] | None:
         before, after = surfaces.facts(item, old), surfaces.facts(item, new)
         if before and after and before != after and not _is_no_news(item, before, surfaces, old, new):
-            pairs[item] = _with_flow(item, before, surfaces), _with_flow(item, after, surfaces)
-    whole = {item for item, (before, after) in pairs.items() if _comes_or_goes_whole(before, after)}
+            return _with_flow(item, before, surfaces), _with_flow(item, after, surfaces)
+        return None
+
+    @functools.cache
+    def is_whole(item: str) -> bool:
+        return bool(item in candidates and (pair := sides(item)) and _comes_or_goes_whole(*pair))
+
     seen_in: dict[tuple[str, str, What, Facts, Facts], list[str]] = defaultdict(list)
-    for item in sorted(pairs):
+    for item in sorted(candidates):
         owners = _owners(item, surfaces)
-        if whole.isdisjoint(owners):
+        if not any(map(is_whole, reversed(owners))) and (pair := sides(item)):
             fact, scenario = split_scenario(item)
             owner = split_scenario(owners[0])[0] if owners else ""
-            for what in _differences(*pairs[item]):
-                seen_in[fact, owner, what, *pairs[item]].append(scenario)
+            for what in _differences(*pair):
+                seen_in[fact, owner, what, *pair].append(scenario)
     return [Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items()]
 
 
@@ -95,16 +103,16 @@ def _comes_or_goes_whole(before: Facts, after: Facts) -> bool:
 
 def _owners(item: str, surfaces: Surfaces) -> list[str]:
     """The items that this one lies within, nearest first."""
-    if kind_of(item) not in _PATH_KINDS:
+    kind = kind_of(item)
+    if kind not in _PATH_KINDS:
         return [parent for parent in parent_of(item) if parent in surfaces.items]
     fact, _ = split_scenario(item)
-    suffix = item.removeprefix(fact)
-    boundaries = [found.start() for found in _BOUNDARY.finditer(fact) if found[0] != "/" or kind_of(fact) == "home"]
-    prefixes = [fact[:end] for end in reversed(boundaries)]
-    if kind_of(fact) == "parameter":
-        prefixes += [prefix.replace("parameter:", "offered:", 1) for prefix in prefixes]
-    if kind_of(fact) in ("offered", "event", "message") and " " not in fact:  # a dot in such a name is no path
+    if kind in ("offered", "event", "message") and " " not in fact:  # a dot in such a name is no path
         return []
+    suffix = item.removeprefix(fact)
+    prefixes = [fact[: found.start()] for found in _BOUNDARY.finditer(fact) if found[0] != "/" or kind == "home"][::-1]
+    if kind == "parameter":
+        prefixes += [prefix.replace("parameter:", "offered:", 1) for prefix in prefixes]
     return [prefix + suffix for prefix in prefixes if prefix + suffix in surfaces.items]
 
 

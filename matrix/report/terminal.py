@@ -1,5 +1,6 @@
 """Tables for a terminal. Every cell is `Text`, so nothing is ever read as markup."""
 
+import functools
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -23,6 +24,7 @@ class _Console(Console):
         raise BrokenPipeError
 
 
+@functools.cache
 def console() -> Console:
     return _Console(highlight=False, markup=False, emoji=False)
 
@@ -37,9 +39,11 @@ def wrapped(text: Text, *, indent: int = 0, bullet: str = "") -> None:
     width = min(out.width, _WIDTH) if sys.stdout.isatty() else _WIDTH
     if (safe := for_log(text.plain)) != text.plain:
         text = Text(safe, text.style)
-    for number, line in enumerate(text.wrap(out, max(width - indent - len(bullet), 20))):
+    lines = text.wrap(out, max(width - indent - len(bullet), 20))
+    for line in lines:
         line.rstrip()
-        out.print(Text(" " * indent + (" " * len(bullet) if number else bullet)) + line, soft_wrap=True)
+    margin = " " * indent
+    out.print(Text(margin + bullet) + Text("\n" + margin + " " * len(bullet)).join(lines), soft_wrap=True)
 
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
