@@ -70,6 +70,33 @@ def test_a_client_that_cannot_be_installed_is_an_error(cli, registry, greeter):
     assert "127.0.0.1" not in row["message"]
 
 
+def test_a_client_that_cannot_load_is_an_error_and_one_that_throws_later_fails(cli, registry, greeter):
+    program = b"#!/usr/bin/env node\nsyntax that this Node does not know"
+    publish(registry, "newer", ["1.0.0"], {"package/index.js": program}, bin={"newer": "index.js"})
+    probes = """
+        from matrix import probe
+
+        @probe(npm=["newer@1.0.0"])
+        def test_module(client, codex):
+            assert codex.run().exit_code == client.node('import {\\n default as a } from "newer"').exit_code
+
+        @probe(npm=["newer@1.0.0"])
+        def test_program(client, codex):
+            assert codex.run().exit_code == client.run("newer").exit_code
+
+        @probe(npm=["greeter@1.0.0"])
+        def test_later(client):
+            assert client.node('import "greeter"; throw new Error("bad")').exit_code == 0
+    """
+    rows = cli.results("--probes", cli.write("test_loading.py", probes), "--version=0.1.0", status=3)
+    assert {name: row["status"] for name, row in rows.items()} == {
+        "module": "error",
+        "program": "error",
+        "later": "fail",
+    }
+    assert all("does not load on this machine" in rows[name]["message"] for name in ("module", "program"))
+
+
 @pytest.mark.parametrize("declared", ['npm=["a@^1.0.0"]', 'npm=["a"]', 'pypi=["a>=1"]', 'npm=["git+ssh://a@1.0.0"]'])
 def test_a_package_needs_an_exact_version(cli, declared):
     cli.write("test_a.py", f"from matrix import probe\n@probe({declared})\ndef test_a(client): pass")

@@ -14,6 +14,7 @@ from matrix.harness.fakes.recorders import Recorders
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
 from matrix.harness.scene import CLIENT_MOUNT, Scene, open_cell
 from matrix.harness.tasks import PlannedTask, ProbeTask, Variant
+from matrix.results.model import Status
 from matrix.sandbox.cell import CellSandbox
 
 
@@ -71,11 +72,14 @@ def partner(cell_scene: Scene, probe_task: ProbeTask) -> Codex:
 
 
 @pytest.fixture
-def client(cell: CellSandbox, codex: Codex, probe_task: ProbeTask) -> Client:
+def client(request: pytest.FixtureRequest, cell: CellSandbox, codex: Codex, probe_task: ProbeTask) -> Iterator[Client]:
     """The packages named by `@probe(npm=...)` and `@probe(pypi=...)`."""
     if not probe_task.client:
         raise LookupError("the `client` fixture needs @probe(npm=[...]) or @probe(pypi=[...])")
-    return Client(cell, codex, probe_task.client, CLIENT_MOUNT)
+    client = Client(cell, codex, probe_task.client, CLIENT_MOUNT)
+    yield client
+    if request.node.stash[ATTEMPT].status is Status.FAIL:
+        client.check_that_it_loads()
 
 
 @pytest.fixture
