@@ -43,7 +43,8 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     loader = ConfigLoader(scene.codex)
     known = [item.partition(":")[2] for item in task.spellings if kind_of(item) == "setting"]
     server, defaults = _listing_server(scene)
-    parse = _parser(scene, server) if server else loader.load
+    load = _remembering(loader.load)
+    parse = _remembering(_parser(scene, server)) if server else load
     elsewhere = {tuple(item.partition(":")[2].split(".")) for item in task.spellings if kind_of(item) == "config"}
     listed = _listed_keys(scene, server, defaults) if server else set()
     # `config/read` leaves some keys out, so a key is gone only once it has been tried.
@@ -55,10 +56,22 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
         if (facts := _describe(key, parse, flat(defaults).get(key), listed=key in keys))
     }
     lines = {*known, *SHAPES, *(line for key, facts in described.items() for line in _sample_lines(key, facts))}
-    items = _judge_lines(sorted(lines), loader, parse)
+    items = _judge_lines(sorted(lines), load, parse)
     items |= {_item(key): ABSENT for key in elsewhere - undecided}
     items |= {_item(key): _without_refused_values(key, facts, items) for key, facts in described.items()}
     return ReadingResult(items, tuple(sorted(map(_item, undecided))))
+
+
+def _remembering(load: Load) -> Load:
+    """Many lines lead to the same question, and each costs Codex a whole load."""
+    answers: dict[str, str] = {}
+
+    def remembered(settings: Settings) -> str:
+        if (asked := repr(settings)) not in answers:
+            answers[asked] = load(settings)
+        return answers[asked]
+
+    return remembered
 
 
 def _item(key: Key) -> str:
@@ -141,19 +154,19 @@ def _line(key: Key, value: object) -> str:
     return f"{'.'.join(key)} = {json.dumps(value)}"
 
 
-def _judge_lines(lines: list[str], loader: ConfigLoader, parse: Load) -> dict[str, Facts]:
+def _judge_lines(lines: list[str], load: Load, parse: Load) -> dict[str, Facts]:
     """Lines that do not parse are found the quick way. The others are really loaded, in rounds of distinct keys."""
     parsed = {line: flat(tomllib.loads(line)) for line in lines}
-    complaints = {line: complaint for line in lines if parse != loader.load and (complaint := parse(parsed[line]))}
+    complaints = {line: complaint for line in lines if parse is not load and (complaint := parse(parsed[line]))}
     waiting = [line for line in lines if line not in complaints]
     while waiting:
         batch: list[str] = []
         for line in waiting:
             if not any(_overlap(parsed[line], parsed[other]) for other in batch):
                 batch.append(line)
-        _, refused = admit([parsed[line] for line in batch], loader.load, {})
+        _, refused = admit([parsed[line] for line in batch], load, {})
         # Alone, so that the complaint does not depend on which other lines happen to be known.
-        complaints |= {batch[index]: loader.load(parsed[batch[index]]) for index in refused}
+        complaints |= {batch[index]: load(parsed[batch[index]]) for index in refused}
         waiting = [line for line in waiting if line not in batch]
     items = {}
     for line in lines:
