@@ -1,8 +1,11 @@
+import functools
+import http.server
 import json
 import os
 import subprocess
 import sys
 import textwrap
+import threading
 from pathlib import Path
 
 import hypothesis
@@ -14,6 +17,19 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+_FROZEN_AT = "e0c56d5"
+
+
+def checked_out(commit, folder, *paths):
+    archive = subprocess.check_output(["git", "archive", commit, *paths], cwd=ROOT)
+    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def frozen(tmp_path_factory):
+    """Real results from a past commit. A sweep changes site/data, and must not change what a test expects."""
+    return checked_out(_FROZEN_AT, tmp_path_factory.mktemp("frozen"), "site/data") / "site/data"
 
 
 class Cli:
@@ -83,3 +99,31 @@ def registry(cli):
             "npm_config_fetch_retry_mintimeout": "1",
         }
         yield server
+
+
+class FileServer:
+    """Serves folders on loopback, and notes which paths were asked for."""
+
+    def __init__(self):
+        self.servers, self.requested = [], []
+
+    def __call__(self, folder):
+        requested = self.requested
+
+        class Handler(http.server.SimpleHTTPRequestHandler):
+            def log_request(self, *_):
+                requested.append(self.path)
+
+        server = http.server.ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
+        self.servers.append(server)
+        threading.Thread(target=server.serve_forever, args=[0.02], daemon=True).start()
+        return f"http://127.0.0.1:{server.server_port}"
+
+
+@pytest.fixture
+def serve():
+    files = FileServer()
+    yield files
+    for server in files.servers:
+        server.shutdown()
+        server.server_close()

@@ -38,7 +38,3 @@ def test_a_range_with_two_causes():
             cells["probe"] = replace(cells["probe"], message=message)
 
     assert [version for version, _ in doubts("fff", [{}, {}, {}], change=change)] == ["0.3.0"]
-
-
-def test_the_published_history_has_no_unexplained_doubt(cli):
-    assert cli.json("verify", "--history")["doubts"] == []

@@ -10,7 +10,6 @@ from urllib.parse import unquote, urlencode
 import pytest
 from playwright.sync_api import expect
 
-from matrix import paths
 from matrix.analysis.changes import graded_changes
 from matrix.analysis.diff import diff
 from matrix.analysis.needs import Needs
@@ -24,6 +23,8 @@ from matrix.versions import Version
 from tests.conftest import ROOT, Cli
 from tools.browser import chromium
 from tools.fake_results import matrix_of, record_items
+
+expect.set_options(timeout=30_000)  # other tests keep the cores busy
 
 AXE = "4.14.1"
 AGENTS = "resume-agents-md-edit-not-duplicated"
@@ -47,9 +48,14 @@ PAGES = [
 
 
 @pytest.fixture(scope="module")
-def data():
-    folder = ResultsFolder(paths.DATA)
+def data(frozen):
+    folder = ResultsFolder(frozen)
     return folder.matrix(), folder.surfaces()
+
+
+@pytest.fixture(scope="module")
+def without_alphas(data):
+    return [part.without(data[0].overtaken) for part in data]
 
 
 @pytest.fixture(scope="module")
@@ -200,6 +206,19 @@ def test_an_unmeasured_version_gets_its_neighbours(visit, path):
     assert page.url.endswith(path)
 
 
+def test_a_past_alpha_is_offered_nowhere_and_answered_when_asked_for(visit, data):
+    alpha = "0.148.0-alpha.8"
+    assert alpha not in visit("compare/index.html").locator("option").all_text_contents()
+    page = visit(f"compare/index.html?from=0.147.0&to={alpha}")
+    changes = graded_changes(*data, diff(*data, Version.parse("0.147.0"), Version.parse(alpha)))
+    risky = sum(change.level == "risky" for change in changes)
+    expect(page.locator("#summary")).to_contain_text(re.compile(f" {risky} risky.*from 0.147.0 to {alpha}"))
+    page = visit(f"index.html?mine={alpha}")
+    page.click("#my-answer a")
+    expect(page.locator("h1")).to_have_text(f"Codex {alpha}")
+    expect(page.locator("#upgrading")).to_be_visible()
+
+
 def test_the_matrix_keeps_its_place_and_is_quick_to_reach(visit):
     page = visit("index.html?from=0.36")
     expect(page.locator("[name=from]")).to_have_value("0.36.0")
@@ -323,7 +342,7 @@ def test_comparing_neighbours_gives_the_changes_of_diff(visit, data, old, new):
 
 
 def test_probes_compare_as_in_diff_between_any_two_releases(visit, data):
-    page, dice = visit("compare/index.html"), random.Random(1)
+    page, dice = visit("compare/alphas/index.html"), random.Random(1)
     sections = """([a, b]) => Object.entries(probeSections(findRelease(a), findRelease(b)))
         .map(([name, probes]) => [name, probes.map(({id}) => id)])"""
     for _ in range(30):
@@ -343,7 +362,8 @@ def test_a_change_that_was_undone_is_not_listed(visit, tmp_path):
         expect(page.locator(".audiences li")).to_have_count(count)
 
 
-def test_the_site_takes_every_need_that_check_does_and_gives_its_answers(visit, data):
+def test_the_site_takes_every_need_that_check_does_and_gives_its_answers(visit, without_alphas):
+    data = without_alphas
     surfaces, dice, page = data[1], random.Random(1), visit("caniuse/index.html")
     names = dice.sample(sorted(surfaces.items), 150) + dice.sample(sorted(surfaces.recorded), 50)
     valued = [
@@ -373,8 +393,8 @@ def test_the_site_takes_every_need_that_check_does_and_gives_its_answers(visit, 
         (["flag:exec --sandbox=workspace-write", "rollout:event_msg/user_message"], ["containment-*"]),
     ],
 )
-def test_ticking_needs_gives_the_answers_of_check(visit, data, uses, probes):
-    needs = Needs.resolve(*data, uses, probes)
+def test_ticking_needs_gives_the_answers_of_check(visit, without_alphas, uses, probes):
+    needs = Needs.resolve(*without_alphas, uses, probes)
     page = visit("caniuse/index.html", viewport={"width": 390, "height": 800})
     for need in [*uses, *(f"probe:{pattern}" for pattern in probes)]:
         page.fill("#lookup [name=q]", need)

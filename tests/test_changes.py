@@ -163,8 +163,8 @@ def test_what_codex_said_stays_text_in_markdown(cli):
     assert not any(tag in html for tag in ("<img", "<a ", "<em>"))
 
 
-def test_a_real_change_that_no_probe_looks_for(cli):
-    answer = cli.json("diff", "0.147.0", "0.148.0", "--measure", "--for=session-files")
+def test_a_real_change_that_no_probe_looks_for(cli, frozen):
+    answer = cli.json("diff", "0.147.0", "0.148.0", "--measure", "--for=session-files", "--results", frozen)
     assert answer["unrecorded"] == []
     (change,) = [change for change in answer["changes"] if change["level"] == "breaking"]
     assert all(word in change["summary"] for word in ("event_msg/user_message", "event_msg/item_completed", "exec"))

@@ -3,7 +3,6 @@ import os
 
 import pytest
 
-from matrix import paths
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts
 from matrix.results.surface import Surfaces
@@ -107,9 +106,9 @@ def test_a_published_site_gives_the_same_answer(cli, check, registry):
     assert "404" in cli("check", "--results", registry.url, status=3).stderr
 
 
-def test_the_published_history_of_full_auto(cli):
-    assert cli.json("check", "--uses=flag:--full-auto")["newest"] == "0.125.0"
-    assert cli.json("check", "--uses=flag:exec --full-auto")["newest"] == "0.146.1"
+def test_the_published_history_of_full_auto(cli, frozen):
+    assert cli.json("check", "--uses=flag:--full-auto", "--results", frozen)["newest"] == "0.125.0"
+    assert cli.json("check", "--uses=flag:exec --full-auto", "--results", frozen)["newest"] == "0.146.1"
 
 
 def test_all_bad_names_are_reported_at_once(cli, check):
@@ -122,29 +121,29 @@ def test_an_endless_needs_file_is_refused(cli):
     assert "larger than 1 MB" in cli("check", "--needs=/dev/zero", status=2).stderr
 
 
-def test_a_field_that_became_any_string_takes_the_value(cli):
-    assert cli.json("check", "--uses=field:turn/start effort=xhigh", "--version=0.177.3")["ok"]
+def test_a_field_that_became_any_string_takes_the_value(cli, frozen):
+    assert cli.json("check", "--uses=field:turn/start effort=xhigh", "--version=0.177.3", "--results", frozen)["ok"]
 
 
-def test_a_hidden_alias_is_unknown_until_it_is_tried(cli):
+def test_a_hidden_alias_is_unknown_until_it_is_tried(cli, frozen):
     arguments = ["--uses=flag:exec --yolo", "--version=0.98.0"]
     cli.write("empty/.keep", "")
     assert cli.json("check", *arguments, "--results=empty", "--measure")["ok"]
-    (reason,) = cli.json("check", *arguments[:1], "--version=0.99.9", status=1)["gate"][0]["reasons"]
+    (reason,) = cli.json("check", arguments[0], "--version=0.99.9", "--results", frozen, status=1)["gate"][0]["reasons"]
     assert (reason["answer"], reason["why"]) == ("unmeasured", "never listed, so not known")
 
 
-def test_one_alternative_of_an_optional_field_is_not_newly_required(cli):
-    answer = cli.json("diff", "0.100.0", "0.177.3")
+def test_one_alternative_of_an_optional_field_is_not_newly_required(cli, frozen):
+    answer = cli.json("diff", "0.100.0", "0.177.3", "--results", frozen)
     assert [row["name"] for row in answer["newly_required"] if row["name"].endswith("granular")] == []
     assert "field:thread/start approvalPolicy.granular" in [row["name"] for row in answer["added"]]
 
 
-def test_many_needs_fit_one_screen_with_the_newest_release_first(cli):
-    surfaces = ResultsFolder(paths.DATA).surfaces()
+def test_many_needs_fit_one_screen_with_the_newest_release_first(cli, frozen):
+    surfaces = ResultsFolder(frozen).surfaces()
     offered = surfaces.items_of(Version.parse("0.177.3"))
     methods = [item for item in offered if item.startswith("method:")][:44]
-    lines = cli("check", *(f"--uses={method}" for method in methods)).stdout.splitlines()
+    lines = cli("check", "--results", frozen, *(f"--uses={method}" for method in methods)).stdout.splitlines()
     assert lines[0].startswith("Newest that meets")
     assert len(lines) <= 24
 

@@ -1,22 +1,18 @@
 """Formats that can grow: migrations, unknown keys, published schemas, and the release that people have pinned."""
 
-import functools
-import http.server
 import json
 import shutil
 import subprocess
-import threading
 from pathlib import Path
 
 import jsonschema
 import pytest
 
-from matrix import paths
 from matrix.report.schemas import json_schemas
 from matrix.results import schema_1
 from matrix.results.codec import encode, encode_surface
 from matrix.results.folder import ResultsFolder
-from tests.conftest import ROOT, Cli
+from tests.conftest import ROOT, Cli, checked_out
 from tests.helpers import HEALTH_PROBE, contents, publish_history
 from tools.fake_results import store
 
@@ -31,26 +27,7 @@ def schema(name):
 @pytest.fixture(scope="module")
 def first_release(tmp_path_factory):
     """A checkout of the commit that was released first."""
-    folder = tmp_path_factory.mktemp("first-release")
-    archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "matrix", "probes"], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
-    return folder
-
-
-@pytest.fixture
-def serve():
-    servers = []
-
-    def start(folder):
-        handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
-        servers.append(http.server.ThreadingHTTPServer(("127.0.0.1", 0), handler))
-        threading.Thread(target=servers[-1].serve_forever, args=[0.02], daemon=True).start()
-        return f"http://127.0.0.1:{servers[-1].server_port}"
-
-    yield start
-    for server in servers:
-        server.shutdown()
-        server.server_close()
+    return checked_out(FIRST_RELEASE, tmp_path_factory.mktemp("first-release"), "matrix", "probes")
 
 
 def test_results_of_schema_1_open_whole(tmp_path):
@@ -143,9 +120,8 @@ def test_the_published_schemas_are_current():
     assert contents(ROOT / "docs/schema") == json_schemas(), "run ./nox -s schemas"
 
 
-def test_stored_files_follow_their_schemas(tmp_path):
-    published = ResultsFolder(paths.DATA)
-    store(published.matrix(), tmp_path)
+def test_stored_files_follow_their_schemas(tmp_path, frozen):
+    store(ResultsFolder(frozen).matrix(), tmp_path)
     ResultsFolder(tmp_path).write_surfaces(ResultsFolder(SCHEMA_1).surfaces())
     for path in [*sorted(tmp_path.glob("*.json"))[::25], *tmp_path.glob("index/*")]:
         jsonschema.validate(

@@ -53,9 +53,9 @@ def test_a_script_can_run_signed_in(cli):
     assert (answer["setup"], answer["results"][0]["message"]) == ("signed-in", "Logged in using ChatGPT")
 
 
-def test_many_results_are_shown_by_area_within_100_columns(cli):
-    lines = cli("show", "--version=0.158.0").stdout.splitlines()
+def test_many_results_are_shown_by_area_within_100_columns(cli, frozen):
+    lines = cli("show", "--version=0.158.0", "--results", frozen).stdout.splitlines()
     assert max(map(len, lines)) <= 100
     assert lines[1].startswith("  ✗ fail")
     assert not any("✓" in line for line in lines)
-    assert "✓ pass  exec-completes-a-turn" in cli("show", "--version=0.158.0", "--all").stdout
+    assert "✓ pass  exec-completes-a-turn" in cli("show", "--version=0.158.0", "--all", "--results", frozen).stdout

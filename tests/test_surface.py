@@ -201,11 +201,12 @@ def test_diff_sorts_changes_and_never_calls_unknown_removed():
     assert changes.unknown == ["tool"]
 
 
-def test_the_published_diff_in_each_format(cli):
-    answer = cli.json("diff", "0.146.1", "0.147.0")
+def test_the_published_diff_in_each_format(cli, frozen):
+    stored = f"--results={frozen}"
+    answer = cli.json("diff", "0.146.1", "0.147.0", stored)
     assert "exec-accepts-full-auto" in [entry["name"] for entry in answer["breaks"]]
     assert "flag:exec --full-auto" in [entry["name"] for entry in answer["removed"]]
-    markdown = cli("diff", "0.146.1", "0.147.0", "--markdown").stdout
+    markdown = cli("diff", "0.146.1", "0.147.0", stored, "--markdown").stdout
     assert re.search(r"### Breaking.*`--full-auto` is gone.*### Risky.*<details>", markdown, re.DOTALL)
-    shown = " ".join(cli("diff", "0.125", "0.128").stdout.split())
+    shown = " ".join(cli("diff", "0.125", "0.128", stored).stdout.split())
     assert re.search(r"Breaking.*flags of `codex`.*`--full-auto` is gone.*Risky", shown)
