@@ -4,14 +4,14 @@ from pathlib import Path
 
 from matrix.runs.environment import environment
 from matrix.runs.jobs import cores
-from tools.bench import probing, reading, registry
+from tools.bench import probing, reading, registry, size
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
         *(probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
         *(probing.catalogue, probing.terminal, probing.recording, probing.project),
-        *(registry.fetch, registry.planning, reading.commands, reading.site),
+        *(registry.fetch, registry.planning, reading.commands, reading.site, size.size),
     )
 }
 

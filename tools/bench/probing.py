@@ -22,6 +22,7 @@ from matrix.runs.plan import Work
 from matrix.runs.probing import probe_releases
 from matrix.runs.runner import Runner
 from matrix.runs.sweep import Sweep
+from tools.bench.breakdown import CELLS, breakdown
 from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
@@ -98,11 +99,11 @@ def recording(scratch: Path) -> Iterator[Figure]:
     """Ten releases across the eras share few facts, so they are the worst case for size and for `diff`."""
     supply, folder = Supply(Progress(plain=True)), ResultsFolder(scratch)
     listed = supply.registry.listing.releases
-    readers = [name for name in all_readers() if name in (*SCENARIOS, "config")]
     with Runner(supply, Options()) as runner:
-        sweep = Sweep(runner, ResultsWriter(folder), listed)
-        sweep.run([Work(listed[release.version], [], readers) for release in supply.resolve([ERAS])])
-    yield Figure("Codex's CPU in recording a release, of ten", sweep.tally.cpu_seconds / len(sweep.tally.releases), "s")
+        for name, readers in (("recording a release twice", SCENARIOS), ("reading its config keys", ["config"])):
+            sweep = Sweep(runner, ResultsWriter(folder), listed)
+            sweep.run([Work(listed[release.version], [], list(readers)) for release in supply.resolve([ERAS])])
+            yield Figure(f"Codex's CPU in {name}", sweep.tally.cpu_seconds / len(sweep.tally.releases), "s")
     yield Figure("their stored facts", (scratch / SURFACE_FILE).stat().st_size / 1e6, "MB")
     yield Figure(
         "diff of the last two",
@@ -116,10 +117,15 @@ def recording(scratch: Path) -> Iterator[Figure]:
 def sweep(scratch: Path) -> Iterator[Figure]:
     timed([*MATRIX, "fetch", ERAS])
     command = [*MATRIX, "sweep", "--version", ERAS, "--results", scratch / "results", "--json"]
-    run = timed(command)
+    with breakdown() as spent:
+        run = timed(command)
     figures = json.loads(run.stdout)
     yield Figure("sweep of ten releases", run.seconds, "s", "the floor", figures["floor_seconds"])
     yield Figure("largest worker", figures["worker_bytes"] / 1e6, "MB")
+    codex = figures["floor_seconds"] * cores()
+    shares = {"Codex": codex, "each cell's bubblewrap and agent": spent.pop(CELLS) - codex, **spent}
+    for name, seconds in shares.items():
+        yield Figure(f"spent on: {name}", 100 * seconds / sum(shares.values()), "%")
 
 
 def catalogue(_: Path) -> Iterator[Figure]:

@@ -5,10 +5,15 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 MATRIX = (sys.executable, "-m", "matrix")
+_PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], capture_output=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -35,7 +40,7 @@ class Timed:
     stdout: str
 
 
-def timed(command: Sequence[object], env: Mapping[str, str] | None = None) -> Timed:
+def timed(command: Sequence[object], env: Mapping[str, str] | None = None, statuses: Container[int] = (0,)) -> Timed:
     started = time.perf_counter()
     argv = [str(word) for word in command]
     with subprocess.Popen(
@@ -44,15 +49,20 @@ def timed(command: Sequence[object], env: Mapping[str, str] | None = None) -> Ti
         assert process.stdout
         stdout = process.stdout.read()
         _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(argv)} exited {os.waitstatus_to_exitcode(status)}; run it to see why")
+    if (code := os.waitstatus_to_exitcode(status)) not in statuses:
+        raise SystemExit(f"{' '.join(argv)} exited {code}; run it to see why")
     return Timed(time.perf_counter() - started, usage.ru_maxrss / 1000, stdout)
 
 
-def median(command: Sequence[object], runs: int = 5) -> float:
+def median(command: Sequence[object], runs: int = 5, statuses: Container[int] = (0,)) -> float:
     """After one run that warms the caches."""
-    timed(command)
-    return statistics.median(timed(command).seconds for _ in range(runs))
+    timed(command, statuses=statuses)
+    return statistics.median(timed(command, statuses=statuses).seconds for _ in range(runs))
+
+
+def peak_megabytes(command: Sequence[object]) -> float:
+    """Through a small process, because a child's peak starts from the size of its parent."""
+    return float(subprocess.check_output([sys.executable, "-S", "-c", _PEAK, *map(str, command)])) / 1000
 
 
 def bare_python() -> float:
