@@ -1,6 +1,5 @@
 """The stored formats. `docs/data.md` describes them; a change here may need a migration."""
 
-import functools
 import hashlib
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -52,7 +51,7 @@ class Status(StrEnum):
 
     @property
     def is_verdict(self) -> bool:
-        return self not in (Status.FLAKY, Status.ERROR)
+        return self not in ("flaky", "error")
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -188,7 +187,6 @@ class KnownReleases(Record, frozen=True, kw_only=True):
     dates: dict[Line, Day | None]
 
 
-@functools.lru_cache(maxsize=1 << 14)
 def basis(integrity: str, fingerprint: str) -> str:
     """A short hash of a release's tarball and of the code that measures it."""
     return hashlib.sha256(f"{integrity} {fingerprint}".encode()).hexdigest()[:12]

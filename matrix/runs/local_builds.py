@@ -48,7 +48,7 @@ class Comparison:
             dataclasses.replace(change, summary=self.readable(change.summary))
             for change in graded_changes(self.matrix, self.surfaces, compared)
         ]
-        old, new = (dataclasses.replace(side, name=self.name(side)) for side in (self.old, self.new))
+        old, new = (replace(side, name=self.name(side)) for side in (self.old, self.new))
         unknown = [kind for kind in compared.unknown if kind != "file"]
         return dataclasses.replace(compared, old=old, new=new, unknown=unknown), changes
 

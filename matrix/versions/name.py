@@ -1,19 +1,20 @@
 """A release's name. The npm string is the identity; the order is semver's."""
 
 import re
-from dataclasses import dataclass, field
 from functools import cache
 
+import msgspec
 import packaging.version
 
 _SEMVER = re.compile(r"(\d{1,16}\.\d{1,16}\.\d{1,16})(?:-([0-9A-Za-z-]{1,40}(?:\.[0-9A-Za-z-]{1,40}){0,4}))?", re.ASCII)
 
 
-@dataclass(frozen=True, order=True)
-class Version:
-    core: tuple[int, ...] = field(repr=False)
-    stable: bool = field(repr=False)
-    _prerelease: tuple[tuple[int, int, str], ...] = field(repr=False)
+class Version(msgspec.Struct, frozen=True, order=True, cache_hash=True):
+    """A struct, which hashes and compares several times as fast as a dataclass: every cell is looked up by one."""
+
+    core: tuple[int, ...]
+    stable: bool
+    _prerelease: tuple[tuple[int, int, str], ...]
     name: str
 
     @staticmethod
@@ -29,8 +30,8 @@ class Version:
         prerelease = tuple((0, int(tag), "") if tag.isdigit() else (1, 0, tag) for tag in tags)
         return Version(core, not tags, prerelease, name)
 
-    def __hash__(self) -> int:
-        return hash(self.name)
+    def __repr__(self) -> str:
+        return f"Version({self.name!r})"
 
     def __str__(self) -> str:
         return self.name
