@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 
 # Raise this when a change to the harness could change a verdict: every stored cell becomes stale.
-HARNESS_REVISION = 1
+HARNESS_REVISION = 2
 _PYTEST_CALLS = re.compile(r"pytest|(setup|teardown)_?(module|function)", re.IGNORECASE)
 
 

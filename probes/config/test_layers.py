@@ -41,7 +41,8 @@ def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_
     fails_on="0.87.0",
     passes_on="0.89.0",
     explained={
-        "0.79.0": "Codex begins to read a project's config.toml, and does so even where it is marked untrusted."
+        "0.89.0": "`remote_models` becomes a default in the same release, but is turned off in this set-up.",
+        "0.79.0": "Codex begins to read a project's config.toml, and does so even where it is marked untrusted.",
     },
 )
 def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
@@ -61,6 +62,9 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
     workaround="Move the table's keys into `NAME.config.toml`, beside config.toml.",
     fails_on="0.134.0",
     passes_on="0.133.0",
+    explained={
+        "0.134.0": "Codex refuses `--profile` by name while config.toml has such a table. No feature is involved."
+    },
 )
 def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: bool) -> None:
     """`--profile NAME` applies the `[profiles.NAME]` table of config.toml."""
@@ -76,7 +80,13 @@ def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: b
     assert asked == ["profile-model"], "the profile's table in config.toml was refused or ignored"
 
 
-@probe(kind="bug", upstream=["openai/codex#14515"], fails_on="0.114.0", passes_on="0.115.0")
+@probe(
+    kind="bug",
+    upstream=["openai/codex#14515"],
+    fails_on="0.114.0",
+    passes_on="0.115.0",
+    explained={"0.115.0": "It passes with `multi_agent` off too, which this release turns on by default."},
+)
 def test_config_profile_instructions_apply(codex: Codex, model: Model) -> None:
     """With `exec --profile`, the profile's `model_instructions_file` reaches the model."""
     codex.require("config:model_instructions_file")

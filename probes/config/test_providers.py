@@ -32,6 +32,7 @@ def test_config_accepts_chat_wire_api(codex: Codex, model: Model, workaround: bo
     workaround="Give the provider another id.",
     fails_on="0.115.0",
     passes_on="0.114.0",
+    explained={"0.115.0": "Codex refuses the reserved id as it loads config.toml. No feature is involved."},
 )
 def test_config_allows_builtin_provider_id(codex: Codex, model: Model, workaround: bool) -> None:
     """A `[model_providers.openai]` table in config.toml stops no turn that uses another provider."""

@@ -74,6 +74,7 @@ def test_exec_reads_prompt_from_dash(codex: Codex, model: Model, guard_off: bool
     workaround="Pass `--sandbox workspace-write` instead.",
     fails_on="0.128.0",
     passes_on="0.125.0",
+    explained={"0.128.0": "The flag is gone from the top-level command, and only `exec` still takes it."},
 )
 def test_exec_accepts_leading_full_auto(codex: Codex, workaround: bool) -> None:
     """`codex --full-auto exec` runs."""

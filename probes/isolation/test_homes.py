@@ -88,7 +88,8 @@ def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, g
     folders = [line for line in model.last.tool_output.splitlines() if line.startswith("/")]
     control(folders, "`pwd` runs in the resumed turn")
 
-    assert resumed.id == thread.id, "the thread came back under another id"
+    is_same_thread = resumed.id == thread.id
+    assert is_same_thread, "the thread came back under another id"
     assert model.requests[0].answer in model.last, "the history was lost"
     assert folders[0] == workspace, f"the workspace came back as {folders[0]}"
 

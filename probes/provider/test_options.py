@@ -47,7 +47,7 @@ def test_provider_receives_reasoning_effort(codex: Codex, model: Model, workarou
 
     codex.configure(model_reasoning_effort="low")
     control(
-        any(effort_sent_for(known) == "low" for known in ("gpt-5.5", "o3", "gpt-5.6-sol")),
+        any(effort_sent_for(known) == "low" for known in ("gpt-5.5", "gpt-5.2", "o3", "gpt-5.6-sol")),
         "it is sent for a known model",
     )
     effort = effort_sent_for("fake-model")

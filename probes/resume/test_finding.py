@@ -41,6 +41,10 @@ def test_resume_last_takes_latest_session(codex: Codex, model: Model, guard_off:
     workaround="Give the prompt on standard input.",
     fails_on="0.61.0",
     passes_on="0.63.0",
+    explained={
+        "0.63.0": "The same command line that was a usage error now parses. The app-server's new `error` "
+        "notification plays no part."
+    },
 )
 def test_resume_last_accepts_prompt(codex: Codex, workaround: bool) -> None:
     """`exec resume --last PROMPT` goes on with the session, and sends that prompt."""
