@@ -27,6 +27,7 @@ _SESSION = re.compile(r"model: +\S|\S · [/~]|context left|⏎ send|Enter to sen
 _LOADING = re.compile(r"\bloading\b|Booting MCP|Starting MCP", re.IGNORECASE)
 _DIALOG = re.compile(r"^\W*[›>] ?\d\. |Press enter to continue|Allow command\?", re.MULTILINE | re.IGNORECASE)  # noqa: RUF001
 _KEEP_THE_MODEL = re.compile(r"(\d)\. (?:Use existing|Continue using current) model")
+_NEWS_OF_MODELS = re.compile(r"Introducing our \S+ models.*Press enter to continue", re.DOTALL)
 _APPROVAL = re.compile(r"Would you like to (?:run|make)|Allow command\?")
 _WORKING = re.compile(r"to interrupt", re.IGNORECASE)
 _DECORATION = re.compile(r"[\u2500-\u259f\u2800-\u28ff]")
@@ -87,6 +88,9 @@ class Terminal:
             if offer := _KEEP_THE_MODEL.search(self.text):
                 self.run.process.write(offer[1].encode())
                 self._wait(lambda: not _KEEP_THE_MODEL.search(self.text), "the offer of a new model to go")
+            elif _NEWS_OF_MODELS.search(self.text):
+                self.run.process.write(b"\r")
+                self._wait(lambda: not _NEWS_OF_MODELS.search(self.text), "the news of other models to go")
             elif self._has_exited() or self.dialog:
                 break
         self._note_screen()
