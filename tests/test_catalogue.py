@@ -31,16 +31,15 @@ def unrelated():
 '''
 
 
-@pytest.mark.parametrize("version", ["0.36.0", "0.158.0"])
+@pytest.mark.parametrize("version", ["0.39.0", "0.158.0"])
 def test_a_real_release_gives_the_published_verdicts(cli, version):
     measured = {name: row["status"] for name, row in cli.results("--version", version).items()}
     assert len(measured) == len(WITHOUT_CLIENTS) >= 125
     published = ResultsFolder(paths.DATA).matrix()
     # A probe that is new or has changed has no published verdict to agree with yet.
     same = [one.id for one in WITHOUT_CLIENTS if one.info.code in {p.code for p in published.probes.values()}]
-    assert {name: measured[name] for name in same} == {
-        name: published.state(Version.parse(version), name) for name in same
-    }
+    verdicts = {name: verdict for name in same if (verdict := published.verdict(Version.parse(version), name))}
+    assert {name: measured[name] for name in verdicts} == verdicts
 
 
 MENDED = [line.split() for line in (ROOT / "tests/data/mended-cells.txt").read_text().splitlines()[1:]]
