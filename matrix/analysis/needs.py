@@ -110,8 +110,8 @@ class Needs:
         against = {version: {reason.need for reason in self._not_met(version)} for version in line}
         kept = list(self.names)
         for need in self.names:
-            # It is superfluous if no release is ruled out by it alone, and none is left that meets all.
-            if len(kept) > 1 and all(len(needs) > (need in needs) for needs in against.values()):
+            others_rule_out_all = all(any(other != need for other in needs) for needs in against.values())
+            if len(kept) > 1 and others_rule_out_all:
                 kept.remove(need)
                 for needs in against.values():
                     needs.discard(need)
