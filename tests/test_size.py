@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+import shutil
 
 import pytest
 from hypothesis import given
@@ -55,6 +56,12 @@ def test_the_cells_of_other_releases_are_not_read(cli):
     (results / "0.1.0.json").write_text((results / "0.1.0.json").read_text()[:-50])
     assert cli.json("diff", "0.4", "0.5", "--results=results") == whole
     assert "0.1.0.json is damaged" in cli("diff", "0.1", "0.5", "--results=results", status=3).stderr
+
+
+def test_measuring_reads_no_more_than_the_question_needs(cli, frozen):
+    results = shutil.copytree(frozen, cli.folder / "results")
+    (results / "0.98.0.json").write_text((results / "0.98.0.json").read_text()[:-50])
+    assert cli.json("diff", "0.172.0", "0.177.3", "--measure", "--results=results")["changes"]
 
 
 def test_files_that_another_tool_rewrote_give_the_same_answers(cli):

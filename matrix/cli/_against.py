@@ -14,7 +14,7 @@ from matrix.report.answers import Against, ProbeAnswer
 from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note
 from matrix.report.rows import row_of
-from matrix.results.matrix import Matrix
+from matrix.results.excerpt import Excerpt
 from matrix.results.model import Status
 from matrix.results.source import results_to_read
 from matrix.runs.environment import environment
@@ -26,11 +26,11 @@ def run(arguments: argparse.Namespace, probes: list[Probe], output: Output) -> E
     if arguments.keep or arguments.pdb:
         raise UsageError("--keep and --pdb look at one side. Drop --against, and name the probe with --probe.")
     source = results_to_read(arguments.results)
-    stored = Matrix() if arguments.setup else source.matrix(), source.surfaces()
+    stored, surfaces = None if arguments.setup else Excerpt(source), source.surfaces()
     with _running.runner(arguments) as (runner, _):
         build = local_build(arguments.binary, runner.supply.store.platform, arguments.include)
         release = _running.only_release(runner, arguments.against)
-        found = compare(runner, [release, build], probes, stored)
+        found = compare(runner, [release, build], probes, stored, surfaces)
 
     pairs = []
     for name in found.differing_probes():

@@ -11,7 +11,7 @@ from matrix.report import needs_report
 from matrix.report.progress import note
 from matrix.report.rows import age
 from matrix.results.excerpt import Excerpt
-from matrix.results.matrix import Matrix, select_probes
+from matrix.results.matrix import Matrix, matching_probes
 from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
 
@@ -59,7 +59,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     if arguments.measure and not typed:
         raise UsageError("--measure needs a release to measure. Pass --version.")
     gated = named_releases(typed) if arguments.measure else gated_releases(excerpt.outline, typed)
-    matrix = excerpt.with_cells([*excerpt.outline.stable, *gated], _matching(probes, excerpt.outline), evidence=False)
+    # A pattern that matches nothing is reported later, together with the mistakes in the other needs.
+    probe_ids = matching_probes(probes, excerpt.outline.probes.values())
+    matrix = excerpt.with_cells([*excerpt.outline.stable, *gated], probe_ids, evidence=False)
     surfaces = source.surfaces() if uses else Surfaces()
     afresh = arguments.measure and not _is_for_this_machine(matrix)
     if afresh:
@@ -71,8 +73,10 @@ def run(arguments: argparse.Namespace) -> Exit:
         from matrix.runs.measure import fill_gaps
 
         with _running.runner(arguments) as (runner, _):
-            filled = fill_gaps(runner, matrix if afresh else source.matrix(), surfaces, typed, probes, read=bool(uses))
-        matrix, surfaces, gated = filled.matrix, filled.surfaces, filled.versions
+            releases = runner.supply.resolve(typed)
+            gated = [release.version for release in releases]
+            stored = matrix if afresh else excerpt.with_cells(gated)
+            matrix, surfaces = fill_gaps(runner, stored, surfaces, releases, probes, read=bool(uses))
 
     needs = Needs.resolve(matrix, surfaces.without(matrix.overtaken.difference(gated)), uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
@@ -84,14 +88,6 @@ def run(arguments: argparse.Namespace) -> Exit:
         note("What was not measured never passes. On Linux, --measure measures it now.")
     note(how_old)
     return Exit.OK if answer.ok else Exit.FAILED
-
-
-def _matching(patterns: list[str], matrix: Matrix) -> list[str]:
-    """Mistakes are reported later, together with those in the other needs."""
-    try:
-        return select_probes(patterns, matrix.probes.values()) if patterns else []
-    except UsageError:
-        return []
 
 
 def _is_for_this_machine(matrix: Matrix) -> bool:

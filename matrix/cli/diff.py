@@ -63,18 +63,16 @@ def run(arguments: argparse.Namespace) -> Exit:
     source = results_to_read(arguments.results)
     excerpt, surfaces = Excerpt(source), source.surfaces()
     how_old = age(excerpt.outline)
-    if is_local or arguments.measure:
-        matrix = source.matrix()
-    else:
-        matrix = excerpt.with_cells([_measured_release(excerpt.outline, side) for side in sides])
     if is_local:
-        local = _compare_builds(arguments, matrix, surfaces, sides)
+        local = _compare_builds(arguments, excerpt, surfaces, sides)
         surfaces, old, new = local.surfaces, local.old, local.new
-        matrix = dataclasses.replace(local.matrix, probes=matrix.probes | local.matrix.probes)
+        matrix = dataclasses.replace(local.matrix, probes=excerpt.outline.probes | local.matrix.probes)
         (compared, everything), unrecorded, how_old = local.diff(), local.unrecorded(), "Measured just now."
     else:
         if arguments.measure:
-            matrix, surfaces, sides = _measure(arguments, matrix, surfaces, sides)
+            matrix, surfaces, sides = _measure(arguments, excerpt, surfaces, sides)
+        else:
+            matrix = excerpt.with_cells([_measured_release(excerpt.outline, side) for side in sides])
         old, new = (_measured_release(matrix, side) for side in sides)
         compared = diff(matrix, surfaces, old, new)
         everything = graded_changes(matrix, surfaces, compared)
@@ -101,21 +99,22 @@ def run(arguments: argparse.Namespace) -> Exit:
 
 
 def _measure(
-    arguments: argparse.Namespace, matrix: Matrix, surfaces: Surfaces, sides: list[str]
+    arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]
 ) -> tuple[Matrix, Surfaces, list[str]]:
     # Imported here, because measuring needs Linux and the rest of `diff` does not.
     from matrix.cli import _running
     from matrix.runs.measure import fill_gaps
 
     with _running.runner(arguments) as (runner, _):
-        sides = [_running.only_release(runner, side).version.name for side in sides]
-        unmeasured = [side for side in sides if not matrix.has_verdicts(Version.parse(side))]
-        filled = fill_gaps(runner, matrix, surfaces, sides, ["*"] if unmeasured else [], read=True, tolerant=True)
-    return filled.matrix, filled.surfaces, sides
+        releases = [_running.only_release(runner, side) for side in sides]
+        stored = excerpt.with_cells(release.version for release in releases)
+        patterns = [] if all(stored.has_verdicts(release.version) for release in releases) else ["*"]
+        matrix, surfaces = fill_gaps(runner, stored, surfaces, releases, patterns, read=True, tolerant=True)
+    return matrix, surfaces, [release.version.name for release in releases]
 
 
 def _compare_builds(
-    arguments: argparse.Namespace, matrix: Matrix, surfaces: Surfaces, sides: list[str]
+    arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]
 ) -> "Comparison":
     from matrix.catalogue import load_catalogue
     from matrix.cli import _running
@@ -129,7 +128,7 @@ def _compare_builds(
             local_build(side, platform, arguments.include) if _is_path(side) else _running.only_release(runner, side)
             for side in sides
         ]
-        found = compare(runner, resolved, probes, (matrix, surfaces))
+        found = compare(runner, resolved, probes, excerpt, surfaces)
     for fault in found.tally.faults[:_MOST_FAULTS]:
         note(f"Not measured: {found.readable(fault)}")
     return found

@@ -141,18 +141,34 @@ class Matrix:
 
 def select_probes(patterns: Sequence[str], probes: Iterable[ProbeInfo]) -> list[str]:
     """The ids that match an id, a glob or an area. No pattern means all; each must match something."""
-    areas = {probe.id: probe.area for probe in probes}
-    chosen: set[str] = set()
-    mistakes = []
-    for typed in (part for pattern in patterns for part in pattern.replace(",", " ").split() or [pattern]):
-        pattern = typed.lower().removeprefix("test_").replace("_", "-")
-        matched = {name for name, area in areas.items() if area == pattern or fnmatch.fnmatchcase(name, pattern)}
-        if not matched:
-            mistakes.append(f"No probe matches {typed!r}.{did_you_mean(pattern, {*areas, *areas.values()})}")
-        chosen |= matched
+    probes = list(probes)
+    names = {name for probe in probes for name in (probe.id, probe.area)}
+    mistakes = [
+        f"No probe matches {typed!r}.{did_you_mean(_as_id(typed), names)}"
+        for typed in _each_of(patterns)
+        if not matching_probes([typed], probes)
+    ]
     if mistakes:
         raise UsageError("\n".join(mistakes) + " `codex-matrix probes` lists them.")
-    return [name for name in areas if name in chosen or not patterns]
+    return matching_probes(patterns or ["*"], probes)
+
+
+def matching_probes(patterns: Sequence[str], probes: Iterable[ProbeInfo]) -> list[str]:
+    """The same without the checks, so no pattern means none."""
+    wanted = [_as_id(typed) for typed in _each_of(patterns)]
+    return [
+        probe.id
+        for probe in probes
+        if any(probe.area == pattern or fnmatch.fnmatchcase(probe.id, pattern) for pattern in wanted)
+    ]
+
+
+def _each_of(patterns: Sequence[str]) -> list[str]:
+    return [part for pattern in patterns for part in pattern.replace(",", " ").split() or [pattern]]
+
+
+def _as_id(typed: str) -> str:
+    return typed.lower().removeprefix("test_").replace("_", "-")
 
 
 def _undescribed(probe_id: str) -> ProbeInfo:

@@ -15,6 +15,7 @@ from matrix.catalogue import Probe
 from matrix.errors import FaultError, UsageError
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
+from matrix.results.excerpt import Excerpt
 from matrix.results.folder import ResultsFolder
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
@@ -93,16 +94,17 @@ def compare(
     runner: Runner,
     sides: Sequence[Release | Build],
     probes: Sequence[Probe],
-    stored: tuple[Matrix, Surfaces],
+    stored: Excerpt | None,
+    surfaces: Surfaces,
 ) -> Comparison:
     """Stored results that are up to date stand in for a release. Where a verdict differs, both sides run again."""
-    matrix, surfaces = stored
     old, new = (runner.supply.adopt(side) if isinstance(side, Build) else side for side in sides)
     builds = {release.version: side for release, side in zip((old, new), sides, strict=True) if isinstance(side, Build)}
     releases = {release.version: release for release in sorted((old, new), key=lambda release: release.version)}
     names = {
         version: "local" if len(builds) == 1 else str(build.root / build.binary) for version, build in builds.items()
     }
+    matrix = stored.with_cells(releases) if stored else Matrix()
     probes = as_published(probes, matrix)
     for build in builds.values():
         check_wrapper(runner, build)

@@ -3,11 +3,11 @@
 import contextlib
 import tempfile
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from matrix.catalogue import choose_probes, load_catalogue
 from matrix.errors import FaultError
+from matrix.releases.registry import Release
 from matrix.results.folder import ResultsFolder
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -15,42 +15,32 @@ from matrix.results.writer import ResultsWriter
 from matrix.runs.plan import as_published, plan
 from matrix.runs.runner import Runner
 from matrix.runs.sweep import Sweep
-from matrix.versions import Version
-
-
-@dataclass(frozen=True)
-class FilledResults:
-    """The results with their gaps filled, and the `versions` that were asked for."""
-
-    matrix: Matrix
-    surfaces: Surfaces
-    versions: list[Version]
 
 
 def fill_gaps(
     runner: Runner,
     matrix: Matrix,
     surfaces: Surfaces,
-    typed: Sequence[str],
+    asked: Sequence[Release],
     patterns: Sequence[str],
     *,
     read: bool,
     tolerant: bool = False,
-) -> FilledResults:
+) -> tuple[Matrix, Surfaces]:
     """Run the probes that match `patterns`, and if `read` the readers, where they have no fresh result.
 
     A fault ends it, unless it is to be `tolerant`: what failed is then unknown.
     """
     catalogue = as_published(load_catalogue(), matrix)
     probes = choose_probes(catalogue, patterns) if patterns else []
-    releases = {release.version: release for release in runner.supply.resolve(typed)}
+    releases = {release.version: release for release in asked}
     if read:  # only the registry has a release's manifest
         with contextlib.suppress(FaultError):
             listed = runner.supply.registry.listing.releases
             releases = {version: listed.get(version, release) for version, release in releases.items()}
     planned = plan(matrix, surfaces if read else None, releases.values(), probes)
     if not planned:
-        return FilledResults(matrix, surfaces, list(releases))
+        return matrix, surfaces
 
     runner.supply.note(f"Measuring {', '.join(str(work.release.version) for work in planned)}, which the results lack")
     with tempfile.TemporaryDirectory(prefix="codex-matrix-") as scratch:
@@ -67,4 +57,4 @@ def fill_gaps(
         runner.supply.note(f"Not measured: {fault}")
     if sweep.tally.faults and not tolerant:
         raise FaultError(f"The measurement failed: {'; '.join(sweep.tally.faults)}")
-    return FilledResults(writer.matrix, writer.surfaces, list(releases))
+    return writer.matrix, writer.surfaces
