@@ -262,3 +262,27 @@ def test_an_error_that_is_expected_is_stored_and_is_no_fault(cli, registry):
     ]
     assert [fault.split()[0] for fault in cli.json("sweep", *options, status=3)["faults"]] == ["0.2.0"]
     assert [row["status"] for row in cli.json("show", "--version=all", "--results=results")["results"]] == ["error"] * 2
+
+
+def test_a_past_alpha_is_read_only_when_it_is_asked_for(cli, registry):
+    publish_history(registry, "good good")
+    registry.publish_script("0.2.0-alpha.1", "echo bad")
+    cli("sweep", *OWN, "--version=all")
+    alpha = cli.folder / "results/0.2.0-alpha.1.json"
+    assert due(cli, "--version=all") == []
+    alpha.write_text(alpha.read_text()[:-20])
+    assert due(cli) == []
+    assert "alpha.1.json is damaged" in cli("sweep", *OWN, "--version=all", status=3).stderr
+
+
+def test_what_only_a_past_alpha_holds_survives_sweeps_and_merges(cli, registry):
+    publish_history(registry, "good good")
+    registry.publish_script("0.2.0-alpha.1", "echo bad")
+    extra = cli.write("probes/test_extra.py", "def test_extra(codex):\n    codex.run()\n")
+    cli("sweep", *OWN, "--version=0.2.0-alpha.1", "--probe=extra")
+    extra.unlink()
+    cli("sweep", *OWN)
+    cli("sweep", *OWN, "--version=0.2.0-alpha.1", "--shard-out=shard")
+    cli("merge", "shard", "--results=results")
+    assert (states(cli), states(cli, "extra")) == ("pass fail pass", "not run pass not run")
+    assert ResultsFolder(cli.folder / "results").matrix().probes["extra"].retired

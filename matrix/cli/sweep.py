@@ -72,8 +72,8 @@ def run(arguments: argparse.Namespace) -> Exit:
     shard = ResultsFolder(arguments.shard_out, strict=True) if arguments.shard_out else None
     with _running.runner(arguments) as (runner, progress), (shard or folder).writing(note):
         writer = ResultsWriter(folder, shard)
-        before = writer.snapshot()
         planner = Planner(selection, runner.supply, writer)
+        before = writer.snapshot()
         planner.install_clients(runner)
         planner.update_index()
         sweep = Sweep(

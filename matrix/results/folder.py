@@ -68,6 +68,9 @@ class ResultsFolder:
     def release(self, path: Path) -> ReleaseResults:
         return _belonging_in(path, self._read(path, ReleaseResults))
 
+    def release_of(self, version: Version) -> ReleaseResults:
+        return self.release(self.path / f"{version}.json")
+
     def surfaces(self) -> Surfaces:
         try:
             return Surfaces.of(self._read_index(SURFACE_FILE, SurfaceFile))

@@ -1,9 +1,11 @@
 """The results that a sweep or a merge is updating."""
 
+import itertools
 from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 
 from matrix.errors import FaultError, UsageError
+from matrix.results.excerpt import Excerpt
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import scope_of
 from matrix.results.matrix import Matrix
@@ -17,17 +19,27 @@ from matrix.versions import Version
 class ResultsWriter:
     """Writes each update at once. With `shard`, updates go there and `folder` is only read.
 
-    `stamp` dates everything that it measures by when it began, which is when the probes were read.
+    `stamp` dates everything that it measures by when it began, which is when the probes were read. `matrix` has a past
+    alpha's results only once they are asked for.
     """
 
     def __init__(self, folder: ResultsFolder, shard: ResultsFolder | None = None) -> None:
         self.stamp = stamp(datetime.now(UTC))
-        self.matrix = folder.matrix()
+        outline = Excerpt(folder).outline
+        self._unread = outline.overtaken.intersection(outline.releases)
+        wanted = [version for version in outline.releases if version not in self._unread]
+        self.matrix = folder.matrix_of(map(folder.release_of, wanted))
         self.surfaces = folder.surfaces()
         self._folder = folder
         self._shard = shard
         self._shard_releases = shard.matrix().releases if shard else {}
         self._shard_surfaces = shard.surfaces() if shard else Surfaces()
+
+    def read(self, versions: Iterable[Version]) -> None:
+        """Bring in the results of any past alphas among these."""
+        for version in self._unread.intersection(versions):
+            self.matrix.releases[version] = self._folder.release_of(version)
+            self._unread.remove(version)
 
     def snapshot(self) -> Matrix:
         """The results as they stand now, as a command would read them."""
@@ -42,8 +54,7 @@ class ResultsWriter:
         """The results as `describe` would leave them. A probe that has gone stays, as retired, if it has cells."""
         old = self.matrix
         described = {probe.id: probe for probe in probes}
-        measured = {name for release in old.releases.values() for name in release.cells}
-        for name in sorted(measured.intersection(old.probes) - described.keys()):
+        for name in sorted(filter(self._has_cells, old.probes.keys() - described.keys())):
             described[name] = retired(old.probes[name], old.described)
         known = {**dates, **old.dates, **{version: date for version, date in dates.items() if date}}
         when = old.described if described == old.probes else stamp_after(old.described, self.stamp)
@@ -59,6 +70,7 @@ class ResultsWriter:
     def record(self, measured: ReleaseResults, settled: Collection[str] = ()) -> None:
         """Store what this sweep measured on one release."""
         version = Version.parse(measured.version)
+        self.read([version])
         release = self.matrix.releases[version] = updated_release(self.matrix.releases.get(version), measured, settled)
         if self._shard:
             part = with_cells(release, {name: release.cells[name] for name in measured.cells})
@@ -95,8 +107,13 @@ class ResultsWriter:
         self._merge_surfaces(surfaces)
         return problems
 
+    def _has_cells(self, probe_id: str) -> bool:
+        releases = itertools.chain(self.matrix.releases.values(), map(self._folder.release_of, self._unread))
+        return any(probe_id in release.cells for release in releases)
+
     def _merge_release(self, release: ReleaseResults) -> None:
         version = Version.parse(release.version)
+        self.read([version])
         self.matrix.releases[version] = merge_releases(self.matrix.releases.get(version, release), release)
         self._folder.write_release(self.matrix.releases[version])
 

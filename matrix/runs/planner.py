@@ -39,6 +39,7 @@ class Planner:
         if selection.versions:
             self._releases = [self.listed[version] for version in select(selection.versions, self.listed, listing.tags)]
             self._dates |= {release.version: release.date for release in self._releases}
+        writer.read(release.version for release in self._releases)
 
     def due(self) -> list[Work]:
         surfaces = self._writer.surfaces if self._with_readers else None
