@@ -46,6 +46,13 @@ def test_every_state_reads_differently():
         assert f'class="pill {css}"' in page
 
 
+def test_the_method_page_counts_the_cells_of_each_state():
+    page = rendered(matrix_of({"one": "ppfu", "two": "pFp-"}))["method/index.html"]
+    counts = re.findall(r'class="pill ([\w-]+)".*?</th><td>(\d+)</td>', page)
+    assert counts == [("pass", "4"), ("fail", "2"), ("unsupported", "1"), ("not-run", "1")]
+    assert "2 probes on 4 releases" in page
+
+
 def test_a_deliberate_change_is_not_called_a_bug():
     files = rendered(matrix_of({"p": "pf"}, kind="change"))
     assert "Changed in 0.2.0" in files["probes/p/index.html"]

@@ -1,6 +1,7 @@
 """The results, arranged once for every page, feed and data file that shows them."""
 
 import itertools
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -132,6 +133,11 @@ class View:
             }
             for name, probe in self.matrix.probes.items()
         }
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        """The matrix's cells by the word that they read as, stale or not."""
+        return Counter(labels[version].word for labels in self.labels.values() for version in self.line)
 
     @cached_property
     def timelines(self) -> Timelines:
