@@ -24,6 +24,8 @@ def prepare(session: nox.Session, *programs: str, group: str | None = None) -> N
     if not stamp.exists() or stamp.read_text() != wanted:
         extra = nox.project.dependency_groups(nox.project.load_toml("pyproject.toml"), group) if group else ()
         session.install("--editable", ".", *extra, env={"UV_COMPILE_BYTECODE": "1"})
+        # An editable install compiles none of our code, and under PYTHONDONTWRITEBYTECODE nothing else would.
+        session.run("python", "-m", "compileall", "-q", "matrix", log=False)
         stamp.write_text(wanted)
 
 
