@@ -110,7 +110,7 @@ class Needs:
         against = {version: {reason.need for reason in self._not_met(version)} for version in line}
         kept = list(self.names)
         for need in self.names:
-            others_rule_out_all = all(any(other != need for other in needs) for needs in against.values())
+            others_rule_out_all = not any(map({need}.issuperset, against.values()))
             if len(kept) > 1 and others_rule_out_all:
                 kept.remove(need)
                 for needs in against.values():

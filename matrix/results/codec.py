@@ -3,6 +3,7 @@
 import codecs
 import contextlib
 from collections.abc import Collection, Iterable, Iterator
+from types import MappingProxyType
 from typing import Any, NamedTuple, TypeVar
 
 import msgspec
@@ -16,7 +17,6 @@ from matrix.results.model import (
     CatalogueFile,
     Cell,
     KnownReleases,
-    Line,
     ProbeInfo,
     ReleaseResults,
 )
@@ -41,10 +41,12 @@ class _RawCells(msgspec.Struct):
     cells: dict[str, msgspec.Raw] = {}
 
 
-class _CellWithoutEvidence(Cell, frozen=True, kw_only=True):
-    """No file has this key, so the decoder passes over the evidence."""
+class _CellWithoutEvidence(Cell, frozen=True, kw_only=True, gc=False):
+    """No file has these keys, so the decoder passes over the bulky parts. All such cells share their empty values."""
 
-    evidence: list[Line] = msgspec.field(default_factory=list, name="evidence, unread")
+    observed: Any = msgspec.field(default=MappingProxyType({}), name="observed, unread")
+    evidence: Any = msgspec.field(default=(), name="evidence, unread")
+    disputed: Any = msgspec.field(default=(), name="disputed, unread")
 
 
 class Wanted(NamedTuple):
