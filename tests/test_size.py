@@ -15,7 +15,7 @@ from matrix.results.folder import ResultsFolder
 from matrix.results.items import Facts, Reading
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
-from tools.fake_results import matrix_of, record_items, store
+from tools.fake_results import matrix_of, random_matrix, record_items, store
 
 ROWS = {"one": "ppffpp", "two": "upPffe", "three": "ppp-pp"}
 WITH_ALPHAS = ["0.1.0", "0.2.0-alpha.1", "0.2.0", "0.3.0-alpha.1", "0.3.0", "0.4.0-alpha.1"]
@@ -38,6 +38,18 @@ def test_a_site_is_asked_only_for_what_the_question_needs(cli, serve, command, f
     assert cli.json(*command, "--results", serve(cli.folder / "_site")) == cli.json(*command, "--results=results")
     asked = {re.fullmatch(r"/api/v2/results/(.*)\.json\.gz", path)[1] for path in serve.requested}
     assert asked - {"index/contents", "index/probes", "index/releases"} == files
+
+
+def test_many_probes_on_many_releases_take_one_request(cli, serve):
+    store(random_matrix(35, 35), cli.folder / "results")
+    cli("site", "--results=results")
+    answers = [
+        cli.json("check", "--probe=*", "--results", source, status=1)
+        for source in (serve(cli.folder / "_site"), "results")
+    ]
+    assert answers[0] == answers[1]
+    assert answers[0]["excluded"]
+    assert [path for path in serve.requested if "/index/" not in path] == ["/api/v2/results/0.35.0.json.gz"]
 
 
 def test_a_download_that_is_cut_short_or_unpacks_without_end_is_refused(cli, serve):

@@ -8,7 +8,7 @@ from matrix.report import answers
 from matrix.report.site import answers as site_answers
 from matrix.results.items import SurfaceFile
 from matrix.results.model import CatalogueFile, KnownReleases, ReleaseResults
-from matrix.results.published import Contents, ProbeCells
+from matrix.results.published import Contents, ProbeCells, Verdicts
 
 FORMATS: dict[str, type] = {
     "release": ReleaseResults,
@@ -17,6 +17,7 @@ FORMATS: dict[str, type] = {
     "surface": SurfaceFile,
     "contents": Contents,
     "probe-cells": ProbeCells,
+    "verdicts": Verdicts,
     "answers/bisect": answers.BisectAnswer,
     "answers/cache": answers.CacheAnswer,
     "answers/check": answers.CheckAnswer,

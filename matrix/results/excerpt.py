@@ -21,7 +21,7 @@ class Source(Protocol):
         """Every release that has a file, with its cells left out."""
 
     def cells(self, versions: Collection[Version], wanted: Wanted) -> Iterator[tuple[Version, dict[str, Cell]]]:
-        """A release may come more than once, each time with other cells."""
+        """The wanted cells of each of these releases."""
 
 
 class Excerpt:

@@ -8,6 +8,7 @@ from functools import cached_property
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Literal, TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
 from matrix.errors import FaultError
@@ -27,6 +28,8 @@ T = TypeVar("T")
 U = TypeVar("U")
 
 CONTENTS_FILE = "index/contents.json"
+VERDICTS_FILE = "index/verdicts.json"
+_MOST_REQUESTS = 30
 _CONNECTIONS = 10
 _REMEDY = "Give the address of a codex-matrix site's home page."
 
@@ -43,6 +46,17 @@ class ProbeCells(Record, frozen=True, kw_only=True):
 
     schema: Literal[2]
     cells: dict[Line, Cell]
+
+
+class Verdicts(Record, frozen=True, kw_only=True):
+    """Every release, its cells without their evidence, observations and disputed runs."""
+
+    schema: Literal[2]
+    releases: dict[Line, ReleaseResults]
+
+
+class _RawVerdicts(msgspec.Struct):
+    releases: dict[str, msgspec.Raw]
 
 
 def published_path(name: str) -> str:
@@ -88,17 +102,23 @@ class PublishedSite:
         return self._contents.releases
 
     def cells(self, versions: Collection[Version], wanted: Wanted) -> Iterator[tuple[Version, dict[str, Cell]]]:
-        """By release or by probe, whichever takes fewer requests."""
+        """By release or by probe, whichever takes fewer requests, or all at once if both take many."""
         if not self._contents:
             yield from ((version, self._releases_of_schema_1[version].cells) for version in versions)
+        elif not wanted.evidence and min(len(versions), len(wanted.keys or versions)) > _MOST_REQUESTS:
+            path = published_path(VERDICTS_FILE)
+            releases = self._record(path, _RawVerdicts).releases
+            for version in versions:
+                yield version, decode_cells(bytes(releases.get(version.name, b"{}")), wanted, f"{self._url}/{path}")
         elif wanted.keys is None or len(versions) <= len(wanted.keys):
             columns = _in_parallel(lambda version: self._cells(f"{version}.json", wanted), versions)
             yield from zip(versions, columns, strict=True)
         else:
             of_versions = Wanted([version.name for version in versions], wanted.evidence)
             rows = _in_parallel(lambda name: self._cells(probe_cells_file(name), of_versions), wanted.keys)
-            for name, row in zip(wanted.keys, rows, strict=True):
-                yield from ((Version.parse(version), {name: cell}) for version, cell in row.items())
+            by_probe = dict(zip(wanted.keys, rows, strict=True))
+            for version in versions:
+                yield version, {name: row[version.name] for name, row in by_probe.items() if version.name in row}
 
     def surfaces(self) -> Surfaces:
         path = published_path(SURFACE_FILE) if self._contents else "api/v1/surface.json"

@@ -17,7 +17,15 @@ from matrix.results.codec import encode_surface
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
 from matrix.results.items import KINDS, kind_of
 from matrix.results.model import ProbeInfo, ReleaseResults, Status
-from matrix.results.published import CONTENTS_FILE, Contents, ProbeCells, probe_cells_file, published_path
+from matrix.results.published import (
+    CONTENTS_FILE,
+    VERDICTS_FILE,
+    Contents,
+    ProbeCells,
+    Verdicts,
+    probe_cells_file,
+    published_path,
+)
 from matrix.versions.ranges import npm_range
 
 
@@ -51,9 +59,15 @@ def _without_evidence(release: ReleaseResults) -> ReleaseResults:
     return replace(release, cells={name: replace(cell, evidence=[]) for name, cell in release.cells.items()})
 
 
+def _brief(release: ReleaseResults) -> ReleaseResults:
+    cells = {name: replace(cell, observed={}, evidence=[], disputed=[]) for name, cell in release.cells.items()}
+    return replace(release, cells=cells)
+
+
 def _results_folder(view: View) -> Iterator[tuple[str, object]]:
     matrix = view.matrix
     yield CONTENTS_FILE, Contents(schema=2, releases=[replace(one, cells={}) for one in matrix.releases.values()])
+    yield VERDICTS_FILE, Verdicts(schema=2, releases={one.version: _brief(one) for one in matrix.releases.values()})
     yield CATALOGUE_FILE, matrix.catalogue_file()
     yield KNOWN_FILE, matrix.known_file()
     yield SURFACE_FILE, view.surfaces.as_file()
