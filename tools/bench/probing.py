@@ -3,12 +3,14 @@
 import contextlib
 import json
 import statistics
+import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from matrix import paths
 from matrix.catalogue import load_catalogue, load_probes
+from matrix.errors import Exit
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
@@ -118,8 +120,10 @@ def sweep(scratch: Path) -> Iterator[Figure]:
     timed([*MATRIX, "fetch", ERAS])
     command = [*MATRIX, "sweep", "--version", ERAS, "--results", scratch / "results", "--json"]
     with breakdown() as spent:
-        run = timed(command)
+        run = timed(command, statuses=(Exit.OK, Exit.FAULT))
     figures = json.loads(run.stdout)
+    for fault in figures["faults"]:
+        print(f"The sweep had a fault: {fault}", file=sys.stderr)
     yield Figure("sweep of ten releases", run.seconds, "s", "the floor", figures["floor_seconds"])
     yield Figure("largest worker", figures["worker_bytes"] / 1e6, "MB")
     codex = figures["floor_seconds"] * cores()
