@@ -92,6 +92,12 @@ def test_a_real_release_tells_hidden_from_removed(cli):
     assert any(name.startswith("file:vendor/") and name.endswith("/codex/codex") for name in items)
 
 
+def test_a_setting_that_loads_is_not_refused_because_the_server_cannot_report_it(cli):
+    task = ReadingTask("config", ("setting:tools = []", "setting:tools = 1"))
+    ((_, outcome),) = launch([TaskJob(task, Build("x", *real(cli, "0.74.0")))], Options())
+    assert [outcome.result.items[line].values for line in task.spellings] == [("accepted",), ("refused",)]
+
+
 def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, registry, monkeypatch):
     registry.publish_script("0.1.0", "true")
     monkeypatch.setattr("os.environ", cli.env)

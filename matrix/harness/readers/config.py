@@ -29,6 +29,9 @@ from matrix.results.items import ABSENT, Facts, kind_of
 
 # Early servers answer with a few chosen keys. This one is in every release, and was never chosen.
 _SIGN_OF_ALL_KEYS = "project_doc_max_bytes"
+_FRACTION = 1.5
+# The file has loaded, and the server cannot put it into its reply.
+_ONLY_THE_REPLY = "failed to deserialize configuration"
 _TYPES = {
     "string": "string|path",
     "boolean": "boolean",
@@ -42,11 +45,12 @@ _SAMPLES: dict[str, object] = {"boolean": True, "integer": 100, "array": [], "ta
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     loader = ConfigLoader(scene.codex)
     known = [item.partition(":")[2] for item in task.spellings if kind_of(item) == "setting"]
-    server, defaults = _listing_server(scene)
+    server = _parsing_server(scene)
+    defaults = _defaults(scene, server) if server else {}
     load = _remembering(loader.load)
     parse = _remembering(_parser(scene, server)) if server else load
     elsewhere = {tuple(item.partition(":")[2].split(".")) for item in task.spellings if kind_of(item) == "config"}
-    listed = _listed_keys(scene, server, defaults) if server else set()
+    listed = _listed_keys(scene, server, defaults) if server and defaults else set()
     # `config/read` leaves some keys out, so a key is gone only once it has been tried.
     found, undecided = _keys_among({key for key in (*elsewhere, *EARLY_KEYS) if len(key) < 3} - listed, parse)
     keys = listed | found
@@ -84,15 +88,21 @@ def _without_refused_values(key: Key, facts: Facts, settings: dict[str, Facts]) 
     return replace(facts, values=tuple(value for value in judged if judged[value].values != ("refused",)))
 
 
-def _listing_server(scene: Scene) -> tuple[AppServer | None, dict[str, Any]]:
-    """A server whose `config/read` lists every key, and what it lists for an empty file."""
+def _parsing_server(scene: Scene) -> AppServer | None:
+    """A server whose `config/read` notices a wrong value."""
     scene.codex.home.unrecorded.write("config.toml", "")
     try:
         server = scene.codex.app_server(experimental=True)
-        defaults = server.request("config/read", includeLayers=False)["config"]
+        server.request("config/read", includeLayers=False)
     except Unsupported:
-        return None, {}
-    return (server, defaults) if _SIGN_OF_ALL_KEYS in defaults else (None, {})
+        return None
+    return server if _parser(scene, server)({(_SIGN_OF_ALL_KEYS,): WRONG_FOR_ANY_KEY}) else None
+
+
+def _defaults(scene: Scene, server: AppServer) -> dict[str, Any]:
+    """What the server lists for an empty file, if it lists every key."""
+    defaults: dict[str, Any] = _ask(scene, server, {})["result"]["config"]
+    return defaults if _SIGN_OF_ALL_KEYS in defaults else {}
 
 
 def _ask(scene: Scene, server: AppServer, settings: Settings) -> dict[str, Any]:
@@ -127,7 +137,7 @@ def _describe(key: Key, parse: Load, default: object, *, listed: bool) -> Facts 
     beside: Settings = (
         {(key[0], "NAME", name): value for name, value in ENTRIES[key[0]].items()} if len(key) == 3 else {}
     )
-    complaint = parse({**beside, key: WRONG_FOR_ANY_KEY[0][0]})
+    complaint = parse({**beside, key: _FRACTION})
     if not listed and (not complaint or "unknown field" in complaint):
         return None
     expected = complaint.partition("expected")[2].partition(" in `")[0]
@@ -157,7 +167,8 @@ def _line(key: Key, value: object) -> str:
 def _judge_lines(lines: list[str], load: Load, parse: Load) -> dict[str, Facts]:
     """Lines that do not parse are found the quick way. The others are really loaded, in rounds of distinct keys."""
     parsed = {line: flat(tomllib.loads(line)) for line in lines}
-    complaints = {line: complaint for line in lines if parse is not load and (complaint := parse(parsed[line]))}
+    quick = {line: parse(parsed[line]) for line in lines if parse is not load}
+    complaints = {line: said for line, said in quick.items() if said and not said.startswith(_ONLY_THE_REPLY)}
     waiting = [line for line in lines if line not in complaints]
     while waiting:
         batch: list[str] = []
@@ -173,14 +184,20 @@ def _judge_lines(lines: list[str], load: Load, parse: Load) -> dict[str, Facts]:
         if complaints.get(line):
             facts = Facts(values=("refused",), note=cause(complaints[line])[:300])
         else:
-            is_read = parse({next(iter(parsed[line]))[:2]: WRONG_FOR_ANY_KEY})
-            facts = Facts(values=("accepted" if is_read else "ignored",))
+            facts = Facts(values=("accepted" if _is_read(next(iter(parsed[line])), parse) else "ignored",))
         items[f"setting:{line}"] = facts
     return items
+
+
+def _is_read(key: Key, parse: Load) -> bool:
+    """Whether a wrong value is noticed. The questions whose answers are likely to be remembered come first."""
+    if not parse({key[:1]: WRONG_FOR_ANY_KEY}):
+        return False
+    return bool(parse({key[:2]: _FRACTION}) or parse({key[:2]: WRONG_FOR_ANY_KEY}))
 
 
 def _overlap(one: Settings, other: Settings) -> bool:
     return any(a[: len(b)] == b[: len(a)] or (len(a) > 2 and a[:2] == b[:2]) for a in one for b in other)
 
 
-READER = Reader(kinds=("config", "setting"), revision=3, read=read)
+READER = Reader(kinds=("config", "setting"), revision=4, read=read)
