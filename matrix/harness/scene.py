@@ -17,6 +17,7 @@ from matrix.sandbox.cell import CellSandbox, WritableView
 from matrix.sandbox.folder import TOOLS, Folder
 
 CODEX_MOUNT = Path("/opt/codex")
+LONE_BINARY = Path("/opt/alone/codex")
 PARTNER_MOUNT = Path("/opt/partner")
 CLIENT_MOUNT = Path("/opt/client")
 
@@ -62,6 +63,8 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
     task = planned.task
     mounts = {CODEX_MOUNT: Path(planned.build.root)}
     tools, view = list(planned.build.tools), None
+    if isinstance(task, ReadingTask) and task.reader == "package":
+        mounts[LONE_BINARY] = Path(planned.build.root, planned.build.binary)
     if isinstance(task, ProbeTask) and task.partner:
         mounts[PARTNER_MOUNT] = Path(task.partner.root)
     if isinstance(task, ProbeTask) and task.client:

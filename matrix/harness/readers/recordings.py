@@ -11,6 +11,7 @@ from matrix.harness.verdict import Unsupported
 from matrix.results.model import Setup
 
 _REVISION = 1
+_PACKAGE_REVISION = 2
 _SCENARIOS: dict[str, tuple[Setup, Callable[[Recording, Scene], None]]] = {
     "exec": (Setup.CUSTOM, exec_turns.working_turn),
     "exec-default-model": (Setup.DEFAULT_MODEL, exec_turns.working_turn),
@@ -37,4 +38,4 @@ def _read(scene: Scene, task: ReadingTask) -> ReadingResult:
 
 
 READERS = {name: Reader((f"@{name}",), _REVISION, _read, setup, runs=2) for name, (setup, _) in _SCENARIOS.items()}
-READERS["package"] = Reader(("@package",), _REVISION, _read, Setup.DEFAULT_MODEL, runs=2)
+READERS["package"] = Reader(("@package",), _PACKAGE_REVISION, _read, Setup.DEFAULT_MODEL, runs=2)

@@ -11,7 +11,7 @@ from matrix.harness.scenarios.files import record_home
 from matrix.harness.scenarios.recording import Recording
 from matrix.harness.scenarios.traffic import record_account, record_model
 from matrix.harness.scenarios.work import finish, record_effect
-from matrix.harness.scene import CODEX_MOUNT, Scene
+from matrix.harness.scene import CODEX_MOUNT, LONE_BINARY, Scene
 from matrix.results.items import Facts
 
 _MANIFEST_KEYS = ("bin", "type", "main", "exports", "engines", "os", "cpu", "license", "scripts")
@@ -47,8 +47,7 @@ def package(recording: Recording, scene: Scene, manifest: str) -> None:
     kilobytes = codex.spawn(["du", "-sk", "--apparent-size", str(CODEX_MOUNT)]).check().stdout.split()[0]
     recording.put("size:the package", Facts(size=round(int(kilobytes) * 1024, -6)))
     recording.add("output:--version", re.sub(r"\d[\w.-]*", "N", codex.run("--version").stdout.strip()))
-    codex.spawn(["cp", codex.binary, codex.user_home.locate("codex")]).check()
-    alone = [codex.user_home.locate("codex"), "exec", "--skip-git-repo-check"]
+    alone = [str(LONE_BINARY), "exec", "--skip-git-repo-check"]
     modes = {"with full access": codex.full_access, "in its sandbox": ["--sandbox=workspace-write"]}
     for mode, flags in modes.items():
         scene.model.script(reply.run("echo ran-$((1+1))"))
