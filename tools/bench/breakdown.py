@@ -10,7 +10,7 @@ from pathlib import Path
 
 HOST, CONTROLLERS, KERNEL = "the host process", "pytest's controllers", "kernel threads"
 STARTING, SERVING = "workers, starting", "workers, serving cells"
-IDLE, CELLS = "idle", "cells"
+IDLE, STOLEN, CELLS = "idle", "taken by the hypervisor", "cells"
 _BY_COMMAND = {"-m matrix sweep": HOST, "-m matrix.harness.plugin.entry": CONTROLLERS, "-u -c import sys": SERVING}
 _KERNEL_PARENT = 2
 _INTERVAL = 0.2
@@ -39,7 +39,7 @@ def breakdown() -> Iterator[Counter[str]]:
     _sample(seen)
     for process in seen.values():
         process.before = process.used
-    busy_before, idle_before = _machine()
+    machine_before = _machine()
     watcher = threading.Thread(target=watch)
     watcher.start()
     try:
@@ -47,7 +47,7 @@ def breakdown() -> Iterator[Counter[str]]:
     finally:
         done.set()
         watcher.join()
-    busy, idle = _machine()
+    busy, idle, stolen = (now - before for now, before in zip(_machine(), machine_before, strict=True))
     seconds: dict[str, float] = dict.fromkeys((STARTING, SERVING, CONTROLLERS, HOST, KERNEL), 0)
     for process in seen.values():
         if process.role:
@@ -55,7 +55,7 @@ def breakdown() -> Iterator[Counter[str]]:
             seconds[STARTING] += starting
             seconds[process.role] += process.used - process.before - starting
     sampler = seen[os.getpid()].used - seen[os.getpid()].before
-    spent.update(seconds | {CELLS: busy - busy_before - sum(seconds.values()) - sampler, IDLE: idle - idle_before})
+    spent.update(seconds | {CELLS: busy - sum(seconds.values()) - sampler, IDLE: idle, STOLEN: stolen})
 
 
 def _sample(seen: dict[int, _Process]) -> None:
@@ -81,7 +81,7 @@ def _role(pid: int, parent: int) -> str | None:
     return next(roles, None) if "python" in program else None
 
 
-def _machine() -> tuple[float, float]:
-    """The seconds for which the cores have been busy, and idle."""
-    user, nice, system, idle, waiting, *other = map(int, Path("/proc/stat").read_text().split()[1:9])
-    return (user + nice + system + sum(other)) * _TICK, (idle + waiting) * _TICK
+def _machine() -> tuple[float, float, float]:
+    """The seconds for which the cores have been busy, idle, and lent to another virtual machine."""
+    user, nice, system, idle, waiting, *interrupts, stolen = map(int, Path("/proc/stat").read_text().split()[1:9])
+    return (user + nice + system + sum(interrupts)) * _TICK, (idle + waiting) * _TICK, stolen * _TICK

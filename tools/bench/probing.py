@@ -118,6 +118,9 @@ def recording(scratch: Path) -> Iterator[Figure]:
 
 def sweep(scratch: Path) -> Iterator[Figure]:
     timed([*MATRIX, "fetch", ERAS])
+    with Runner(Supply(Progress(plain=True)), Options()) as runner:
+        for probe in load_catalogue():
+            runner.client_of(probe)  # installed once for good, so no part of a sweep's usual cost
     command = [*MATRIX, "sweep", "--version", ERAS, "--results", scratch / "results", "--json"]
     with breakdown() as spent:
         run = timed(command, statuses=(Exit.OK, Exit.FAULT))
