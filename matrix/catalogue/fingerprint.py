@@ -3,7 +3,7 @@
 import ast
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 # Raise this when a change to the harness could change a verdict: every stored cell becomes stale.
 HARNESS_REVISION = 2
@@ -19,10 +19,7 @@ def uses(function: ast.stmt, module: ast.Module) -> list[ast.stmt]:
     """The function and the module's own definitions that it reaches, in the order of the file."""
     reached: list[ast.stmt] = [function]
     for statement in reached:
-        names = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-        # A fixture is asked for by an argument, or by a string as in `usefixtures`.
-        names |= {node.arg for node in ast.walk(statement) if isinstance(node, ast.arg)}
-        names |= _strings(statement)
+        names = set(_mentioned(statement))
         reached += [other for other in module.body if other not in reached and names & _defined(other)]
     return sorted(reached, key=lambda statement: statement.lineno)
 
@@ -61,10 +58,12 @@ def _only_binds_names(assignment: ast.Assign | ast.AnnAssign) -> bool:
     return not changes_an_object and not any(isinstance(node, ast.Call) for node in ast.walk(assignment))
 
 
-def _strings(statement: ast.stmt) -> set[str]:
-    return {
-        node.value for node in ast.walk(statement) if isinstance(node, ast.Constant) and isinstance(node.value, str)
-    }
+def _mentioned(statement: ast.stmt) -> Iterator[str]:
+    """Its names, and also its arguments and strings: those ask for fixtures, as in `usefixtures`."""
+    for node in ast.walk(statement):
+        match node:
+            case ast.Name(id=name) | ast.arg(arg=name) | ast.Constant(value=str(name)):
+                yield name
 
 
 def _defined(statement: ast.stmt) -> set[str]:

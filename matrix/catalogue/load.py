@@ -141,15 +141,16 @@ def _read_file(path: Path, root: Path, data: str, *, strict: bool) -> Iterator[P
                 raise ValueError("move the file into the folder of its area")
         except ValueError as error:
             raise UsageError(f"{path}:{node.lineno}: {node.name}: {error}.") from None
+        statements = uses(node, module)
         info = ProbeInfo(
             id=_slug(node.name.removeprefix("test_")),
             area=_slug(relative.parts[0] if len(relative.parts) > 1 else "") or "custom",
             file=relative.as_posix(),
-            source=_excerpt(source, uses(node, module)),
+            source=_excerpt(source, statements),
             fingerprint=fingerprint(node, module, helpers.values(), _settings(metadata) + data),
             **metadata,
         )
-        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers), _defect(uses(node, module)))
+        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers), _defect(statements))
 
 
 def _parse(path: Path) -> tuple[str, ast.Module]:

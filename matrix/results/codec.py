@@ -152,7 +152,8 @@ def _unknown_parts(raw: Any, decoded: Any) -> Iterator[str]:
             yield from _unknown_parts(raw[key], value)
     elif isinstance(decoded, list):
         for raw_value, value in zip(raw, decoded, strict=True):
-            yield from _unknown_parts(raw_value, value)
+            if not isinstance(value, str):  # most lists are lines of evidence
+                yield from _unknown_parts(raw_value, value)
 
 
 def _unknown_kinds(record: msgspec.Struct) -> list[str]:
