@@ -121,6 +121,23 @@ def test_a_failed_reading_replaces_nothing(tmp_path):
     assert (stored.facts("tool:t", V1), stored.readings[V1]["tools"].retry.attempts) == (Facts(), 1)
 
 
+def test_a_fact_that_wavers_between_sweeps_is_unknown_until_the_build_changes(tmp_path):
+    steady, racy = "rollout:header @exec", "rollout:message @exec"
+
+    def record(basis, *items, unknown=()):
+        writer = ResultsWriter(ResultsFolder(tmp_path))
+        reading = Reading(kinds=("@exec",), basis=basis, unknown=unknown, measured=writer.stamp)
+        writer.record_readings(V1, {"exec": (reading, dict.fromkeys(items, Facts()))})
+        stored = ResultsFolder(tmp_path).surfaces()
+        return stored.facts(steady, V1), stored.facts(racy, V1)
+
+    assert record("a", unknown=("@exec",)) == (None, None)
+    assert record("a", steady) == (Facts(), ABSENT)
+    assert record("a", steady, racy) == (Facts(), None)
+    assert record("a", steady) == (Facts(), None)
+    assert record("b", steady, racy) == (Facts(), Facts())
+
+
 def test_each_kind_has_exactly_one_reader():
     assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(
         [*KINDS, *DETAIL_KINDS, *(f"@{scenario}" for scenario in SCENARIOS)]

@@ -45,6 +45,8 @@ def updated_cell(old: Cell | None, new: Cell, *, settled: bool = False) -> Cell:
 def updated_reading(old: ReadItems | None, new: ReadItems) -> ReadItems:
     if not old:
         return new
+    if _record_the_same(old[0], new[0]):
+        new = _without_wavering(old, new)
     (old_reading, old_items), (reading, items) = old, new
     if replace(reading, measured=old_reading.measured) == old_reading and items == old_items:
         return old
@@ -69,6 +71,19 @@ def needs_run(cell: Cell | None, basis: str) -> bool:
 
 def given_up(retry: Retry | None, basis: str) -> bool:
     return retry is not None and retry.basis == basis and retry.attempts >= MAX_ATTEMPTS
+
+
+def _record_the_same(one: Reading, other: Reading) -> bool:
+    """Whether both ran one scenario to its end, on one build. Other readers find more as they learn spellings."""
+    unknown = {*one.unknown, *other.unknown}
+    return one.basis == other.basis and all(kind.startswith("@") and kind not in unknown for kind in one.kinds)
+
+
+def _without_wavering(old: ReadItems, new: ReadItems) -> ReadItems:
+    (old_reading, old_items), (reading, items) = old, new
+    steady = {item: facts for item, facts in items.items() if old_items.get(item) == facts}
+    unknown = {*old_reading.unknown, *reading.unknown, *old_items, *items} - steady.keys()
+    return replace(reading, unknown=tuple(sorted(unknown))), steady
 
 
 def _next_retry(last: Retry | None, basis: str, message: str, stamp: str) -> Retry:
