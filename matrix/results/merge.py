@@ -5,7 +5,7 @@ them, and if those that count disagree, the cell is `flaky`. So that a late shar
 remembers in `replaces` the newest answer that no longer counts, and in `disputed` those that disagree.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -81,6 +81,15 @@ def merge_catalogues(ours: CatalogueFile, theirs: CatalogueFile) -> CatalogueFil
 
 def retired(probe: ProbeInfo, described: str) -> ProbeInfo:
     return probe if probe.retired else replace(probe, retired=True, described=described)
+
+
+def steady_and_unknown(
+    runs: Sequence[Mapping[str, Facts]], already_unknown: Iterable[str]
+) -> tuple[dict[str, Facts], tuple[str, ...]]:
+    """The items that every run found alike, and the names of the rest. What wavers must never show as a change."""
+    steady = {item: facts for item, facts in runs[0].items() if all(run.get(item) == facts for run in runs)}
+    unknown = set(already_unknown).union(*runs) - steady.keys()
+    return steady, tuple(sorted(unknown))
 
 
 def merge_readings(ours: ReadItems, theirs: ReadItems) -> ReadItems:

@@ -6,6 +6,7 @@ from matrix.harness.readers import all_readers
 from matrix.harness.tasks import Failure, Outcome, ReadingResult, ReadingTask
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
+from matrix.results.merge import steady_and_unknown
 from matrix.runs.jobs import Job, TaskJob
 
 _GIVEN_SPELLINGS = ("command_line", "config")
@@ -30,13 +31,9 @@ def results_by_reader(outcomes: Mapping[Job, Outcome]) -> dict[str, ReadingResul
 
 
 def agreed(runs: Sequence[ReadingResult | Failure]) -> ReadingResult | Failure:
-    """What every run found. An item that wavers is unknown, so that it never shows as a change."""
+    """What every run found, or the first failure."""
     results = [run for run in runs if isinstance(run, ReadingResult)]
     if len(results) < len(runs):
         return next(run for run in runs if isinstance(run, Failure))
-    first = results[0]
-    steady = {
-        item: facts for item, facts in first.items.items() if all(run.items.get(item) == facts for run in results)
-    }
-    unknown = {name for run in results for name in (*run.unknown, *run.items) if name not in steady}
-    return ReadingResult(steady, tuple(sorted(unknown)))
+    unknown = (name for run in results for name in run.unknown)
+    return ReadingResult(*steady_and_unknown([run.items for run in results], unknown))
