@@ -101,7 +101,10 @@ def play(sweep, hour, folder, shard=None):
     writer.describe(probes, {Version.parse(name): "2026-01-01" for name in sweep["cells"]})
     for name, measured in sweep["cells"].items():
         environment = replace(RELEASE.environment, kernel=sweep["kernel"])
-        writer.record(replace(RELEASE, version=name, cells=measured, measured=writer.stamp, environment=environment))
+        writer.record(
+            Version.parse(name),
+            replace(RELEASE, version=name, cells=measured, measured=writer.stamp, environment=environment),
+        )
         read = Reading(kinds=("tool",), basis="b", measured=writer.stamp), {sweep["tool"]: Facts()}
         failed = failed_reading(None, ("tool",), "b", "no", writer.stamp), {}
         writer.record_readings(Version.parse(name), {"tools": read if sweep["tool"] else failed})

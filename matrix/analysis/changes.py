@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from matrix.analysis.deltas import Delta, deltas
 from matrix.analysis.diff import Diff
-from matrix.analysis.grading import Audience, Level, audience_of, audience_of_probe, level_of
+from matrix.analysis.grading import Audience, Level, audience_of, audience_of_kind, audience_of_probe, level_of
+from matrix.analysis.judge import PROBE, Reason
 from matrix.analysis.wording import listed, summary
 from matrix.results.items import kind_of, split_scenario
 from matrix.results.matrix import Matrix
@@ -31,7 +32,7 @@ class GradedChange:
 
 
 def graded_changes(matrix: Matrix, surfaces: Surfaces, compared: Diff) -> list[GradedChange]:
-    """The gravest first; within a level, probes first, and then by audience."""
+    """The gravest first; within a level, what does not start, then probes, and then the rest by audience."""
     if compared.start_failures:
         return [
             GradedChange(
@@ -42,13 +43,36 @@ def graded_changes(matrix: Matrix, surfaces: Surfaces, compared: Diff) -> list[G
     found = _without_echoes(deltas(surfaces, compared.old, compared.new))
     of_items = [_change(group, surfaces, compared) for group in _causes(found)]
     of_items.sort(key=lambda change: (list(Audience).index(change.audience), change.name))
-    return sorted([*_of_probes(matrix, compared), *of_items], key=lambda change: change.level.rank)
+    changes = [*_of_probes(matrix, compared), *of_items]
+    return sorted(changes, key=lambda change: (change.level.rank, kind_of(change.name) != "start"))
+
+
+def with_lost_needs(changes: Sequence[GradedChange], lost: Sequence[Reason], matrix: Matrix) -> list[GradedChange]:
+    """Each lost need is breaking and is named in full, however the change behind it is graded for other people."""
+    told = {change.name for change in changes if change.level is Level.BREAKING and change.name.startswith(PROBE)}
+    entries = [_of_lost_need(reason, matrix) for reason in lost if reason.need not in told]
+    names = {entry.name for entry in entries}
+    headlines = [change for change in changes if is_about_starting(change) and change.level is Level.BREAKING]
+    rest = [change for change in changes if change not in headlines and not names.issuperset(change.items or [""])]
+    return [*headlines, *entries, *rest]
+
+
+def is_about_starting(change: GradedChange) -> bool:
+    return kind_of(change.name) in ("release", "start")
 
 
 def touches(change: GradedChange, needs: Iterable[str]) -> bool:
     """Whether it is about a need, a part of one, or something that one is part of."""
     names = [split_scenario(need)[0].partition("=")[0].rstrip() for need in needs]
     return not change.items or any(_related(name, item, change) for name in names for item in change.items)
+
+
+def _of_lost_need(reason: Reason, matrix: Matrix) -> GradedChange:
+    need = reason.need
+    probe = matrix.probes.get(need.removeprefix(PROBE))
+    audience = audience_of_probe(probe) if probe else audience_of_kind(kind_of(need))
+    text = f"Your need {listed([need])} is no longer met: {reason.why.rstrip('.')}."
+    return GradedChange(need, Level.BREAKING, audience, text, [need])
 
 
 def _related(need: str, item: str, change: GradedChange) -> bool:
@@ -113,6 +137,8 @@ def _without_echoes(found: list[Delta]) -> list[Delta]:
                 return delta.what != "values" or key in keys or key.partition(".")[0] in keys
             case "rollout" | "mcp" | "hook" | "event" if delta.what == "values":  # such as a new default model
                 return bool(delta.come) and requested.issuperset(delta.come)
+            case "start":  # a front end that comes or goes shows as a command
+                return delta.what != "values" and not delta.after.note
             case "tool":
                 return (delta.what, delta.leaf) in offered
         return delta.kind in ("call", "effect", "exit") and delta.what != "values"
@@ -137,7 +163,9 @@ def _causes(found: Sequence[Delta]) -> list[list[Delta]]:
     within: dict[Hashable, list[Delta]] = defaultdict(list)
     losing = {(delta.kind, delta.owner) for delta in found if delta.what == "removed" and delta.kind not in _LONG_LISTS}
     for delta in found:
-        if delta.what in ("removed", "added") and (delta.kind, delta.owner) in losing:
+        if delta.kind == "start":
+            within[delta.fact].append(delta)
+        elif delta.what in ("removed", "added") and (delta.kind, delta.owner) in losing:
             within[delta.kind, delta.owner, audience_of(delta)].append(delta)
         elif delta.what in ("removed", "added") or delta.kind == "feature":
             within[delta.kind, delta.owner, delta.what, level_of(delta), audience_of(delta), _values(delta)].append(

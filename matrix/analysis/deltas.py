@@ -82,7 +82,7 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
     """A setting that only a later release brought, which nobody had yet; or an event that another scenario had."""
     if kind_of(item) == "setting" and before.values == ("ignored",):
-        later = (span for span in surfaces.items[item] if Version.parse(span.first) > max(old, new))
+        later = (span for span in surfaces.items[item] if surfaces.first_of(span) > max(old, new))
         return any(span.facts.values == ("accepted",) for span in later)
     if kind_of(item) == "event" and not before.usable:
         elsewhere = (surfaces.facts(other, old) for other in surfaces.recorded.get(split_scenario(item)[0], ()))

@@ -78,7 +78,11 @@ def audience_of(delta: Delta) -> Audience:
         and all("app-server" in name for name in delta.scenarios)
     ):
         return Audience.APP_SERVER
-    return next((audience for audience, kinds in _KINDS.items() if delta.kind in kinds), Audience.SCRIPTS)
+    return Audience.APP_SERVER if delta.fact == "start:app-server" else audience_of_kind(delta.kind)
+
+
+def audience_of_kind(kind: str) -> Audience:
+    return next((audience for audience, kinds in _KINDS.items() if kind in kinds), Audience.SCRIPTS)
 
 
 def audience_of_probe(probe: ProbeInfo) -> Audience:
@@ -98,6 +102,8 @@ def level_of(delta: Delta) -> Level:
     match delta.kind:
         case "setting" | "call" | "exit" | "effect":
             return _level_of_outcome(delta)
+        case "start":
+            return Level.BREAKING if delta.before.values == ("yes",) and delta.what == "values" else Level.INFO
         case "feature":
             was_on_offer = delta.before.default or delta.before.stage not in _UNFINISHED_STAGES
             return Level.RISKY if delta.what == "removed" and was_on_offer else Level.INFO

@@ -6,8 +6,10 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
+from matrix.results.front_ends import FrontEnd, stopped_front_ends
 from matrix.results.matrix import Matrix
 from matrix.results.model import ProbeInfo, Status
+from matrix.results.surface import Surfaces
 from matrix.versions import Version
 from matrix.versions.ranges import npm_range
 
@@ -129,6 +131,26 @@ class History:
         return npm_range(self.line, set(self.versions(status)))
 
 
+@dataclass(frozen=True)
+class Stoppage:
+    """A release on which some `front_ends` do not start or, with none named, nothing does."""
+
+    version: Version
+    front_ends: tuple[FrontEnd, ...]
+    why: str
+
+    @property
+    def predicate(self) -> str:
+        """What to say after the release's name."""
+        if not self.front_ends:
+            return "does not start"
+        return f"cannot start {' or '.join(front_end.title_in_prose for front_end in self.front_ends)}"
+
+    @property
+    def headline(self) -> str:
+        return f"Codex {self.version} {self.predicate}"
+
+
 def adjacent(line: Sequence[Version], before: Version, after: Version) -> bool:
     """Mirrors list only some releases, so a skipped number is a gap too."""
     return bisect.bisect_left(line, after) - bisect.bisect_left(line, before) == 1 and after.follows(before)
@@ -143,9 +165,17 @@ def histories(matrix: Matrix) -> dict[str, History]:
     return {name: history_of(matrix, name) for name in matrix.probes}
 
 
-def start_failures(matrix: Matrix) -> dict[Version, str]:
-    """The releases that do not start, newest first."""
-    return {version: why for version in reversed(matrix.releases) if (why := matrix.start_failure(version))}
+def not_starting(matrix: Matrix, surfaces: Surfaces, version: Version) -> Stoppage | None:
+    if why := matrix.start_failure(version):
+        return Stoppage(version, (), why)
+    stopped = stopped_front_ends(surfaces, version)
+    return Stoppage(version, tuple(stopped), "; ".join(stopped.values())) if stopped else None
+
+
+def stoppages(matrix: Matrix, surfaces: Surfaces) -> dict[Version, Stoppage]:
+    """Newest first."""
+    newest_first = sorted(matrix.releases, reverse=True)
+    return {version: found for version in newest_first if (found := not_starting(matrix, surfaces, version))}
 
 
 def new_changes(earlier: Matrix, now: Matrix) -> list[tuple[ProbeInfo, Change]]:
@@ -168,10 +198,22 @@ def new_changes(earlier: Matrix, now: Matrix) -> list[tuple[ProbeInfo, Change]]:
 class News:
     """What an update of the results has brought to light."""
 
-    start_failures: dict[Version, str]
+    stoppages: list[Stoppage]
     changes: list[tuple[ProbeInfo, Change]]
 
     @staticmethod
-    def between(earlier: Matrix, now: Matrix) -> "News":
-        dead = {version: why for version, why in start_failures(now).items() if not earlier.start_failure(version)}
-        return News(dead, new_changes(earlier, now))
+    def between(earlier: "Snapshot", now: "Snapshot") -> "News":
+        fresh = [found for version, found in now.stoppages.items() if version not in earlier.stoppages]
+        return News(fresh, new_changes(earlier.matrix, now.matrix))
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """What there is to know of the results at one moment, to find later what is new."""
+
+    matrix: Matrix
+    stoppages: dict[Version, Stoppage]
+
+    @staticmethod
+    def of(matrix: Matrix, surfaces: Surfaces) -> "Snapshot":
+        return Snapshot(matrix, stoppages(matrix, surfaces))

@@ -1,38 +1,16 @@
 """Which releases meet what a project relies on."""
 
-import fnmatch
 import itertools
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from enum import StrEnum
 
-import msgspec
-
-from matrix.analysis.history import worded
-from matrix.errors import UsageError, did_you_mean
-from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, SCENARIOS, Facts, kind_of, split_scenario
+from matrix.analysis.judge import PROBE, Answer, Reason, judge, release_obstacle
+from matrix.analysis.need_names import resolve_use
+from matrix.errors import UsageError
 from matrix.results.matrix import Matrix, select_probes
-from matrix.results.model import Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Spec, Version
 from matrix.versions.ranges import npm_range
-
-PROBE = "probe:"
-
-
-class Answer(StrEnum):
-    MET = "met"
-    UNMET = "unmet"
-    UNMEASURED = "unmeasured"
-
-
-class Reason(msgspec.Struct, frozen=True):
-    """Whether one release meets one need, and why."""
-
-    need: str
-    answer: Answer
-    why: str
 
 
 @dataclass(frozen=True)
@@ -59,7 +37,7 @@ class Needs:
         names, mistakes = [], []
         for typed in uses:
             try:
-                names += _resolve_use(typed, surfaces)
+                names += resolve_use(typed, surfaces)
             except UsageError as error:
                 mistakes.append(str(error))
         try:
@@ -71,7 +49,7 @@ class Needs:
         return Needs(matrix, surfaces, list(dict.fromkeys(names)))
 
     def judge(self, need: str, version: Version) -> Reason:
-        return Reason(need, *(self._judge_probe if need.startswith(PROBE) else self._judge_use)(need, version))
+        return judge(self.matrix, self.surfaces, need, version)
 
     def open_to_change(self, *versions: Version) -> list[str]:
         """All but those that name a value, and are met on each of these releases: other values do not matter."""
@@ -84,11 +62,16 @@ class Needs:
     def unmeasured(self, *versions: Version) -> list[str]:
         return [need for need in self.names if any(self.judge(need, at).answer is Answer.UNMEASURED for at in versions)]
 
+    def lost(self, old: Version, new: Version) -> list[Reason]:
+        """The needs that `old` meets and `new` is known not to."""
+        return [reason for reason in self._unmet(new) if self.judge(reason.need, old).answer is Answer.MET]
+
+    def never_met(self, old: Version, new: Version) -> list[str]:
+        return [reason.need for reason in self._unmet(new) if self.judge(reason.need, old).answer is Answer.UNMET]
+
     def obstacles(self, version: Version) -> list[Reason]:
-        if why := self.matrix.unavailable(version):
-            return [Reason("release", Answer.UNMEASURED, f"unavailable: {why}")]
-        if why := self.matrix.start_failure(version):
-            return [Reason("release", Answer.UNMET, f"it does not start: {why}")]
+        if finding := release_obstacle(self.matrix, version):
+            return [Reason("release", *finding)]
         return self._not_met(version)
 
     def passing(self) -> list[Version]:
@@ -117,134 +100,14 @@ class Needs:
                     needs.discard(need)
         return {need: [version for version in line if need not in against[version]] for need in kept}
 
+    def _unmet(self, version: Version) -> list[Reason]:
+        return [reason for reason in self._not_met(version) if reason.answer is Answer.UNMET]
+
     def _not_met(self, version: Version) -> list[Reason]:
         if version not in self._judged:
             reasons = (self.judge(need, version) for need in self.names)
             self._judged[version] = [reason for reason in reasons if reason.answer is not Answer.MET]
         return self._judged[version]
-
-    def _judge_probe(self, need: str, version: Version) -> tuple[Answer, str]:
-        name = need.removeprefix(PROBE)
-        if not (cell := self.matrix.cell(version, name)):
-            return Answer.UNMEASURED, self.matrix.state(version, name)
-        state = str(cell.status)
-        if not cell.status.is_verdict:
-            return Answer.UNMEASURED, state
-        if self.matrix.is_stale(version, name):
-            return Answer.UNMEASURED, f"its result ({state}) is stale"
-        if cell.status is Status.PASS:
-            return Answer.MET, state
-        return Answer.UNMET, f"{worded(state, self.matrix.probes[name].kind)}: {cell.message}"
-
-    def _judge_use(self, need: str, version: Version) -> tuple[Answer, str]:
-        if kind_of(need) in RECORDED_KINDS:
-            return self._judge_recorded(need, version)
-        item, _, value = (need, "", "") if need in self.surfaces.items else need.partition("=")
-        facts = self.surfaces.facts(item, version)
-        if facts and facts.usable and not facts.values and (setting := as_setting(need)) in self.surfaces.items:
-            return self._judge_use(setting, version)
-        if facts and kind_of(item) == "setting":
-            if not facts.usable:
-                return Answer.UNMEASURED, "not tried"
-            return (Answer.MET if facts.values == ("accepted",) else Answer.UNMET), ": ".join(
-                filter(None, (*facts.values, facts.note))
-            )
-        if facts is None:
-            return Answer.UNMEASURED, "never listed, so not known" if item in HIDDEN_ALIASES else "not measured"
-        if not facts.usable:
-            return Answer.UNMET, "not in this release" if facts.rejected else "listed as removed"
-        if value and not facts.values and kind_of(item) == "field":
-            return Answer.MET, "its schema does not limit its values"
-        if value and not facts.values:
-            return Answer.UNMEASURED, "its values are not listed"
-        if value and value not in facts.values:
-            return Answer.UNMET, f"{value} is not among its values"
-        return Answer.MET, str(facts)
-
-    def _judge_recorded(self, need: str, version: Version) -> tuple[Answer, str]:
-        """Met if a scenario shows it, and none that showed it on an earlier release has stopped."""
-        fact, value = _fact_and_value(need, self.surfaces)
-        shown, lost, unknown = [], [], []
-        for item in self.surfaces.recorded.get(fact) or [fact]:
-            facts, scenario = self.surfaces.facts(item, version), split_scenario(item)[1]
-            earlier = (span for span in self.surfaces.items[item] if Version.parse(span.first) < version)
-            showed_it = any(_shows(span.facts, value) for span in earlier)
-            if facts and _shows(facts, value):
-                shown.append(scenario)
-            elif not facts:
-                unknown.append(scenario)
-            elif showed_it:
-                lost.append(scenario)
-        if lost:
-            return Answer.UNMET, f"no longer seen in: {', '.join(lost)}"
-        if shown:
-            return Answer.MET, f"seen in: {', '.join(shown)}"
-        return (Answer.UNMEASURED, "not recorded") if unknown else (Answer.UNMET, "not seen in this release")
-
-
-def as_setting(need: str) -> str:
-    """The line of config.toml that a need such as `config:KEY=VALUE` stands for, or nothing."""
-    key, _, value = need.removeprefix("config:").partition("=")
-    return f'setting:{key} = "{value}"' if kind_of(need) == "config" and value else ""
-
-
-def _shows(facts: Facts, value: str) -> bool:
-    """An effect or a call counts only if it went well, unless another outcome is asked for."""
-    went_badly = facts.values[:1] == ("no",) or facts.note or facts.values[:1] == ("no answer",)
-    return facts.usable and (value in facts.values if value else not went_badly)
-
-
-def _fact_and_value(need: str, surfaces: Surfaces) -> tuple[str, str]:
-    """Either may hold an equals sign of its own."""
-    cuts = [len(need), *(found.start() for found in re.finditer("=", need))]
-    end = next((cut for cut in cuts if need[:cut] in surfaces.items or need[:cut] in surfaces.recorded), len(need))
-    return need[:end], need[end + 1 :]
-
-
-def _resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
-    kind, colon, rest = typed.partition(":")
-    name = f"{kind.strip().lower()}:{rest.strip()}" if colon else typed
-    name = re.sub(r"^(command|flag):codex ", r"\1:", " ".join(name.split()))
-    if kind_of(name) == "setting" and name not in surfaces.items:
-        name = re.sub(" ?= ?", " = ", name, count=1)
-    if name in surfaces.items or name in HIDDEN_ALIASES:
-        return [name]
-    if kind_of(name) in RECORDED_KINDS:
-        return _resolve_recorded(name, surfaces)
-    is_glob = not set(name).isdisjoint("*?[")
-    if is_glob and (matched := [item for item in surfaces.items if fnmatch.fnmatchcase(item, name)]):
-        return sorted(matched)
-    item, _, value = name.partition("=")
-    if item in surfaces.items:
-        values = {listed for span in surfaces.items[item] for listed in span.facts.values}
-        if value in values:
-            return [name]
-        raise UsageError(f"No release lists {value!r} as a value of {item!r}.{did_you_mean(value, values)}")
-    if not surfaces.items:
-        raise UsageError(f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`.")
-    if kind_of(name) in ALL_KINDS:
-        hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) == kind_of(name)))
-    else:
-        hint = did_you_mean(name, (known for known in surfaces.listed() if kind_of(known) != "field"))
-        hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in ALL_KINDS)}"
-    if kind_of(name) in ("command", "flag") and not is_glob:  # Codex also takes some that its help leaves out
-        raise UsageError(f"{typed!r} was never listed in a release's help, so it is not known where it works.{hint}")
-    raise UsageError(f"No measured release has {typed!r}.{hint}")
-
-
-def _resolve_recorded(name: str, surfaces: Surfaces) -> list[str]:
-    scenario = split_scenario(name.partition("=")[0])[1] or split_scenario(name)[1]
-    if scenario and scenario not in SCENARIOS:
-        raise UsageError(f"No scenario is called {scenario!r}.{did_you_mean(scenario, SCENARIOS)}")
-    if name not in surfaces.items:
-        name = re.sub(r"(=[^=]*)( @\S+)$", r"\2\1", name)  # the scenario is part of the item's name
-    fact, _ = _fact_and_value(name, surfaces)
-    if fact in surfaces.items or fact in surfaces.recorded:
-        return [name]
-    if matched := fnmatch.filter(surfaces.recorded, name):
-        return sorted(matched)
-    hint = did_you_mean(name, (known for known in surfaces.recorded if kind_of(known) == kind_of(name)))
-    raise UsageError(f"No recording shows {name!r}.{hint}")
 
 
 def has_gaps(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from matrix.analysis.deltas import Delta
+from matrix.results.front_ends import FrontEnd
 from matrix.results.items import Facts
 
 _PLACES = {
@@ -48,6 +49,8 @@ _MOST_OWNERS = 4
 
 def summary(group: Sequence[Delta]) -> str:
     first = group[0]
+    if first.kind == "start":
+        return _start(first)
     scenarios = sorted({scenario for delta in group for scenario in delta.scenarios})
     everywhere = {"exec", "exec-signed-in", "app-server", "terminal"} <= {*scenarios}
     seen = f" (seen in: {', '.join(scenarios)})" if scenarios and first.kind != "manifest" and not everywhere else ""
@@ -61,6 +64,11 @@ def summary(group: Sequence[Delta]) -> str:
     place = _place(group)
     # After a list of names, a comma would run into the next list.
     return f"In {place}{':' if '`' in place else ','} {clauses}{seen}."
+
+
+def _start(delta: Delta) -> str:
+    name = FrontEnd(delta.leaf).subject
+    return f"{name} does not start: {delta.after.note.rstrip('.')}." if delta.after.note else f"{name} starts again."
 
 
 def _place(group: Sequence[Delta]) -> str:

@@ -3,11 +3,12 @@
 import argparse
 import dataclasses
 
+from matrix.analysis.comparison import Comparison
 from matrix.analysis.grading import Level
 from matrix.catalogue import Probe
 from matrix.cli import _running
 from matrix.cli._output import Output
-from matrix.errors import Exit, UsageError
+from matrix.errors import Exit, FaultError, UsageError
 from matrix.releases.local import local_build
 from matrix.report.against_report import AgainstReport
 from matrix.report.answers import Against, ProbeAnswer
@@ -15,46 +16,48 @@ from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note
 from matrix.report.rows import row_of
 from matrix.results.excerpt import Excerpt
+from matrix.results.items import kind_of
+from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.source import results_to_read
 from matrix.runs.environment import environment
-from matrix.runs.local_builds import compare
-from matrix.text import counted
+from matrix.runs.measure import measure
 
 
 def run(arguments: argparse.Namespace, probes: list[Probe], output: Output) -> Exit:
     if arguments.keep or arguments.pdb:
         raise UsageError("--keep and --pdb look at one side. Drop --against, and name the probe with --probe.")
     source = results_to_read(arguments.results)
-    stored, surfaces = None if arguments.setup else Excerpt(source), source.surfaces()
     with _running.runner(arguments) as (runner, _):
         build = local_build(arguments.binary, runner.supply.store.platform, arguments.include)
         release = _running.only_release(runner, arguments.against)
-        found = compare(runner, [release, build], probes, stored, surfaces)
+        stored = Matrix() if arguments.setup else Excerpt(source).with_cells([release.version])
+        measured = measure(runner, stored, source.surfaces(), [release, build], probes)
+    matrix, (old, new) = measured.matrix, measured.versions
+    if why := matrix.unavailable(old) or matrix.start_failure(old):
+        raise FaultError(f"Codex {old} cannot be run, so nothing was compared: {why}")
+    if not matrix.releases.keys() >= {old, new}:
+        raise FaultError(f"Nothing was compared: {'; '.join(measured.tally.faults)}")
 
-    pairs = []
-    for name in found.differing_probes():
-        released, local = (
-            row_of(found.matrix.probes[name], found.name(side), found.matrix.releases[side].cells[name])
-            for side in (found.old, found.new)
-        )
-        pairs.append((released, local))
-    compared, changes = found.diff()
-    facts = [change for change in changes if not change.name.startswith("probe:")]
-    without_probes = dataclasses.replace(compared, sections=compared.sections | {"not_compared": []})
-    report = AgainstReport(pairs, len(probes), DiffReport(without_probes, facts, found.unrecorded()))
-    against = Against(release.version.name, [released for released, _ in pairs], facts)
+    rows = [
+        [row_of(probe, side.name, matrix.releases[side].cells[name]) for side in (old, new)]
+        for name, probe in matrix.probes.items()
+    ]
+    pairs = [(released, local) for released, local in rows if released.status is not local.status]
+    whole = Comparison.of(matrix, measured.surfaces, old, new, skipped=measured.skipped)
+    facts = dataclasses.replace(whole, changes=[change for change in whole.changes if kind_of(change.name) != "probe"])
+    report = AgainstReport(pairs, len(probes), DiffReport(facts))
+    against = Against(old.name, [released for released, _ in pairs], facts.changes)
     output.emit(
         lambda: report.show(everything=arguments.all),
         lambda: ProbeAnswer([local for _, local in pairs], [], environment(), against),
         report.markdown,
     )
-    if unjudged := found.unjudged():
-        note(f"No verdict on one side or both: {counted(len(unjudged), 'probe')}, such as {unjudged[0]}.")
-    for fault in found.unread():
+    for fault in measured.tally.unread:
         note(fault)
-    if unjudged or found.unread():
+    if arguments.strict and whole.stopped:  # a finding, which explains the errors that follow from it
+        return Exit.FAILED
+    if measured.tally.unread or any(row.status is Status.ERROR for pair in rows for row in pair):
         return Exit.FAULT
     is_worse = any(local.status is Status.FAIL or released.status is Status.PASS for released, local in pairs)
-    is_grave = any(change.level is not Level.INFO for change in facts)
-    return Exit.FAILED if arguments.strict and (is_worse or is_grave) else Exit.OK
+    return Exit.FAILED if arguments.strict and (is_worse or not facts.passes(Level.RISKY)) else Exit.OK

@@ -3,7 +3,7 @@
 import argparse
 import contextlib
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from matrix.catalogue import Probe, choose_probes, load_own_or_catalogue
 from matrix.errors import UsageError
@@ -14,6 +14,7 @@ from matrix.results.model import Setup
 from matrix.runs.jobs import Options
 from matrix.runs.runner import Runner
 from matrix.sandbox import bwrap
+from matrix.versions import Spec, Version
 
 
 def chosen_probes(arguments: argparse.Namespace) -> list[Probe]:
@@ -25,6 +26,12 @@ def only_release(runner: Runner, typed: str) -> Release:
     if others:
         raise UsageError(f"{typed!r} names several releases. Give one.")
     return first
+
+
+def named_alone(runner: Runner, typed: Sequence[str]) -> list[Version]:
+    """The releases that were named one by one, and not as part of a range."""
+    specs = (spec for text in typed for spec in Spec.parse(text) if spec.form == "single")
+    return [release.version for spec in specs if not spec.alternative for release in runner.supply.resolve([spec.text])]
 
 
 def without_unasked_clients(arguments: argparse.Namespace, probes: list[Probe]) -> list[Probe]:

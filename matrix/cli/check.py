@@ -2,10 +2,11 @@ import argparse
 import sys
 from pathlib import Path
 
-from matrix.analysis.needs import Answer, Needs, gated_releases, has_gaps, named_releases
+from matrix.analysis.judge import Answer
+from matrix.analysis.needs import Needs, gated_releases, has_gaps, named_releases
 from matrix.cli import _arguments
 from matrix.cli._output import Output
-from matrix.errors import Exit, UsageError
+from matrix.errors import Exit, FaultError, UsageError
 from matrix.project.needs_file import NEEDS_FILE, read_needs_file
 from matrix.report import needs_report
 from matrix.report.progress import note
@@ -69,14 +70,19 @@ def run(arguments: argparse.Namespace) -> Exit:
         matrix, surfaces = Matrix(matrix.probes), Surfaces()
     if arguments.measure and has_gaps(matrix, surfaces, typed, uses, probes):
         # Imported here, as the only part of `check` that needs Linux.
+        from matrix.catalogue import choose_probes, load_catalogue
         from matrix.cli import _running
-        from matrix.runs.measure import fill_gaps
+        from matrix.runs.measure import measure
 
         with _running.runner(arguments) as (runner, _):
             releases = runner.supply.resolve(typed)
             gated = [release.version for release in releases]
             stored = matrix if afresh else excerpt.with_cells(gated)
-            matrix, surfaces = fill_gaps(runner, stored, surfaces, releases, probes, read=bool(uses))
+            chosen = choose_probes(load_catalogue(), probes) if probes else []
+            measured = measure(runner, stored, surfaces if uses else None, releases, chosen)
+        if measured.tally.faults:
+            raise FaultError(f"The measurement failed: {'; '.join(measured.tally.faults)}")
+        matrix, surfaces = measured.matrix, measured.surfaces
 
     needs = Needs.resolve(matrix, surfaces.without(matrix.overtaken.difference(gated)), uses, probes)
     answer = needs_report.Assessment.of(needs, gated)

@@ -4,13 +4,13 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from matrix.analysis.changes import graded_changes, touches
-from matrix.analysis.diff import diff
+from matrix.analysis.comparison import Comparison
 from matrix.analysis.grading import Audience, Level
 from matrix.analysis.needs import Needs
+from matrix.analysis.wording import listed
 from matrix.cli import _arguments
 from matrix.cli._output import Output
-from matrix.errors import Exit, UsageError
+from matrix.errors import Exit, FaultError, UsageError
 from matrix.project.needs_file import read_needs_file
 from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note
@@ -22,7 +22,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 if TYPE_CHECKING:
-    from matrix.runs.local_builds import Comparison
+    from matrix.runs.measure import Measured
 
 _LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest|pinned|alpha")
 _MOST_FAULTS = 5
@@ -42,7 +42,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--needs", type=Path, metavar="FILE", help="only the changes that touch the needs in FILE")
     parser.add_argument(
-        "--fail-on", type=str.lower, choices=[level.value for level in Level], help="exit 1 on a change this grave"
+        "--fail-on",
+        type=str.lower,
+        choices=[level.value for level in Level],
+        help="exit 1 on a change this grave, or if anything was not compared",
     )
     parser.add_argument("--all", action="store_true", help="also list what is neither breaking nor risky")
     parser.add_argument("--measure", action="store_true", help="first measure what the results lack (needs Linux)")
@@ -63,75 +66,56 @@ def run(arguments: argparse.Namespace) -> Exit:
     source = results_to_read(arguments.results)
     excerpt, surfaces = Excerpt(source), source.surfaces()
     how_old = age(excerpt.outline)
-    if is_local:
-        local = _compare_builds(arguments, excerpt, surfaces, sides)
-        surfaces, old, new = local.surfaces, local.old, local.new
-        matrix = dataclasses.replace(local.matrix, probes=excerpt.outline.probes | local.matrix.probes)
-        (compared, everything), unrecorded, how_old = local.diff(), local.unrecorded(), "Measured just now."
+    skipped: tuple[str, ...] = ()
+    if is_local or arguments.measure:
+        measured = _measure(arguments, excerpt, surfaces, sides)
+        matrix, surfaces, (old, new), skipped = measured.matrix, measured.surfaces, measured.versions, measured.skipped
+        how_old = "Measured just now." if is_local else how_old
     else:
-        if arguments.measure:
-            matrix, surfaces, sides = _measure(arguments, excerpt, surfaces, sides)
-        else:
-            matrix = excerpt.with_cells([_measured_release(excerpt.outline, side) for side in sides])
-        old, new = (_measured_release(matrix, side) for side in sides)
-        compared = diff(matrix, surfaces, old, new)
-        everything = graded_changes(matrix, surfaces, compared)
-        unrecorded = list(dict.fromkeys([*surfaces.unrecorded(old), *surfaces.unrecorded(new)]))
-    changes = everything
-    if arguments.audiences:
-        changes = [change for change in changes if change.audience in arguments.audiences or not change.items]
-    unmeasured = []
+        old, new = (_named_release(excerpt.outline, side) for side in sides)
+        matrix = excerpt.with_cells([old, new])
+    for side in (old, new):
+        _check_measured(matrix, side, just_now=is_local or arguments.measure)
+    comparison = Comparison.of(matrix, surfaces, old, new, arguments.audiences, skipped)
     if listed_needs:
-        needs = Needs.resolve(matrix, surfaces, *listed_needs)
-        at_stake, unmeasured = needs.open_to_change(old, new), needs.unmeasured(old, new)
-        changes = [change for change in changes if touches(change, at_stake)]
-    report = DiffReport(compared, changes, unrecorded, unmeasured, left_out=len(everything) - len(changes))
+        every_probe = dataclasses.replace(matrix, probes=excerpt.outline.probes | matrix.probes)
+        comparison = comparison.for_needs(Needs.resolve(every_probe, surfaces, *listed_needs))
+    report = DiffReport(comparison)
     output.emit(
         lambda: report.show(everything=arguments.all),
         lambda: report.json(matrix.measured),
         lambda: report.markdown(how_old),
     )
     note(how_old)
-    if not arguments.fail_on:
-        return Exit.OK
-    too_grave = any(change.level.rank <= Level(arguments.fail_on).rank for change in changes)
-    return Exit.FAILED if too_grave or unmeasured else Exit.OK
+    if arguments.fail_on and (missing := comparison.coverage.missing):
+        note(f"--fail-on passes only on evidence, and this was not compared: {listed(missing)}.")
+    return Exit.FAILED if arguments.fail_on and not comparison.passes(Level(arguments.fail_on)) else Exit.OK
 
 
-def _measure(
-    arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]
-) -> tuple[Matrix, Surfaces, list[str]]:
+def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]) -> "Measured":
     # Imported here, because measuring needs Linux and the rest of `diff` does not.
-    from matrix.cli import _running
-    from matrix.runs.measure import fill_gaps
-
-    with _running.runner(arguments) as (runner, _):
-        releases = [_running.only_release(runner, side) for side in sides]
-        stored = excerpt.with_cells(release.version for release in releases)
-        patterns = [] if all(stored.has_verdicts(release.version) for release in releases) else ["*"]
-        matrix, surfaces = fill_gaps(runner, stored, surfaces, releases, patterns, read=True, tolerant=True)
-    return matrix, surfaces, [release.version.name for release in releases]
-
-
-def _compare_builds(
-    arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]
-) -> "Comparison":
     from matrix.catalogue import load_catalogue
     from matrix.cli import _running
     from matrix.releases.local import local_build
-    from matrix.runs.local_builds import compare
+    from matrix.releases.registry import Release
+    from matrix.runs.measure import measure
 
-    probes = [probe for probe in load_catalogue() if not probe.info.has_client]
     with _running.runner(arguments) as (runner, _):
         platform = runner.supply.store.platform
         resolved = [
             local_build(side, platform, arguments.include) if _is_path(side) else _running.only_release(runner, side)
             for side in sides
         ]
-        found = compare(runner, resolved, probes, excerpt, surfaces)
-    for fault in found.tally.faults[:_MOST_FAULTS]:
-        note(f"Not measured: {found.readable(fault)}")
-    return found
+        versions = [side.version for side in resolved if isinstance(side, Release)]
+        stored, probes = excerpt.with_cells(versions), load_catalogue()
+        if len(versions) < len(sides):  # clients have to be installed first, so a local build is spared them
+            probes = [probe for probe in probes if not probe.info.has_client]
+        elif all(map(stored.has_verdicts, versions)):
+            probes = [probe for probe in probes if probe.id in stored.probes]
+        measured = measure(runner, stored, surfaces, resolved, probes)
+    for fault in measured.tally.faults[:_MOST_FAULTS]:
+        note(f"Not measured: {fault}")
+    return measured
 
 
 def _is_path(side: str) -> bool:
@@ -171,11 +155,17 @@ def _place(word: str, invocation: list[str]) -> int:
     return next(index for index, typed in enumerate(invocation) if typed.endswith(word))
 
 
-def _measured_release(matrix: Matrix, typed: str) -> Version:
+def _named_release(matrix: Matrix, typed: str) -> Version:
     try:
-        version = _only(typed, matrix.select_versions([typed]))
+        return _only(typed, matrix.select_versions([typed]))
     except UsageError as error:
         raise UsageError(f"{error} For a release that has no results yet, pass --measure.") from None
-    if version not in matrix.releases or matrix.unavailable(version):
-        raise UsageError(f"{version} has no results ({matrix.unavailable(version) or 'not run'}). Pass --measure.")
-    return version
+
+
+def _check_measured(matrix: Matrix, version: Version, *, just_now: bool) -> None:
+    if why := matrix.unavailable(version):
+        raise UsageError(f"{version} cannot be run, so it has no results: {why}. Choose another release.")
+    if version not in matrix.releases and just_now:
+        raise FaultError(f"{version} could not be measured, so nothing was compared.")
+    if version not in matrix.releases:
+        raise UsageError(f"{version} has no results (not run). Pass --measure.")

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from matrix.analysis.history import News
+from matrix.analysis.history import News, Snapshot
 from matrix.cli import _arguments, _sweeping
 from matrix.errors import Exit
 from matrix.report.news_report import news_markdown, show_news
@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     faults = []
     with folder.writing(note):
         writer = ResultsWriter(folder)
-        before = writer.snapshot()
+        before = Snapshot.of(writer.snapshot(), writer.surfaces)
         for named in arguments.shards:
             shards = shards_in(named)
             if not shards:
@@ -30,6 +30,6 @@ def run(arguments: argparse.Namespace) -> Exit:
             for shard in shards:
                 note(f"Merging {counted(len(shard.release_files()), 'release')} from {shard.path}")
                 faults += writer.merge(shard)
-    news = News.between(before, writer.snapshot())
+    news = News.between(before, Snapshot.of(writer.snapshot(), writer.surfaces))
     show_news(news)
     return _sweeping.conclude(arguments, news_markdown(news, faults), faults)

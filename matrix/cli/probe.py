@@ -4,8 +4,8 @@ import shlex
 from matrix.cli import _against, _arguments, _running
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
-from matrix.releases.local import local_build
-from matrix.report.answers import ProbeAnswer, problems
+from matrix.releases.local import LOCAL, local_build
+from matrix.report.answers import ProbeAnswer, Row, problems
 from matrix.report.progress import note
 from matrix.report.rows import beside_published, row_of
 from matrix.report.rows_report import rows_markdown, show_rows
@@ -16,12 +16,13 @@ from matrix.results.source import results_to_read
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options
 from matrix.runs.keep import keep
-from matrix.runs.local_builds import check_wrapper
 from matrix.runs.probing import probe_build, probe_releases
+from matrix.runs.wrappers import check_wrapper
 from matrix.text import counted
 from matrix.versions import Version
 
 _DEBUGGING_SECONDS = 24 * 3600
+_SUPPORTED = (Status.PASS, Status.FAIL)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +38,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     _arguments.all_rows(parser)
     _arguments.json_output(parser)
     _arguments.markdown_output(parser)
-    parser.add_argument("--strict", action="store_true", help="exit 1 if a probe fails")
+    parser.add_argument(
+        "--strict", action="store_true", help="exit 1 if a probe fails or has lost its feature, or a release cannot run"
+    )
     _arguments.keep(parser)
     parser.add_argument("--pdb", action="store_true", help="run one cell at a time, and debug any that does not pass")
     _arguments.results(parser)
@@ -72,6 +75,7 @@ def run(arguments: argparse.Namespace) -> Exit:
                 note(f"Running {counted(len(probes), 'probe')} on {target}")
                 probed = probe_releases(runner, probes, releases, advance)
         listed = runner.supply.listed() if releases else []
+        named = _running.named_alone(runner, arguments.version or ["latest"]) if releases else []
 
     is_comparable = arguments.results or not arguments.probes
     published = _published(source, [release.version for release in releases]) if is_comparable else Matrix()
@@ -103,7 +107,37 @@ def run(arguments: argparse.Namespace) -> Exit:
         )
     if probed.faults or Status.ERROR in statuses or not rows:
         return Exit.FAULT
-    return Exit.FAILED if arguments.strict and Status.FAIL in statuses else Exit.OK
+    if not arguments.strict:
+        return Exit.OK
+    lost = _lost_features(rows, Excerpt(source) if is_comparable else None)
+    for row in lost:
+        note(f"--strict: {row.probe} is unsupported on {row.version}, and nothing shows that it predates the feature.")
+    is_unrun = any(version.name in probed.unavailable for version in named)
+    return Exit.FAILED if Status.FAIL in statuses or lost or is_unrun else Exit.OK
+
+
+def _lost_features(rows: list[Row], published: Excerpt | None) -> list[Row]:
+    """The `unsupported` rows, except those from before the first release that is known to have the feature."""
+    unsupported = [row for row in rows if row.status is Status.UNSUPPORTED]
+    had_it = [(row.probe, row.version) for row in rows if row.status in _SUPPORTED]
+    if published and unsupported:
+        matrix = published.with_cells(published.outline.stable, {row.probe for row in unsupported}, evidence=False)
+        had_it += [
+            (row.probe, version.name)
+            for row in unsupported
+            for version in matrix.stable
+            if matrix.verdict(version, row.probe) in _SUPPORTED
+        ]
+
+    def predates_it(row: Row) -> bool:
+        versions = [_version(name) for probe, name in had_it if probe == row.probe]
+        return bool(versions) and _version(row.version) < min(versions)
+
+    return [row for row in unsupported if not predates_it(row)]
+
+
+def _version(name: str) -> Version:
+    return Version.of_local_build(name) if name == LOCAL else Version.parse(name)
 
 
 def _published(source: Source, versions: list[Version]) -> Matrix:

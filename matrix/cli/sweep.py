@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from matrix.analysis.history import News
+from matrix.analysis.history import News, Snapshot
 from matrix.cli import _arguments, _running, _sweeping
 from matrix.cli._output import Output
 from matrix.errors import Exit
@@ -73,7 +73,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     with _running.runner(arguments) as (runner, progress), (shard or folder).writing(note):
         writer = ResultsWriter(folder, shard)
         planner = Planner(selection, runner.supply, writer)
-        before = writer.snapshot()
+        before = Snapshot.of(writer.snapshot(), writer.surfaces)
         planner.install_clients(runner)
         planner.update_index()
         sweep = Sweep(
@@ -101,7 +101,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     retries = [cell.retry for release in writer.matrix.releases.values() for cell in release.cells.values()]
     if abandoned := [retry for retry in retries if retry and given_up(retry, retry.basis)]:
         note(f"Given up on after repeated errors: {counted(len(abandoned), 'cell')}. --force tries again.")
-    news = News.between(before, writer.snapshot())
+    news = News.between(before, Snapshot.of(writer.snapshot(), writer.surfaces))
     answer = SweepAnswer(complete, tally.faults, tally.cells, seconds, floor, tally.worker_bytes)
     output.emit(lambda: show_news(news), lambda: answer)
     return _sweeping.conclude(arguments, news_markdown(news, tally.faults), tally.faults)

@@ -75,7 +75,9 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
     if isinstance(task, ScriptTask) and (project := task.project):
         view = WritableView(Path(project.snapshot), Path(project.path), project.bytes)
         mounts |= {Path(codex): bwrap.STAGE / STAND_IN_FILE for codex in project.replaced}
-    crashes_expected = task.crashes if isinstance(task, ProbeTask) else isinstance(task, ScriptTask | StartTask)
+    crashes_expected = (
+        task.crashes if isinstance(task, ProbeTask | ReadingTask) else isinstance(task, ScriptTask | StartTask)
+    )
     note = journal.current.get().note
     return CellSandbox(mounts, list(map(Path, tools)), seconds, note, crashes_expected=crashes_expected, view=view)
 

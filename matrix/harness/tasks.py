@@ -79,6 +79,7 @@ class ReadingTask(Struct, frozen=True, tag=True):
     spellings: tuple[str, ...] = ()
     setup: Setup = Setup.CUSTOM
     manifest: str = ""
+    crashes: bool = False
 
 
 class ReadingResult(Struct, frozen=True, tag=True):
@@ -186,9 +187,10 @@ class StartTask(Struct, frozen=True, tag=True):
 
 
 class StartResult(Struct, frozen=True, tag=True):
-    """`failure` says what Codex did in place of starting."""
+    """`failure` says what Codex did in place of starting. If it `lacks_a_file`, a wrapper may not have found it."""
 
     failure: Line | None
+    lacks_a_file: bool = False
 
 
 class IsolationTask(Struct, frozen=True, tag=True):

@@ -19,6 +19,7 @@ class Unavailable(FaultError):
 class Platform:
     npm_cpu: str
     machine: str
+    elf_machine: int
 
     @staticmethod
     def here() -> "Platform":
@@ -46,6 +47,12 @@ class Platform:
                 return name.endswith(self.triples)
         return False
 
+    def can_run(self, program: Path) -> bool:
+        """Whether it is a script, or a Linux program for this processor."""
+        with program.open("rb") as file:
+            head = file.read(20)
+        return head.startswith(b"#!") or (head.startswith(b"\x7fELF") and head[18:] == bytes([self.elf_machine, 0]))
+
     def find_binary(self, package: Path) -> Path | None:
         for triple in self.triples:
             vendor = package / "vendor" / triple
@@ -56,8 +63,8 @@ class Platform:
         return None
 
 
-X64 = Platform("x64", "x86_64")
-ARM64 = Platform("arm64", "aarch64")
+X64 = Platform("x64", "x86_64", 62)
+ARM64 = Platform("arm64", "aarch64", 183)
 
 
 def _declared_entrypoint(vendor: Path) -> list[Path]:

@@ -9,6 +9,7 @@ from matrix.errors import UsageError
 from matrix.releases.layout import Platform
 from matrix.releases.supply import Build
 
+LOCAL = "local"
 _PACKAGE_PARTS = ("codex-package.json", "codex-resources", "codex-path", "path")
 _COMPANIONS = (
     "codex-code-mode-host",
@@ -31,6 +32,10 @@ def local_build(typed: str, platform: Platform, includes: Sequence[Path] = ()) -
     binary = _behind_npm_launcher(path, platform) or path.resolve()
     if not os.access(binary, os.X_OK):
         raise UsageError(f"{typed}: not executable. Run `chmod +x` on it.")
+    if not platform.can_run(binary):
+        raise UsageError(
+            f"{typed}: not a program for {platform.name}, so it cannot run here. Give a {platform.name} build."
+        )
 
     root = binary.parent.parent
     if root.name in platform.triples or (root / "codex-package.json").is_file():
@@ -51,7 +56,7 @@ def local_build(typed: str, platform: Platform, includes: Sequence[Path] = ()) -
     root = Path(os.path.commonpath([root, *(include.parent for include in included)]))
     outermost = sorted(str(part.relative_to(root)) for part in present if present.isdisjoint(part.parents))
     named = {*map(str, included), *map(os.path.abspath, includes)}
-    return Build("local", root, str(binary.relative_to(root)), tuple(outermost), includes=tuple(sorted(named)))
+    return Build(LOCAL, root, str(binary.relative_to(root)), tuple(outermost), includes=tuple(sorted(named)))
 
 
 def _behind_npm_launcher(path: Path, platform: Platform) -> Path | None:

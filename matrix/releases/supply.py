@@ -58,9 +58,9 @@ class Supply:
         self._reporter = reporter
         self._local: dict[Version, Build] = {}
 
-    def adopt(self, build: Build) -> Release:
-        """Hand out a local build as if it were a release, later than any other."""
-        version = Version.parse(f"9999.0.{len(self._local)}-local")
+    def adopt(self, build: Build, name: str) -> Release:
+        """Hand out a local build, under this name, wherever a release is asked for."""
+        version = Version.of_local_build(name)
         self._local[version] = build
         return Release(version, None, integrity="local")
 

@@ -7,9 +7,10 @@ from msgspec import UNSET, Struct, UnsetType, field
 
 from matrix.analysis.audit import Doubt
 from matrix.analysis.changes import GradedChange
+from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import Difference
 from matrix.analysis.history import Turn
-from matrix.analysis.needs import Reason
+from matrix.analysis.judge import Reason
 from matrix.results.model import Environment, Observation, Status
 from matrix.versions import Version
 
@@ -81,6 +82,7 @@ class DiffAnswer(Answer, frozen=True, kw_only=True):
     start_failures: list[ReleaseProblem]
     changes: list[GradedChange]
     unrecorded: list[str]
+    coverage: Coverage
     measured: str | None
 
 

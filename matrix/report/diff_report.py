@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rich.text import Text
 
 from matrix.analysis.changes import GradedChange
+from matrix.analysis.comparison import Comparison
 from matrix.analysis.diff import Diff
 from matrix.analysis.grading import Level
 from matrix.analysis.wording import listed
@@ -22,20 +23,18 @@ _MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|&~#@!$]|(?<=\w):(?=//)|(?<=www)\.")
 
 @dataclass(frozen=True)
 class DiffReport:
-    """Two releases compared.
+    """A comparison, as people and programs read it."""
 
-    `unrecorded` names the scenarios, and `unmeasured` the needs, that are known on one side or neither. `left_out`
-    counts the changes that a filter took away.
-    """
+    comparison: Comparison
 
-    compared: Diff
-    changes: list[GradedChange]
-    unrecorded: list[str]
-    unmeasured: Sequence[str] = ()
-    left_out: int = 0
+    @property
+    def compared(self) -> Diff:
+        return self.comparison.compared
 
     def show(self, *, everything: bool) -> None:
         say(f"From Codex {self.compared.old} to {self.compared.new}", "bold")
+        for headline in self._headlines():
+            terminal.wrapped(Text(headline, "bold red"))
         for level in Level:
             own = self._of(level)
             if own and (everything or level is not Level.INFO):
@@ -61,7 +60,9 @@ class DiffReport:
             title = f"{counted(len(rest), 'other change')}{self._fixes()}"
             blocks.append(f"<details><summary>{title}</summary>\n\n{_bullets(rest)}\n\n</details>")
         heading = f"## From Codex {self.compared.old} to {self.compared.new}"
-        return markdown.document(heading, *blocks, *map(_prose, self._caveats()), age)
+        return markdown.document(
+            heading, *(f"**{_prose(line)}**" for line in self._headlines()), *blocks, *map(_prose, self._caveats()), age
+        )
 
     def json(self, measured: str | None) -> DiffAnswer:
         compared = self.compared
@@ -72,40 +73,52 @@ class DiffReport:
             **compared.sections,
             unknown=compared.unknown,
             start_failures=problems(compared.start_failures),
-            changes=self.changes,
-            unrecorded=self.unrecorded,
+            changes=self.comparison.changes,
+            unrecorded=self.comparison.unrecorded,
+            coverage=self.comparison.coverage,
             measured=measured,
         )
 
     def _of(self, level: Level) -> list[GradedChange]:
-        return [change for change in self.changes if change.level is level]
+        return [change for change in self.comparison.changes if change.level is level]
+
+    def _headlines(self) -> list[str]:
+        return [f"{subject} does not start." for subject in self.comparison.stopped]
 
     def _all_clear(self) -> str:
-        if self.unmeasured:
-            return "Not every need could be compared."
-        if self.left_out:
-            return f"Nothing breaking or risky matches the filter, which left out {counted(self.left_out, 'change')}."
-        return "Nothing breaking or risky was found." if self.changes else "No difference was measured."
+        """Said only beside what was compared, since silence about the rest is no finding."""
+        coverage = self.comparison.coverage
+        counts = {"probe": coverage.probes, "list": coverage.kinds, "recorded scenario": coverage.scenarios}
+        looked_at = [counted(count, noun) for noun, count in counts.items() if count]
+        if not looked_at:
+            return "Nothing could be compared."
+        within = f"in what was compared ({', '.join(looked_at)})"
+        if self.comparison.left_out:
+            left_out = counted(self.comparison.left_out, "change")
+            return f"Nothing breaking or risky {within} matches the filter, which left out {left_out}."
+        finding = "Nothing breaking or risky was found" if self.comparison.changes else "No difference was measured"
+        return f"{finding} {within}."
 
     def _fixes(self) -> str:
-        shown = {change.name for change in self.changes}
+        shown = {change.name for change in self.comparison.changes}
         fixed = sum(f"probe:{entry.name}" in shown for entry in self.compared.sections["fixes"])
         return f", among them {fixed} fixed" if fixed else ""
 
     def _caveats(self) -> list[str]:
         if self.compared.start_failures:
             return []
-        caveats = []
-        if self.unmeasured:
-            caveats.append(f"Needs that are not measured on both sides: {listed(self.unmeasured)}.")
-        if unjudged := self.compared.sections["not_compared"]:
-            caveats.append(
-                f"Not compared: {counted(len(unjudged), 'probe')} with no verdict, or a stale one, on one side."
-            )
-        if self.compared.unknown:
-            caveats.append(f"Unknown on one side, so not compared: {', '.join(self.compared.unknown)}.")
-        if self.unrecorded:
-            caveats.append(f"Not recorded on both sides: {', '.join(self.unrecorded)}. --measure records what it can.")
+        caveats = [f"Neither side meets {listed(self.comparison.never_met)}."] if self.comparison.never_met else []
+        missing = self.comparison.coverage.missing
+        probes = [name.removeprefix("probe:") for name in missing if name.startswith("probe:")]
+        scenarios = [name.removeprefix("@") for name in missing if name.startswith("@")]
+        others = [name for name in missing if not name.startswith(("probe:", "@"))]
+        if probes:
+            count = counted(len(probes), "probe")
+            caveats.append(f"Not compared: {count} with no verdict, or a stale one, on one side: {listed(probes, 5)}.")
+        if others:
+            caveats.append(f"Unknown on one side, so not compared: {listed(others, 20)}.")
+        if scenarios:
+            caveats.append(f"Not recorded on both sides: {', '.join(scenarios)}. --measure records what it can.")
         return caveats
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.needs import Excluded, Needs, Reason
+from matrix.analysis.judge import Reason
+from matrix.analysis.needs import Excluded, Needs
 from matrix.report import markdown, terminal
 from matrix.report.answers import CheckAnswer, ConflictingNeed, ExcludedRange, GatedRelease
 from matrix.text import counted

@@ -11,8 +11,8 @@ _MOST_SHOWN = 30
 
 
 def show_news(news: News) -> None:
-    for version, why in news.start_failures.items():
-        say(f"Codex {version} does not start: {why}", "bold red")
+    for stoppage in news.stoppages:
+        say(f"{stoppage.headline}: {stoppage.why}", "bold red")
     if news.changes:
         rows = ([probe.id, change.turn.worded(probe.kind), change.when] for probe, change in news.changes[:_MOST_SHOWN])
         terminal.table(["probe", "what", "when"], rows)
@@ -31,7 +31,7 @@ def news_markdown(news: News, faults: Sequence[str]) -> str:
         for probe, change in news.changes[:MOST_ENTRIES]
     ]
     return markdown.document(
-        *(f"## Codex {version} does not start\n\n{code(why)}" for version, why in news.start_failures.items()),
+        *(f"## {stoppage.headline}\n\n{code(stoppage.why)}" for stoppage in news.stoppages),
         "## New regressions and fixes",
         markdown.table(["probe", "what", "when", "upstream changes"], lines) if lines else "No verdict changed.",
         "### Faults\n\n" + "\n".join(f"- {code(fault)}" for fault in faults[:MOST_ENTRIES]) if faults else "",

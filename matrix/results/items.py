@@ -7,8 +7,8 @@ import msgspec
 from matrix.results.model import Line, Record, Retry, Stamp
 
 KINDS = ("command", "flag", "method", "notification", "field", "feature", "config", "tool", "file")
-# These are compared and can be needed, but are too many to list on a page.
-DETAIL_KINDS = ("schema", "setting")
+# These are compared and can be needed, but no page lists them.
+DETAIL_KINDS = ("schema", "setting", "start")
 # What a recording shows. Its items end in ` @SCENARIO`, as in `event:turn.completed usage @exec`.
 RECORDED_KINDS = (
     *("endpoint", "header", "request", "offered", "parameter", "context"),

@@ -27,6 +27,7 @@ from matrix.results.items import (
 from matrix.versions import Version
 
 _TRIED_KINDS = ("command", "flag", "config", "setting")
+_TRIES = {"setting": "config", "call": "method"}
 
 
 @dataclass
@@ -78,12 +79,16 @@ class Surfaces:
         """The kinds, and the single items, of which nothing is known on this release."""
         return self._unknown.get(version, frozenset(KINDS))
 
+    def knows(self, scope: str, version: Version) -> bool:
+        """Whether a kind was read, or a scenario recorded, on this release."""
+        return scope in self.kinds_read(version) and scope not in self.unknown(version)
+
     def facts(self, item: str, version: Version) -> Facts | None:
         """ABSENT if the release lacks the item, and None if that is not known."""
         if found := self.stored(item, version):
             return replace(found, required=False) if found.required and self._is_alternative(item, version) else found
-        scope, unknown = scope_of(item), self.unknown(version)
-        if scope not in self.kinds_read(version) or scope in unknown or item in unknown:
+        scope = scope_of(item)
+        if not self.knows(scope, version) or item in self.unknown(version):
             return None
         if scope in _TRIED_KINDS and self._needs_trying(item, version):
             return None
@@ -96,8 +101,7 @@ class Surfaces:
 
     def unrecorded(self, version: Version) -> list[str]:
         """The scenarios that have not run on this release."""
-        known = self.kinds_read(version) - self.unknown(version)
-        return [scenario for scenario in SCENARIOS if f"@{scenario}" not in known]
+        return [scenario for scenario in SCENARIOS if not self.knows(f"@{scenario}", version)]
 
     def listed(self) -> list[str]:
         """The items of the kinds that a release declares, and that pages list."""
@@ -143,8 +147,8 @@ class Surfaces:
         offered = {**kept, **items}
         self.readings[version] = {**self.readings.get(version, {}), **readings}
         self.readings = dict(sorted(self.readings.items()))
-        for derived in ("_position", "_edges", "_unknown", "_kinds_read", "recorded"):
-            vars(self).pop(derived, None)
+        for derived in vars(self).keys() - {"readings", "items"}:
+            delattr(self, derived)
 
         line = [known.name for known in self.readings]
         position = self._position
@@ -162,6 +166,28 @@ class Surfaces:
             if scenario:
                 found[fact].append(item)
         return dict(found)
+
+    @cached_property
+    def kinds_in_scenario(self) -> dict[str, set[str]]:
+        """The kinds that each scenario, as `@NAME`, has ever shown."""
+        found = defaultdict(set)
+        for item in itertools.chain.from_iterable(self.recorded.values()):
+            found[scope_of(item)].add(kind_of(item))
+        return dict(found)
+
+    @cached_property
+    def tried(self) -> dict[str, list[str]]:
+        """For each config key the settings that it was tried with, and for each method its recorded calls."""
+        found = defaultdict(list)
+        for item in self.items:
+            kind, _, name = item.partition(":")
+            if kind in _TRIES:
+                found[f"{_TRIES[kind]}:{name.partition(' ')[0]}"].append(item)
+        return dict(found)
+
+    @cached_property
+    def _line(self) -> list[Version]:
+        return list(self.readings)
 
     @cached_property
     def _position(self) -> dict[str, int]:
@@ -192,6 +218,9 @@ class Surfaces:
                 ends[span.last].append(item)
         return starts, ends
 
+    def first_of(self, span: Span) -> Version:
+        return self._line[self._position[span.first]]
+
     def stored(self, item: str, version: Version) -> Facts | None:
         """What was seen of the item on this release, with nothing inferred."""
         position = self._position
@@ -209,7 +238,7 @@ class Surfaces:
     def _needs_trying(self, item: str, version: Version) -> bool:
         """Whether this item is a hidden alias or an older release had it, and any command that it is of is there."""
         spans = self.items.get(item, [])
-        had_before = any(span.facts.usable and Version.parse(span.first) < version for span in spans)
+        had_before = any(span.facts.usable and self.first_of(span) < version for span in spans)
         if not had_before and item not in HIDDEN_ALIASES:
             return False
         return all((facts := self.facts(parent, version)) is None or facts.usable for parent in parent_of(item))

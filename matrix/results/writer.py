@@ -2,34 +2,29 @@
 
 import itertools
 from collections.abc import Collection, Iterable, Mapping
-from datetime import UTC, datetime
 
 from matrix.errors import FaultError, UsageError
 from matrix.results.excerpt import Excerpt
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import scope_of
+from matrix.results.ledger import Ledger, by_reader, put_readings
 from matrix.results.matrix import Matrix
 from matrix.results.merge import ReadItems, merge_catalogues, merge_readings, merge_releases, retired, with_cells
-from matrix.results.model import ProbeInfo, ReleaseResults, stamp, stamp_after
+from matrix.results.model import ProbeInfo, ReleaseResults, stamp_after
 from matrix.results.surface import Surfaces
-from matrix.results.update import updated_reading, updated_release
 from matrix.versions import Version
 
 
-class ResultsWriter:
+class ResultsWriter(Ledger):
     """Writes each update at once. With `shard`, updates go there and `folder` is only read.
 
-    `stamp` dates everything that it measures by when it began, which is when the probes were read. `matrix` has a past
-    alpha's results only once they are asked for.
+    `matrix` has a past alpha's results only once they are asked for.
     """
 
     def __init__(self, folder: ResultsFolder, shard: ResultsFolder | None = None) -> None:
-        self.stamp = stamp(datetime.now(UTC))
         outline = Excerpt(folder).outline
         self._unread = outline.overtaken.intersection(outline.releases)
         wanted = [version for version in outline.releases if version not in self._unread]
-        self.matrix = folder.matrix_of(map(folder.release_of, wanted))
-        self.surfaces = folder.surfaces()
+        super().__init__(folder.matrix_of(map(folder.release_of, wanted)), folder.surfaces())
         self._folder = folder
         self._shard = shard
         self._shard_releases = shard.matrix().releases if shard else {}
@@ -67,23 +62,20 @@ class ResultsWriter:
                 "Keep one results folder a platform (--results DIR)."
             )
 
-    def record(self, measured: ReleaseResults, settled: Collection[str] = ()) -> None:
-        """Store what this sweep measured on one release."""
-        version = Version.parse(measured.version)
+    def record(self, version: Version, measured: ReleaseResults, settled: Collection[str] = ()) -> None:
         self.read([version])
-        release = self.matrix.releases[version] = updated_release(self.matrix.releases.get(version), measured, settled)
+        super().record(version, measured, settled)
+        release = self.matrix.releases[version]
         if self._shard:
             part = with_cells(release, {name: release.cells[name] for name in measured.cells})
             release = self._shard_releases[version] = merge_releases(self._shard_releases.get(version, part), part)
         (self._shard or self._folder).write_release(release)
 
     def record_readings(self, version: Version, read: Mapping[str, ReadItems]) -> None:
-        """Store what this sweep's readers found on one release."""
-        stored = _by_reader(self.surfaces, version)
-        updated = {reader: updated_reading(stored.get(reader), new) for reader, new in read.items()}
-        _store(self.surfaces, version, updated)
+        super().record_readings(version, read)
         if self._shard:
-            _store(self._shard_surfaces, version, updated)
+            updated = by_reader(self.surfaces, version)
+            put_readings(self._shard_surfaces, version, {reader: updated[reader] for reader in read})
             self._shard.write_surfaces(self._shard_surfaces)
         else:
             self._folder.write_surfaces(self.surfaces)
@@ -126,21 +118,8 @@ class ResultsWriter:
 
     def _merge_surfaces(self, surfaces: Surfaces) -> None:
         for version in surfaces.readings:
-            ours, theirs = _by_reader(self.surfaces, version), _by_reader(surfaces, version)
+            ours, theirs = by_reader(self.surfaces, version), by_reader(surfaces, version)
             merged = {reader: merge_readings(ours.get(reader, read), read) for reader, read in theirs.items()}
-            _store(self.surfaces, version, merged)
+            put_readings(self.surfaces, version, merged)
         if surfaces.readings:
             self._folder.write_surfaces(self.surfaces)
-
-
-def _by_reader(surfaces: Surfaces, version: Version) -> dict[str, ReadItems]:
-    items = surfaces.items_of(version)
-    return {
-        reader: (reading, {item: facts for item, facts in items.items() if scope_of(item) in reading.kinds})
-        for reader, reading in surfaces.readings.get(version, {}).items()
-    }
-
-
-def _store(surfaces: Surfaces, version: Version, read: Mapping[str, ReadItems]) -> None:
-    readings = {reader: reading for reader, (reading, _) in read.items()}
-    surfaces.record(version, readings, {item: facts for _, items in read.values() for item, facts in items.items()})

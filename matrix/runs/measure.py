@@ -1,60 +1,109 @@
-"""Measure what the results lack for some releases, in a scratch copy that is then thrown away."""
+"""Measure what the results lack for some releases or local builds, and store nothing."""
 
 import contextlib
-import tempfile
-from collections.abc import Sequence
-from pathlib import Path
+import dataclasses
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
-from matrix.catalogue import choose_probes, load_catalogue
+from msgspec.structs import replace
+
+from matrix.catalogue import Probe
 from matrix.errors import FaultError
 from matrix.releases.registry import Release
-from matrix.results.folder import ResultsFolder
+from matrix.releases.supply import Build
+from matrix.results.ledger import Ledger
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
-from matrix.results.writer import ResultsWriter
-from matrix.runs.plan import as_published, plan
+from matrix.runs.plan import Work, as_published, plan
 from matrix.runs.runner import Runner
-from matrix.runs.sweep import Sweep
+from matrix.runs.sweep import Sweep, Tally
+from matrix.runs.wrappers import check_wrapper
+from matrix.text import counted
+from matrix.versions import Version
+
+# The readers of the npm package, which a local build does not have, with what each would read.
+_PACKAGE_READERS = {"files": "file", "package": "@package"}
 
 
-def fill_gaps(
-    runner: Runner,
-    matrix: Matrix,
-    surfaces: Surfaces,
-    asked: Sequence[Release],
-    patterns: Sequence[str],
-    *,
-    read: bool,
-    tolerant: bool = False,
-) -> tuple[Matrix, Surfaces]:
-    """Run the probes that match `patterns`, and if `read` the readers, where they have no fresh result.
+@dataclass(frozen=True)
+class Measured:
+    """The results, with what was measured laid over them. `versions` are those of the sides, in their order.
 
-    A fault ends it, unless it is to be `tolerant`: what failed is then unknown.
+    `skipped` are the kinds and scenarios that do not apply to these sides.
     """
-    catalogue = as_published(load_catalogue(), matrix)
-    probes = choose_probes(catalogue, patterns) if patterns else []
-    releases = {release.version: release for release in asked}
-    if read:  # only the registry has a release's manifest
-        with contextlib.suppress(FaultError):
-            listed = runner.supply.registry.listing.releases
-            releases = {version: listed.get(version, release) for version, release in releases.items()}
-    planned = plan(matrix, surfaces if read else None, releases.values(), probes)
-    if not planned:
-        return matrix, surfaces
 
-    runner.supply.note(f"Measuring {', '.join(str(work.release.version) for work in planned)}, which the results lack")
-    with tempfile.TemporaryDirectory(prefix="codex-matrix-") as scratch:
-        writer = ResultsWriter(ResultsFolder(Path(scratch)))
-        writer.matrix, writer.surfaces = matrix, surfaces
-        writer.describe((probe.info for probe in catalogue), {version: releases[version].date for version in releases})
-        # With no neighbours to fetch, a verdict that differs from theirs is confirmed on this side alone.
-        sweep = Sweep(runner, writer, releases)
-        sweep.run(planned)
-        if read:  # one release can reveal what the other was not tried with
-            untried = [releases[version] for version in writer.surfaces.untried() if version in releases]
-            sweep.run(plan(writer.matrix, writer.surfaces, untried, []))
-    for fault in sweep.tally.faults if tolerant else ():
-        runner.supply.note(f"Not measured: {fault}")
-    if sweep.tally.faults and not tolerant:
-        raise FaultError(f"The measurement failed: {'; '.join(sweep.tally.faults)}")
-    return writer.matrix, writer.surfaces
+    matrix: Matrix
+    surfaces: Surfaces
+    versions: list[Version]
+    skipped: tuple[str, ...]
+    tally: Tally
+
+
+def measure(
+    runner: Runner, stored: Matrix, surfaces: Surfaces | None, sides: Sequence[Release | Build], probes: Sequence[Probe]
+) -> Measured:
+    """Run the probes, and if given `surfaces` the readers, wherever a side has no fresh result.
+
+    Where the verdicts of neighbouring sides differ, both run again. What fails is unknown, and is in the tally.
+    """
+    builds = [side for side in sides if isinstance(side, Build)]
+    for build in builds:
+        check_wrapper(runner, build)
+    asked = [_as_release(runner, side, len(builds), with_manifest=bool(surfaces and not builds)) for side in sides]
+    releases = {release.version: release for release in sorted(asked, key=lambda release: release.version)}
+    probes = as_published(probes, stored)
+    matrix = _sides_alone(stored, releases, probes, runner) if builds else _with_sides(stored, releases, probes)
+    ledger = Ledger(matrix, surfaces or Surfaces())
+    sweep = Sweep(runner, ledger, releases, quotes_codex=bool(builds))
+    # The second round tries each side with the flags and keys that only the other one showed.
+    for wanted in (probes, None):
+        for release in releases.values():
+            planned = plan(matrix, surfaces, [release], wanted or [])
+            planned = _without_package(planned) if builds else planned
+            if planned and wanted is not None:
+                runner.supply.note(f"Measuring {release.version}: {_size(planned[0])}")
+            if wanted is not None or (surfaces and release.version in surfaces.untried()):
+                sweep.run(planned)
+    skipped = tuple(_PACKAGE_READERS.values()) if builds else ()
+    return Measured(matrix, ledger.surfaces, [release.version for release in asked], skipped, sweep.tally)
+
+
+def _as_release(runner: Runner, side: Release | Build, builds: int, *, with_manifest: bool) -> Release:
+    if isinstance(side, Build):
+        return runner.supply.adopt(side, side.name if builds == 1 else str(side.root / side.binary))
+    if with_manifest:  # only the registry has it
+        with contextlib.suppress(FaultError):
+            return runner.supply.registry.listing.releases.get(side.version, side)
+    return side
+
+
+def _with_sides(stored: Matrix, releases: Mapping[Version, Release], probes: Sequence[Probe]) -> Matrix:
+    dates = {version: release.date for version, release in releases.items()} | stored.dates
+    infos = stored.probes | {probe.id: probe.info for probe in probes}
+    return Matrix(infos, dict(stored.releases), dict(sorted(dates.items())), stored.described)
+
+
+def _sides_alone(
+    stored: Matrix, releases: Mapping[Version, Release], probes: Sequence[Probe], runner: Runner
+) -> Matrix:
+    """With nothing between them, the sides are each other's neighbours."""
+    infos = {probe.id: probe.info for probe in probes}
+    same_platform = stored.platforms <= {runner.supply.store.platform.name}
+    kept = {
+        version: replace(results, cells={name: cell for name, cell in results.cells.items() if name in infos})
+        for version, results in stored.releases.items()
+        if version in releases and same_platform
+    }
+    return Matrix(infos, kept, {version: release.date for version, release in releases.items()})
+
+
+def _without_package(planned: Sequence[Work]) -> list[Work]:
+    trimmed = [
+        dataclasses.replace(work, readers=[name for name in work.readers if name not in _PACKAGE_READERS])
+        for work in planned
+    ]
+    return [work for work in trimmed if work.cells or work.release.unavailable]
+
+
+def _size(work: Work) -> str:
+    return counted(len(work.probes), "probe") + (", and what it declares and does" if work.readers else "")

@@ -17,7 +17,7 @@ def reading_jobs(names: Iterable[str], release: Release, build: Build, spellings
     for name in names:
         reader = all_readers()[name]
         known = spellings if name in _GIVEN_SPELLINGS else ()
-        task = ReadingTask(name, known, reader.setup, release.manifest.decode(errors="replace"))
+        task = ReadingTask(name, known, reader.setup, release.manifest.decode(errors="replace"), reader.crashes)
         jobs += [TaskJob(task, build) for _ in range(reader.runs)]
     return jobs
 

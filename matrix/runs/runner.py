@@ -102,16 +102,15 @@ class Runner:
             for job, outcome in outcomes:
                 yield job, checked_for_spelling(outcome, job.probe.info) if isinstance(job, ProbeJob) else outcome
 
-    def start_failure(self, build: Build) -> str | None:
-        """Why Codex does not start, if it failed to twice running. A fault of ours is no such failure."""
-        failure = None
+    def try_start(self, build: Build) -> StartResult:
+        """It has a failure only if Codex failed to start twice running. A fault of ours is no such failure."""
+        found = StartResult(None)
         for _ in range(2):
             ((_job, outcome),) = self.run([TaskJob(StartTask(), build)])
-            result = outcome.expect(StartResult)
-            failure = result.failure if isinstance(result, StartResult) else None
-            if not failure:
+            found = outcome.result if isinstance(outcome.result, StartResult) else StartResult(None)
+            if not found.failure:
                 break
-        return failure
+        return found
 
     def each(
         self,
@@ -176,7 +175,7 @@ class Runner:
                 except MatrixError as error:
                     run.problem = error
                 if run.build and check_start:
-                    run.start_failure = self.start_failure(run.build)
+                    run.start_failure = self.try_start(run.build).failure
                 ready.put(run)
         except BaseException as error:
             ready.put(error)

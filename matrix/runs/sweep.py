@@ -15,11 +15,12 @@ from matrix.harness.tasks import Failure, ReadingResult
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.folder import ResultsFolder
+from matrix.results.front_ends import stopped_front_ends
 from matrix.results.items import Reading
+from matrix.results.ledger import Ledger
 from matrix.results.merge import ReadItems
 from matrix.results.model import Cell, ReleaseResults, Status
 from matrix.results.update import failed_reading
-from matrix.results.writer import ResultsWriter
 from matrix.runs.confirm import Confirmer, as_cell
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Job
@@ -45,14 +46,14 @@ class Tally:
 
 @dataclass
 class Sweep:
-    """Runs planned work into `writer`. At `deadline`, on the monotonic clock, the release in progress is the last.
+    """Runs planned work into `ledger`. At `deadline`, on the monotonic clock, the release in progress is the last.
 
     If it `quotes_codex`, an `error` ends with what Codex itself complained of. One on a release where errors are
     expected is stored as usual, and is no fault.
     """
 
     runner: Runner
-    writer: ResultsWriter
+    ledger: Ledger
     releases: Mapping[Version, Release]
     deadline: float | None = None
     sharded: bool = False
@@ -104,7 +105,7 @@ class Sweep:
             if not run.build:
                 confirmer.give_up_on(release.version)
                 if run.unavailable:
-                    self.writer.record(self._results(release, {}, unavailable=run.unavailable))
+                    self.ledger.record(release.version, self._results(release, {}, unavailable=run.unavailable))
                 else:
                     self.tally.faults.append(f"{release.version}: {run.problem}")
                 on_release(release.version, [], str(run.problem))
@@ -121,10 +122,10 @@ class Sweep:
                 for job, outcome in run.probe_outcomes().items()
             }
             measured = {probe: as_cell(result, probe, release) for probe, result in results.items()}
-            confirmed = confirmer.confirm(self.writer.matrix, release, run.build, measured)
+            confirmed = confirmer.confirm(self.ledger.matrix, release, run.build, measured)
         for version, cells in confirmed.neighbours.items():
-            self.writer.record(self._results(self.releases[version], cells))
-        self.writer.record(self._results(release, confirmed.cells), confirmed.settled)
+            self.ledger.record(version, self._results(self.releases[version], cells))
+        self.ledger.record(release.version, self._results(release, confirmed.cells), confirmed.settled)
         errors = {name: cell for name, cell in confirmed.cells.items() if cell.status is Status.ERROR}
         for name, cell in errors.items():
             if not self._expects_errors(release):
@@ -134,13 +135,13 @@ class Sweep:
     def _record_start_failure(self, run: ReleaseRun) -> None:
         """It is a finding, unless the release has run before: then this machine is the likelier cause."""
         release = run.release
-        if self.writer.matrix.has_verdicts(release.version):
+        if self.ledger.matrix.has_verdicts(release.version):
             self.tally.faults.append(f"{release.version} has verdicts, and does not start here: {run.start_failure}")
             return
         self._record_readings(run)
         outcomes = run.probe_outcomes().items()
         cells = {job.probe.id: as_cell(outcome.probe_result, job.probe, release) for job, outcome in outcomes}
-        self.writer.record(replace(self._results(release, cells), start_failure=run.start_failure))
+        self.ledger.record(release.version, replace(self._results(release, cells), start_failure=run.start_failure))
 
     def _count(self, run: ReleaseRun) -> None:
         self.tally.releases.add(run.release.version)
@@ -156,7 +157,7 @@ class Sweep:
             date=release.date,
             integrity=release.integrity,
             unavailable=unavailable,
-            measured=self.writer.stamp,
+            measured=self.ledger.stamp,
             environment=environment(),
             cells=cells,
         )
@@ -166,7 +167,7 @@ class Sweep:
             name: self._reading(run.release, name, result) for name, result in results_by_reader(run.outcomes).items()
         }
         if read:
-            self.writer.record_readings(run.release.version, read)
+            self.ledger.record_readings(run.release.version, read)
         for name, (reading, _) in read.items():
             if reading.retry and not run.start_failure and not self._expects_errors(run.release):
                 fault = f"{run.release.version} surface ({name}): {reading.retry.message}"
@@ -174,19 +175,21 @@ class Sweep:
                 self.tally.unread.append(fault)
 
     def _expects_errors(self, release: Release) -> bool:
-        return bool(self.errors_expected_before and release.version < self.errors_expected_before)
+        """A front end that does not start is a finding, and whatever needs it can then only end in `error`."""
+        is_too_old = self.errors_expected_before and release.version < self.errors_expected_before
+        return bool(is_too_old or stopped_front_ends(self.ledger.surfaces, release.version))
 
     def _reading(self, release: Release, name: str, result: ReadingResult | Failure) -> ReadItems:
-        reader, stamp = all_readers()[name], self.writer.stamp
+        reader, stamp = all_readers()[name], self.ledger.stamp
         basis = reader.basis(release.integrity)
         if isinstance(result, Failure):
-            last = self.writer.surfaces.readings.get(release.version, {}).get(name)
+            last = self.ledger.surfaces.readings.get(release.version, {}).get(name)
             return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
         return Reading(kinds=reader.kinds, basis=basis, unknown=result.unknown, measured=stamp), result.items
 
     def _spellings(self) -> tuple[str, ...]:
         """The packaged results help a new folder to tell hidden flags from removed ones at once."""
-        known = set(self.writer.surfaces.spellings())
+        known = set(self.ledger.surfaces.spellings())
         with contextlib.suppress(FaultError):
             known.update(ResultsFolder(paths.DATA).surfaces().spellings())
         return tuple(sorted(known))

@@ -1,6 +1,7 @@
 """A release's name. The npm string is the identity; the order is semver's."""
 
 import re
+import sys
 from functools import cache
 
 import msgspec
@@ -29,6 +30,11 @@ class Version(msgspec.Struct, frozen=True, order=True, cache_hash=True):
         tags = match[2].split(".") if match[2] else []
         prerelease = tuple((0, int(tag), "") if tag.isdigit() else (1, 0, tag) for tag in tags)
         return Version(core, not tags, prerelease, name)
+
+    @staticmethod
+    def of_local_build(name: str) -> "Version":
+        """It comes after every release, since it may be built from any of them. It is never stored."""
+        return Version((sys.maxsize, 0, 0), False, (), name)
 
     def __repr__(self) -> str:
         return f"Version({self.name!r})"

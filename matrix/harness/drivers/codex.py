@@ -167,15 +167,19 @@ class Codex:
     def tui(self, *arguments: str) -> Terminal:
         """Start `codex ARGUMENTS` on a terminal, in a trusted project, and wait until it takes a prompt."""
         __tracebackhide__ = True
-        merge_config(self.home, {"projects": {self.project.path: {"trust_level": "trusted"}}})
-        page = self.help()  # the first releases ask about git where later ones ask about trust
-        outside_git = ["--skip-git-repo-check"] if page and "--skip-git-repo-check" in page.flags else []
-        terminal = self.start_tui(*outside_git, *arguments)
+        terminal = self.start_trusted_tui(*arguments)
         if not terminal.becomes_ready():
             if terminal.run.usage_error:
                 raise Unsupported(terminal.run.usage_error)
             raise ControlFailed(f"`{terminal.run.command}` did not come to take a prompt: {' / '.join(terminal.gist)}")
         return terminal
+
+    def start_trusted_tui(self, *arguments: str) -> Terminal:
+        """Start `codex ARGUMENTS` on a terminal, in a trusted project, and wait for nothing."""
+        merge_config(self.home, {"projects": {self.project.path: {"trust_level": "trusted"}}})
+        page = self.help()  # the first releases ask about git where later ones ask about trust
+        outside_git = ["--skip-git-repo-check"] if page and "--skip-git-repo-check" in page.flags else []
+        return self.start_tui(*outside_git, *arguments)
 
     def start_tui(self, *arguments: str, answer_queries: bool = True) -> Terminal:
         """Start `codex ARGUMENTS` on a terminal, and leave whatever it shows to the probe."""

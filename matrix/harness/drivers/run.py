@@ -139,9 +139,13 @@ class Run:
             f"still running and idle, long after the control ended; {counted(len(self.requests), 'model request')}"
         )
         self._end_request = len(self._model.requests)
+        self.kill()
+        return False
+
+    def kill(self) -> None:
+        """End it, and whatever it started."""
         self.process.signal(signal.SIGKILL, group=True)
         self.wait()
-        return False
 
     def check(self) -> Self:
         """Wait for success. A usage error is `unsupported`, and any other failure is `error`."""

@@ -16,7 +16,7 @@ class Reader:
     """Finds a release's items of some `kinds`. Raise `revision` when a change to `read` would give other items.
 
     If `read` raises Unsupported, its kinds are unknown on that release. After any other exception, it is retried.
-    With several `runs`, an item on which they disagree is unknown.
+    With several `runs`, an item on which they disagree is unknown. If it expects `crashes`, one is no fault.
     """
 
     kinds: tuple[str, ...]
@@ -24,6 +24,7 @@ class Reader:
     read: Callable[[Scene, ReadingTask], ReadingResult]
     setup: Setup = Setup.CUSTOM
     runs: int = 1
+    crashes: bool = False
 
     def basis(self, integrity: str) -> str:
         return basis(integrity, f"surface {self.revision}")

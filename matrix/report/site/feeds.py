@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from matrix.analysis.grading import Audience
-from matrix.analysis.history import Change, Turn, start_failures
+from matrix.analysis.history import Change, Turn
 from matrix.report.site import templates
 from matrix.report.site.view import View
 from matrix.results.model import ProbeInfo
@@ -30,8 +30,8 @@ class Entry:
 def render(view: View) -> Iterator[tuple[str, str]]:
     news = view.news()
     dead = [
-        Entry(f"release:{version}:does-not-start", f"Codex {version} does not start", version, _page(version), why)
-        for version, why in start_failures(view.matrix).items()
+        Entry(f"release:{version}:does-not-start", stoppage.headline, version, _page(version), stoppage.why)
+        for version, stoppage in view.stoppages.items()
     ]
     turns = [_turn(view, probe, change) for probe, change in news[:_MOST_ENTRIES]]
     yield _feed(view, "feed.xml", "all", "regressions and fixes", "index.html", [*dead, *turns])
@@ -41,8 +41,8 @@ def render(view: View) -> Iterator[tuple[str, str]]:
         title = f"changes for {audience.who[0].lower()}{audience.who[1:]}"
         yield _feed(view, f"feeds/{audience}.xml", f"audience:{audience}", title, "versions/index.html", entries)
 
-    if view.newest and view.matrix.start_failure(view.newest):
-        yield _badge("badge.svg", "codex-matrix", f"{view.newest} does not start", _COLOURS["fail"])
+    if view.newest and (stoppage := view.stoppages.get(view.newest)):
+        yield _badge("badge.svg", "codex-matrix", f"{view.newest} {stoppage.predicate}", _COLOURS["fail"])
     else:
         reach = f"measured to {view.newest}" if view.newest else "no results"
         yield _badge("badge.svg", "codex-matrix", reach, "#0b5cad")

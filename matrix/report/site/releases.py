@@ -8,6 +8,7 @@ from functools import cached_property
 from matrix.analysis.changes import GradedChange
 from matrix.analysis.diff import diff
 from matrix.analysis.grading import Level
+from matrix.analysis.history import not_starting
 from matrix.analysis.notes import CLIENTS_AREA, ReleaseNotes, states
 from matrix.results.items import SCENARIOS, kind_of
 from matrix.results.matrix import Matrix
@@ -53,8 +54,8 @@ class Releases:
 
     def headline(self, version: Version) -> str:
         notes = self.notes[version]
-        if version in notes.compared.start_failures:
-            return "does not start"
+        if stoppage := not_starting(self.matrix, self.timelines.surfaces, version):
+            return stoppage.predicate
         parts = [f"{count} {level}" for level in (Level.BREAKING, Level.RISKY) if (count := notes.count(level))]
         parts += [f"{counted(len(notes.broken_clients), 'client')} broken"] if notes.broken_clients else []
         parts = parts or ["nothing breaking or risky found"]

@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator
 from matrix import paths
 from matrix.analysis.grading import Audience, Level, audience_of_probe
 from matrix.analysis.history import predates_tags
-from matrix.analysis.needs import PROBE
+from matrix.analysis.judge import PROBE
 from matrix.analysis.notes import CLIENTS_AREA
 from matrix.report.site.view import STATES, View, grouped
 from matrix.results.items import kind_of, split_scenario

@@ -3,8 +3,9 @@
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
-from matrix.analysis.needs import PROBE, Answer, Needs, as_setting
+from matrix.analysis.judge import PROBE, Answer, evidence_for, judge, release_obstacle
 from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, kind_of
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -62,19 +63,20 @@ class SupportTable:
             yield from (f"{scenario}={value}" for value in (*self._values([item]), *unseen))
 
     def of(self, name: str, variant: str = "") -> list[Support]:
-        needs = Needs(self.matrix, self.surfaces, [])
-        samples = (
-            Support(edge, (reason := needs.judge(name + variant, self.timelines.line[edge])).answer, reason.why)
-            for edge in self._edges(name, variant)
-        )
+        need, line = name + variant, self.timelines.line
+        reasons = ((edge, judge(self.matrix, self.surfaces, need, line[edge])) for edge in self._edges(need))
+        samples = (Support(edge, reason.answer, reason.why) for edge, reason in reasons)
         return [next(same) for _, same in itertools.groupby(samples, lambda sample: (sample.answer, sample.why))]
 
-    def _edges(self, name: str, variant: str) -> Sequence[int]:
-        if name.startswith(PROBE):
+    def _edges(self, need: str) -> Sequence[int]:
+        if need.startswith(PROBE):
             return range(len(self.timelines.line))
-        items = [name + variant.partition("=")[0]] if variant.startswith(" @") else self.surfaces.recorded.get(name)
-        related = filter(None, [*(items or [name]), as_setting(name + variant)])
-        return sorted(set().union(*map(self.timelines.edges, related)))
+        return sorted(self._obstacle_edges.union(*map(self.timelines.edges, evidence_for(self.surfaces, need))))
+
+    @cached_property
+    def _obstacle_edges(self) -> set[int]:
+        obstacles = [release_obstacle(self.matrix, version) for version in self.timelines.line]
+        return {edge for edge, pair in enumerate(itertools.pairwise(obstacles), 1) if pair[0] != pair[1]}
 
     def _values(self, items: Iterable[str]) -> list[str]:
         spans = (span for item in items for span in self.surfaces.items.get(item, ()))

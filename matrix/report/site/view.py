@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
-from matrix.analysis.history import Change, History, histories, worded
+from matrix.analysis.history import Change, History, Stoppage, histories, stoppages, worded
 from matrix.report.site.releases import Releases, Upgrade, release_notes
 from matrix.report.site.support import Support, SupportTable
 from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
@@ -103,6 +103,10 @@ class View:
     @cached_property
     def newest(self) -> Version | None:
         return self.matrix.newest
+
+    @cached_property
+    def stoppages(self) -> dict[Version, Stoppage]:
+        return stoppages(self.matrix, self.surfaces)
 
     @cached_property
     def newest_that_starts(self) -> Version | None:

@@ -1,0 +1,77 @@
+"""What a comparison of two releases looked at, and what it could not. A gate passes only where nothing is missing."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from matrix.analysis.diff import Diff
+from matrix.analysis.grading import Audience, audience_of_kind, audience_of_probe
+from matrix.results.items import ALL_KINDS, DETAIL_KINDS, KINDS, SCENARIOS, kind_of, scope_of
+from matrix.results.matrix import Matrix
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+
+_SCOPES = (*KINDS, *DETAIL_KINDS, *(f"@{scenario}" for scenario in SCENARIOS))
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How much was compared, and the names of what was not: `probe:ID`, `@SCENARIO`, a kind, or a single item."""
+
+    probes: int
+    kinds: int
+    scenarios: int
+    missing: list[str]
+
+    @staticmethod
+    def of(
+        matrix: Matrix,
+        surfaces: Surfaces,
+        compared: Diff,
+        audiences: Collection[Audience] = (),
+        without: Collection[str] = (),
+    ) -> "Coverage":
+        """With `audiences`, only what concerns them counts. The scopes in `without` were not asked about."""
+        if compared.start_failures:
+            return Coverage(0, 0, 0, ["everything"])
+        wanted = set(audiences or Audience)
+        probes = {name for name, probe in matrix.probes.items() if audience_of_probe(probe) in wanted}
+        unjudged = [entry.name for entry in compared.sections["not_compared"] if entry.name in probes]
+        scopes = [scope for scope in _SCOPES if scope not in without and wanted & _audiences(surfaces, scope)]
+        read = [
+            scope for scope in scopes if surfaces.knows(scope, compared.old) and surfaces.knows(scope, compared.new)
+        ]
+        missing = [
+            *(f"probe:{name}" for name in unjudged if not matrix.probes[name].retired),
+            *(scope for scope in scopes if scope not in read and _is_missing(surfaces, scope, compared)),
+            *(item for item in _lost_sight_of(surfaces, compared) if scope_of(item) in read),
+        ]
+        scenarios = sum(scope.startswith("@") for scope in read)
+        return Coverage(len(probes) - len(unjudged), len(read) - scenarios, scenarios, missing)
+
+
+def _is_missing(surfaces: Surfaces, scope: str, compared: Diff) -> bool:
+    """Nothing can be lost of what the older side showed that it cannot be asked about."""
+    if _has_answered(surfaces, scope, compared.old) and not surfaces.knows(scope, compared.old):
+        return not _has_answered(surfaces, scope, compared.new)
+    return True
+
+
+def _has_answered(surfaces: Surfaces, scope: str, version: Version) -> bool:
+    readings = surfaces.readings.get(version, {}).values()
+    return any(scope in reading.kinds and reading.basis and not reading.retry for reading in readings)
+
+
+def _lost_sight_of(surfaces: Surfaces, compared: Diff) -> Iterator[str]:
+    """Single items that the older side has, and of which nothing is known on the newer."""
+    starts = (item for item in surfaces.unknown(compared.new) if kind_of(item) == "start")
+    for item in [*compared.unknown, *sorted(starts)]:
+        if item not in ALL_KINDS and not surfaces.facts(item, compared.new):
+            yield item
+
+
+def _audiences(surfaces: Surfaces, scope: str) -> set[Audience]:
+    """A scenario concerns those for whom it has ever shown something, and everyone until it has."""
+    if scope == "start":
+        return set(Audience)
+    kinds = surfaces.kinds_in_scenario.get(scope, ALL_KINDS) if scope.startswith("@") else [scope]
+    return set(map(audience_of_kind, kinds))

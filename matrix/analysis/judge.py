@@ -1,0 +1,180 @@
+"""Whether a release meets a need. Every command and page that answers this question asks `judge`."""
+
+import re
+from collections.abc import Iterator
+from enum import StrEnum
+
+import msgspec
+
+from matrix.analysis.history import worded
+from matrix.results.front_ends import FrontEnd, front_end_of, stopped_front_ends
+from matrix.results.items import HIDDEN_ALIASES, RECORDED_KINDS, Facts, kind_of, scope_of, split_scenario
+from matrix.results.matrix import Matrix
+from matrix.results.model import Status
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+
+PROBE = "probe:"
+# How serde words a refusal that is about the value that was tried, and not about its key.
+_ABOUT_THE_VALUE = re.compile(r"invalid (type|length|value)|unknown variant|any variant|missing field|wanted ")
+
+
+class Answer(StrEnum):
+    MET = "met"
+    UNMET = "unmet"
+    UNMEASURED = "unmeasured"
+
+
+class Reason(msgspec.Struct, frozen=True):
+    """Whether one release meets one need, and why."""
+
+    need: str
+    answer: Answer
+    why: str
+
+
+Finding = tuple[Answer, str]
+
+
+def judge(matrix: Matrix, surfaces: Surfaces, need: str, version: Version) -> Reason:
+    """A need is an item, perhaps with `=VALUE`, or `probe:ID`."""
+    if finding := release_obstacle(matrix, version):
+        return Reason(need, *finding)
+    if need.startswith(PROBE):
+        return Reason(need, *_of_probe(matrix, need.removeprefix(PROBE), version))
+    if kind_of(need) in RECORDED_KINDS:
+        return Reason(need, *(_of_front_end(surfaces, need, version) or _of_recorded(surfaces, need, version)))
+    return Reason(need, *(_of_front_end(surfaces, need, version) or _of_declared(surfaces, need, version)))
+
+
+def release_obstacle(matrix: Matrix, version: Version) -> Finding | None:
+    """What decides every need at once."""
+    if why := matrix.unavailable(version):
+        return Answer.UNMEASURED, f"unavailable: {why}"
+    if why := matrix.start_failure(version):
+        return Answer.UNMET, f"it does not start: {why}"
+    return None
+
+
+def evidence_for(surfaces: Surfaces, need: str) -> Iterator[str]:
+    """Every item whose facts can decide a need that is not a probe's."""
+    yield from (front_end.item for front_end in FrontEnd)
+    name, _ = name_and_value(surfaces, need)
+    yield from surfaces.recorded.get(name) or [name]
+    yield from surfaces.tried.get(name, ())
+
+
+def as_setting(need: str) -> str:
+    """The line of config.toml that a need such as `config:KEY=VALUE` stands for, or nothing."""
+    key, _, value = need.removeprefix("config:").partition("=")
+    return f'setting:{key} = "{value}"' if kind_of(need) == "config" and value else ""
+
+
+def name_and_value(surfaces: Surfaces, need: str) -> tuple[str, str]:
+    """Either may hold an equals sign of its own."""
+    cuts = [len(need), *(found.start() for found in re.finditer("=", need))]
+    end = next((cut for cut in cuts if need[:cut] in surfaces.items or need[:cut] in surfaces.recorded), len(need))
+    return need[:end], need[end + 1 :]
+
+
+def _of_probe(matrix: Matrix, name: str, version: Version) -> Finding:
+    if not (cell := matrix.cell(version, name)):
+        return Answer.UNMEASURED, matrix.state(version, name)
+    state = str(cell.status)
+    if not cell.status.is_verdict:
+        return Answer.UNMEASURED, state
+    if matrix.is_stale(version, name):
+        return Answer.UNMEASURED, f"its result ({state}) is stale"
+    if cell.status is Status.PASS:
+        return Answer.MET, state
+    return Answer.UNMET, f"{worded(state, matrix.probes[name].kind)}: {cell.message}"
+
+
+def _of_front_end(surfaces: Surfaces, need: str, version: Version) -> Finding | None:
+    """A release can go on listing what belongs to a front end that does not start."""
+    name, _ = name_and_value(surfaces, need)
+    if not (front_end := front_end_of(name)):
+        return None
+    if why := stopped_front_ends(surfaces, version).get(front_end):
+        return Answer.UNMET, f"{front_end.title_in_prose} does not start: {why}"
+    if "start" in surfaces.kinds_read(version) and not surfaces.facts(front_end.item, version):
+        return Answer.UNMEASURED, f"it is not known whether {front_end.title_in_prose} starts"
+    return None
+
+
+def _of_declared(surfaces: Surfaces, need: str, version: Version) -> Finding:
+    item, value = name_and_value(surfaces, need)
+    facts = surfaces.facts(item, version)
+    if facts is None:
+        return Answer.UNMEASURED, "never listed, so not known" if item in HIDDEN_ALIASES else "not measured"
+    if kind_of(item) == "setting":
+        return _of_setting(facts)
+    if not facts.usable:
+        return Answer.UNMET, "not in this release" if facts.rejected else "listed as removed"
+    if finding := _against_the_list(surfaces, item, version):
+        return finding
+    if not value:
+        return Answer.MET, str(facts)
+    if (setting := as_setting(need)) in surfaces.items:
+        tried = surfaces.facts(setting, version)
+        if not facts.values or (tried and tried.values == ("refused",)):
+            return _of_declared(surfaces, setting, version)
+    if facts.values:
+        return (Answer.MET, str(facts)) if value in facts.values else (Answer.UNMET, f"{value} is not among its values")
+    if kind_of(item) == "field":
+        return Answer.MET, "its schema does not limit its values"
+    return Answer.UNMEASURED, "its values are not listed"
+
+
+def _of_setting(facts: Facts) -> Finding:
+    if not facts.usable:
+        return Answer.UNMEASURED, "not tried"
+    outcome = ": ".join(filter(None, (*facts.values, facts.note)))
+    return Answer.MET if facts.values == ("accepted",) else Answer.UNMET, outcome
+
+
+def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Finding | None:
+    """What trying a listed key or method showed, if an earlier release took it and this one did not."""
+    tries = surfaces.tried.get(item, ())
+    if not any(_shown_before(surfaces, tried, version, word) for tried in tries for word in ("accepted", "ok")):
+        return None
+    seen = [facts for tried in tries if (facts := surfaces.facts(tried, version))]
+    if kind_of(item) == "method":
+        if not seen and all(scope_of(tried) in surfaces.kinds_read(version) for tried in tries):
+            return Answer.UNMEASURED, "listed, but the scenarios that call it did not run"
+        is_unknown_to_it = seen and not any(facts.usable for facts in seen)
+        return (Answer.UNMET, "listed, but app-server does not know it") if is_unknown_to_it else None
+    outcomes = [facts for facts in seen if facts.usable]
+    if outcomes and all(one.values == ("refused",) and not _ABOUT_THE_VALUE.search(one.note or "") for one in outcomes):
+        return _of_setting(outcomes[-1])
+    return None
+
+
+def _of_recorded(surfaces: Surfaces, need: str, version: Version) -> Finding:
+    """Met if a scenario shows it, and none that showed it on an earlier release has stopped."""
+    fact, value = name_and_value(surfaces, need)
+    stopped = stopped_front_ends(surfaces, version)
+    shown, lost, unknown = [], [], []
+    for item in surfaces.recorded.get(fact) or [fact]:
+        facts, scenario = surfaces.facts(item, version), split_scenario(item)[1]
+        if facts and _shows(facts, value):
+            shown.append(scenario)
+        elif not facts and front_end_of(item) not in stopped:
+            unknown.append(scenario)
+        elif _shown_before(surfaces, item, version, value):
+            lost.append(scenario)
+    if lost:
+        return Answer.UNMET, f"no longer seen in: {', '.join(lost)}"
+    if shown:
+        return Answer.MET, f"seen in: {', '.join(shown)}"
+    return (Answer.UNMEASURED, "not recorded") if unknown else (Answer.UNMET, "not seen in this release")
+
+
+def _shown_before(surfaces: Surfaces, item: str, version: Version, value: str) -> bool:
+    return any(_shows(span.facts, value) and surfaces.first_of(span) < version for span in surfaces.items[item])
+
+
+def _shows(facts: Facts, value: str) -> bool:
+    """An effect or a call counts only if it went well, unless another outcome is asked for."""
+    went_badly = facts.values[:1] == ("no",) or facts.note or facts.values[:1] == ("no answer",)
+    return facts.usable and (value in facts.values if value else not went_badly)
