@@ -2,6 +2,8 @@
 
 import re
 
+from matrix.redaction import redacted
+
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 # Controls, direction overrides, and what XML or UTF-8 cannot hold.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -14,7 +16,8 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str, limit: int = 300) -> str:
-    return shorten(" ".join(printable(text).split()), limit)
+    """Secrets go before it is cut short, since half of one would no longer be recognised."""
+    return shorten(" ".join(redacted(printable(text)).split()), limit)
 
 
 def shorten(text: str, limit: int) -> str:
@@ -28,8 +31,8 @@ def without_middle(text: str, limit: int) -> str:
 
 
 def for_log(text: str) -> str:
-    """Printable, and without anything that GitHub Actions would take for a workflow command."""
-    return _WORKFLOW_COMMAND.sub(r"\g<0> ", printable(text))
+    """Printable, with no secret, and without anything that GitHub Actions would take for a workflow command."""
+    return _WORKFLOW_COMMAND.sub(r"\g<0> ", redacted(printable(text)))
 
 
 def last_line(text: str) -> str:

@@ -9,8 +9,9 @@ import signal
 import sys
 import traceback
 from collections.abc import Sequence
+from typing import NoReturn
 
-from matrix import __version__
+from matrix import __version__, redaction
 from matrix.errors import Exit, FaultError, MatrixError
 from matrix.text import for_log
 
@@ -41,7 +42,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")
     gc.set_threshold(100_000)  # results are many small records with no cycles, and looking for some is slow
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP"):  # end as after Ctrl-C, cleaning up, unless nohup has said otherwise
+        if (number := getattr(signal, name, None)) and signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, signal.default_int_handler)
     try:
         status = _dispatch(list(sys.argv[1:] if argv is None else argv))
         sys.stdout.flush()
@@ -61,15 +64,21 @@ def main(argv: Sequence[str] | None = None) -> int:
         )
         return Exit.FAULT
     except Exception:  # a bug of ours must not exit 1, which means that a probe failed
-        traceback.print_exc()
+        print(for_log(traceback.format_exc()), file=sys.stderr)
         return Exit.FAULT
     return status
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """It quotes the words that it did not expect, such as a command whose `--` was forgotten."""
+        redaction.learn_command(sys.argv[1:])
+        super().error(for_log(message))
+
+
 def _dispatch(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="codex-matrix", description="Measure which release of the Codex CLI broke what."
-    )
+    redaction.learn_addresses(argv)
+    parser = _Parser(prog="codex-matrix", description="Measure which release of the Codex CLI broke what.")
     parser.add_argument("--version", action="version", version=f"codex-matrix {__version__}")
     subparsers = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
     parsers = {

@@ -9,6 +9,8 @@ from pathlib import Path
 import msgspec
 
 from matrix.errors import UsageError
+from matrix.files import naming
+from matrix.redaction import redacted, redacted_data
 from matrix.report.answers import Answer
 from matrix.text import for_log
 
@@ -27,10 +29,12 @@ class Output:
 
     def emit(self, terminal: Callable[[], None], json: Callable[[], Answer], markdown: Callable[[], str] = str) -> None:
         if self._json:
-            document = msgspec.json.format(msgspec.json.encode(json()), indent=2) + b"\n"
+            document = (
+                msgspec.json.format(msgspec.json.encode(redacted_data(msgspec.to_builtins(json()))), indent=2) + b"\n"
+            )
             _write(self._json, document.replace(b"##[", rb"#\u0023["))  # the same string, and no workflow command
         if self._markdown:
-            _write(self._markdown, (for_log(markdown()) if self._markdown == "-" else markdown()).encode())
+            _write(self._markdown, (for_log(markdown()) if self._markdown == "-" else redacted(markdown())).encode())
         if "-" not in (self._json, self._markdown):
             terminal()
 
@@ -44,4 +48,5 @@ def _write(name: str, content: bytes) -> None:
     if name == "-":
         sys.stdout.buffer.write(content)
     else:
-        Path(name).write_bytes(content)
+        with naming(Path(name)):
+            Path(name).write_bytes(content)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 from matrix.cli import _arguments
 from matrix.errors import Exit
+from matrix.files import naming
+from matrix.redaction import redacted
 from matrix.report.progress import note
 from matrix.runs.planner import Selection
 
@@ -38,8 +40,8 @@ def summary_option(parser: argparse.ArgumentParser) -> None:
 
 def conclude(arguments: argparse.Namespace, summary: str, faults: Sequence[str]) -> Exit:
     if arguments.summary:
-        with arguments.summary.open("a", encoding="utf-8") as file:
-            file.write(summary)
+        with naming(arguments.summary), arguments.summary.open("a", encoding="utf-8") as file:
+            file.write(redacted(summary))
     for fault in faults:
         note(f"error: {fault}")
     return Exit.FAULT if faults else Exit.OK

@@ -3,6 +3,7 @@ import contextlib
 import shlex
 from pathlib import Path
 
+from matrix import redaction
 from matrix.analysis.bisection import Bisection, Trial
 from matrix.analysis.used_needs import used_needs
 from matrix.catalogue import Probe
@@ -70,6 +71,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> Exit:
+    redaction.learn_command(arguments.command)
     output = Output(arguments)
     if arguments.strict and arguments.match:
         raise UsageError("--strict needs to know success from failure, which --match does not say. Drop one of them.")

@@ -15,7 +15,7 @@ from matrix.results.model import Status
 from matrix.results.source import results_to_read
 from matrix.runs.environment import environment
 from matrix.runs.jobs import Options
-from matrix.runs.keep import keep
+from matrix.runs.keep import keep, make_private_folder
 from matrix.runs.probing import probe_build, probe_releases
 from matrix.runs.wrappers import check_wrapper
 from matrix.text import counted
@@ -59,7 +59,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         return _against.run(arguments, probes, output)
     source = results_to_read(arguments.results)
     if arguments.keep:
-        arguments.keep.mkdir(parents=True, exist_ok=True)
+        make_private_folder(arguments.keep)
     seconds = _DEBUGGING_SECONDS if arguments.pdb else arguments.timeout
     options = Options(seconds=seconds, keep=bool(arguments.keep), pdb=arguments.pdb)
     with _running.runner(arguments, options) as (runner, progress):
@@ -81,8 +81,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     published = _published(source, [release.version for release in releases]) if is_comparable else Matrix()
     rows = []
     for job, outcome in probed.outcomes.items():
-        result = outcome.result_quoting_codex if arguments.binary else outcome.probe_result
-        row = row_of(job.probe.info, job.build.name, result, outcome.seconds)
+        row = row_of(job.probe.info, job.build.name, outcome.result_quoting_codex, outcome.seconds)
         rows.append(row if arguments.binary else beside_published(row, job.probe.info, published))
     dates = {release.version: release.date for release in releases}
     output.emit(

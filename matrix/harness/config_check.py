@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
 
@@ -23,6 +22,7 @@ from matrix.harness.drivers.config_loader import (
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ConfigResult, ConfigTask, SettingVerdict
 from matrix.harness.verdict import Unsupported
+from matrix.redaction import HIDDEN, is_harmless, values_of
 from matrix.text import one_line, printable
 
 # Whatever could start a program or choose a provider stays out of the session that shows the warnings.
@@ -35,11 +35,6 @@ _WARNING = re.compile(
 )
 _OUR_HOME = re.compile(r"user \(/home/\S*\): |/home/\w+/\.codex/")
 _MISSING_FILE = re.compile(r"No such file or directory|does not exist")
-_MAY_BE_SECRET = re.compile(
-    r"token|key|secret|pass|auth|header|env|url|arg|command|query|credential|^set$|notify", re.IGNORECASE
-)
-_PLAIN_WORD = re.compile(r"[a-z][a-z_-]{0,23}")
-_LONG_WORD = re.compile(r"[A-Za-z0-9]{8,}")
 _QUOTED_VALUE = re.compile(r'(?<=string ")(?:[^"\\]|\\.)+|(?<=unknown variant `).+?(?=`, (?:expected|there are))')
 _ANY_FILE = "/etc/hosts"  # stands in for the user's files, which a cell does not have
 _Verdicts = dict[Key, SettingVerdict]
@@ -61,9 +56,9 @@ def check_config(scene: Scene, task: ConfigTask) -> ConfigResult:
     real_refusals = [verdict.message for verdict in ordered if verdict.status == "refused"]
     if _MISSING_FILE.search(complaint) or not complaint:
         complaint = next((message for message in real_refusals if not message.startswith("with --profile")), "")
-    shown = [SettingVerdict(verdict.key, verdict.status, _redacted(verdict.message, settings)) for verdict in ordered]
+    shown = [SettingVerdict(verdict.key, verdict.status, _shown(verdict.message, settings)) for verdict in ordered]
     if complaint:
-        return ConfigResult("rejected", _redacted(complaint, settings), shown)
+        return ConfigResult("rejected", _shown(complaint, settings), shown)
     troubled = any(verdict.status in ("warned", "ignored", "refused") for verdict in shown)
     return ConfigResult("warned" if troubled else "accepted", "", shown)
 
@@ -165,25 +160,9 @@ def _part_about(warning: str, key: Key) -> str:
     )
 
 
-def _redacted(message: str, settings: Settings) -> str:
-    """Without the file's values, except plain words under harmless keys."""
-    values = [(key, text) for key, value in settings.items() for text in _texts(value)]
-    secrets = {
-        text
-        for key, text in values
-        if len(text) > 2 and (any(map(_MAY_BE_SECRET.search, key)) or not _PLAIN_WORD.fullmatch(text))
-    }
-    harmless = {text for _, text in values} - secrets
-    message = _QUOTED_VALUE.sub(lambda quoted: quoted[0] if quoted[0] in harmless else "…", message)
-    # Elsewhere Codex may escape or respace a value, so its longer words are looked for too.
-    for secret in sorted(secrets.union(*map(_LONG_WORD.findall, secrets)), key=len, reverse=True):
-        message = re.sub(rf"(?<![A-Za-z0-9]){re.escape(secret)}(?![A-Za-z0-9])", "…", message)
+def _shown(message: str, settings: Settings) -> str:
+    """Where Codex quotes a value, even one too short to be looked for elsewhere is hidden, unless it is harmless."""
+    values = list(values_of(nested(settings)))
+    harmless = {text for _, text in values} - {text for key, text in values if not is_harmless(key, text)}
+    message = _QUOTED_VALUE.sub(lambda quoted: quoted[0] if quoted[0] in harmless else HIDDEN, message)
     return one_line(_OUR_HOME.sub("", message), 500)
-
-
-def _texts(value: object) -> Iterator[str]:
-    if isinstance(value, dict | list):
-        for inner in value.values() if isinstance(value, dict) else value:
-            yield from _texts(inner)
-    elif not isinstance(value, bool):
-        yield str(value)

@@ -6,6 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 
 from matrix.harness.tasks import MAX_EVIDENCE_LINES
+from matrix.redaction import redacted
 from matrix.results.model import Observation
 from matrix.text import one_line, printable, without_middle
 
@@ -25,7 +26,7 @@ _VARYING = [
 
 def normalise(text: str, limit: int = 300) -> str:
     """One line, without what differs between two runs that did the same. A long one keeps both its ends."""
-    text = without_middle(text, 20 * limit)
+    text = without_middle(redacted(text), 20 * limit)
     for pattern, replacement in _VARYING:
         text = pattern.sub(replacement, text)
     return without_middle(one_line(text, len(text)), limit)
@@ -49,8 +50,12 @@ class Journal:
 
     def last_complaint(self) -> str:
         """The last error that a process logged or printed."""
-        said = _COMPLAINT.findall(printable(b"\n".join(self.error_streams)[-100_000:].decode(errors="replace")))
+        said = _COMPLAINT.findall(self.errors())
         return normalise(said[-1]) if said else ""
+
+    def errors(self) -> str:
+        """The end of what its processes wrote to their standard error."""
+        return redacted(printable(b"\n".join(self.error_streams).decode(errors="replace"))).strip()[-100_000:]
 
     def excerpt(self) -> list[str]:
         lines = self.lines

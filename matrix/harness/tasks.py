@@ -224,11 +224,15 @@ class PlannedTask(Struct, frozen=True):
 
 
 class Plan(Struct, frozen=True):
-    """One run's work. Each task gets a cell of its own, and `seconds` to finish in."""
+    """One run's work. Each task gets a cell of its own, and `seconds` to finish in.
+
+    The run cuts text short, so it has to know the user's `secrets` too.
+    """
 
     tasks: list[PlannedTask]
     seconds: float
     keep: bool
+    secrets: dict[str, str]
 
 
 class Outcome(Struct, frozen=True):
@@ -251,7 +255,7 @@ class Outcome(Struct, frozen=True):
 
     @property
     def result_quoting_codex(self) -> ProbeResult:
-        """For a local build, which is a likelier cause of an `error` than the harness is."""
+        """For whoever has to find out why there was an `error`."""
         result = self.probe_result
         if not self.complaint or self.complaint in result.message:
             return result

@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from matrix import redaction
 from matrix.errors import UsageError
 from matrix.project.typed_files import parse_toml, read_typed_file
 
@@ -19,7 +20,8 @@ def read_config_file(path: Path) -> bytes:
     """Its bytes as they are, which is how Codex will see them, once it is known to be TOML of a sensible size."""
     if not path.is_file():
         raise UsageError(f"{path} is not a file. Name your config.toml: `codex-matrix config FILE`.")
-    level: list[object] = [parse_toml(read_typed_file(path), path)]
+    settings = parse_toml(read_typed_file(path), path)
+    level: list[object] = [settings]
     content, count = path.read_bytes(), 0
     if content[:2] in (b"\xff\xfe", b"\xfe\xff"):
         raise UsageError(f"{path} is UTF-16, and TOML is always UTF-8. Save it as UTF-8.")
@@ -32,6 +34,7 @@ def read_config_file(path: Path) -> bytes:
         raise UsageError(
             f"{path} has more than {MAX_SETTINGS:,} keys or {MAX_DEPTH} levels. Check a part of it at a time."
         )
+    redaction.learn_settings(settings)
     return content
 
 

@@ -21,6 +21,16 @@ _CREDENTIALS = (
     *("pip.conf", ".netrc", ".git-credentials", "auth.json", "credentials.json", ".credentials.json"),
     *(".ssh", ".aws", ".gnupg", ".kube", ".docker", "*.pem", "*.key", "*.p12", "*.pfx"),
     *("id_rsa*", "id_dsa*", "id_ecdsa*", "id_ed25519*"),
+    *("secrets.toml", "secrets.json", "secrets.y*ml", ".secrets*", ".pgpass", ".my.cnf", ".htpasswd", ".vault-token"),
+    *(
+        "*service[-_]account*.json",
+        "client_secret*.json",
+        "*.tfstate",
+        "*.tfstate.*",
+        "*.tfvars",
+        "*.jks",
+        "*.keystore",
+    ),
 )
 _CREDENTIAL = re.compile("|".join(map(fnmatch.translate, _CREDENTIALS)), re.IGNORECASE)
 _TEMPLATE_SUFFIXES = (".example", ".sample", ".template")

@@ -125,8 +125,11 @@ class Client:
         if (target.scheme, own.scheme) == ("http", "https"):
             return request
         header = self._config.authorization(target.geturl())
-        if not header and own.username and (target.hostname, target.port) == (own.hostname, own.port):
-            header = basic_authorization(unquote(own.username), unquote(own.password or ""))
+        if not header and (target.hostname, target.port) == (own.hostname, own.port):
+            # npm sends a registry's credentials to any path on its host, where some keep their tarballs.
+            header = self._config.authorization(own.geturl())
+            if not header and own.username:
+                header = basic_authorization(unquote(own.username), unquote(own.password or ""))
         if header:
             request.headers["Authorization"] = header
         return request

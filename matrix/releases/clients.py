@@ -5,6 +5,7 @@ None of their code runs here. They are installed with no install scripts, and fr
 
 import hashlib
 import json
+import os
 import re
 import subprocess
 import sys
@@ -21,6 +22,7 @@ from packaging.utils import canonicalize_name
 from matrix.errors import FaultError
 from matrix.files import is_native_program, locked, remove
 from matrix.project.bundled import STAND_IN, codexes_under
+from matrix.releases.npmrc import registry_variables
 from matrix.results.model import ProbeInfo, digest
 from matrix.text import one_line
 
@@ -87,12 +89,18 @@ class Clients:
         held = {name: version for name, version in earlier if times[name] == 1}
         manifest = {"dependencies": dict(map(_split, probe.npm)), "overrides": held}
         (folder / "package.json").write_text(json.dumps(manifest))
-        _run([*_NPM, *([f"--registry={self.npm_registry}"] if self.npm_registry else [])], folder)
+        _run(_NPM, folder, _npm_environment(self.npm_registry) if self.npm_registry else None)
         record = folder / "node_modules/.package-lock.json"
         installed = json.loads(record.read_bytes())["packages"]
         record.unlink()  # it holds addresses
         names = {path: entry.get("name", path.rpartition("node_modules/")[2]) for path, entry in installed.items()}
         return sorted({f"{names[path]}@{entry['version']}" for path, entry in installed.items()})
+
+
+def _npm_environment(registry: str) -> dict[str, str]:
+    """npm reads its variables in any letter case, so another spelling of one that we set has to go."""
+    ours = registry_variables(registry)
+    return {name: value for name, value in os.environ.items() if name.lower() not in ours} | ours
 
 
 def _is_to_be_run(path: Path) -> bool:
@@ -129,10 +137,16 @@ def _split(package: str) -> tuple[str, str]:
     return name, version
 
 
-def _run(command: Sequence[str], folder: Path) -> None:
+def _run(command: Sequence[str], folder: Path, env: dict[str, str] | None = None) -> None:
     try:
         done = subprocess.run(
-            command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, check=False, timeout=_INSTALL_SECONDS
+            command,
+            cwd=folder,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            check=False,
+            timeout=_INSTALL_SECONDS,
         )
     except subprocess.TimeoutExpired:
         raise FaultError(f"the installer took over {_INSTALL_SECONDS} s") from None

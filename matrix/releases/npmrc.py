@@ -9,12 +9,14 @@ import subprocess
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
+from matrix import redaction
 from matrix.errors import FaultError, UsageError
 from matrix.project.workspace import package_folder, workspace_root
 
 _REMEDY = "Pass --registry URL, set npm_config_registry, or install npm."
+_CREDENTIAL_KEYS = ("_authToken", "_auth", "_password")
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,6 +32,8 @@ class NpmConfig:
         settings = _read(_path(settings.get("userconfig", "~/.npmrc"))) | settings
         if global_file := _global_file(settings):
             settings = _read(global_file) | settings
+        redaction.learn_addresses(settings.values())
+        redaction.learn_settings({key: value for key, value in settings.items() if key.endswith(_CREDENTIAL_KEYS)})
         return cls(settings)
 
     def registry(self, option: str | None = None) -> str:
@@ -78,6 +82,16 @@ class NpmConfig:
 
 def basic_authorization(user: str, password: str) -> str:
     return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
+
+
+def registry_variables(url: str) -> dict[str, str]:
+    """The environment in which npm uses this registry. Its arguments show in `ps` and in its debug log."""
+    parts, address = urlsplit(url), without_credentials(url).rstrip("/") + "/"
+    variables = {"npm_config_registry": address}
+    if parts.username:
+        pair = basic_authorization(unquote(parts.username), unquote(parts.password or "")).removeprefix("Basic ")
+        variables[f"npm_config_{address.partition(':')[2]}:_auth"] = pair
+    return variables
 
 
 def without_credentials(text: str) -> str:

@@ -37,9 +37,7 @@ def wrapped(text: Text, *, indent: int = 0, bullet: str = "") -> None:
     """Indented, and folded to fit 100 columns, or the terminal if that is narrower."""
     out = console()
     width = min(out.width, _WIDTH) if sys.stdout.isatty() else _WIDTH
-    if (safe := for_log(text.plain)) != text.plain:
-        text = Text(safe, text.style)
-    lines = text.wrap(out, max(width - indent - len(bullet), 20))
+    lines = _safe(text).wrap(out, max(width - indent - len(bullet), 20))
     for line in lines:
         line.rstrip()
     margin = " " * indent
@@ -48,7 +46,7 @@ def wrapped(text: Text, *, indent: int = 0, bullet: str = "") -> None:
 
 def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
     """In a pipe or a log each row is one line, so that it can be searched."""
-    cells = [[cell if isinstance(cell, Text) else Text(one_line(cell, 2000)) for cell in row] for row in rows]
+    cells = [[_safe(cell) if isinstance(cell, Text) else Text(one_line(cell, 2000)) for cell in row] for row in rows]
     if not sys.stdout.isatty():
         lines = [[cell.plain.replace("\n", " ") for cell in row] for row in cells]
         if any(headers):
@@ -68,3 +66,8 @@ def table(headers: Sequence[str], rows: Iterable[Sequence[str | Text]]) -> None:
 def status(value: Status, kind: str = "bug") -> Text:
     reads = worded(value, kind)
     return Text(f"{SYMBOLS[value]} {value}" + (f" ({reads})" if reads != value else ""), _STYLES[value])
+
+
+def _safe(text: Text) -> Text:
+    plain = for_log(text.plain)
+    return text if plain == text.plain else Text(plain, text.style)

@@ -138,7 +138,7 @@ class Bisect:
     def _judge(self, version: Version, outcome: Outcome) -> _Run:
         if isinstance(self.subject, Reproducer) and isinstance(script := outcome.result, ScriptResult):
             return _Run(script_trial(self.subject.task, version, script, outcome.seconds), seems_broken(script), script)
-        result = outcome.probe_result
+        result = outcome.result_quoting_codex
         if result.status is Status.FAIL and not result.used_codex:
             result = replace(result, status=Status.ERROR, message=f"{NEVER_STARTED}: {result.message}")
         label = result.status.value if result.status.is_verdict else None

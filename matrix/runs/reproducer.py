@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from matrix import redaction
 from matrix.errors import UsageError
 from matrix.files import is_native_program
 from matrix.harness.tasks import ScriptTask
@@ -68,8 +69,12 @@ def with_its_files(task: ScriptTask, includes: Sequence[Path]) -> Reproducer:
 def read_config(path: Path, *, parse: bool) -> str:
     """It has to be TOML only to be merged with the fake model's settings. Otherwise its form may be the bug."""
     text = read_typed_file(path)
-    if parse:
-        parse_toml(text, path)
+    try:
+        redaction.learn_settings(parse_toml(text, path))
+    except UsageError:
+        if parse:
+            raise
+        redaction.learn_lines(text)
     return text
 
 

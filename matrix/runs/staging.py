@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from matrix import paths
+from matrix import paths, redaction
 from matrix.catalogue import Probe
 from matrix.catalogue.load import files_under
 from matrix.errors import UsageError
@@ -96,7 +96,7 @@ def stage(jobs: Sequence[Job], options: Options, folder: Path) -> Staged:
         tasks.append(PlannedTask(task, mounted[job.build]))
 
     mounts |= {tool: tool for tool in bwrap.not_yet_visible(map(Path, tools))}
-    plan = Plan(tasks, options.seconds, options.keep)
+    plan = Plan(tasks, options.seconds, options.keep, redaction.learnt())
     _copy(copies, folder)
     (folder / SCRIPT_FILES.name).mkdir(exist_ok=True)
     (folder / STAND_IN_FILE).write_text(STAND_IN)

@@ -52,9 +52,15 @@ class Attempt:
             return ProbeResult(status, normalise(message), observed, evidence, self.used_codex, self.lacks)
         return self.result if self.result and status is Status.PASS else Failure(normalise(message))
 
+    def _ending(self) -> str:
+        """A traceback helps only with a mistake in the probe. Otherwise Codex's own words say more."""
+        if self.traceback or self.status is Status.PASS:
+            return self.traceback
+        return f"{self.status}: {self.message}\n\nStandard error:\n{self.journal.errors() or '(nothing)'}\n"
+
     def _files(self) -> dict[str, str]:
         files = {name: content() for name, content in self.journal.files.items()}
-        files["steps.txt"] = "\n".join([*self.journal.lines, "", self.traceback])
+        files["steps.txt"] = "\n".join([*self.journal.lines, "", self._ending()])
         # JSON cannot carry a lone surrogate.
         return {name: text.encode(errors="replace").decode() for name, text in files.items()}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from matrix import redaction
 from matrix.harness.config_check import check_config
 from matrix.harness.isolation import look_for_canaries
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN
@@ -37,6 +38,7 @@ def task_index(node_id: str) -> int | None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.stash[PLAN] = msgspec.json.decode((config.rootpath / PLAN_FILE).read_bytes(), type=Plan)
+    redaction.adopt(config.stash[PLAN].secrets)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:

@@ -53,7 +53,8 @@ def pytest_runtest_makereport(
     attempt = item.stash[ATTEMPT]
     if call.excinfo and attempt.status is not Status.ERROR:
         attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
-        attempt.traceback = report.longreprtext
+        is_foreseen = isinstance(call.excinfo.value, Unsupported | ControlFailed | CellError | DeadlineExceeded)
+        attempt.traceback = "" if is_foreseen else report.longreprtext
         if isinstance(call.excinfo.value, Unsupported):
             attempt.lacks = call.excinfo.value.item
         if attempt.status is Status.FAIL:
