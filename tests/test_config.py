@@ -10,7 +10,7 @@ from tests.conftest import ROOT
 CONFIG = """
 approval_policy = "untrusted"
 sandbox_mode = "sk-SECRET-one"
-experimental_instructions_file = "/somewhere/else.md"
+experimental_instructions_file = "instructions.md"
 hide_agent_reasoning = true
 made_up = 1
 
@@ -30,6 +30,7 @@ def statuses(result):
 
 
 def test_one_bad_setting_does_not_hide_the_next_and_no_secret_is_shown(cli):
+    cli.write("instructions.md", "Be brief.")
     arguments = ["config", cli.write("config.toml", CONFIG), "--version=0.98.0", "--version=0.177.3"]
     shown = cli(*arguments, "--json=out.json")
     answer = json.loads((cli.folder / "out.json").read_text())
@@ -85,8 +86,10 @@ def test_no_server_hook_or_notifier_is_started(cli, registry):
         ("a = " + "[" * 50 + "]" * 50, "32 levels"),
         ("\n".join(f"k{number} = 1" for number in range(2001)), "2,000 keys"),
         ("a = 1\rb = 2", "lone CR"),
+        ("a." * 40_000 + "a = 1", "100 parts"),
+        ("t = { " + '"a" . ' * 40_000 + "a = 1 }", "100 parts"),
     ],
-    ids=["syntax", "deep", "long", "cr"],
+    ids=["syntax", "deep", "long", "cr", "dotted", "dotted-inline"],
 )
 def test_a_file_that_cannot_be_judged_is_refused_before_any_download(cli, registry, content, said):
     assert said in cli("config", cli.write("config.toml", content), status=2).stderr
@@ -105,3 +108,51 @@ def test_a_secret_that_codex_escapes_or_respaces_is_not_shown(cli):
     answer = cli.json("config", cli.write("config.toml", config), "--version=0.177.3")
     assert json.dumps(answer).count("expected a sequence") >= len(values)
     assert "SECRET" not in json.dumps(answer)
+
+
+def judged(cli, text, *options, status=0):
+    answer = cli.json("config", cli.write("home/config.toml", text), "--version=0.177.3", *options, status=status)
+    (result,) = answer["results"]
+    return result
+
+
+def test_a_named_file_is_looked_for_on_the_users_disk(cli):
+    missing = judged(cli, 'model_instructions_file = "mine.md"', "--strict", status=1)
+    assert (missing["status"], statuses(missing)) == ("rejected", {"model_instructions_file": "refused"})
+    cli.write("home/mine.md", "Be brief.")
+    assert judged(cli, 'model_instructions_file = "mine.md"', "--strict")["status"] == "accepted"
+
+
+def test_a_file_with_an_unjudged_setting_is_not_plainly_accepted(cli):
+    result = judged(cli, f"model_catalog_json = '{cli.write('models.json', '{}')}'", "--strict", status=1)
+    assert (result["status"], statuses(result)) == ("warned", {"model_catalog_json": "not judged"})
+
+
+def test_a_model_that_codex_has_no_metadata_for_is_warned_of(cli):
+    (setting,) = judged(cli, 'model = "gpt-5.4"', "--strict")["settings"]
+    assert setting["status"] == "warned"
+    assert "metadata for `gpt-5.4` not found" in setting["message"]
+    assert "account" in setting["message"]
+
+
+@pytest.mark.parametrize("other", [{}, {"approval_policy": "refused"}])
+def test_settings_that_need_each_other_are_not_blamed_for_a_third(cli, other):
+    config = """
+        default_permissions = "p"
+        [permissions.p.filesystem]
+        "/usr" = "read"
+        "src" = "write"
+    """
+    result = judged(cli, ('approval_policy = "untrusted"' if other else "") + config)
+    assert statuses(result) == {"permissions.p.filesystem.src": "refused"} | other
+
+
+def test_a_windows_path_is_said_to_be_judged_as_on_linux(cli):
+    result = judged(cli, """default_permissions = "p"\npermissions.p.filesystem.'C:\\work' = "write" """)
+    assert result["status"] == "rejected"
+    assert "judged as on Linux" in result["message"]
+
+
+def test_strict_fails_on_a_named_release_that_cannot_run(cli):
+    arguments = ["config", cli.write("config.toml", "hide_agent_reasoning = true"), "--strict", "--version=0.177.3"]
+    assert "0.153.1 was not judged" in cli(*arguments, "--version=0.153.1", status=1).stderr

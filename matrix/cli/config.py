@@ -1,4 +1,5 @@
 import argparse
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
@@ -6,18 +7,23 @@ import msgspec
 from matrix.cli import _arguments, _running
 from matrix.cli._output import Output
 from matrix.errors import Exit
-from matrix.project.codex_config import default_config, read_config_file
+from matrix.harness.tasks import ConfigTask
+from matrix.project.codex_config import default_config, named_files, read_config_file
+from matrix.releases.registry import Release
 from matrix.report.answers import ConfigOnRelease
 from matrix.report.config_report import config_answer, show_config
 from matrix.report.progress import note
 from matrix.runs.config import ConfigSearch
-from matrix.versions import Spec
+from matrix.versions import Version
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="default: config.toml in your CODEX_HOME")
     _arguments.versions(parser, "0.36..latest")
     parser.add_argument("--all", action="store_true", help="run every release in the range, and list every setting")
+    parser.add_argument(
+        "--strict", action="store_true", help="exit 1 if a setting is refused, or something could not be judged"
+    )
     _arguments.json_output(parser)
     _arguments.running(parser)
 
@@ -27,13 +33,12 @@ def run(arguments: argparse.Namespace) -> Exit:
     taken = _arguments.take_back(arguments, lambda word: word.endswith(".toml"))
     path = arguments.file or (Path(taken[0]) if taken else default_config())
     output = Output(arguments)
-    content = read_config_file(path)
+    task = ConfigTask(read_config_file(path), named_files(path))
     with _running.runner(arguments) as (runner, _):
         typed = arguments.version or ["0.36..latest"]
         releases = runner.supply.resolve(typed)
-        named = [spec for text in typed for spec in Spec.parse(text) if spec.form == "single"]
-        always = [runner.supply.resolve([spec.text])[0].version for spec in named]
-        search = ConfigSearch(runner, content, lambda version, status: note(f"{version}: {status}"))
+        always = _running.named_alone(runner, typed)
+        search = ConfigSearch(runner, task, lambda version, status: note(f"{version}: {status}"))
         search.run(releases, always=always, everything=arguments.all)
         listed = [
             version
@@ -46,4 +51,21 @@ def run(arguments: argparse.Namespace) -> Exit:
     ]
     answer = config_answer(str(path), [release.version for release in releases], results, search.unjudged)
     output.emit(lambda: show_config(answer, listed, everything=arguments.all), lambda: answer)
-    return Exit.FAULT if search.faults or not results else Exit.OK
+    if search.faults or not results:
+        return Exit.FAULT
+    obstacles = list(_obstacles(search, releases, always)) if arguments.strict else []
+    for obstacle in obstacles:
+        note(f"--strict: {obstacle}.")
+    return Exit.FAILED if obstacles else Exit.OK
+
+
+def _obstacles(search: ConfigSearch, releases: Sequence[Release], named: Sequence[Version]) -> Iterator[str]:
+    """A release that merely lies in a range, and that nobody can install on Linux, is none."""
+    unavailable = {release.version for release in releases if release.unavailable}.difference(named)
+    yield from (
+        f"{version} was not judged: {why}" for version, why in search.unjudged.items() if version not in unavailable
+    )
+    for version, result in sorted(search.results.items()):
+        settings = [f"{one.key} is {one.status}" for one in result.settings if one.status in ("refused", "not judged")]
+        if settings or result.status == "rejected":
+            yield f"on {version}, {', '.join(settings) or 'the file is rejected'}"

@@ -2,10 +2,12 @@
 
 import re
 import tomllib
+from collections.abc import Sequence
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 import tomli_w
+from msgspec.structs import replace
 
 from matrix.harness.drivers.config_loader import (
     WRONG_FOR_ANY_KEY,
@@ -22,6 +24,7 @@ from matrix.harness.drivers.config_loader import (
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ConfigResult, ConfigTask, SettingVerdict
 from matrix.harness.verdict import Unsupported
+from matrix.project.codex_config import is_windows_path
 from matrix.redaction import HIDDEN, is_harmless, values_of
 from matrix.text import one_line, printable
 
@@ -37,6 +40,7 @@ _OUR_HOME = re.compile(r"user \(/home/\S*\): |/home/\w+/\.codex/")
 _MISSING_FILE = re.compile(r"No such file or directory|does not exist")
 _QUOTED_VALUE = re.compile(r'(?<=string ")(?:[^"\\]|\\.)+|(?<=unknown variant `).+?(?=`, (?:expected|there are))')
 _ANY_FILE = "/etc/hosts"  # stands in for the user's files, which a cell does not have
+_AS_ON_LINUX = " (This was judged as on Linux, where a Windows path is not absolute.)"
 _Verdicts = dict[Key, SettingVerdict]
 
 
@@ -46,21 +50,40 @@ def check_config(scene: Scene, task: ConfigTask) -> ConfigResult:
     except Unsupported as why:
         return ConfigResult(None, str(why))
     settings = flat(tomllib.loads(task.content.decode("utf-8-sig")))
-    settings |= {key: _ANY_FILE for key in settings if key[-1].endswith("_file") and isinstance(settings[key], str)}
+    files = {key: task.files.get(str(value)) for key, value in settings.items() if key[-1].endswith("_file")}
+    settings |= {key: _ANY_FILE for key, is_there in files.items() if is_there}
     accepted, refused = _sort_out(settings, loader.load)
-    verdicts = {key: _refusal(key, complaint) for key, complaint in refused.items()}
+    verdicts = {key: SettingVerdict(dotted(key), "refused", complaint) for key, complaint in refused.items()}
     verdicts |= _ignored(scene, loader, accepted)
     verdicts |= _in_a_session(scene, accepted)
-    ordered = [verdicts.get(key) or SettingVerdict(dotted(key), "accepted") for key in settings]
+    ordered = [
+        _qualified(verdicts.get(key) or SettingVerdict(dotted(key), "accepted"), key, settings, files.get(key))
+        for key in settings
+    ]
     complaint = loader.load_bytes(task.content)
     real_refusals = [verdict.message for verdict in ordered if verdict.status == "refused"]
     if _MISSING_FILE.search(complaint) or not complaint:
         complaint = next((message for message in real_refusals if not message.startswith("with --profile")), "")
-    shown = [SettingVerdict(verdict.key, verdict.status, _shown(verdict.message, settings)) for verdict in ordered]
+    elif any(message.endswith(_AS_ON_LINUX) for message in real_refusals):
+        complaint += _AS_ON_LINUX
+    shown = [replace(verdict, message=_shown(verdict.message, settings)) for verdict in ordered]
     if complaint:
         return ConfigResult("rejected", _shown(complaint, settings), shown)
-    troubled = any(verdict.status in ("warned", "ignored", "refused") for verdict in shown)
-    return ConfigResult("warned" if troubled else "accepted", "", shown)
+    unjudged = [verdict.key for verdict in shown if verdict.status == "not judged"]
+    status: Literal["accepted", "warned"] = "accepted" if all(one.status == "accepted" for one in shown) else "warned"
+    return ConfigResult(status, one_line(f"not judged: {', '.join(unjudged)}") if unjudged else "", shown)
+
+
+def _qualified(verdict: SettingVerdict, key: Key, settings: Settings, is_there: bool | None) -> SettingVerdict:
+    """A cell has neither the user's files, nor their system, nor their account."""
+    if verdict.status == "refused" and _MISSING_FILE.search(verdict.message) and is_there is not False:
+        return replace(verdict, status="not judged", message="it names a file, which the sandbox does not have")
+    texts = [*key, *(text for _, text in values_of(settings[key]))]
+    if verdict.status == "refused" and any(map(is_windows_path, texts)):
+        return replace(verdict, message=verdict.message + _AS_ON_LINUX)
+    if verdict.status == "warned" and key[-1] == "model":
+        return replace(verdict, message=f"{verdict.message} (The list of models that an account is sent may differ.)")
+    return verdict
 
 
 def _sort_out(settings: Settings, load: Load) -> tuple[dict[Key, Any], dict[Key, str]]:
@@ -75,11 +98,26 @@ def _sort_out(settings: Settings, load: Load) -> tuple[dict[Key, Any], dict[Key,
     leftovers = {key: value for index in complaints for key, value in groups[index].items()}
     if complaints and not load(accepted | leftovers):  # they needed one another
         return accepted | leftovers, {}
-    for group in (groups[index] for index in complaints):
+    for group in _interdependent([(groups[index], complaint) for index, complaint in complaints.items()]):
         kept, at_fault = _faults_within(group, accepted, load)
         accepted |= kept
         refused |= at_fault
     return accepted, refused
+
+
+def _interdependent(refused: Sequence[tuple[Settings, str]]) -> list[Settings]:
+    """The groups, with those joined whose complaints name each other, as a default and the table that it is from do."""
+    joined: list[tuple[Settings, str]] = []
+    for group, complaint in refused:
+        partners = [other for other in joined if _is_named(other[0], complaint) and _is_named(group, other[1])]
+        joined = [other for other in joined if other not in partners]
+        whole = {key: value for part, _ in (*partners, (group, "")) for key, value in part.items()}
+        joined.append((whole, " ".join([complaint, *(said for _, said in partners)])))
+    return [group for group, _ in joined]
+
+
+def _is_named(group: Settings, complaint: str) -> bool:
+    return any(re.search(rf"(?<![\w.]){re.escape(key[0])}(?![\w.])", complaint) for key in group)
 
 
 def _faults_within(group: Settings, beside: dict[Key, Any], load: Load) -> tuple[Settings, dict[Key, str]]:
@@ -99,12 +137,6 @@ def _faults_within(group: Settings, beside: dict[Key, Any], load: Load) -> tuple
         at_fault[culprit], complaint = complaint, trials[culprit]
         del kept[culprit]
     return kept, at_fault
-
-
-def _refusal(key: Key, complaint: str) -> SettingVerdict:
-    if _MISSING_FILE.search(complaint):
-        return SettingVerdict(dotted(key), "not judged", "it names a file, which the sandbox does not have")
-    return SettingVerdict(dotted(key), "refused", complaint)
 
 
 def _ignored(scene: Scene, loader: ConfigLoader, accepted: Settings) -> _Verdicts:
@@ -137,15 +169,20 @@ def _in_a_session(scene: Scene, accepted: Settings) -> _Verdicts:
     turn({})
     usual = set(warnings)
     passive, refused = _sort_out(passive, turn)
-    verdicts = {key: _refusal(key, complaint) for key, complaint in refused.items()}
+    verdicts = {key: SettingVerdict(dotted(key), "refused", complaint) for key, complaint in refused.items()}
     for profile in dict.fromkeys(key[1] for key in passive if key[0] == "profiles" and len(key) > 1):
         if complaint := turn(passive, "--profile", profile):
             own = (key for key in accepted if key[:2] == ("profiles", profile))
-            verdicts |= {key: _refusal(key, f"with --profile {profile}: {complaint}") for key in own}
+            verdicts |= {
+                key: SettingVerdict(dotted(key), "refused", f"with --profile {profile}: {complaint}") for key in own
+            }
     for warning in dict.fromkeys(warning for warning in warnings if warning not in usual):
-        for key in passive.keys() - verdicts.keys():
-            if about := _part_about(warning, key):
-                verdicts[key] = SettingVerdict(dotted(key), "ignored" if "is ignored" in about else "warned", about)
+        by_name = {key: about for key in passive if (about := _part_about(warning, key))}
+        by_value = {key: cause(warning) for key, value in passive.items() if f"`{value}`" in warning}
+        for key, about in (by_name or by_value).items():
+            verdicts.setdefault(
+                key, SettingVerdict(dotted(key), "ignored" if "is ignored" in about else "warned", about)
+            )
     return verdicts
 
 

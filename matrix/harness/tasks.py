@@ -90,9 +90,10 @@ class ReadingResult(Struct, frozen=True, tag=True):
 
 
 class ConfigTask(Struct, frozen=True, tag=True):
-    """Load a user's config.toml, given as its bytes."""
+    """Load a user's config.toml, given as its bytes. `files` says of some paths in it whether the user has them."""
 
     content: bytes
+    files: dict[str, bool]
 
 
 class SettingVerdict(Struct, frozen=True):

@@ -1,6 +1,8 @@
 """A user's config.toml."""
 
+import contextlib
 import os
+import re
 from pathlib import Path
 
 from matrix import redaction
@@ -36,6 +38,25 @@ def read_config_file(path: Path) -> bytes:
         )
     redaction.learn_settings(settings)
     return content
+
+
+def named_files(path: Path) -> dict[str, bool]:
+    """Whether each file that a `_file` key names is there. Where this disk cannot tell, the path is left out."""
+    found = {}
+    for key, named in redaction.values_of(parse_toml(read_typed_file(path), path)):
+        if key[-1].endswith("_file") and not is_windows_path(named):
+            # Some releases read a relative path from beside config.toml, and others from the current folder.
+            with contextlib.suppress(OSError, RuntimeError, ValueError):
+                beside, here = (base / Path(named).expanduser() for base in (path.parent, Path()))
+                if beside.is_file() and beside.stat().st_size:
+                    found[named] = True
+                elif not beside.exists() and not here.exists():
+                    found[named] = False
+    return found
+
+
+def is_windows_path(text: str) -> bool:
+    return bool(re.match(r"[A-Za-z]:[\\/]|\\\\", text))
 
 
 def _members(value: dict[str, object] | list[object]) -> list[object]:

@@ -1,6 +1,7 @@
 """Reading the files of a user's project, with stated limits and errors that name the remedy."""
 
 import json
+import re
 import tomllib
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +12,9 @@ from matrix.text import one_line, size
 
 MAX_TYPED_BYTES = 1_000_000
 MAX_LOCK_BYTES = 50_000_000
+MAX_KEY_PARTS = 100
+_KEY_PART = r"""(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')"""
+_LONG_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_KEY_PART}[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}", re.MULTILINE)
 Table = dict[str, Any]
 
 
@@ -43,6 +47,10 @@ def parse_table(text: str, path: Path, language: str, parse: Callable[[str], obj
 
 
 def parse_toml(text: str, path: Path) -> Table:
+    if _LONG_KEY.search(text):  # the parser's time and memory grow with the square of a key's parts
+        raise UsageError(
+            f"{path} has a key of more than {MAX_KEY_PARTS} parts. Check that it is the file that you meant."
+        )
     return parse_table(text, path, "TOML", tomllib.loads)
 
 

@@ -17,7 +17,7 @@ class ConfigSearch:
     """The `results` so far. `unjudged` says why a release has none, and `faults` are those that are our doing."""
 
     runner: Runner
-    content: bytes
+    task: ConfigTask
     on_result: Callable[[Version, str], None]
     results: dict[Version, ConfigResult] = field(default_factory=dict)
     unjudged: dict[Version, str] = field(default_factory=dict)
@@ -37,7 +37,7 @@ class ConfigSearch:
     def _load(self, releases: Sequence[Release]) -> list[str | None]:
         """For each release, a label that is equal where every setting fares alike."""
         labels: list[str | None] = []
-        for run in self.runner.each(releases, lambda _, build: [TaskJob(ConfigTask(self.content), build)]):
+        for run in self.runner.each(releases, lambda _, build: [TaskJob(self.task, build)]):
             run.lease.close()
             version = run.release.version
             result = next(iter(run.outcomes.values()), failed(run.problem)).expect(ConfigResult)
