@@ -3,16 +3,18 @@
 import dataclasses
 import itertools
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
 from matrix.analysis.history import Turn, adjacent
 from matrix.results.model import Environment, Status
+from matrix.results.usage import CodexCall
 from matrix.versions import Version
 
 INTERMITTENT = "intermittent"
-# The outcomes that `--strict` accepts. A test that a report lacks is `absent`.
-SUCCESSES = ("pass", "exit 0", "skipped", "unsupported")
+_SUCCESSES = ("pass", "exit 0")
+# A test that a report lacks is `absent`, which is neither.
+_NOT_RUN = ("skipped", "unsupported")
 
 
 def outcome_of(runs: Sequence[str | None]) -> str | None:
@@ -31,7 +33,10 @@ def rate(counts: Counter[str]) -> str:
 
 @dataclass(frozen=True)
 class Trial:
-    """One release's runs. `outcome` is None where they cannot be judged, and `counts` has each run's."""
+    """One release's runs. `outcome` is None where they cannot be judged, and `counts` has each run's.
+
+    After a failure, `calls` are the starts of Codex that say most about it.
+    """
 
     version: Version
     outcome: str | None
@@ -43,6 +48,7 @@ class Trial:
     output: str | None = None
     runs: int = 1
     counts: Counter[str] = field(default_factory=Counter)
+    calls: Sequence[CodexCall] = ()
 
 
 @dataclass(frozen=True)
@@ -115,7 +121,24 @@ class Bisection:
         return next((trial.outcome for trial in self.trials if trial.version == version), None)
 
     def holds_throughout(self) -> bool:
-        return all(trial.outcome in SUCCESSES for trial in self.trials)
+        return not self.setbacks()
+
+    def setbacks(self) -> list[Trial]:
+        """The trials that did not succeed. To be skipped or unsupported is no setback until it has once run."""
+        has_yet_to_run = itertools.takewhile(lambda trial: trial.outcome in _NOT_RUN, self.trials)
+        return [trial for trial in self.trials[len(list(has_yet_to_run)) :] if trial.outcome not in _SUCCESSES]
+
+    def obstacles(self, named: Collection[Version]) -> list[str]:
+        """What fails a strict run, apart from a plain failure. `named` are the releases that were asked for by name."""
+        unrun = [f"{version} could not be run: {why}" for version, why in self.unavailable.items() if version in named]
+        lost = [
+            f"{part.subject} is {trial.outcome} on {trial.version}, and ran on an older release"
+            for part in (self, *self.by_test())
+            for trial in part.setbacks()[:1]
+            if trial.outcome in _NOT_RUN
+        ]
+        never_ran = all(trial.outcome in _NOT_RUN for trial in self.trials)
+        return [*unrun, *lost, *([f"{self.subject} ran on no release"] if never_ran else [])]
 
     def ranges(self) -> list[Range]:
         tried = {trial.version: trial for trial in self.trials}

@@ -11,7 +11,7 @@ from matrix.cli import _arguments, _command, _running
 from matrix.cli._output import Output, check_writable
 from matrix.errors import Exit, UsageError
 from matrix.harness.tasks import Outcome
-from matrix.project.needs_file import check_replaceable, write_needs_file
+from matrix.project.needs_file import check_extendable, write_needs_file
 from matrix.report.bisect_report import bisection_json, bisection_markdown, show_bisection
 from matrix.report.progress import note
 from matrix.results.source import results_to_read
@@ -77,7 +77,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         raise UsageError("--strict needs to know success from failure, which --match does not say. Drop one of them.")
     if arguments.save_needs:
         check_writable(arguments.save_needs)
-        check_replaceable(arguments.save_needs)
+        check_extendable(arguments.save_needs)
     surfaces = results_to_read(arguments.results).surfaces() if arguments.save_needs else Surfaces()
     prepared = _command.reproducer(arguments) if arguments.command else contextlib.nullcontext(_probe(arguments))
     if arguments.command:  # its own timeouts were not written for an overloaded machine
@@ -93,13 +93,16 @@ def run(arguments: argparse.Namespace) -> Exit:
 
     with _running.runner(arguments, options) as (runner, _), prepared as subject:
         also = runner.supply.resolve(arguments.also) if arguments.also else []
-        releases = select_releases(runner.supply, arguments.version or ["0.20..latest"], also, subject)
+        typed = arguments.version or ["0.20..latest"]
+        releases = select_releases(runner.supply, typed, also, subject)
+        named = [*_running.named_alone(runner, typed), *(release.version for release in also)]
         bisect = Bisect(runner, subject, releases, announce)
         trials = bisect.run(
             everything=arguments.all,
             grid=max(arguments.grid, 2),
             repeat=arguments.repeat,
             also=[release.version for release in also],
+            named=named,
         )
         listed = runner.supply.listed()
     found = Bisection(
@@ -124,7 +127,10 @@ def run(arguments: argparse.Namespace) -> Exit:
     is_unsaved = arguments.save_needs and not _save_needs(arguments.save_needs, bisect, surfaces)
     if not found.ranges() or (arguments.strict and not all(trial.outcome for trial in trials)):
         return Exit.FAULT
-    succeeds = all(part.holds_throughout() for part in (found, *found.by_test()))
+    obstacles = found.obstacles(named) if arguments.strict else []
+    for obstacle in obstacles:
+        note(f"--strict: {obstacle}.")
+    succeeds = not obstacles and all(part.holds_throughout() for part in (found, *found.by_test()))
     return Exit.FAILED if is_unsaved or (arguments.strict and not succeeds) else Exit.OK
 
 
@@ -133,7 +139,7 @@ def _save_needs(path: Path, bisect: Bisect, surfaces: Surfaces) -> bool:
     used = None
     if working := bisect.usage_where_it_works():
         version, usage = working
-        used = used_needs(surfaces, version, usage.command_lines, usage.fields)
+        used = used_needs(surfaces, version, usage)
     if not used or not used.needs:
         note(f"{path} was not written: no run both succeeded and used a command, a flag or a method of Codex.")
         return False

@@ -6,12 +6,17 @@ import signal
 import tomllib
 from pathlib import Path
 
+from matrix.harness import journal
+from matrix.harness.drivers.config_file import merge_config
+from matrix.harness.drivers.config_loader import dotted, flat
 from matrix.harness.fakes.scripted import as_reply, serve_requests
 from matrix.harness.junit import read_report
 from matrix.harness.scene import Scene
-from matrix.harness.tasks import ScriptResult, ScriptTask, Usage
-from matrix.harness.usage import put_recorder_on_path, recorded_usage
+from matrix.harness.tasks import ScriptResult, ScriptTask, TestReport
+from matrix.harness.usage import Recorder
+from matrix.redaction import redacted
 from matrix.results.model import Setup
+from matrix.results.usage import Usage
 from matrix.sandbox.folder import TOOLS, Folder
 from matrix.sandbox.process import OutputFlood
 from matrix.sandbox.watch import watching
@@ -30,9 +35,9 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
         codex.env["PATH"] = codex.env["PATH"].replace(TOOLS, ":".join([TOOLS, *script.project.on_path]), 1)
     _copy_in(scene, script)
     _configure(scene, script)
-    if script.junit:  # one that an earlier run left would pass for this run's
-        codex.spawn(["rm", "-f", "--", script.junit], shown_as="").wait()
-    binary = put_recorder_on_path(scene) if script.records_usage else codex.binary
+    stale = _remove_old_report(scene, script.junit) if script.junit else None
+    recorder = Recorder.put_on_path(scene, script) if script.records_usage or script.explains else None
+    binary = recorder.path if recorder else codex.binary
     argv = [word.replace("{codex}", binary) for word in script.argv]
     with watching(Path(scene.build.root, scene.build.binary)) as was_opened:
         # One stream, so that the last line is the one that a terminal would show last.
@@ -44,18 +49,28 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
         except OutputFlood:
             cut_off = "flooded its output"
             cell.faults.clear()
+        calls, transcript = recorder.calls() if recorder and script.explains else ([], "")
         run.process.signal(signal.SIGKILL, group=True)
         output = printable(run.stdout)
-        usage = recorded_usage(scene) if script.records_usage else None
+        usage = recorder.usage() if recorder else None
         return ScriptResult(
             exit_code=None if cut_off else run.exit_code,
-            output=output[-_KEPT_OUTPUT:],
+            output=redacted(output)[-_KEPT_OUTPUT:],
             cut_off=cut_off,
             used_codex=was_opened() and _had_a_way_to_codex(scene, script, usage),
             matching_line=_matching_line(script, output),
-            report=read_report(codex.project, script.junit) if script.junit else None,
+            report=(stale or read_report(codex.project, script.junit)) if script.junit else None,
             usage=usage,
+            calls=calls,
+            transcript=transcript,
         )
+
+
+def _remove_old_report(scene: Scene, name: str) -> TestReport | None:
+    """One that an earlier run left would pass for this run's. Returns what stands for the report if it stays."""
+    run = scene.codex.spawn(["rm", "-f", "--", name], shown_as="").wait()
+    problem = f"an old {name} cannot be removed, so no report there can be trusted ({run.error})"
+    return TestReport(problem=one_line(problem), is_missing=True) if run.exit_code else None
 
 
 def _had_a_way_to_codex(scene: Scene, script: ScriptTask, usage: Usage | None) -> bool:
@@ -87,12 +102,14 @@ def _configure(scene: Scene, script: ScriptTask) -> None:
             codex.configure_provider(env_key=None)
         settings = tomllib.loads(script.config or "")
         settings.pop("model_provider", None)  # no other provider can be reached
-        codex.configure(**settings)
+        merge_config(codex.home, settings)
+        if settings:  # its values may be secrets
+            journal.note(f"config.toml also sets {', '.join(map(dotted, flat(settings)))}")
         return
     del codex.env["FAKE_API_KEY"]
     codex.spawn(["rm", codex.home.locate("config.toml")], shown_as="").check()
     if script.config is not None:
-        codex.home.write("config.toml", script.config)
+        codex.home.unrecorded.write("config.toml", script.config)
 
 
 def _matching_line(script: ScriptTask, output: str) -> str | None:

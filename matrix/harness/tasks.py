@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from matrix.project.model_script import ScriptedReply
 from matrix.results.items import Facts, ItemName
 from matrix.results.model import Line, Observation, Setup, Status
+from matrix.results.usage import CodexCall, Usage
 from matrix.text import one_line
 
 R = TypeVar("R")
@@ -134,7 +135,8 @@ class ScriptTask(Struct, frozen=True, tag=True):
     `files` is a staged folder, and `tools` are the paths that its interpreters need.
 
     `shell_scripts` are among its files, and `config` is the text of the user's config.toml. With no
-    `setup` there is no fake model. `junit` names the report that the command writes.
+    `setup` there is no fake model. `junit` names the report that the command writes. A run that `explains` a
+    failure copies what Codex prints, which can upset the command, so it decides nothing.
     """
 
     argv: list[str]
@@ -150,6 +152,7 @@ class ScriptTask(Struct, frozen=True, tag=True):
     replies: list[ScriptedReply] = []
     junit: str | None = None
     records_usage: bool = False
+    explains: bool = False
 
 
 class TestResult(Struct, frozen=True):
@@ -162,13 +165,7 @@ class TestReport(Struct, frozen=True):
 
     tests: dict[Line, TestResult] = {}
     problem: Line | None = None
-
-
-class Usage(Struct, frozen=True):
-    """How a script called Codex: each command line, and the fields that it sent with each app-server method."""
-
-    command_lines: list[tuple[str, ...]]
-    fields: dict[str, list[str]]
+    is_missing: bool = False
 
 
 class ScriptResult(Struct, frozen=True, tag=True):
@@ -181,6 +178,8 @@ class ScriptResult(Struct, frozen=True, tag=True):
     matching_line: str | None
     report: TestReport | None = None
     usage: Usage | None = None
+    calls: list[CodexCall] = []
+    transcript: str = ""
 
 
 class StartTask(Struct, frozen=True, tag=True):

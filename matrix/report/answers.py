@@ -12,6 +12,7 @@ from matrix.analysis.diff import Difference
 from matrix.analysis.history import Turn
 from matrix.analysis.judge import Reason
 from matrix.results.model import Environment, Observation, Status
+from matrix.results.usage import CodexCall
 from matrix.versions import Version
 
 
@@ -110,7 +111,7 @@ class BisectGap(Struct, frozen=True):
 
 
 class BisectTrial(Struct, frozen=True):
-    """One release's runs. A probe's has `probe`, `status` and `evidence`; a command's has `exit_code` and `output`."""
+    """One release's runs. A probe's has `probe`, `status` and `evidence`, and a command's has the rest."""
 
     version: str
     outcome: str | None
@@ -123,6 +124,7 @@ class BisectTrial(Struct, frozen=True):
     evidence: list[str] | UnsetType = UNSET
     exit_code: int | UnsetType | None = UNSET
     output: str | UnsetType = UNSET
+    codex_calls: list[CodexCall] | UnsetType = UNSET
 
 
 class BisectTest(Struct, frozen=True):

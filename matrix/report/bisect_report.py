@@ -1,5 +1,8 @@
 """The answer of `bisect`, in each format."""
 
+import itertools
+from collections.abc import Sequence
+
 from msgspec.structs import replace
 
 from matrix.analysis.bisection import Bisection, Trial
@@ -17,7 +20,9 @@ from matrix.report.answers import (
 from matrix.report.markdown import code
 from matrix.report.terminal import say
 from matrix.report.tests_report import show_tests, tests_markdown
+from matrix.results.usage import CodexCall
 from matrix.text import counted
+from matrix.versions import Version
 from matrix.versions.ranges import span
 
 
@@ -43,6 +48,10 @@ def show_bisection(found: Bisection) -> None:
         say(f"  {compare_url(before.version, after.version)}")
     if found.tests:
         show_tests(found)
+    for versions, calls in _calls_by_release(found):
+        say(f"\nHow Codex was started on {span(versions)}, and its last error:", "bold")
+        for call in calls:
+            say(f"  $ {call.command}\n    {call.error or '(it gave no error)'}")
     say()
     if _never_changes(found):
         say(_no_change(found))
@@ -53,6 +62,17 @@ def show_bisection(found: Bisection) -> None:
         say(_gaps(found))
     for version, reason in found.unjudged().items():
         say(f"Not judged: {version}: {reason}")
+
+
+def _calls_by_release(found: Bisection) -> list[tuple[list[Version], Sequence[CodexCall]]]:
+    """Neighbouring failures that read alike are shown once."""
+    alike = itertools.groupby(found.trials, lambda trial: trial.calls)
+    return [([trial.version for trial in trials], calls) for calls, trials in alike if calls]
+
+
+def _calls_markdown(versions: list[Version], calls: Sequence[CodexCall]) -> str:
+    lines = "\n".join(f"$ {call.command}\n{call.error or '(it gave no error)'}" for call in calls)
+    return f"How Codex was started on {span(versions)}, and its last error:\n\n{markdown.fenced(lines)}"
 
 
 def _gaps(found: Bisection) -> str:
@@ -87,6 +107,7 @@ def bisection_markdown(found: Bisection) -> str:
         f"### Bisect of {code(found.subject)}",
         markdown.table(["releases", "outcome", "run", "inferred", "what it said"], lines),
         tests_markdown(found) if found.tests else "",
+        *(_calls_markdown(*pair) for pair in _calls_by_release(found)),
         _no_change(found) if _never_changes(found) else "",
         _gaps(found),
         "\n".join(f"- Not judged: {version}: {code(reason)}" for version, reason in found.unjudged().items()),
@@ -145,4 +166,4 @@ def _trial_json(trial: Trial, subject: str) -> BisectTrial:
     )
     if trial.output is None:
         return replace(common, probe=subject, status=trial.status, evidence=trial.evidence)
-    return replace(common, exit_code=trial.exit_code, output=trial.output)
+    return replace(common, exit_code=trial.exit_code, output=trial.output, codex_calls=list(trial.calls))

@@ -11,15 +11,16 @@ from msgspec.structs import replace
 from matrix.analysis.bisection import INTERMITTENT, Trial, outcome_of, rate
 from matrix.catalogue import Probe
 from matrix.errors import FaultError, UsageError
-from matrix.harness.tasks import Outcome, ScriptResult, Usage
+from matrix.harness.tasks import Outcome, ScriptResult
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
 from matrix.results.model import Status
+from matrix.results.usage import CodexCall, Usage
 from matrix.runs.jobs import Job, TaskJob
 from matrix.runs.launch import failed
 from matrix.runs.reproducer import Reproducer
-from matrix.runs.runner import Runner
-from matrix.runs.script_trials import NEVER_STARTED, remedy, script_trial, seems_broken, trial_of_test
+from matrix.runs.runner import ReleaseRun, Runner
+from matrix.runs.script_trials import NEVER_STARTED, remedy, script_trial, seems_broken, telling_calls, trial_of_test
 from matrix.runs.search import Search
 from matrix.versions import Version
 
@@ -38,9 +39,21 @@ class _Run:
     script: ScriptResult | None = None
 
     @property
-    def succeeded(self) -> bool:
+    def failed_tests(self) -> set[str]:
+        tests = self.script.report.tests if self.script and self.script.report else {}
+        return {name for name, test in tests.items() if test.outcome == "fail"}
+
+    @property
+    def is_worth_explaining(self) -> bool:
+        """A run that we had to end would take as long again."""
+        return bool(self.script and self.script.used_codex and (self.script.exit_code or self.failed_tests))
+
+    def works_but_for(self, excused: set[str]) -> bool:
+        """Whether it succeeded, or failed only by these tests while others passed."""
+        if not self.failed_tests:
+            return self.trial.outcome is not None and self.trial.exit_code == 0
         tests = self.script.report.tests.values() if self.script and self.script.report else ()
-        return self.trial.exit_code == 0 and all(test.outcome != "fail" for test in tests)
+        return self.failed_tests <= excused and any(test.outcome == "pass" for test in tests)
 
     def trial_of(self, test: str | None) -> Trial:
         return self.trial if test is None else trial_of_test(test, self.trial, self.script)
@@ -57,15 +70,20 @@ class Bisect:
     unavailable: dict[Version, str] = field(default_factory=dict)
     downloads: int = 0
     _runs: dict[Version, list[_Run]] = field(default_factory=dict)
+    _calls: dict[Version, list[CodexCall]] = field(default_factory=dict)
+    _transcripts: dict[Version, dict[str, str]] = field(default_factory=dict)
 
-    def run(self, *, everything: bool, grid: int, repeat: int, also: Collection[Version]) -> list[Trial]:
+    def run(
+        self, *, everything: bool, grid: int, repeat: int, also: Collection[Version], named: Collection[Version]
+    ) -> list[Trial]:
+        """The releases that are `named` are always run, and those in `also` as often as a boundary's sides."""
         self.unavailable = {release.version: release.unavailable for release in self.releases if release.unavailable}
         row = [release for release in self.releases if not release.unavailable]
         if not row:
             raise FaultError("No release in this range has a Linux build. Choose another range.")
         cached = {index for index, release in enumerate(row) if self.runner.supply.is_cached(release.version)}
-        named = {*also, *declared_releases(self.subject)}
-        required = {index for index, release in enumerate(row) if release.version in named}
+        repeated = {*also, *declared_releases(self.subject)}
+        required = {index for index, release in enumerate(row) if release.version in repeated}
 
         def search(test: str | None) -> Search:
             """For the whole command, or one of its tests. It starts from all the runs that have been made."""
@@ -78,6 +96,7 @@ class Bisect:
         search(None).ends()
         if not everything:
             self._refuse_if_broken()
+        search(None).measure({index for index, release in enumerate(row) if release.version in named})
         searched_with = 0
         while searched_with < self._run_count():  # a run made for one test can show a change in another
             searched_with = self._run_count()
@@ -89,8 +108,11 @@ class Bisect:
         return {name: self._trials(name) for name in self._test_names()}
 
     def usage_where_it_works(self) -> tuple[Version, Usage] | None:
-        """How the command called the newest release on which it exited 0 with no test failing."""
-        working = [run for runs in self._runs.values() for run in runs if run.trial.outcome and run.succeeded]
+        """How the command called the newest release on which it works. A test that fails on all is not about Codex."""
+        runs = [run for runs in self._runs.values() for run in runs]
+        reported = [run.failed_tests for run in runs if run.script and run.script.report and run.script.report.tests]
+        hopeless = set.intersection(*reported) if reported else set()
+        working = [run for run in runs if run.trial.outcome and run.works_but_for(hopeless)]
         newest = max(working, key=lambda run: run.trial.version, default=None)
         return (newest.trial.version, newest.script.usage) if newest and newest.script and newest.script.usage else None
 
@@ -107,7 +129,8 @@ class Bisect:
         return [run.trial_of(test).outcome for run in self._runs.get(version, ())]
 
     def _trials(self, test: str | None) -> list[Trial]:
-        return [_combined([run.trial_of(test) for run in self._runs[version]]) for version in sorted(self._runs)]
+        trials = (_combined([run.trial_of(test) for run in self._runs[version]]) for version in sorted(self._runs))
+        return [dataclasses.replace(trial, calls=self._calls.get(trial.version, [])) for trial in trials]
 
     def _measure(self, releases: Sequence[Release], test: str | None) -> list[str | None]:
         """The outcome of one run for each time that a release is listed."""
@@ -117,18 +140,37 @@ class Bisect:
         for ran in self.runner.each(
             list(times), lambda release, build: [self._job(build) for _ in range(times[release])]
         ):
-            ran.lease.close()
-            release = ran.release
-            if ran.unavailable:
-                self.unavailable[release.version] = ran.unavailable
-                outcomes[release] = [None] * times[release]
-                continue
-            for outcome in list(ran.outcomes.values()) or [failed(ran.problem)] * times[release]:
-                run = self._judge(release.version, outcome)
-                self.on_run(run.trial, outcome)
-                self._runs.setdefault(release.version, []).append(run)
-                outcomes[release].append(run.trial_of(test).outcome)
+            with ran.lease:
+                outcomes[ran.release] = self._take_in(ran, times[ran.release], test)
         return [outcomes[release].pop(0) for release in releases]
+
+    def _take_in(self, ran: ReleaseRun, times: int, test: str | None) -> list[str | None]:
+        version = ran.release.version
+        if ran.unavailable:
+            self.unavailable[version] = ran.unavailable
+            return [None] * times
+        labels = []
+        for outcome in list(ran.outcomes.values()) or [failed(ran.problem)] * times:
+            run = self._judge(version, outcome)
+            self._runs.setdefault(version, []).append(run)
+            if ran.build and run.is_worth_explaining and version not in self._calls:
+                self._explain(run, ran.build)
+            self.on_run(run.trial, replace(outcome, files=outcome.files | self._transcripts.get(version, {})))
+            labels.append(run.trial_of(test).outcome)
+        return labels
+
+    def _explain(self, run: _Run, build: Build) -> None:
+        """Run a command that failed once more, listening to Codex: a client's own error seldom says what it said."""
+        subject, version = self.subject, run.trial.version
+        self._calls[version] = []
+        if not isinstance(subject, Reproducer) or subject.task.argv[0] in ("codex", "{codex}"):
+            return
+        job = TaskJob(replace(subject.task, explains=True), build, subject.files, subject.mounts)
+        ((_, outcome),) = self.runner.run([job], background=True)
+        again = self._judge(version, outcome)
+        if again.script and again.is_worth_explaining:
+            self._calls[version] = telling_calls(again.script.calls)
+            self._transcripts[version] = {"codex-calls.txt": again.script.transcript}
 
     def _job(self, build: Build) -> Job:
         if isinstance(self.subject, Reproducer):
@@ -153,8 +195,8 @@ class Bisect:
             return
         versions, last = " and ".join(str(trial.version) for trial in trials), trials[-1]
         advice = "Mend it. --all runs every release anyway."
-        if isinstance(self.subject, Reproducer):
-            advice = "".join(f"    {line}\n" for line in last.evidence) + remedy(self.subject.task, last)
+        if isinstance(self.subject, Reproducer) and (script := self._runs[last.version][-1].script):
+            advice = "".join(f"    {line}\n" for line in last.evidence) + remedy(self.subject.task, script)
         raise UsageError(
             f"The reproducer ends alike on {versions}, seemingly whatever Codex does "
             f"({last.outcome or 'no outcome'}: {last.summary or 'no output'}).\n{advice}"

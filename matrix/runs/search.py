@@ -44,10 +44,10 @@ class Search:
         return {position: outcome_of(runs) for position, runs in self.runs.items()}
 
     def ends(self) -> None:
-        self._measure({0, self.size - 1})
+        self.measure({0, self.size - 1})
 
     def finish(self, *, everything: bool = False, grid: int = GRID) -> None:
-        self._measure(range(self.size) if everything else {*self._grid(grid), *self.required})
+        self.measure(range(self.size) if everything else {*self._grid(grid), *self.required})
         while True:
             # Once outcomes are known to vary, a download is worth making only between sides that are certain.
             unsure = self._unsure() if INTERMITTENT in self.outcomes.values() else []
@@ -60,7 +60,7 @@ class Search:
         judged = {position: outcome for position, outcome in sorted(self.outcomes.items()) if outcome is not None}
         return [(older, newer) for older, newer in itertools.pairwise(judged) if judged[older] != judged[newer]]
 
-    def _measure(self, positions: Collection[int]) -> None:
+    def measure(self, positions: Collection[int]) -> None:
         if fresh := sorted(set(positions) - self.runs.keys()):
             self._run(fresh)
 
