@@ -33,7 +33,11 @@ runs:
       with:
         python-version: "3.12"
         update-environment: false
-    - run: |
+    - id: install
+      # The job's environment stays as it is, so each step is told where that Python keeps its own library.
+      run: |
+        export LD_LIBRARY_PATH="${PYTHON%/bin/*}/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}"
+        echo "libraries=$LD_LIBRARY_PATH" >>"$GITHUB_OUTPUT"
         "$PYTHON" -m venv "$RUNNER_TEMP/codex-matrix"
         "$RUNNER_TEMP/codex-matrix/$BIN/python" -m pip install --quiet "$GITHUB_ACTION_PATH"
       shell: bash
@@ -50,6 +54,7 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         BIN: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         VERSION: ${{ inputs.version }}
         NEEDS: ${{ inputs.needs }}
         RESULTS: ${{ inputs.results }}
@@ -58,6 +63,7 @@ runs:
       shell: bash
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
     - id: command
       if: inputs.command != ''
       run: >-
@@ -68,17 +74,24 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         COMMAND: ${{ inputs.command }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         VERSION: ${{ inputs.version }}
         NEWEST: ${{ inputs.newest }}
         JUNIT: ${{ inputs.junit }}
         SCRIPT: ${{ inputs.model-script }}
     - if: ${{ !cancelled() && steps.command.outcome != 'skipped' }}
-      run: >-
-        "$RUNNER_TEMP/codex-matrix/bin/codex-matrix" diff "$VERSION" "$NEWEST" --measure --results="$RESULTS"
-        --markdown=- >>"$GITHUB_STEP_SUMMARY"
+      # A workspace can pin several releases.
+      run: |
+        bin="$RUNNER_TEMP/codex-matrix/bin"
+        names='import json, sys; print(*(release["version"] for release in json.load(sys.stdin)["releases"]))'
+        pins=$("$bin/codex-matrix" releases --version="$VERSION" --json | "$bin/python" -c "$names")
+        for pin in $pins; do
+          "$bin/codex-matrix" diff "$pin" "$NEWEST" --measure --results="$RESULTS" --markdown=- >>"$GITHUB_STEP_SUMMARY"
+        done
       shell: bash
       working-directory: ${{ inputs.working-directory }}
       env:
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
         VERSION: ${{ inputs.version }}
         NEWEST: ${{ inputs.newest }}
         RESULTS: ${{ inputs.results }}

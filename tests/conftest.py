@@ -51,9 +51,9 @@ class Cli:
                 stdout, stderr = process.communicate(stdin, timeout=500)
             finally:
                 process.kill()
-        assert process.returncode == status, stdout + stderr
+        assert process.returncode in (status if isinstance(status, tuple) else [status]), stdout + stderr
         assert "Traceback (most recent" not in stderr or "--pdb" in arguments or "bisect" in arguments, stderr
-        return subprocess.CompletedProcess(process.args, status, stdout, stderr)
+        return subprocess.CompletedProcess(process.args, process.returncode, stdout, stderr)
 
     def json(self, command, *arguments, status=0):
         return json.loads(self(command, "--json", "-", *arguments, status=status).stdout)

@@ -38,3 +38,20 @@ def test_a_range_with_two_causes():
             cells["probe"] = replace(cells["probe"], message=message)
 
     assert [version for version, _ in doubts("fff", [{}, {}, {}], change=change)] == ["0.3.0"]
+
+
+def test_a_note_follows_its_boundary_when_a_gap_is_filled():
+    items = [{"feature:new": Facts(default=on)} for on in (False, True, True, True)]
+    assert doubts("pfff", items, explained={"0.4.0": "Written when 0.2.0 and 0.3.0 were not listed."}) == []
+    assert [version for version, _ in doubts("pfpf", items, explained={"0.4.0": "Another boundary."})] == ["0.2.0"]
+
+
+def test_a_doubt_that_a_sweep_raises_is_in_its_summary_and_fails_no_other_change(cli, registry):
+    for minor in (1, 2):
+        registry.publish_script(f"0.{minor}.0", f"echo {'bad' * minor}")
+    probe = "def test_health(codex):\n    assert not (said := codex.run().stdout), said"
+    shared = ["--probes", cli.write("test_health.py", probe), "--results=results"]
+    cli("sweep", *shared, "--summary=summary.md")
+    assert "it fails for another cause from 0.2.0" in (cli.folder / "summary.md").read_text()
+    assert len(cli.json("verify", "--history", *shared, status=1)["doubts"]) == 1
+    assert len(cli.json("verify", "--history", "--changed", *shared)["doubts"]) == 1

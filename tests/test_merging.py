@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import Facts, Reading
-from matrix.results.merge import merge_cells
+from matrix.results.merge import merge_cells, merge_readings
 from matrix.results.model import Cell, Status
 from matrix.results.update import MAX_ATTEMPTS, failed_reading, needs_run, updated_cell, updated_release
 from matrix.results.writer import ResultsWriter
@@ -126,6 +126,15 @@ def test_overlapping_shards_give_the_same_files_in_any_order_and_any_number_of_t
             return contents(folder)
 
         assert merged("once", shards) == merged("shuffled", dice.sample(shards * 2, 2 * len(shards)))
+
+
+def test_a_fact_that_a_later_run_lacks_is_unknown_in_any_order():
+    steady, wavering = {"event:a @exec": Facts()}, {"event:b @exec": Facts()}
+    earlier = Reading(kinds=("@exec",), basis="b", measured="2026-01-01"), steady | wavering
+    later = Reading(kinds=("@exec",), basis="b", measured="2026-01-02"), steady
+    expected = replace(later[0], unknown=("event:b @exec",)), steady
+    assert merge_readings(earlier, later) == merge_readings(later, earlier) == expected
+    assert merge_readings(expected, later) == merge_readings(expected, earlier) == expected
 
 
 def test_an_older_shard_does_not_undo_a_probes_edit(cli, registry):

@@ -40,6 +40,14 @@ def test_a_workspace_pins_all_its_releases_and_a_member_its_own(name):
     assert pins(PROJECTS / name / "apps/b") == "0.158.0"
 
 
+@pytest.mark.parametrize("name", WORKSPACES)
+def test_a_member_with_a_wide_range_is_not_given_its_siblings_release(name, tmp_path):
+    copy = shutil.copytree(PROJECTS / name, tmp_path / name)
+    for path in filter(lambda path: path.is_file(), copy.rglob("*")):
+        path.write_text(path.read_text().replace("^0.158.0", "0.x"))
+    assert pins(copy / "apps/b") == "0.158.0"
+
+
 @pytest.mark.parametrize(
     ("name", "pinned"), [("npm-1", "0.104.0"), ("uv", "0.144.4"), ("pylock", "0.144.4"), ("requirements", "0.144.4")]
 )
@@ -73,6 +81,18 @@ def test_a_manifest_that_its_lock_does_not_satisfy(name, tmp_path):
         ({"package.json": asking("0.98.0", SDK, overrides={CODEX: "0.160.0"})}, "0.98.0"),
         ({"package.json": asking(f"npm:{CODEX}@0.158.0", "codex")}, "0.158.0"),
         ({"package.json": asking("catalog:"), "pnpm-workspace.yaml": f"catalog:\n  '{CODEX}': 0.150.0"}, "0.150.0"),
+        (
+            {"package.json": asking("catalog:default"), "pnpm-workspace.yaml": f"catalog:\n  '{CODEX}': 0.150.0"},
+            "0.150.0",
+        ),
+        ({"package.json": asking("0.158.0", SDK, overrides={f"{CODEX}@*": "0.147.0"})}, "0.147.0"),
+        ({"package.json": asking("^0.158.0", pnpm={"overrides": {f"{CODEX}@>0.150": "0.147.0"}})}, "0.147.0"),
+        ({"package.json": asking("0.158.0", SDK, overrides={f"{CODEX}@<0.150": "0.147.0"})}, "0.158.0"),
+        ({"pyproject.toml": '[tool.poetry.group.dev.dependencies]\nopenai-codex = "0.167.0"'}, "0.167.0"),
+        ({"pyproject.toml": '[tool.poetry.dependencies]\nopenai-codex = { version = "==0.167.0" }'}, "0.167.0"),
+        ({"pylock.dev.toml": (PROJECTS / "pylock/pylock.toml").read_text(), "pylock.docs.toml": ""}, "0.144.4"),
+        ({"requirements.txt": "openai-codex-cli-bin==0.136.0a2.post1  # why"}, "0.136.0-alpha.2.1"),
+        ({"requirements.txt": "-c a.txt\nopenai-codex", "a.txt": "-r a.txt\nopenai-codex==0.167.0"}, "0.167.0"),
         ({"package.json": asking("latest"), "package-lock.json": npm_lock("0.146.1")}, "0.146.1"),
         (
             {
@@ -108,6 +128,7 @@ def test_the_pin_is_what_would_be_installed(tmp_path, files, pinned):
         ({"pnpm-lock.yaml": "a: " + "[" * 10_000}, "nested too deeply"),
         ({"bun.lock": "[" * 100_000}, "not valid"),
         ({"yarn.lock": "<<<<<<< HEAD\n  x y z\n"}, "yarn.lock is not"),
+        ({"package.json": asking("0.158.0"), "yarn.lock": ""}, "yarn.lock has none"),
         ({"package.json": {"dependencies": [1]}}, "not laid out"),
         ({"package-lock.json": {"packages": 1}}, "not laid out"),
         ({"requirements.txt": "openai-codex>=0.150"}, "no pin"),

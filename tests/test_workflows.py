@@ -87,8 +87,9 @@ def test_the_action_measures_a_release_that_the_results_lack(cli):
     assert contents(cli.folder / "results") == before
 
 
-def test_the_action_runs_a_command_on_two_releases(cli):
+def test_the_action_runs_a_command_on_each_pin_and_the_newest(cli):
     cli.write("my project/package.json", '{"devDependencies": {"@openai/codex": "0.172.0"}}')
+    cli.write("my project/requirements.txt", "openai-codex==0.171.0")
     (cli.folder / "codex-matrix").symlink_to(Path(sys.executable).parent.parent)
     inputs = {"VERSION": "pinned", "NEWEST": "0.177.3", "RESULTS": "", "JUNIT": "", "SCRIPT": ""}
     inputs |= {"COMMAND": "codex --help | grep '^  apply'", "RUNNER_TEMP": str(cli.folder)}
@@ -96,7 +97,8 @@ def test_the_action_runs_a_command_on_two_releases(cli):
     play(cli, ACTION, "bisect", status=1, results=None, GITHUB_STEP_SUMMARY="../summary.md", **inputs)
     play(cli, ACTION, "diff", results=None, GITHUB_STEP_SUMMARY="../summary.md", **inputs)
     ran, _, changes = (cli.folder / "../summary.md").read_text().partition("## From Codex 0.172.0 to 0.177.3")
-    assert "| 0.172.0 | exit 0 |" in ran
+    assert "| exit 0 | 0.171.0, 0.172.0 |" in ran
+    assert "## From Codex 0.171.0 to 0.177.3" in ran
     assert "| 0.177.3 | exit 1 |" in ran
     assert "apply" in changes.partition("### Breaking")[2]
 

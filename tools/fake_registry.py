@@ -19,9 +19,9 @@ DOCUMENT = "/@openai/codex"
 BINARY = f"package/vendor/{Platform.here().triples[0]}/bin/codex"
 
 
-def tarball(files: Mapping[str, bytes | tarfile.TarInfo]) -> bytes:
+def tarball(files: Mapping[str, bytes | tarfile.TarInfo], compression: int = 1) -> bytes:
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=1) as archive:
+    with tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=compression) as archive:
         for name, content in files.items():
             member = content if isinstance(content, tarfile.TarInfo) else tarfile.TarInfo()
             member.name, member.mode = name, 0o755

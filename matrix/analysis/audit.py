@@ -1,7 +1,8 @@
 """Find the places in a stored history where a probe may be measuring something other than its sentence."""
 
+import itertools
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from matrix.analysis.history import Change, History, histories
@@ -27,13 +28,30 @@ class Doubt:
 def audit(matrix: Matrix, surfaces: Surfaces, probes: list[ProbeInfo]) -> list[Doubt]:
     """The doubts that these probes do not explain. Results from other code than theirs are passed over."""
     stored = histories(matrix)
-    return [
-        Doubt(probe.id, version.name, reason)
-        for probe in probes
-        if is_auditable(matrix, probe)
-        for version, reason in _doubts(matrix, surfaces, probe, stored[probe.id])
-        if version.name not in probe.explained
-    ]
+    doubts = []
+    for probe in (probe for probe in probes if is_auditable(matrix, probe)):
+        found = list(_doubts(matrix, surfaces, probe, stored[probe.id]))
+        places = {version for version, _ in found}
+        explained = {_place_of_note(matrix, probe, Version.parse(noted), places) for noted in probe.explained}
+        doubts += [Doubt(probe.id, version.name, reason) for version, reason in found if version not in explained]
+    return doubts
+
+
+def _place_of_note(matrix: Matrix, probe: ProbeInfo, noted: Version, places: Collection[Version]) -> Version:
+    """Filling a gap moves a boundary to an earlier release that ends in the same way, and its note moves with it."""
+
+    def ending(version: Version) -> tuple[Status, str] | None:
+        cell = matrix.cell(version, probe.id)
+        return (cell.status, _cause(cell.message)) if cell and cell.status.is_verdict else None
+
+    up_to_it = (version for version in reversed(matrix.stable) if version <= noted and ending(version))
+    alike = itertools.takewhile(lambda version: ending(version) == ending(noted), up_to_it)
+    return next((version for version in alike if version in places), noted)
+
+
+def _cause(message: str) -> str:
+    """Numbers do not make a new cause."""
+    return re.sub(r"\d+", "0", message)
 
 
 def is_auditable(matrix: Matrix, probe: ProbeInfo) -> bool:
@@ -81,13 +99,13 @@ def _changed_defaults(surfaces: Surfaces, change: Change) -> list[str]:
 
 
 def _changes_of_cause(matrix: Matrix, probe: ProbeInfo, failing: list[Version]) -> Iterator[tuple[Version, str]]:
-    """Each release of a failing range that gives a cause which is new in it. Numbers do not make a new cause."""
+    """Each release of a failing range that gives a cause which is new in it."""
     causes: dict[str, str] = {}
     for version in failing:
         if matrix.is_stale(version, probe.id):
             continue
         message = matrix.releases[version].cells[probe.id].message
-        cause = re.sub(r"\d+", "0", message)
+        cause = _cause(message)
         if causes and cause not in causes:
             yield (
                 version,

@@ -192,28 +192,3 @@ def new_changes(earlier: Matrix, now: Matrix) -> list[tuple[ProbeInfo, Change]]:
         if (name, change.before, change.after) not in known
     ]
     return sorted(fresh, key=lambda pair: pair[1].after, reverse=True)
-
-
-@dataclass(frozen=True)
-class News:
-    """What an update of the results has brought to light."""
-
-    stoppages: list[Stoppage]
-    changes: list[tuple[ProbeInfo, Change]]
-
-    @staticmethod
-    def between(earlier: "Snapshot", now: "Snapshot") -> "News":
-        fresh = [found for version, found in now.stoppages.items() if version not in earlier.stoppages]
-        return News(fresh, new_changes(earlier.matrix, now.matrix))
-
-
-@dataclass(frozen=True)
-class Snapshot:
-    """What there is to know of the results at one moment, to find later what is new."""
-
-    matrix: Matrix
-    stoppages: dict[Version, Stoppage]
-
-    @staticmethod
-    def of(matrix: Matrix, surfaces: Surfaces) -> "Snapshot":
-        return Snapshot(matrix, stoppages(matrix, surfaces))

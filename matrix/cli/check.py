@@ -1,6 +1,7 @@
 import argparse
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from matrix.analysis.judge import Answer
 from matrix.analysis.needs import Needs, gated_releases, has_gaps, named_releases
@@ -15,6 +16,10 @@ from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import Matrix, matching_probes
 from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
+from matrix.versions import Version
+
+if TYPE_CHECKING:
+    from matrix.runs.measure import Measured
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,6 +45,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="first measure what the results lack for that release (needs Linux)",
     )
+    parser.add_argument("--binary", metavar="PATH", help="gate a local build, or a release that npm does not have")
+    _arguments.includes(parser)
     parser.add_argument("--all", action="store_true", help="list every excluded range, with every reason")
     _arguments.results(parser)
     _arguments.json_output(parser)
@@ -57,7 +64,9 @@ def run(arguments: argparse.Namespace) -> Exit:
     excerpt = Excerpt(source)
     how_old = age(excerpt.outline)
     typed = arguments.version
-    if arguments.measure and not typed:
+    if arguments.binary and typed:
+        raise UsageError("--binary takes the place of --version. Give one or the other.")
+    if arguments.measure and not (typed or arguments.binary):
         raise UsageError("--measure needs a release to measure. Pass --version.")
     gated = named_releases(typed) if arguments.measure else gated_releases(excerpt.outline, typed)
     # A pattern that matches nothing is reported later, together with the mistakes in the other needs.
@@ -68,32 +77,52 @@ def run(arguments: argparse.Namespace) -> Exit:
     if afresh:
         note(f"The results are for {', '.join(matrix.platforms)}, so everything is measured afresh on this machine.")
         matrix, surfaces = Matrix(matrix.probes), Surfaces()
-    if arguments.measure and has_gaps(matrix, surfaces, typed, uses, probes):
-        # Imported here, as the only part of `check` that needs Linux.
-        from matrix.catalogue import choose_probes, load_catalogue
-        from matrix.cli import _running
-        from matrix.runs.measure import measure
-
-        with _running.runner(arguments) as (runner, _):
-            releases = runner.supply.resolve(typed)
-            gated = [release.version for release in releases]
-            stored = matrix if afresh else excerpt.with_cells(gated)
-            chosen = choose_probes(load_catalogue(), probes) if probes else []
-            measured = measure(runner, stored, surfaces if uses else None, releases, chosen)
-        if measured.tally.faults:
-            raise FaultError(f"The measurement failed: {'; '.join(measured.tally.faults)}")
-        matrix, surfaces = measured.matrix, measured.surfaces
+    if arguments.binary or (arguments.measure and has_gaps(matrix, surfaces, typed, uses, probes)):
+        measured = _measure(arguments, matrix if afresh else excerpt, surfaces if uses else None, probes)
+        gated, surfaces = measured.versions, measured.surfaces
+        matrix = Matrix(
+            matrix.probes | measured.matrix.probes,
+            matrix.releases | measured.matrix.releases,
+            dict(sorted((matrix.dates | measured.matrix.dates).items())),
+        )
 
     needs = Needs.resolve(matrix, surfaces.without(matrix.overtaken.difference(gated)), uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
     output.emit(lambda: answer.show(everything=arguments.all), answer.json, lambda: answer.markdown(how_old))
-    if (
-        any(reason.answer is Answer.UNMEASURED for reasons in answer.gate.values() for reason in reasons)
-        and not arguments.measure
-    ):
-        note("What was not measured never passes. On Linux, --measure measures it now.")
+    unknown = [at for at, reasons in answer.gate.items() if any(why.answer is Answer.UNMEASURED for why in reasons)]
+    if unknown and not (arguments.measure or arguments.binary):
+        note(f"What was not measured never passes. On Linux, {_how_to_measure(matrix, unknown[0])}")
     note(how_old)
     return Exit.OK if answer.ok else Exit.FAILED
+
+
+def _measure(
+    arguments: argparse.Namespace, stored: Matrix | Excerpt, surfaces: Surfaces | None, patterns: list[str]
+) -> "Measured":
+    # Imported here, as the only part of `check` that needs Linux.
+    from matrix.catalogue import choose_probes, load_catalogue
+    from matrix.cli import _running
+    from matrix.releases.local import local_build
+    from matrix.runs.measure import measure
+
+    probes = choose_probes(load_catalogue(), patterns) if patterns else []
+    with _running.runner(arguments) as (runner, _):
+        releases = runner.supply.resolve(arguments.version) if arguments.version else []
+        sides = releases or [local_build(arguments.binary, runner.supply.store.platform, arguments.include)]
+        matrix = stored if isinstance(stored, Matrix) else stored.with_cells(release.version for release in releases)
+        measured = measure(runner, matrix, surfaces, sides, probes)
+    if measured.tally.faults:
+        raise FaultError(f"The measurement failed: {'; '.join(measured.tally.faults)}")
+    return measured
+
+
+def _how_to_measure(matrix: Matrix, version: Version) -> str:
+    if version not in matrix.dates and matrix.newest and version < matrix.newest:
+        return (
+            f"--binary PATH measures a copy of {version} from elsewhere, such as a Python package: "
+            "the npm registry behind these results does not list it."
+        )
+    return "--measure measures it now."
 
 
 def _is_for_this_machine(matrix: Matrix) -> bool:

@@ -1,7 +1,7 @@
 import argparse
 from pathlib import Path
 
-from matrix.analysis.history import News, Snapshot
+from matrix.analysis.news import News, Snapshot
 from matrix.cli import _arguments, _sweeping
 from matrix.errors import Exit
 from matrix.report.news_report import news_markdown, show_news

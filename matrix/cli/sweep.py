@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from matrix.analysis.history import News, Snapshot
+from matrix.analysis.news import News, Snapshot
 from matrix.cli import _arguments, _running, _sweeping
 from matrix.cli._output import Output
 from matrix.errors import Exit

@@ -44,7 +44,11 @@ def run(arguments: argparse.Namespace) -> Exit:
     wrong = [claim for claim in checked if claim.status is not claim.expected]
     # Doubts about a user's own probes are advice, unless the audit is what was asked for.
     doubts_count = arguments.history or not arguments.probes
-    if any(claim.status is not Status.ERROR for claim in wrong) or (doubts and doubts_count):
+    # A doubt that a sweep raised is in that sweep's summary, and is no fault of a change to something else.
+    touched = {probe.id for probe in probes}
+    if any(claim.status is not Status.ERROR for claim in wrong) or (
+        doubts_count and any(doubt.probe in touched for doubt in doubts)
+    ):
         return Exit.FAILED
     return Exit.FAULT if wrong else Exit.OK
 

@@ -1,5 +1,6 @@
 """Setting up a cell for a task: its sandbox, the fake model, and Codex configured for it."""
 
+import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -85,7 +86,11 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
 def _install_tools(cell: CellSandbox, launcher: Launcher) -> None:
     launcher.put_on_path()
     tools = Folder(cell, TOOLS).unrecorded
-    tools.link("python3", str(interpreter.executable()))
+    if variables := [f"{name}={value}" for name, value in interpreter.variables().items()]:
+        start = shlex.join(["/usr/bin/env", *variables, str(interpreter.executable())])
+        tools.write("python3", f'#!/bin/sh\nexec {start} "$@"\n', executable=True)
+    else:
+        tools.link("python3", str(interpreter.executable()))
     # Codex runs this for its User-Agent. The real one is a slow script whose answer depends on the host.
     tools.link("lsb_release", "/bin/false")
 

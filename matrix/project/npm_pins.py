@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matrix.errors import UsageError
-from matrix.project.npm_locks import CODEX, LOCK_FILES, SDK, Locked, read_lock
+from matrix.project.npm_locks import CODEX, LOCK_FILES, SDK, Locked, Member, locked_for, read_lock
 from matrix.project.typed_files import Table, read_json, read_yaml
 from matrix.project.workspace import MANIFEST, PNPM_WORKSPACE, members, package_folder, workspace_root
 from matrix.versions import Version
@@ -15,18 +15,24 @@ from matrix.versions.spec import in_npm_range
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies")
 _ALIAS = re.compile(r"npm:(@openai/codex(?:-sdk)?)(?:@(.*))?")
 # As in "@openai/codex", "**/@openai/codex", "@openai/codex-sdk>@openai/codex" and "@openai/codex-sdk/@openai/codex".
-_OVERRIDDEN = re.compile(r"(?:\*\*/)?(?:(@openai/codex-sdk)(?:@[^/>]*)?[/>])?(@openai/codex(?:-sdk)?)")
+# The last name can be followed by a range, to which the override is then limited.
+_OVERRIDDEN = re.compile(r"(?:\*\*/)?(?:(@openai/codex-sdk)(?:@[^/>]*)?[/>])?(@openai/codex(?:-sdk)?)(?:@(.+))?")
+_NUMBER = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?(?:\.(\d{1,9}))?")
 # Earlier SDKs carry their own copy of Codex, which no override reaches.
 _FIRST_SDK_THAT_DEPENDS_ON_CODEX = Version.parse("0.101.0")
 
 
 @dataclass(frozen=True)
 class Dependency:
-    """What one file asks for. The SDK brings the release of Codex that has its own number."""
+    """What one file asks for. The SDK brings the release of Codex that has its own number.
+
+    `key` is the name and the spec as they are written there, before any alias or catalog is followed.
+    """
 
     file: Path
     package: str
     spec: str
+    key: tuple[str, str] = ("", "")
 
     def __str__(self) -> str:
         return f"{self.file} asks for {self.package} {self.spec}"
@@ -44,7 +50,20 @@ class Dependency:
             return None
 
 
-Overrides = dict[tuple[str | None, str], Dependency]
+@dataclass(frozen=True)
+class Override:
+    """It replaces its package, wherever `parent` or else anything asks for that with a spec that meets `only`."""
+
+    parent: str | None
+    only: str | None
+    replacement: Dependency
+
+    def applies(self, parent: str | None, package: str, spec: str) -> bool:
+        is_for_it = (self.parent, self.replacement.package) == (parent, package)
+        return is_for_it and (not self.only or _overlap(spec, self.only))
+
+
+Overrides = list[Override]
 
 
 def npm_pins(start: Path) -> set[Version]:
@@ -75,8 +94,16 @@ def _pins(root: Path, package: Path) -> set[Version]:
             has = ", ".join(map(str, sorted(locked[dependency.package]))) or "none"
             raise UsageError(f"{dependency}, and {lock_file} has {has}: they disagree. Install, to update the lock.")
     if own:
-        return {version for dependency in wanted for version in dependency.accepted(locked[dependency.package])}
+        member = Member(package.relative_to(root).as_posix(), str(_read(package / MANIFEST).get("name")))
+        return {version for wish in wanted for version in _installed(wish, member, lock_file, locked)}
     return locked[CODEX] | {sdk for sdk in locked[SDK] if sdk < _FIRST_SDK_THAT_DEPENDS_ON_CODEX}
+
+
+def _installed(dependency: Dependency, member: Member, lock_file: Path, locked: Locked) -> set[Version]:
+    """A range may also take in what another member is given, and then the lock says which is whose."""
+    accepted = dependency.accepted(locked[dependency.package])
+    own = locked_for(lock_file, member, *dependency.key) if len(accepted) > 1 else None
+    return {own} if own in accepted and own else accepted
 
 
 def _read(path: Path) -> Table:
@@ -106,18 +133,19 @@ def _agreed(files: list[Path]) -> tuple[Path, Locked]:
 
 def _dependencies(folder: Path, pnpm_settings: Table) -> Iterator[Dependency]:
     manifest = _read(folder / MANIFEST)
-    for name, spec in (pair for section in _SECTIONS for pair in (manifest.get(section) or {}).items()):
+    for name, written in (pair for section in _SECTIONS for pair in (manifest.get(section) or {}).items()):
+        spec = written
         if spec.startswith("catalog:"):
-            catalogs = {"": pnpm_settings.get("catalog"), **(pnpm_settings.get("catalogs") or {})}
-            spec = (catalogs.get(spec.removeprefix("catalog:")) or {}).get(name, spec)
+            catalogs = {"default": pnpm_settings.get("catalog"), **(pnpm_settings.get("catalogs") or {})}
+            spec = (catalogs.get(spec.removeprefix("catalog:") or "default") or {}).get(name, spec)
         if alias := _ALIAS.fullmatch(spec):
-            yield Dependency(folder / MANIFEST, alias[1], alias[2] or "*")
+            yield Dependency(folder / MANIFEST, alias[1], alias[2] or "*", (name, written))
         elif name in (CODEX, SDK):
-            yield Dependency(folder / MANIFEST, name, spec)
+            yield Dependency(folder / MANIFEST, name, spec, (name, written))
 
 
 def _overrides(root: Path, manifest: Table, pnpm_settings: Table, managers: set[str]) -> Overrides:
-    """By the parent that each is limited to, and its package. Each package manager has its own place for them."""
+    """Each package manager has its own place for them. A later one outranks an earlier."""
     managers = (
         managers or {str(manifest.get("packageManager", "")).partition("@")[0]} & set(LOCK_FILES) or set(LOCK_FILES)
     )
@@ -127,11 +155,11 @@ def _overrides(root: Path, manifest: Table, pnpm_settings: Table, managers: set[
         ({"pnpm"}, MANIFEST, manifest.get("pnpm", {}).get("overrides")),
         ({"pnpm"}, PNPM_WORKSPACE, pnpm_settings.get("overrides")),
     ]
-    found = {}
+    found = []
     for read_by, file, table in places:
         for key, spec in _flattened(table or {}) if read_by & managers else ():
             if (name := _OVERRIDDEN.fullmatch(key)) and not spec.startswith("$"):
-                found[name[1], name[2]] = Dependency(root / file, name[2], spec)
+                found.append(Override(name[1], name[3], Dependency(root / file, name[2], spec)))
     return found
 
 
@@ -145,11 +173,28 @@ def _flattened(overrides: Table) -> Iterator[tuple[str, str]]:
 
 
 def _after_overrides(dependency: Dependency, overrides: Overrides) -> Dependency:
-    dependency = overrides.get((None, dependency.package), dependency)
+    def replacement(parent: str | None, package: str, spec: str) -> Dependency | None:
+        return next((one.replacement for one in reversed(overrides) if one.applies(parent, package, spec)), None)
+
+    dependency = replacement(None, dependency.package, dependency.spec) or dependency
     version = dependency.exact()
     if dependency.package == CODEX or (version and version < _FIRST_SDK_THAT_DEPENDS_ON_CODEX):
         return dependency
-    return overrides.get((SDK, CODEX)) or overrides.get((None, CODEX)) or dependency
+    return replacement(SDK, CODEX, dependency.spec) or replacement(None, CODEX, dependency.spec) or dependency
+
+
+def _overlap(one: str, other: str) -> bool:
+    """Ranges that share any version share one at or just above a number that one of them names."""
+    numbers = [[int(part or 0) for part in found] for found in _NUMBER.findall(f"0 {one} {other}")]
+    near = [
+        Version.parse(name)
+        for major, minor, patch in numbers
+        for name in (f"{major}.{minor}.{patch}", f"{major}.{minor}.{patch + 1}", f"{major}.{minor + 1}.0")
+    ]
+    try:
+        return bool(in_npm_range(in_npm_range(near, one.removeprefix("npm:")), other.removeprefix("npm:")))
+    except ValueError:  # a tag, which only a range that takes anything is sure to meet
+        return other == "*"
 
 
 def _exactly(dependency: Dependency) -> Version:

@@ -15,6 +15,10 @@ class Unavailable(FaultError):
     """The release has no build for this platform. The message says why."""
 
 
+class NotServed(Unavailable):
+    """Its build is listed and cannot be downloaded, which may change at any time."""
+
+
 @dataclass(frozen=True)
 class Platform:
     npm_cpu: str

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import msgspec
 
 from matrix.errors import FaultError
-from matrix.releases.layout import Platform
+from matrix.releases.layout import NotServed, Platform
 from matrix.releases.npmrc import NpmConfig, without_credentials
 from matrix.versions import Version
 
@@ -108,7 +108,10 @@ class Registry:
             # Mirrors often repeat their upstream's addresses. Like npm, ask the mirror.
             with contextlib.suppress(NotFoundError):
                 return client.get(f"{url}{PACKAGE}/-/{file_name}", consume)
-        return client.get(without_credentials(release.tarball), consume)
+        try:
+            return client.get(without_credentials(release.tarball), consume)
+        except NotFoundError:
+            raise NotServed("the registry lists its tarball, and answers that it has no such file") from None
 
 
 def _decode(chunks: Iterator[bytes], _length: int | None) -> _Document:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from matrix.errors import FaultError, Stopped
+from matrix.errors import FaultError, Stopped, UsageError
 from matrix.files import remove
 from matrix.paths import cache_dir
 from matrix.releases.clients import Clients
@@ -76,7 +76,13 @@ class Supply:
             return list(cached.values())
         listing = self.registry.listing
         known = cached | listing.releases
-        return [known[version] for version in select(typed, known, listing.tags)]
+        try:
+            return [known[version] for version in select(typed, known, listing.tags)]
+        except UsageError as error:
+            if exact.issubset([None, *known]):
+                raise
+            remedy = "For a copy from elsewhere, such as a Python package, give its path to --binary, or to `diff`."
+            raise UsageError(f"{error} {remedy}") from None
 
     def listed(self) -> list[Version]:
         """The registry's releases, if this command has had to ask for them."""

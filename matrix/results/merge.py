@@ -100,9 +100,24 @@ def merge_readings(ours: ReadItems, theirs: ReadItems) -> ReadItems:
         content = msgspec.json.encode([replace(reading, retry=None), items], order="sorted")
         return bool(reading.basis), reading.measured, content
 
-    reading, items = max(ours, theirs, key=precedence)
+    earlier, later = sorted((ours, theirs), key=precedence)
+    reading, items = without_wavering(later, earlier)
     retry = _latest_retry(ours[0].retry, theirs[0].retry)
     return replace(reading, retry=_unless_answered(retry, reading.measured)), items
+
+
+def without_wavering(kept: ReadItems, other: ReadItems) -> ReadItems:
+    """`kept`. If both are runs of one scenario to its end on one build, only the facts on which they agree are known.
+
+    Other readers find more as they learn spellings, so their later reading stands whole.
+    """
+    (reading, items), (other_reading, other_items) = kept, other
+    unknown = {*reading.unknown, *other_reading.unknown}
+    ran_to_the_end = all(kind.startswith("@") and kind not in unknown for kind in reading.kinds)
+    if reading.basis != other_reading.basis or not ran_to_the_end:
+        return kept
+    steady, wavering = steady_and_unknown([items, other_items], unknown)
+    return replace(reading, unknown=wavering), steady
 
 
 def _answers(cell: Cell) -> Iterable[Cell]:

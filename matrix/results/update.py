@@ -5,7 +5,7 @@ from collections.abc import Collection
 from msgspec.structs import replace
 
 from matrix.results.items import Reading
-from matrix.results.merge import ReadItems, merge_cells, merge_readings, position, steady_and_unknown, with_cells
+from matrix.results.merge import ReadItems, merge_cells, merge_readings, position, with_cells, without_wavering
 from matrix.results.model import Cell, ReleaseResults, Retry, Status, stamp_after
 
 MAX_ATTEMPTS = 3
@@ -45,8 +45,7 @@ def updated_cell(old: Cell | None, new: Cell, *, settled: bool = False) -> Cell:
 def updated_reading(old: ReadItems | None, new: ReadItems) -> ReadItems:
     if not old:
         return new
-    if _are_runs_of_one_scenario(old[0], new[0]):
-        new = _without_wavering(old, new)
+    new = without_wavering(new, old)
     (old_reading, old_items), (reading, items) = old, new
     if replace(reading, measured=old_reading.measured) == old_reading and items == old_items:
         return old
@@ -71,19 +70,6 @@ def needs_run(cell: Cell | None, basis: str) -> bool:
 
 def given_up(retry: Retry | None, basis: str) -> bool:
     return retry is not None and retry.basis == basis and retry.attempts >= MAX_ATTEMPTS
-
-
-def _are_runs_of_one_scenario(one: Reading, other: Reading) -> bool:
-    """Whether both ran one scenario to its end, on one build. Other readers find more as they learn spellings."""
-    unknown = {*one.unknown, *other.unknown}
-    return one.basis == other.basis and all(kind.startswith("@") and kind not in unknown for kind in one.kinds)
-
-
-def _without_wavering(old: ReadItems, new: ReadItems) -> ReadItems:
-    """The new recording, in which a fact is unknown unless the old one has it too."""
-    (old_reading, old_items), (reading, items) = old, new
-    steady, unknown = steady_and_unknown([items, old_items], reading.unknown + old_reading.unknown)
-    return replace(reading, unknown=unknown), steady
 
 
 def _next_retry(last: Retry | None, basis: str, message: str, stamp: str) -> Retry:

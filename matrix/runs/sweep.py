@@ -12,6 +12,7 @@ from matrix import paths
 from matrix.errors import FaultError
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import Failure, ReadingResult
+from matrix.releases.layout import NotServed
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.folder import ResultsFolder
@@ -105,7 +106,10 @@ class Sweep:
             if not run.build:
                 confirmer.give_up_on(release.version)
                 if run.unavailable:
-                    self.ledger.record(release.version, self._results(release, {}, unavailable=run.unavailable))
+                    empty = self._results(release, {}, unavailable=run.unavailable)
+                    # With no hash to go by, the next sweep asks for the build again.
+                    is_final = not isinstance(run.problem, NotServed)
+                    self.ledger.record(release.version, empty if is_final else replace(empty, integrity=""))
                 else:
                     self.tally.faults.append(f"{release.version}: {run.problem}")
                 on_release(release.version, [], str(run.problem))

@@ -57,10 +57,10 @@ def verify(runner: Runner, wanted: Sequence[Claim], on_outcome: Callable[[], Non
 
 
 def changed_since(published: Iterable[ProbeInfo], probes: Iterable[Probe]) -> list[Probe]:
-    """The probes whose code or claims are not the published ones."""
+    """The probes whose code, claims or explained releases are not the published ones."""
 
     def essence(probe: ProbeInfo) -> tuple[str | None, ...]:
-        return probe.id, probe.code, probe.fails_on, probe.passes_on
+        return probe.id, probe.code, probe.fails_on, probe.passes_on, *sorted(probe.explained)
 
     known = set(map(essence, published))
     return [probe for probe in probes if essence(probe.info) not in known]

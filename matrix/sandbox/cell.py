@@ -77,7 +77,7 @@ class CellSandbox:
                 stdin=theirs.fileno(),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.PIPE,
-                env={},
+                env=interpreter.variables(),
             )
 
     def call(self, operation: str, *arguments: object, send: Sequence[int] = ()) -> Any:

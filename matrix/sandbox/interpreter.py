@@ -1,5 +1,6 @@
 """The parts of this Python that a sandbox needs, and no more: its prefix may be someone's home."""
 
+import os
 import sys
 import sysconfig
 from pathlib import Path
@@ -8,6 +9,13 @@ from pathlib import Path
 def executable() -> Path:
     """The real interpreter behind any virtual environment."""
     return Path(getattr(sys, "_base_executable", sys.executable)).resolve()
+
+
+def variables() -> dict[str, str]:
+    """A Python that was moved after it was built, as on some CI runners, is told where its own library is."""
+    libraries = Path(sys.base_prefix, "lib")
+    is_told = libraries in map(Path, os.environ.get("LD_LIBRARY_PATH", "").split(os.pathsep))
+    return {"LD_LIBRARY_PATH": str(libraries)} if is_told else {}
 
 
 def runtime() -> list[Path]:

@@ -92,6 +92,7 @@ def environment() -> dict[str, str]:
         "LANG": "C.UTF-8",
         "PYTHONPATH": os.pathsep.join(map(str, [_LIBRARY, *interpreter.packages()])),
         "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
+        **interpreter.variables(),
     }
 
 

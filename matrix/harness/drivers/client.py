@@ -62,7 +62,10 @@ class Client:
         """A client that fails even without Codex, as on a Node that is too old for it, says nothing about Codex."""
         for run, loader in self._runs:
             if run.exit_code and (loaded := self._codex.spawn(loader, shown_as="").wait()).exit_code:
-                raise ControlFailed(f"the client does not load on this machine: {loaded.error}")
+                raise ControlFailed(
+                    f"the client does not load on this machine (if its files are damaged, run `codex-matrix cache "
+                    f"clear`): {loaded.error}"
+                )
 
     def _script(
         self, interpreter: list[str], name: str, source: str, arguments: tuple[str, ...], loader: list[str]

@@ -12,7 +12,6 @@ from matrix.harness.drivers.config_file import described, merge_config
 from matrix.harness.fakes import mcp_relay
 from matrix.harness.fakes.mcp import Json, McpServer, mcp_tool
 from matrix.harness.verdict import Unsupported
-from matrix.sandbox import interpreter
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
 
@@ -89,7 +88,7 @@ class Mcp:
         """Add a server to config.toml. A stubborn one ignores the end of its stdin, and has a child."""
         server = self._make(name, tools)
         entry = {
-            "command": str(interpreter.executable()),
+            "command": f"{TOOLS}/python3",
             "args": ["-I", "-S", self._relay, str(server.serve_stdio()), *(["stubborn"] if stubborn else [])],
             # Newer releases give an optional server only about a second, which a loaded machine can miss.
             "required": True,
