@@ -200,3 +200,50 @@ def test_the_line_that_tells_is_shown(cli, registry):
     crash = "require('child_process').execSync('codex'); null.x"
     (row,) = cli.json("bisect", "--version=0.1.0", "--", "node", "-e", crash)["results"]
     assert row["message"].startswith("TypeError: Cannot read")
+
+
+def test_every_version_that_is_named_alone_is_run(cli, registry):
+    publish_history(registry, "good " * 6)
+    found = cli.json("bisect", "--version=0.1.0,0.2.0,0.4.0", "--version=0.6.0", "--grid=2", "--", "codex")
+    assert [trial["version"] for trial in found["results"]] == ["0.1.0", "0.2.0", "0.4.0", "0.6.0"]
+
+
+@pytest.mark.parametrize(("history", "status"), [("old good", 0), ("good old", 1), ("old old", 1)])
+def test_a_strict_run_takes_unsupported_only_from_before_the_feature(cli, registry, history, status):
+    publish_history(registry, history)
+    for command in ("bisect", "probe"):
+        cli(command, "--probes", cli.write("test_health.py", HEALTH_PROBE), "--version=all", "--strict", status=status)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [
+        ("--full-auto", "unexpected argument '--full-auto'"),
+        ("-c approval_policy=untrusted", "no longer supported"),
+        ("--json --model=refused", "scripted refusal"),
+    ],
+)
+def test_codexs_own_words_are_shown_when_a_client_swallows_them(cli, arguments, said):
+    script = (
+        f"codex exec --skip-git-repo-check {arguments} hi >/dev/null 2>&1 || {{ echo exited with code 1; exit 1; }}"
+    )
+    replies = cli.write("replies.json", '[{"http_error": 400, "message": "scripted refusal"}]')
+    options = ["--version=0.177.3", "--model-script", replies, "--keep=kept", "--markdown=answer.md"]
+    shown = cli("bisect", *options, "--", "sh", "-c", script).stdout
+    for text in (
+        shown,
+        (cli.folder / "answer.md").read_text(),
+        (cli.folder / "kept/0.177.3/exit-1/codex-calls.txt").read_text(),
+    ):
+        assert f"$ codex exec --skip-git-repo-check {arguments} hi" in text
+        assert said in text
+
+
+def test_a_failed_control_shows_codexs_stderr_and_no_traceback(cli, registry):
+    registry.publish_script("0.1.0", "echo 'Error: out of cheese' >&2")
+    probe = cli.write("test_health.py", HEALTH_PROBE)
+    shown = cli("probe", "--probes", probe, "--version=0.1.0", "--keep=kept", status=3).stdout
+    steps = (cli.folder / "kept/0.1.0/health/steps.txt").read_text()
+    assert "out of cheese" in " ".join(shown.split())
+    assert "out of cheese" in steps
+    assert "Traceback" not in steps

@@ -15,14 +15,14 @@ GOOD, BROKEN = "0.98.0", "0.98.1"
 IS_TERMINAL = "[ -t 0 ] &&"
 IS_EXEC = '[ "$1" = exec ] && [ "$2" != --help ] &&'
 IS_APP_SERVER = '[ "$*" = app-server ] &&'
+INITIALIZE = '{"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "a", "version": "1"}}}'
 # Each way into Codex, with a need, a probe and a command that rest on it.
 USERS = {
     "exec": ("flag:exec --json", "exec-completes-a-turn", "codex exec --skip-git-repo-check hello"),
     "app-server": (
         "method:thread/start",
-        "app-server-completes-a-turn",
-        """(echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"a","version":"1"}}}'; sleep 2) |"""
-        "timeout 4 codex app-server | grep -q result",
+        "app-server-fork-branches-history",
+        f"(echo '{INITIALIZE}'; sleep 2) | timeout 4 codex app-server | grep -q result",
     ),
     "terminal": ("start:terminal", "tui-completes-a-turn", "timeout 3 script -qec codex /dev/null | grep -aq 2004h"),
 }
@@ -61,7 +61,7 @@ FAULTS = {
         esac
         """,
         "flag:exec --json",
-        "exec-json-reports-usage",
+        "exec-json-reports-turn",
         "codex exec --skip-git-repo-check --json hello",
     ),
     "a key is refused": Fault(
@@ -78,7 +78,7 @@ FAULTS = {
         f"""{IS_APP_SERVER} exec "$real" "$@" < <(exec sed -u 's|"thread/start"|"thread/gone"|') """
         """> >(exec sed -u 's|thread/gone|thread/start|')""",
         "method:thread/start",
-        "app-server-completes-a-turn",
+        "app-server-fork-branches-history",
         "",
     ),
 }
@@ -175,10 +175,10 @@ def test_a_local_build_whose_app_server_dies_fails_each_gate(cli, real):
 
 
 def test_a_probe_that_turns_to_unsupported_fails_a_strict_run(cli, real, frozen):
-    options = ["--probe=exec-json-reports-usage", "--strict", f"--results={frozen}"]
+    options = ["--probe=exec-json-reports-turn", "--strict", f"--results={frozen}"]
     build, include = built(cli, real, FAULTS["a flag is refused"].script)
     assert "unsupported on local" in cli("probe", "--binary", build, include, *options, status=1).stderr
-    assert cli.results("--version=0.8.0", *options)["exec-json-reports-usage"]["status"] == "unsupported"
+    assert cli.results("--version=0.8.0", *options)["exec-json-reports-turn"]["status"] == "unsupported"
 
 
 def test_a_release_with_one_probe_measured_is_not_called_unchanged(cli, frozen):

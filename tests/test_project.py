@@ -133,6 +133,7 @@ def test_credentials_stay_out_unless_included(cli, registry):
         ".npmrc",
         ".git/config",
         "deploy.pem",
+        *(".streamlit/secrets.toml", ".pgpass", "service-account.json", "infra/terraform.tfstate"),
     ]
     for name in [*private, ".env.example", "node_modules/certifi/cacert.pem"]:
         cli.write(f"app/{name}", "")
@@ -207,7 +208,7 @@ def test_each_test_is_narrowed_though_the_exit_status_never_changes(cli, registr
         (["--junit=r.xml"], ["sh", "-c", "codex; echo '<testsuite' >r.xml"], "not a JUnit report", 2),
         (["--junit=r.xml"], ["sh", "-c", "codex; echo '<html/>' >r.xml"], "not a JUnit report", 2),
         (["--model-script=app/old.xml"], ["codex"], "must end in .toml or .json", 0),
-        (["--save-needs=app/old.xml"], ["codex"], "did not write it", 0),
+        (["--save-needs=app/old.xml"], ["codex"], "not valid TOML", 0),
     ],
 )
 def test_bad_input_is_named_early(cli, registry, options, command, cause, downloads):
@@ -215,6 +216,14 @@ def test_bad_input_is_named_early(cli, registry, options, command, cause, downlo
     cli.write("app/old.xml", "<testsuite><testcase name='stale'/></testsuite>")
     assert cause in cli("bisect", "--project=app", "--version=all", *options, "--", *command, status=2).stderr
     assert len(cli.json("cache")["releases"]) == downloads
+
+
+@pytest.mark.parametrize("command", ["true", "codex; echo '<testsuite/>' >r.xml"])
+def test_installing_is_advised_only_where_something_is_missing(cli, registry, command):
+    publish_history(registry, "good good")
+    cli.write("app/README", "")
+    done = cli("bisect", "--project=app", "--version=all", "--junit=r.xml", "--", "sh", "-c", command, status=2)
+    assert "Install" not in done.stderr
 
 
 def test_a_project_past_the_limit_is_refused_before_it_is_copied(tmp_path):

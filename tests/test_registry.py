@@ -1,6 +1,7 @@
 """Finding the registry, and surviving what it answers."""
 
 import base64
+import json
 import ssl
 import subprocess
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from matrix.releases.layout import ARM64, X64, Platform
 from matrix.releases.registry import Registry
 from matrix.versions import Version
+from tests.helpers import HEALTH_PROBE
 from tools import fake_registry
 from tools.fake_registry import DOCUMENT
 
@@ -178,3 +180,26 @@ def test_each_way_to_trust_a_certificate(cli, registry, setting):
     else:
         cli.env[setting] = str(certificate)
     assert "0.1.0" in cli("releases").stdout
+
+
+def test_a_token_goes_to_a_tarball_elsewhere_on_the_registrys_host(cli, registry):
+    path = registry.publish_script("0.1.0", "true")
+    registry.files["/files/codex.tgz"] = registry.files[path]
+    registry.document["versions"]["0.1.0"]["dist"]["tarball"] = f"{registry.url}/files/codex.tgz"
+    registry.faults[f"/npm{DOCUMENT}"].append(
+        lambda handler: handler.answer(200, json.dumps(registry.document).encode())
+    )
+    cli.write("user.npmrc", f"{registry.url.removeprefix('http:')}/npm/:_authToken=made-up")
+    cli("fetch", "0.1.0", f"--registry={registry.url}/npm/")
+    assert ("/files/codex.tgz", "Bearer made-up") in registry.requests
+
+
+def test_a_listed_tarball_that_is_not_there_is_unavailable_until_it_is(cli, registry):
+    path = registry.publish_script("0.1.0", "echo good")
+    content = registry.files.pop(path)
+    sweep = ["sweep", "--probes", cli.write("test_health.py", HEALTH_PROBE), "--results=results"]
+    for _ in range(2):
+        assert "no such file" in cli(*sweep).stderr
+    registry.files[path] = content
+    cli(*sweep)
+    assert [row["status"] for row in cli.json("show", "--results=results")["results"]] == ["pass"]

@@ -108,9 +108,9 @@ def _measure(
     probes = choose_probes(load_catalogue(), patterns) if patterns else []
     with _running.runner(arguments) as (runner, _):
         releases = runner.supply.resolve(arguments.version) if arguments.version else []
-        sides = releases or [local_build(arguments.binary, runner.supply.store.platform, arguments.include)]
+        builds = [] if releases else [local_build(arguments.binary, runner.supply.store.platform, arguments.include)]
         matrix = stored if isinstance(stored, Matrix) else stored.with_cells(release.version for release in releases)
-        measured = measure(runner, matrix, surfaces, sides, probes)
+        measured = measure(runner, matrix, surfaces, [*releases, *builds], probes)
     if measured.tally.faults:
         raise FaultError(f"The measurement failed: {'; '.join(measured.tally.faults)}")
     return measured
