@@ -5,10 +5,11 @@ from markdown_it import MarkdownIt
 
 from matrix.analysis.changes import graded_changes, touches
 from matrix.analysis.diff import diff
-from matrix.harness.scenarios.recording import Recording
+from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
+from matrix.harness.recording.facts import Recording
 from matrix.harness.tasks import ReadingResult
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import ABSENT, DETAIL_KINDS, KINDS, Facts, Reading
+from matrix.results.items import ABSENT, Facts, Reading
 from matrix.results.surface import Surfaces
 from matrix.runs.readings import agreed
 from tools.fake_results import matrix_of, store
@@ -18,7 +19,7 @@ TEXT, SENT, READ = (
     Facts(types=("string",), flow="sent"),
     Facts(types=("string",), flow="received"),
 )
-EVERYTHING = (*KINDS, *DETAIL_KINDS, "@exec", "@app-server")
+EVERYTHING = (*DECLARED_KINDS, "@exec", "@app-server")
 
 
 def recorded(name, value, scenario="exec"):
@@ -128,7 +129,7 @@ def test_a_field_of_a_shared_type_is_one_entry_and_touches_its_methods():
 
 def test_a_scenario_that_did_not_run_removes_nothing():
     both = recorded("rollout:a", {}) | recorded("rollout:a", {}, "app-server")
-    assert changes(both, recorded("rollout:a", {}), scopes=(EVERYTHING, (*KINDS, "@exec"))) == []
+    assert changes(both, recorded("rollout:a", {}), scopes=(EVERYTHING, (*LISTED_KINDS, "@exec"))) == []
     (change,) = changes(both, recorded("rollout:a", {}))
     assert change.summary.endswith("(seen in: app-server).")
 
@@ -179,7 +180,7 @@ def test_a_gate_on_needs_minds_only_their_values_and_never_passes_the_unmeasured
     for value, status in (("a", 0), ("b", 1)):
         cli.write("needs.toml", f"""uses = ['setting:mode="{value}"']""")
         cli(*gate, status=status)
-    stored(cli, before, {}, scopes=(EVERYTHING, KINDS))
+    stored(cli, before, {}, scopes=(EVERYTHING, LISTED_KINDS))
     cli.write("needs.toml", 'uses = ["event:done"]')
     assert "Not every need" in cli(*gate, status=1).stdout
 

@@ -9,16 +9,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from matrix.analysis.diff import diff
+from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
 from matrix.harness.drivers.help_text import parse_help
 from matrix.harness.drivers.protocol_schema import protocol_items
 from matrix.harness.readers import Reader, all_readers
+from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
 from matrix.report.progress import Progress
 from matrix.results.codec import decode, encode
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import ABSENT, DETAIL_KINDS, KINDS, SCENARIOS, Facts, Reading, SurfaceFile
+from matrix.results.items import ABSENT, Facts, Reading, SurfaceFile
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
@@ -108,7 +110,7 @@ def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, regist
             sweep = Sweep(runner, writer, releases)
             sweep.run(plan(writer.matrix, writer.surfaces, releases.values(), []))
             assert "surface (tools)" in " ".join(sweep.tally.faults)
-    assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) >= set(KINDS) - {"file"}
+    assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) >= set(LISTED_KINDS) - {"file"}
     assert plan(writer.matrix, writer.surfaces, releases.values(), []) == []
 
 
@@ -140,7 +142,7 @@ def test_a_fact_that_wavers_between_sweeps_is_unknown_until_the_build_changes(tm
 
 def test_each_kind_has_exactly_one_reader():
     assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(
-        [*KINDS, *DETAIL_KINDS, *(f"@{scenario}" for scenario in SCENARIOS)]
+        [*DECLARED_KINDS, *(f"@{scenario}" for scenario in all_scenarios())]
     )
 
 

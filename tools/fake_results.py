@@ -5,8 +5,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from matrix.facts.kinds import LISTED_KINDS
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import KINDS, Facts, Reading
+from matrix.results.items import Facts, Reading
 from matrix.results.matrix import Matrix
 from matrix.results.model import CatalogueFile, Cell, Environment, ProbeInfo, ReleaseResults, Status, basis
 from matrix.results.surface import Surfaces
@@ -80,4 +81,4 @@ def store(matrix: Matrix, path: Path) -> Path:
 
 def record_items(surfaces: Surfaces, version: Version, items: Mapping[str, Facts], unknown: Sequence[str] = ()) -> None:
     """As if one reader had looked for every kind."""
-    surfaces.record(version, {"all": Reading(kinds=KINDS, basis="b", unknown=tuple(unknown))}, items)
+    surfaces.record(version, {"all": Reading(kinds=LISTED_KINDS, basis="b", unknown=tuple(unknown))}, items)

@@ -6,13 +6,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from matrix.analysis.history import Change, History, histories
-from matrix.results.items import kind_of
+from matrix.facts.kinds import Trait, kinds_with
+from matrix.facts.names import kind_of, name_of
 from matrix.results.matrix import Matrix
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
-_INPUT_KINDS = ("command", "flag", "method", "notification", "field", "feature", "config", "tool")
+_INPUT_KINDS = kinds_with(Trait.INPUT)
 _WORD = re.compile(r"[\w/-]+")
 
 
@@ -83,7 +84,7 @@ def _new_inputs(matrix: Matrix, surfaces: Surfaces, probe: ProbeInfo, change: Ch
         before, after = surfaces.facts(item, change.before), surfaces.facts(item, change.after)
         arrives = before and after and after.usable and not before.usable
         words = typed if kind_of(item) in ("command", "flag") else written
-        if arrives and kind_of(item) in _INPUT_KINDS and words.issuperset(_WORD.findall(item.partition(":")[2])):
+        if arrives and kind_of(item) in _INPUT_KINDS and words.issuperset(_WORD.findall(name_of(item))):
             found.append(item)
     return found
 

@@ -1,47 +1,60 @@
 """What one release changes from another, graded, with one entry for each cause."""
 
 import re
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.deltas import Delta, deltas
+from matrix.analysis.causes import METHOD, causes, last_word, without_echoes
+from matrix.analysis.deltas import Delta, What, deltas
 from matrix.analysis.diff import Diff
-from matrix.analysis.grading import Audience, Level, audience_of, audience_of_kind, audience_of_probe, level_of
-from matrix.analysis.judge import PROBE, Reason
+from matrix.analysis.grading import Level, audience_of, audience_of_probe
+from matrix.analysis.judge import Answer, Reason
+from matrix.analysis.rules import rule_for
 from matrix.analysis.wording import listed, summary
-from matrix.results.items import kind_of, split_scenario
+from matrix.facts.audiences import Audience
+from matrix.facts.kinds import KINDS
+from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
+from matrix.results.front_ends import STARTS, does_not_start
+from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.surface import Surfaces
+from matrix.versions import Version
 
-# Among these, what comes as something goes is seldom the same thing renamed.
-_LONG_LISTS = ("command", "flag", "method", "notification", "feature", "config", "warning")
-_METHOD = re.compile(r"(?:field|reply|call|message):(\S+)")
+_LEADS = {Status.PASS: "Now so", Status.FAIL: "Not so", Status.UNSUPPORTED: "Not so"}
+
+
+@dataclass(frozen=True)
+class ChangedFact:
+    """What happened to one item, for programs. `old` or `new` is null where the release lacks it."""
+
+    item: str
+    change: What
+    old: Facts | None
+    new: Facts | None
+    scenarios: tuple[str, ...]
+    rule: str
 
 
 @dataclass(frozen=True)
 class GradedChange:
-    """One cause. `name` is the first of the `items` that it touches."""
+    """One cause. `name` is the first of the `items` that it touches, and `rule` the gravest of its facts' rules."""
 
     name: str
     level: Level
     audience: Audience
     summary: str
     items: list[str]
+    rule: str
+    facts: list[ChangedFact]
 
 
 def graded_changes(matrix: Matrix, surfaces: Surfaces, compared: Diff) -> list[GradedChange]:
     """The gravest first; within a level, what does not start, then probes, and then the rest by audience."""
     if compared.start_failures:
-        return [
-            GradedChange(
-                f"release:{version}", Level.BREAKING, Audience.SCRIPTS, f"Codex {version} does not start: {why}", []
-            )
-            for version, why in compared.start_failures.items()
-        ]
-    found = _without_echoes(deltas(surfaces, compared.old, compared.new))
-    of_items = [_change(group, surfaces, compared) for group in _causes(found)]
+        return [_of_dead_release(version, why) for version, why in compared.start_failures.items()]
+    found = without_echoes(deltas(surfaces, compared.old, compared.new))
+    of_items = [_of_items(group, surfaces, compared.new) for group in causes(found)]
     of_items.sort(key=lambda change: (list(Audience).index(change.audience), change.name))
     changes = [*_of_probes(matrix, compared), *of_items]
     return sorted(changes, key=lambda change: (change.level.rank, kind_of(change.name) != "start"))
@@ -67,18 +80,10 @@ def touches(change: GradedChange, needs: Iterable[str]) -> bool:
     return not change.items or any(_related(name, item, change) for name in names for item in change.items)
 
 
-def _of_lost_need(reason: Reason, matrix: Matrix) -> GradedChange:
-    need = reason.need
-    probe = matrix.probes.get(need.removeprefix(PROBE))
-    audience = audience_of_probe(probe) if probe else audience_of_kind(kind_of(need))
-    text = f"Your need {listed([need])} is no longer met: {reason.why.rstrip('.')}."
-    return GradedChange(need, Level.BREAKING, audience, text, [need])
-
-
 def _related(need: str, item: str, change: GradedChange) -> bool:
     kind, _, name = need.partition(":")
     if kind == "field" and f"method:{name.partition(' ')[0]}" == item:
-        return kind_of(change.name) == "method" or any(_last_word(other) == _last_word(need) for other in change.items)
+        return kind_of(change.name) == "method" or any(last_word(other) == last_word(need) for other in change.items)
     if kind in ("flag", "command") and kind_of(item) == "command":
         return f"{name} ".startswith(f"{item.partition(':')[2]} ")
     if kind == "config" and kind_of(item) == "setting":
@@ -89,136 +94,63 @@ def _related(need: str, item: str, change: GradedChange) -> bool:
     )
 
 
+def _entry(group: Sequence[Delta], audience: Audience, text: str, items: list[str]) -> GradedChange:
+    rules = [rule_for(delta) for delta in group]
+    gravest = min(rules, key=lambda rule: rule.level.rank)
+    facts = [
+        ChangedFact(
+            item=delta.fact.removeprefix("need:"),
+            change=delta.what,
+            old=None if delta.before.rejected else delta.before,
+            new=None if delta.after.rejected else delta.after,
+            scenarios=delta.scenarios,
+            rule=rule.id,
+        )
+        for delta, rule in zip(group, rules, strict=True)
+    ]
+    return GradedChange(facts[0].item, gravest.level, audience, text, items, gravest.id, facts)
+
+
+def _of_dead_release(version: Version, why: str) -> GradedChange:
+    delta = Delta(f"release:{version}", "", "values", STARTS, does_not_start(why))
+    return _entry([delta], Audience.SCRIPTS, f"Codex {version} does not start: {why}", [])
+
+
+def _of_lost_need(reason: Reason, matrix: Matrix) -> GradedChange:
+    need = reason.need
+    probe = matrix.probes.get(need.removeprefix(PROBE))
+    audience = audience_of_probe(probe) if probe else KINDS[kind_of(need)].audience
+    before, after = Facts(values=(Answer.MET,)), Facts(values=(reason.answer,), note=reason.why)
+    text = f"Your need {listed([need])} is no longer met: {reason.why.rstrip('.')}."
+    return _entry([Delta(f"need:{need}", "", "values", before, after)], audience, text, [need])
+
+
 def _of_probes(matrix: Matrix, compared: Diff) -> Iterator[GradedChange]:
-    for section in ("breaks", "fixes", "other_verdicts"):
-        for entry in compared.sections[section]:
-            probe, cell = matrix.probes[entry.name], matrix.releases[compared.new].cells[entry.name]
-            lead = "No longer so" if section == "breaks" else "Now so" if cell.status is Status.PASS else "Not so"
-            cause = f" On {compared.new}: {cell.message}." if cell.message else ""
-            level, name = Level.BREAKING if section == "breaks" else Level.INFO, f"probe:{probe.id}"
-            yield GradedChange(
-                name, level, audience_of_probe(probe), f"{lead}: {probe.behaviour or probe.id}{cause}", [name]
-            )
+    for entry in (*compared.breaks, *compared.fixes, *compared.other_verdicts):
+        probe = matrix.probes[entry.name]
+        was, now = (matrix.releases[side].cells[entry.name] for side in (compared.old, compared.new))
+        before, after = (Facts(values=(cell.status,), note=cell.message or None) for cell in (was, now))
+        lead = "No longer so" if was.status is Status.PASS else _LEADS[now.status]
+        cause = f" On {compared.new}: {now.message}." if now.message else ""
+        delta = Delta(PROBE + probe.id, "", "values", before, after)
+        yield _entry([delta], audience_of_probe(probe), f"{lead}: {probe.behaviour or probe.id}{cause}", [delta.fact])
 
 
-def _without_echoes(found: list[Delta]) -> list[Delta]:
-    """Where several sources show one change, keep the one that says it best."""
-    by_kind: dict[str, list[Delta]] = defaultdict(list)
-    for delta in found:
-        by_kind[delta.kind].append(delta)
-    declared = {mark for delta in by_kind["schema"] for mark in _marks(delta)}
-    declared_words = {word for what, word in declared if what != "added"}
-    declared_by_method = {mark for delta in by_kind["field"] for mark in _marks(delta)}
-    whole_methods = {delta.leaf for delta in (*by_kind["method"], *by_kind["notification"]) if delta.what != "marks"}
-    refused = {delta.leaf.partition(" =")[0] for delta in by_kind["setting"] if delta.after.values == ("refused",)}
-    keys = {delta.fact.partition(":")[2] for delta in by_kind["config"] if delta.what in ("removed", "added")} - refused
-    offered = {(delta.what, delta.leaf) for delta in by_kind["offered"]}
-
-    requested = {value for delta in by_kind["request"] if delta.what == "values" for value in delta.come} - {
-        "true",
-        "false",
-    }
-
-    def is_echo(delta: Delta) -> bool:
-        name = delta.fact.partition(":")[2]
-        if (method := _METHOD.match(delta.fact)) and method[1] in whole_methods:
-            return True
-        match delta.kind:
-            case "schema":  # a type that comes or goes shows in whatever uses it
-                return not delta.owner and delta.what != "values"
-            case "field" | "reply" | "message":
-                known = declared if delta.kind == "field" else declared | declared_by_method
-                is_retold = delta.kind == "field" and delta.what != "values" and _last_word(name) in declared_words
-                return bool(delta.owner) and (is_retold or _marks(delta) <= known)
-            case "config":
-                return name in refused and delta.what != "default"
-            case "setting":
-                key = name.partition(" =")[0]
-                return delta.what != "values" or key in keys or key.partition(".")[0] in keys
-            case "rollout" | "mcp" | "hook" | "event" if delta.what == "values":  # such as a new default model
-                return bool(delta.come) and requested.issuperset(delta.come)
-            case "start":  # a front end that comes or goes shows as a command
-                return delta.what != "values" and not delta.after.note
-            case "tool":
-                return (delta.what, delta.leaf) in offered
-        return delta.kind in ("call", "effect", "exit") and delta.what != "values"
-
-    return [delta for delta in found if not is_echo(delta)]
-
-
-def _marks(delta: Delta) -> set[tuple[str, str]]:
-    """The words that came, went or changed. A variant and an enum's value count as the same."""
-    if delta.what == "values":
-        return {*(("removed", value) for value in delta.gone), *(("added", value) for value in delta.come)}
-    what = "added" if delta.what == "required" and not delta.before.usable else delta.what
-    return {(what, _last_word(delta.fact))}
-
-
-def _last_word(name: str) -> str:
-    return str(re.findall(r"[\w-]+", name)[-1])
-
-
-def _causes(found: Sequence[Delta]) -> list[list[Delta]]:
-    """First what happened within one owner, such as a rename; then the same thing happening in several."""
-    within: dict[Hashable, list[Delta]] = defaultdict(list)
-    losing = {(delta.kind, delta.owner) for delta in found if delta.what == "removed" and delta.kind not in _LONG_LISTS}
-    for delta in found:
-        if delta.kind == "start":
-            within[delta.fact].append(delta)
-        elif delta.what in ("removed", "added") and (delta.kind, delta.owner) in losing:
-            within[delta.kind, delta.owner, audience_of(delta)].append(delta)
-        elif delta.what in ("removed", "added") or delta.kind == "feature":
-            within[delta.kind, delta.owner, delta.what, level_of(delta), audience_of(delta), _values(delta)].append(
-                delta
-            )
-        else:
-            within[delta.kind, delta.what, _subject(delta), _values(delta)].append(delta)
-    across: dict[Hashable, list[Delta]] = defaultdict(list)
-    for group in within.values():
-        group.sort(key=lambda delta: delta.what != "removed")
-        leaves = frozenset((delta.what, delta.leaf, _values(delta)) for delta in group)
-        across[group[0].kind, level_of(group[0]), leaves] += group
-    return list(across.values())
-
-
-def _subject(delta: Delta) -> str:
-    """A flag's spellings change together, and so do calls or settings that are refused with one message."""
-    if delta.kind == "flag":
-        return ""
-    if delta.kind == "setting" and delta.before.values == ("ignored",):  # Codex has begun to read that table
-        return re.split(r"[. ]", delta.leaf)[0]
-    return delta.after.note or delta.leaf if delta.kind in ("call", "setting") else delta.leaf
-
-
-def _values(delta: Delta) -> Hashable:
-    before, after = delta.before, delta.after
-    return {
-        "values": (tuple(delta.gone), tuple(delta.come)),
-        "types": (before.types, after.types),
-        "required": after.required,
-        "default": (after.default, before.default_value, after.default_value),
-        "marks": (before.stage, after.stage, after.hidden, after.experimental),
-        "size": (before.size, after.size),
-    }.get(delta.what)
-
-
-def _change(group: list[Delta], surfaces: Surfaces, compared: Diff) -> GradedChange:
+def _of_items(group: list[Delta], surfaces: Surfaces, new: Version) -> GradedChange:
     items = [delta.fact for delta in group]
-    for delta in group:
-        methods = _METHOD.findall(delta.fact)
-        if delta.kind == "schema":
-            whole_type = surfaces.facts(re.split(r"[.\[]", delta.fact)[0], compared.new)
-            methods = (whole_type.note or "").split() if whole_type else []
-        items += [
-            name
-            for method in methods
-            for name in (f"method:{method}", f"notification:{method}")
-            if name in surfaces.items
-        ]
-    level = min(map(level_of, group), key=lambda level: level.rank)
+    items += [item for delta in group for item in _methods_that_use(delta, surfaces, new)]
+    items = list(dict.fromkeys(items))
     text = summary(group)
-    if group[0].kind == "schema" and (
-        users := [name.partition(":")[2] for name in dict.fromkeys(items) if kind_of(name) != "schema"]
-    ):
+    if group[0].kind == "schema" and (users := [name_of(name) for name in items if kind_of(name) != "schema"]):
         text += f" It is used by {listed(users, 3)}."
-    return GradedChange(group[0].fact, level, audience_of(group[0]), text, list(dict.fromkeys(items)))
+    return _entry(group, audience_of(group[0]), text, items)
+
+
+def _methods_that_use(delta: Delta, surfaces: Surfaces, new: Version) -> list[str]:
+    """The items of the methods and notifications that a part of app-server's protocol belongs to."""
+    methods = METHOD.findall(delta.fact)
+    if delta.kind == "schema":
+        whole_type = surfaces.facts(re.split(r"[.\[]", delta.fact)[0], new)
+        methods = (whole_type.note or "").split() if whole_type else []
+    names = (f"{kind}:{method}" for method in methods for kind in ("method", "notification"))
+    return [name for name in names if name in surfaces.items]

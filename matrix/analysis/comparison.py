@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from matrix.analysis.changes import GradedChange, graded_changes, is_about_starting, touches, with_lost_needs
 from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import Diff, diff
-from matrix.analysis.grading import Audience, Level
+from matrix.analysis.grading import Level
 from matrix.analysis.needs import Needs
-from matrix.results.front_ends import FrontEnd, front_end_of
+from matrix.facts.audiences import Audience
+from matrix.facts.front_ends import FrontEnd
+from matrix.facts.names import front_end_of
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.versions import Version

@@ -4,13 +4,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from matrix.analysis.diff import Diff
-from matrix.analysis.grading import Audience, audience_of_kind, audience_of_probe
-from matrix.results.items import ALL_KINDS, DETAIL_KINDS, KINDS, SCENARIOS, kind_of, scope_of
+from matrix.analysis.grading import audience_of_probe
+from matrix.facts.audiences import Audience
+from matrix.facts.kinds import DECLARED_KINDS, KINDS
+from matrix.facts.names import kind_of, scope_of
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
-
-_SCOPES = (*KINDS, *DETAIL_KINDS, *(f"@{scenario}" for scenario in SCENARIOS))
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,9 @@ class Coverage:
             return Coverage(0, 0, 0, ["everything"])
         wanted = set(audiences or Audience)
         probes = {name for name, probe in matrix.probes.items() if audience_of_probe(probe) in wanted}
-        unjudged = [entry.name for entry in compared.sections["not_compared"] if entry.name in probes]
-        scopes = [scope for scope in _SCOPES if scope not in without and wanted & _audiences(surfaces, scope)]
+        unjudged = [entry.name for entry in compared.not_compared if entry.name in probes]
+        known = [*DECLARED_KINDS, *(f"@{scenario}" for scenario in surfaces.scenarios)]
+        scopes = [scope for scope in known if scope not in without and wanted & _audiences(surfaces, scope)]
         read = [
             scope for scope in scopes if surfaces.knows(scope, compared.old) and surfaces.knows(scope, compared.new)
         ]
@@ -65,7 +66,7 @@ def _lost_sight_of(surfaces: Surfaces, compared: Diff) -> Iterator[str]:
     """Single items that the older side has, and of which nothing is known on the newer."""
     starts = (item for item in surfaces.unknown(compared.new) if kind_of(item) == "start")
     for item in [*compared.unknown, *sorted(starts)]:
-        if item not in ALL_KINDS and not surfaces.facts(item, compared.new):
+        if item not in KINDS and not surfaces.facts(item, compared.new):
             yield item
 
 
@@ -73,5 +74,5 @@ def _audiences(surfaces: Surfaces, scope: str) -> set[Audience]:
     """A scenario concerns those for whom it has ever shown something, and everyone until it has."""
     if scope == "start":
         return set(Audience)
-    kinds = surfaces.kinds_in_scenario.get(scope, ALL_KINDS) if scope.startswith("@") else [scope]
-    return set(map(audience_of_kind, kinds))
+    kinds = surfaces.kinds_in_scenario.get(scope, KINDS) if scope.startswith("@") else [scope]
+    return {KINDS[kind].audience for kind in kinds}

@@ -10,15 +10,13 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from matrix.results.items import Facts, kind_of, parent_of, split_scenario
+from matrix.facts.kinds import KINDS, Trait
+from matrix.facts.names import kind_of, name_of, parent_of, split_scenario
+from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size"]
-_PATH_KINDS = (
-    *("schema", "config", "header", "request", "offered", "parameter", "event"),
-    *("reply", "message", "rollout", "home", "database", "hook", "notify", "mcp", "manifest"),
-)
 _SIZE_TOLERANCE = 0.01
 _BOUNDARY = re.compile(r"[ .\[/]")
 
@@ -41,7 +39,7 @@ class Delta:
     @property
     def leaf(self) -> str:
         """Its name within its owner."""
-        name, owner = self.fact.partition(":")[2], self.owner.partition(":")[2]
+        name, owner = name_of(self.fact), name_of(self.owner)
         return name.removeprefix(owner).lstrip(" ./") if owner else name
 
     @property
@@ -74,7 +72,7 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
         if not any(map(is_whole, reversed(owners))) and (pair := sides(item)):
             fact, scenario = split_scenario(item)
             owner = split_scenario(owners[0])[0] if owners else ""
-            for what in _differences(*pair):
+            for what in differences(*pair):
                 seen_in[fact, owner, what, *pair].append(scenario)
     return [Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items()]
 
@@ -104,10 +102,11 @@ def _comes_or_goes_whole(before: Facts, after: Facts) -> bool:
 def _owners(item: str, surfaces: Surfaces) -> list[str]:
     """The items that this one lies within, nearest first."""
     kind = kind_of(item)
-    if kind not in _PATH_KINDS:
+    traits = KINDS[kind].traits
+    if Trait.PATHS not in traits:
         return [parent for parent in parent_of(item) if parent in surfaces.items]
     fact, _ = split_scenario(item)
-    if kind in ("offered", "event", "message") and " " not in fact:  # a dot in such a name is no path
+    if Trait.DOTTED_NAMES in traits and " " not in fact:
         return []
     suffix = item.removeprefix(fact)
     prefixes = [fact[: found.start()] for found in _BOUNDARY.finditer(fact) if found[0] != "/" or kind == "home"][::-1]
@@ -116,11 +115,13 @@ def _owners(item: str, surfaces: Surfaces) -> list[str]:
     return [prefix + suffix for prefix in prefixes if prefix + suffix in surfaces.items]
 
 
-def _differences(before: Facts, after: Facts) -> Iterator[What]:
-    if before.usable != after.usable:
-        yield "removed" if before.usable else "required" if after.required and after.flow != "received" else "added"
-        return
-    if not after.usable:
+def differences(before: Facts, after: Facts) -> Iterator[What]:
+    """What changed in one item. A new one that has to be sent is `required`, since that is what matters about it."""
+    if before.usable and not after.usable:
+        yield "removed"
+    elif after.usable and not before.usable:
+        yield "required" if after.required and after.flow != "received" else "added"
+    if not (before.usable and after.usable):
         return
     if after.required != before.required:
         yield "required"

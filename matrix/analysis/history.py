@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from matrix.results.front_ends import FrontEnd, stopped_front_ends
+from matrix.facts.front_ends import FrontEnd
+from matrix.results.front_ends import stopped_front_ends
 from matrix.results.matrix import Matrix
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces

@@ -7,14 +7,16 @@ from enum import StrEnum
 import msgspec
 
 from matrix.analysis.history import worded
-from matrix.results.front_ends import FrontEnd, front_end_of, stopped_front_ends
-from matrix.results.items import HIDDEN_ALIASES, RECORDED_KINDS, Facts, kind_of, scope_of, split_scenario
+from matrix.facts.front_ends import FrontEnd
+from matrix.facts.kinds import RECORDED_KINDS
+from matrix.facts.names import HIDDEN_ALIASES, PROBE, front_end_of, kind_of, scope_of, split_scenario
+from matrix.results.front_ends import stopped_front_ends
+from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
-PROBE = "probe:"
 # How serde words a refusal that is about the value that was tried, and not about its key.
 _ABOUT_THE_VALUE = re.compile(r"invalid (type|length|value)|unknown variant|any variant|missing field|wanted ")
 

@@ -5,7 +5,8 @@ import re
 
 from matrix.analysis.judge import as_setting, name_and_value
 from matrix.errors import UsageError, did_you_mean
-from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, SCENARIOS, kind_of, split_scenario
+from matrix.facts.kinds import KINDS, RECORDED_KINDS
+from matrix.facts.names import HIDDEN_ALIASES, kind_of, split_scenario
 from matrix.results.surface import Surfaces
 
 
@@ -31,11 +32,11 @@ def resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
         raise UsageError(f"No release lists {value!r} as a value of {item!r}.{did_you_mean(value, values)}")
     if not surfaces.items:
         raise UsageError(f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`.")
-    if kind_of(name) in ALL_KINDS:
+    if kind_of(name) in KINDS:
         hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) == kind_of(name)))
     else:
         hint = did_you_mean(name, (known for known in surfaces.listed() if kind_of(known) != "field"))
-        hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in ALL_KINDS)}"
+        hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in KINDS)}"
     if kind_of(name) in ("command", "flag") and not is_glob:  # Codex also takes some that its help leaves out
         raise UsageError(f"{typed!r} was never listed in a release's help, so it is not known where it works.{hint}")
     raise UsageError(f"No measured release has {typed!r}.{hint}")
@@ -43,8 +44,8 @@ def resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
 
 def _resolve_recorded(name: str, surfaces: Surfaces) -> list[str]:
     scenario = split_scenario(name.partition("=")[0])[1] or split_scenario(name)[1]
-    if scenario and scenario not in SCENARIOS:
-        raise UsageError(f"No scenario is called {scenario!r}.{did_you_mean(scenario, SCENARIOS)}")
+    if scenario and scenario not in surfaces.scenarios:
+        raise UsageError(f"No scenario is called {scenario!r}.{did_you_mean(scenario, surfaces.scenarios)}")
     if name not in surfaces.items:
         name = re.sub(r"(=[^=]*)( @\S+)$", r"\2\1", name)  # the scenario is part of the item's name
     fact, _ = name_and_value(surfaces, name)

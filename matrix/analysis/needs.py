@@ -4,9 +4,10 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from matrix.analysis.judge import PROBE, Answer, Reason, judge, release_obstacle
+from matrix.analysis.judge import Answer, Reason, judge, release_obstacle
 from matrix.analysis.need_names import resolve_use
 from matrix.errors import UsageError
+from matrix.facts.names import PROBE
 from matrix.results.matrix import Matrix, select_probes
 from matrix.results.surface import Surfaces
 from matrix.versions import Spec, Version

@@ -6,8 +6,9 @@ from functools import cached_property
 
 from matrix.analysis.changes import GradedChange, graded_changes
 from matrix.analysis.diff import Diff, diff
-from matrix.analysis.grading import Audience, Level
-from matrix.results.items import SCENARIOS, Facts
+from matrix.analysis.grading import Level
+from matrix.facts.audiences import Audience
+from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
@@ -31,7 +32,7 @@ class ReleaseNotes:
     @staticmethod
     def of(matrix: Matrix, surfaces: Surfaces, old: Version, new: Version) -> "ReleaseNotes":
         compared = diff(matrix, surfaces, old, new)
-        judged = matrix.probes.keys() - {entry.name for entry in compared.sections["not_compared"]}
+        judged = matrix.probes.keys() - {entry.name for entry in compared.not_compared}
         clients = [probe.id for probe in matrix.probes.values() if probe.area == CLIENTS_AREA]
         return ReleaseNotes(
             compared,
@@ -39,7 +40,7 @@ class ReleaseNotes:
             probes_compared=len(judged.difference(clients)),
             clients=clients,
             clients_compared=len(judged.intersection(clients)),
-            scenarios_compared=len(set(SCENARIOS) - {*surfaces.unrecorded(old), *surfaces.unrecorded(new)}),
+            scenarios_compared=len(set(surfaces.scenarios) - {*surfaces.unrecorded(old), *surfaces.unrecorded(new)}),
             surface_compared=old in surfaces.readings and new in surfaces.readings,
         )
 
@@ -57,11 +58,11 @@ class ReleaseNotes:
 
     @property
     def fixes(self) -> list[str]:
-        return [entry.name for entry in self.compared.sections["fixes"]]
+        return [entry.name for entry in self.compared.fixes]
 
     @property
     def broken_clients(self) -> list[str]:
-        return [entry.name for entry in self.compared.sections["breaks"] if entry.name in self.clients]
+        return [entry.name for entry in self.compared.breaks if entry.name in self.clients]
 
     def count(self, level: str) -> int:
         return sum(change.level == level for change in self.grave)

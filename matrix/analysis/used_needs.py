@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from matrix.analysis.judge import Answer, as_setting, judge
-from matrix.results.items import HIDDEN_ALIASES
+from matrix.facts.names import HIDDEN_ALIASES
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.usage import Usage, UsedSetting

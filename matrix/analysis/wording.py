@@ -3,46 +3,12 @@
 from collections.abc import Sequence
 
 from matrix.analysis.deltas import Delta
-from matrix.results.front_ends import FrontEnd
+from matrix.facts.front_ends import FrontEnd
+from matrix.facts.kinds import KINDS
+from matrix.facts.names import name_of
+from matrix.facts.scenarios import EVERYWHERE
 from matrix.results.items import Facts
 
-_PLACES = {
-    "command": "the commands",
-    "flag": "the flags",
-    "method": "app-server's methods",
-    "notification": "app-server's notifications",
-    "field": "app-server's",
-    "schema": "app-server's type",
-    "reply": "app-server's reply to",
-    "message": "what app-server sends",
-    "call": "app-server's calls",
-    "feature": "the features",
-    "config": "config.toml",
-    "setting": "config.toml",
-    "tool": "the tools of a model that Codex does not know",
-    "offered": "the tools that the model is offered",
-    "parameter": "the parameters of the tool",
-    "endpoint": "the endpoints that Codex calls",
-    "header": "the headers of requests to the model",
-    "request": "requests to the model",
-    "context": "what the model is told",
-    "event": "`exec --json` events",
-    "output": "what `codex exec` prints",
-    "exit": "the ways that `codex exec` ends",
-    "effect": "what was observed",
-    "warning": "Codex's warnings",
-    "variable": "the variables that commands see",
-    "rollout": "rollout records",
-    "home": "the files under CODEX_HOME",
-    "database": "the databases under CODEX_HOME",
-    "hook": "hook payloads",
-    "notify": "`notify` payloads",
-    "mcp": "what Codex says to an MCP server",
-    "manifest": "the npm manifest",
-    "file": "the package's files",
-    "size": "sizes",
-}
-_WHOLE = {"schema": "app-server's types", "reply": "app-server's replies", "parameter": "the tools' parameters"}
 _MOST_NAMES = 12
 _MOST_OWNERS = 4
 
@@ -52,7 +18,7 @@ def summary(group: Sequence[Delta]) -> str:
     if first.kind == "start":
         return _start(first)
     scenarios = sorted({scenario for delta in group for scenario in delta.scenarios})
-    everywhere = {"exec", "exec-signed-in", "app-server", "terminal"} <= {*scenarios}
+    everywhere = EVERYWHERE.issubset(scenarios)
     seen = f" (seen in: {', '.join(scenarios)})" if scenarios and first.kind != "manifest" and not everywhere else ""
     if first.what == "values" and first.kind in ("effect", "exit", "call", "setting"):
         return f"{_outcome(group)}{seen}."
@@ -73,13 +39,13 @@ def _start(delta: Delta) -> str:
 
 def _place(group: Sequence[Delta]) -> str:
     kind = group[0].kind
-    place = _PLACES.get(kind, f"the {kind} items")
-    owners = list(dict.fromkeys(delta.owner.partition(":")[2] for delta in group))
+    place = KINDS[kind].place
+    owners = list(dict.fromkeys(name_of(delta.owner) for delta in group))
     if kind in ("command", "flag"):
         return f"{place} of {listed([f'codex {owner}'.strip() for owner in owners], _MOST_OWNERS)}"
     if not any(owners):
-        return _WHOLE.get(kind, place)
-    joint = " " if kind in ("field", "schema", "reply", "parameter") else ", under "
+        return KINDS[kind].whole or place
+    joint = " " if kind == "field" or KINDS[kind].whole else ", under "
     return f"{place}{joint}{listed([owner for owner in owners if owner], _MOST_OWNERS)}"
 
 

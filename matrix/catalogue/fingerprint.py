@@ -1,9 +1,11 @@
-"""A hash of the code that decides a probe's verdict. Comments, docstrings and metadata do not count."""
+"""A hash of the code that decides a probe's verdict or a scenario's facts, without comments and metadata."""
 
 import ast
+import functools
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 
 # Raise this when a change to the harness could change a verdict: every stored cell becomes stale.
 HARNESS_REVISION = 2
@@ -13,6 +15,26 @@ _PYTEST_CALLS = re.compile(r"pytest|(setup|teardown)_?(module|function)", re.IGN
 def fingerprint(function: ast.FunctionDef, module: ast.Module, helpers: Iterable[ast.Module], extra: str) -> str:
     parts = [str(HARNESS_REVISION), extra, *map(_canonical, (*_needed(function, module), *helpers))]
     return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+def module_fingerprint(path: Path, package: str, folder: Path) -> str:
+    """For a whole file, with the modules that it imports, directly or not, from the `package` in `folder`."""
+    paths, parts = [path], [str(HARNESS_REVISION)]
+    for reached in paths:
+        code, imported = _code_and_imports(reached.read_bytes())
+        parts.append(code)
+        names = (name.removeprefix(f"{package}.") for name in imported if name.rpartition(".")[0] == package)
+        paths += [helper for name in names if (helper := folder / f"{name}.py") not in paths]
+    return hashlib.sha256("\n".join(parts).encode()).hexdigest()[:16]
+
+
+@functools.cache
+def _code_and_imports(source: bytes) -> tuple[str, list[str]]:
+    """Where a name is imported from is no part of the code, so moving a driver makes nothing stale."""
+    body = ast.parse(source).body
+    imports = [statement for statement in body if isinstance(statement, ast.ImportFrom)]
+    names = {name for one in imports for alias in one.names for name in (str(one.module), f"{one.module}.{alias.name}")}
+    return _canonical([statement for statement in body if statement not in imports]), sorted(names)
 
 
 def uses(function: ast.stmt, module: ast.Module) -> list[ast.stmt]:

@@ -6,8 +6,8 @@ from typing import Any
 
 import msgspec
 
-from matrix.analysis.grading import Audience
 from matrix.catalogue.fingerprint import is_probe_decorator
+from matrix.facts.audiences import Audience
 from matrix.results.model import REPORT, Kind, Setup
 from matrix.versions import Version
 

@@ -9,6 +9,7 @@ from matrix.catalogue import Probe
 from matrix.cli import _running
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
+from matrix.facts.names import kind_of
 from matrix.releases.local import local_build
 from matrix.report.against_report import AgainstReport
 from matrix.report.answers import Against, ProbeAnswer
@@ -16,7 +17,6 @@ from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note
 from matrix.report.rows import row_of
 from matrix.results.excerpt import Excerpt
-from matrix.results.items import kind_of
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.source import results_to_read

@@ -5,12 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from matrix.analysis.comparison import Comparison
-from matrix.analysis.grading import Audience, Level
+from matrix.analysis.grading import Level
 from matrix.analysis.needs import Needs
 from matrix.analysis.wording import listed
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
+from matrix.facts.audiences import Audience
 from matrix.project.needs_file import read_needs_file
 from matrix.report.diff_report import DiffReport
 from matrix.report.progress import note

@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from matrix.facts.scenarios import PACKAGE
 from matrix.harness import journal
 from matrix.harness.drivers.codex import PROVIDER, Codex
 from matrix.harness.drivers.config_file import merge_config
@@ -25,13 +26,17 @@ CLIENT_MOUNT = Path("/opt/client")
 
 @dataclass(frozen=True)
 class Scene:
-    """What a task works with. A probe asks for its parts as fixtures. There is an `account` only when signed in."""
+    """What a task works with. A probe asks for its parts as fixtures. There is an `account` only when signed in.
+
+    A reader is also given the release's package.json, as `manifest`, if the registry was asked for it.
+    """
 
     cell: CellSandbox
     model: Model
     codex: Codex
     launcher: Launcher
     account: Account | None
+    manifest: str = ""
 
     @property
     def build(self) -> MountedBuild:
@@ -45,10 +50,11 @@ class Scene:
         launcher = Launcher(cell, model, planned.build, CODEX_MOUNT)
         codex = Codex(cell, model, launcher, setup)
         _install_tools(cell, launcher)
+        manifest = task.manifest if isinstance(task, ReadingTask) else ""
         if setup is Setup.SIGNED_IN:
-            return Scene(cell, model, codex, launcher, _sign_in(cell, model, codex, launcher))
+            return Scene(cell, model, codex, launcher, _sign_in(cell, model, codex, launcher), manifest)
         _use_custom_provider(model, codex, setup)
-        return Scene(cell, model, codex, launcher, None)
+        return Scene(cell, model, codex, launcher, None, manifest)
 
     def partner(self, build: MountedBuild) -> Codex:
         """Another release, in the same home and project."""
@@ -64,7 +70,7 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
     task = planned.task
     mounts = {CODEX_MOUNT: Path(planned.build.root)}
     tools, view = list(planned.build.tools), None
-    if isinstance(task, ReadingTask) and task.reader == "package":
+    if isinstance(task, ReadingTask) and task.reader == PACKAGE:
         mounts[LONE_BINARY] = Path(planned.build.root, planned.build.binary)
     if isinstance(task, ProbeTask) and task.partner:
         mounts[PARTNER_MOUNT] = Path(task.partner.root)

@@ -70,7 +70,10 @@ class DiffReport:
             schema=1,
             old=compared.old.name,
             new=compared.new.name,
-            **compared.sections,
+            breaks=compared.breaks,
+            fixes=compared.fixes,
+            other_verdicts=compared.other_verdicts,
+            not_compared=compared.not_compared,
             unknown=compared.unknown,
             start_failures=problems(compared.start_failures),
             changes=self.comparison.changes,
@@ -101,7 +104,7 @@ class DiffReport:
 
     def _fixes(self) -> str:
         shown = {change.name for change in self.comparison.changes}
-        fixed = sum(f"probe:{entry.name}" in shown for entry in self.compared.sections["fixes"])
+        fixed = sum(f"probe:{entry.name}" in shown for entry in self.compared.fixes)
         return f", among them {fixed} fixed" if fixed else ""
 
     def _caveats(self) -> list[str]:

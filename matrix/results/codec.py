@@ -9,8 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import msgspec
 
 from matrix.errors import FaultError
+from matrix.facts.kinds import KINDS
+from matrix.facts.names import kind_of
 from matrix.results import schema_1
-from matrix.results.items import ALL_KINDS, Reading, SurfaceFile, kind_of
+from matrix.results.items import Reading, SurfaceFile
 from matrix.results.model import (
     PROBE_KINDS,
     SCHEMA,
@@ -161,7 +163,7 @@ def _unknown_kinds(record: msgspec.Struct) -> list[str]:
         case ProbeInfo() if record.kind not in PROBE_KINDS:
             return [record.kind]
         case Reading():
-            return [kind for kind in record.kinds if kind not in ALL_KINDS and not kind.startswith("@")]
+            return [kind for kind in record.kinds if kind not in KINDS and not kind.startswith("@")]
         case SurfaceFile() | schema_1.SurfaceFile():
-            return sorted(set(map(kind_of, record.items)).difference(ALL_KINDS))
+            return sorted(set(map(kind_of, record.items)).difference(KINDS))
     return []

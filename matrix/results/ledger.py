@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from datetime import UTC, datetime
 
-from matrix.results.items import scope_of
+from matrix.facts.names import scope_of
 from matrix.results.matrix import Matrix
 from matrix.results.merge import ReadItems
 from matrix.results.model import ReleaseResults, stamp

@@ -8,8 +8,9 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
+from matrix.facts.names import kind_of
 from matrix.results import model
-from matrix.results.items import ItemName, Reading, Span, kind_of
+from matrix.results.items import ItemName, Reading, Span
 from matrix.results.items import SurfaceFile as CurrentSurfaceFile
 from matrix.results.model import Cell, Line, Record, Retry
 

@@ -8,25 +8,12 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from matrix.results.items import (
-    ABSENT,
-    ALL_KINDS,
-    HIDDEN_ALIASES,
-    KINDS,
-    SCENARIOS,
-    Facts,
-    Reading,
-    Span,
-    SurfaceFile,
-    kind_of,
-    parent_of,
-    reply_owners,
-    scope_of,
-    split_scenario,
-)
+from matrix.facts.kinds import KINDS, LISTED_KINDS, Trait, kinds_with
+from matrix.facts.names import HIDDEN_ALIASES, kind_of, parent_of, reply_owners, scope_of, split_scenario
+from matrix.results.items import ABSENT, Facts, Reading, Span, SurfaceFile
 from matrix.versions import Version
 
-_TRIED_KINDS = ("command", "flag", "config", "setting")
+_TRIED_KINDS = kinds_with(Trait.TRIED)
 _TRIES = {"setting": "config", "call": "method"}
 
 
@@ -46,7 +33,7 @@ class Surfaces:
         if stray := ends - set(stored.releases):
             raise ValueError(f"a span ends at {min(stray)!r}, which is not among its releases")
         readings = {Version.parse(name): by_reader for name, by_reader in stored.releases.items()}
-        prefixes = tuple(f"{kind}:" for kind in ALL_KINDS)
+        prefixes = tuple(f"{kind}:" for kind in KINDS)
         items = {item: spans for item, spans in stored.items.items() if item.startswith(prefixes)}
         return Surfaces(dict(sorted(readings.items())), items)
 
@@ -77,7 +64,7 @@ class Surfaces:
 
     def unknown(self, version: Version) -> frozenset[str]:
         """The kinds, and the single items, of which nothing is known on this release."""
-        return self._unknown.get(version, frozenset(KINDS))
+        return self._unknown.get(version, frozenset(LISTED_KINDS))
 
     def knows(self, scope: str, version: Version) -> bool:
         """Whether a kind was read, or a scenario recorded, on this release."""
@@ -101,11 +88,11 @@ class Surfaces:
 
     def unrecorded(self, version: Version) -> list[str]:
         """The scenarios that have not run on this release."""
-        return [scenario for scenario in SCENARIOS if not self.knows(f"@{scenario}", version)]
+        return [scenario for scenario in self.scenarios if not self.knows(f"@{scenario}", version)]
 
     def listed(self) -> list[str]:
         """The items of the kinds that a release declares, and that pages list."""
-        return [item for item in self.items if kind_of(item) in KINDS]
+        return [item for item in self.items if kind_of(item) in LISTED_KINDS]
 
     def items_of(self, version: Version) -> dict[str, Facts]:
         if version not in self.readings:
@@ -168,6 +155,12 @@ class Surfaces:
         return dict(found)
 
     @cached_property
+    def scenarios(self) -> list[str]:
+        """Every scenario that has been tried on any release."""
+        scopes = frozenset[str]().union(*self._kinds_read.values())
+        return sorted(scope.removeprefix("@") for scope in scopes if scope.startswith("@"))
+
+    @cached_property
     def kinds_in_scenario(self) -> dict[str, set[str]]:
         """The kinds that each scenario, as `@NAME`, has ever shown."""
         found = defaultdict(set)
@@ -203,7 +196,7 @@ class Surfaces:
     @cached_property
     def _unknown(self) -> dict[Version, frozenset[str]]:
         return {
-            version: (frozenset(KINDS) - self.kinds_read(version)).union(
+            version: (frozenset(LISTED_KINDS) - self.kinds_read(version)).union(
                 name for reading in by_reader.values() for name in reading.unknown
             )
             for version, by_reader in self.readings.items()

@@ -3,7 +3,8 @@
 import itertools
 from collections.abc import Sequence
 
-from matrix.results.items import Facts, parent_of, reply_owners, scope_of
+from matrix.facts.names import parent_of, reply_owners, scope_of
+from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 

@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from matrix import paths
 from matrix.errors import did_you_mean
+from matrix.facts.names import kind_of
 from matrix.harness.tasks import Outcome, ProbeResult
 from matrix.results.folder import ResultsFolder
-from matrix.results.items import kind_of
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version

@@ -12,11 +12,11 @@ from matrix import paths
 from matrix.catalogue import load_catalogue, load_probes
 from matrix.errors import Exit
 from matrix.harness.readers import all_readers
+from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
 from matrix.report.progress import Progress
 from matrix.results.folder import SURFACE_FILE, ResultsFolder
-from matrix.results.items import SCENARIOS
 from matrix.results.writer import ResultsWriter
 from matrix.runs.jobs import Options, ProbeJob, TaskJob, cores
 from matrix.runs.launch import launch
@@ -85,7 +85,7 @@ def overhead(scratch: Path) -> Iterator[Figure]:
 def surface(_: Path) -> Iterator[Figure]:
     supply = Supply(Progress(plain=True))
     spellings = tuple(ResultsFolder(paths.DATA).surfaces().spellings())
-    readers = [name for name in all_readers() if name not in (*SCENARIOS, "config")]
+    readers = [name for name in all_readers() if name not in (*all_scenarios(), "config")]
     with contextlib.ExitStack() as leases:
         builds = [leases.enter_context(supply.hold(release)) for release in supply.resolve([ERAS])]
         jobs = [TaskJob(ReadingTask(reader, spellings), build) for build in builds for reader in readers]
@@ -102,7 +102,10 @@ def recording(scratch: Path) -> Iterator[Figure]:
     supply, folder = Supply(Progress(plain=True)), ResultsFolder(scratch)
     listed = supply.registry.listing.releases
     with Runner(supply, Options()) as runner:
-        for name, readers in (("recording a release twice", SCENARIOS), ("reading its config keys", ["config"])):
+        for name, readers in (
+            ("recording a release twice", list(all_scenarios())),
+            ("reading its config keys", ["config"]),
+        ):
             sweep = Sweep(runner, ResultsWriter(folder), listed)
             sweep.run([Work(listed[release.version], [], list(readers)) for release in supply.resolve([ERAS])])
             yield Figure(f"Codex's CPU in {name}", sweep.tally.cpu_seconds / len(sweep.tally.releases), "s")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+from matrix.facts.names import HIDDEN_ALIASES, kind_of, parent_of
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.help_text import Help, parse_help
 from matrix.harness.drivers.run import Run
@@ -13,7 +14,7 @@ from matrix.harness.readers import Reader
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import ControlFailed
-from matrix.results.items import ABSENT, HIDDEN_ALIASES, Facts, kind_of, parent_of
+from matrix.results.items import ABSENT, Facts
 from matrix.sandbox.cell import CellSandbox
 
 _HIDDEN = Facts(hidden=True)

@@ -8,6 +8,7 @@ from typing import Any
 import tomli_w
 from msgspec.structs import replace
 
+from matrix.facts.names import kind_of, name_of
 from matrix.harness.drivers.app_server import AppServer
 from matrix.harness.drivers.config_loader import (
     WRONG_FOR_ANY_KEY,
@@ -21,11 +22,11 @@ from matrix.harness.drivers.config_loader import (
     nested,
 )
 from matrix.harness.readers import Reader
-from matrix.harness.scenarios.settings import EARLY_KEYS, ENTRIES, ENTRY_KEYS, SHAPES
+from matrix.harness.readers._settings import EARLY_KEYS, ENTRIES, ENTRY_KEYS, SHAPES
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import Unsupported
-from matrix.results.items import ABSENT, Facts, kind_of
+from matrix.results.items import ABSENT, Facts
 
 # Early servers answer with a few chosen keys. This one is in every release, and was never chosen.
 _SIGN_OF_ALL_KEYS = "project_doc_max_bytes"
@@ -44,12 +45,12 @@ _SAMPLES: dict[str, object] = {"boolean": True, "integer": 100, "array": [], "ta
 
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     loader = ConfigLoader(scene.codex)
-    known = [item.partition(":")[2] for item in task.spellings if kind_of(item) == "setting"]
+    known = [name_of(item) for item in task.spellings if kind_of(item) == "setting"]
     server = _parsing_server(scene)
     defaults = _defaults(scene, server) if server else {}
     load = _remembering(loader.load)
     parse = _remembering(_parser(scene, server)) if server else load
-    elsewhere = {tuple(item.partition(":")[2].split(".")) for item in task.spellings if kind_of(item) == "config"}
+    elsewhere = {tuple(name_of(item).split(".")) for item in task.spellings if kind_of(item) == "config"}
     listed = _listed_keys(scene, server, defaults) if server and defaults else set()
     # `config/read` leaves some keys out, so a key is gone only once it has been tried.
     found, undecided = _keys_among({key for key in (*elsewhere, *EARLY_KEYS) if len(key) < 3} - listed, parse)

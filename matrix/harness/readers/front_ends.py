@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from matrix.facts.front_ends import FrontEnd
 from matrix.harness.drivers.help_text import parse_help
 from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.readers import Reader
@@ -9,7 +10,7 @@ from matrix.harness.scene import Scene
 from matrix.harness.start import SLOWEST_START, Stop, start_app_server, stop_of
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import ControlFailed, Unsupported
-from matrix.results.front_ends import STARTS, FrontEnd, does_not_start
+from matrix.results.front_ends import STARTS, does_not_start
 
 
 def _read(scene: Scene, _: ReadingTask) -> ReadingResult:

@@ -1,1 +1,40 @@
-"""Ordinary uses of Codex that expect nothing, and the reduction of what happens in them to named facts."""
+"""Ordinary uses of Codex that expect nothing, and record what happens. Each module here is one, found by being here.
+
+A scenario has its module's name, with dashes. If it uses only one front end, that name starts with the front end's.
+"""
+
+import functools
+import importlib
+import pkgutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from matrix.catalogue.fingerprint import module_fingerprint
+from matrix.harness import recording
+from matrix.harness.recording.facts import Recording
+from matrix.harness.scene import Scene
+from matrix.results.model import Setup
+
+Record = Callable[[Recording, Scene], None]
+
+
+@dataclass(frozen=True)
+class Scenario:
+    record: Record
+    setup: Setup
+
+    def fingerprint(self) -> str:
+        """It covers the scenario's file, and those that it imports from `recording`."""
+        return module_fingerprint(Path(self.record.__code__.co_filename), recording.__name__, Path(*recording.__path__))
+
+
+def scenario(setup: Setup) -> Callable[[Record], Scenario]:
+    """For a module's function `record`. If that raises Unsupported, the scenario's facts are unknown on the release."""
+    return lambda record: Scenario(record, setup)
+
+
+@functools.cache
+def all_scenarios() -> dict[str, Scenario]:
+    modules = (found.name for found in pkgutil.iter_modules(__path__))
+    return {name.replace("_", "-"): importlib.import_module(f"{__name__}.{name}").record for name in modules}

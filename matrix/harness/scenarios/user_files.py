@@ -1,13 +1,15 @@
-"""A scenario for the files that people and installers write beside config.toml: which shapes does Codex load?"""
+"""hooks.json and SKILL.md in several shapes, and which of them app-server has loaded."""
 
 import json
 from typing import Any
 
 from matrix.harness.drivers.app_server import AppServer
 from matrix.harness.drivers.extensions import Hooks
-from matrix.harness.scenarios.recording import Recording
-from matrix.harness.scenarios.work import record_effect
+from matrix.harness.recording.facts import Recording
+from matrix.harness.recording.work import record_effect
+from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
+from matrix.results.model import Setup
 
 _HANDLER = {"type": "command", "command": "true"}
 _HOOK_FILES: dict[str, dict[str, Any]] = {
@@ -32,8 +34,8 @@ _SKILL_FILES = {
 }
 
 
-def user_files(recording: Recording, scene: Scene) -> None:
-    """Write hooks.json and SKILL.md in several shapes, and ask app-server which it has loaded."""
+@scenario(Setup.CUSTOM)
+def record(recording: Recording, scene: Scene) -> None:
     codex = scene.codex
     codex.require("app-server")
     if {"hooks", "codex_hooks"} & codex.features().keys():

@@ -8,6 +8,8 @@ from msgspec.structs import asdict, replace
 
 from matrix import paths
 from matrix.analysis.history import compare_url
+from matrix.facts.kinds import LISTED_KINDS
+from matrix.facts.names import kind_of
 from matrix.report.rows import report_url, stored_rows
 from matrix.report.schemas import json_schemas
 from matrix.report.site import answers
@@ -15,7 +17,6 @@ from matrix.report.site.view import View, grouped
 from matrix.results import schema_1
 from matrix.results.codec import encode_surface
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
-from matrix.results.items import KINDS, kind_of
 from matrix.results.model import ProbeInfo, ReleaseResults, Status
 from matrix.results.published import (
     CONTENTS_FILE,
@@ -98,7 +99,7 @@ def _answers(view: View) -> Iterator[tuple[str, object]]:
         )
         yield f"versions/{version}", column
     yield "matrix", answers.MatrixFile(releases, histories, measured=measured, newest=newest)
-    listed = sorted(view.surfaces.listed(), key=lambda item: (KINDS.index(kind_of(item)), item))
+    listed = sorted(view.surfaces.listed(), key=lambda item: (LISTED_KINDS.index(kind_of(item)), item))
     items = {item: list(_item_ranges(view, item)) for item in listed}
     yield "caniuse", answers.CaniuseFile(items, measured=measured, newest=newest)
 

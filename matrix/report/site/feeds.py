@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.grading import Audience
 from matrix.analysis.history import Change, Turn
+from matrix.facts.audiences import Audience
 from matrix.report.site import templates
 from matrix.report.site.view import View
 from matrix.results.model import ProbeInfo

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from matrix.analysis.notes import CLIENTS_AREA
+from matrix.facts.kinds import KINDS
+from matrix.facts.names import kind_of
 from matrix.report.site import plot, templates
 from matrix.report.site.pins import advice
 from matrix.report.site.support import Support
 from matrix.report.site.view import CellLabel, View, grouped
-from matrix.results.items import ALL_KINDS, kind_of
 from matrix.results.model import Status
 from matrix.versions import Version
 
@@ -65,7 +66,7 @@ def render(view: View) -> Iterator[tuple[str, str]]:
         yield page("alphas.html", "versions/alphas/index.html", view.whole, alphas=sorted(alphas, reverse=True))
         yield page("compare.html", "compare/alphas/index.html", view.whole, data="data/alphas")
 
-    for kind in ALL_KINDS:
+    for kind in KINDS:
         items = {name: _stretches(view, name) for name in view.support_by_name if kind_of(name) == kind}
         yield page("items.html", f"caniuse/{kind}/index.html", kind=kind, items=items)
 

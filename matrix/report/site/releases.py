@@ -10,7 +10,7 @@ from matrix.analysis.diff import diff
 from matrix.analysis.grading import Level
 from matrix.analysis.history import not_starting
 from matrix.analysis.notes import CLIENTS_AREA, ReleaseNotes, states
-from matrix.results.items import SCENARIOS, kind_of
+from matrix.facts.names import kind_of
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
@@ -69,13 +69,13 @@ class Releases:
         parts += [counted(notes.clients_compared, "client")] if notes.clients_compared else []
         if notes.surface_compared:
             parts.append("the commands, flags, methods and features that it lists")
-        recordings = f"{notes.scenarios_compared} of {len(SCENARIOS)} recorded scenarios"
+        recordings = f"{notes.scenarios_compared} of {len(self.timelines.surfaces.scenarios)} recorded scenarios"
         return f"Compared with {notes.compared.old} on {', '.join(parts)}, and {recordings}."
 
     def upgrade(self, old: Version, new: Version) -> Upgrade:
         """The steps between the two, without what a later step undid, and the probes' net changes."""
-        sections = diff(self.matrix, None, old, new).sections
-        broken = [self.matrix.probes[entry.name] for entry in sections["breaks"]]
+        compared = diff(self.matrix, None, old, new)
+        broken = [self.matrix.probes[entry.name] for entry in compared.breaks]
         steps = [version for version in self.notes if old < version <= new and (version.stable or version == new)]
         start, end = (bisect.bisect_left(self.timelines.line, side) for side in (old, new))
         lasting = [
@@ -88,11 +88,11 @@ class Releases:
         return Upgrade(
             breaking=lasting.count(Level.BREAKING) + len(broken) - len(clients),
             risky=lasting.count(Level.RISKY),
-            fixes=[entry.name for entry in sections["fixes"]],
+            fixes=[entry.name for entry in compared.fixes],
             broken_clients=clients,
             unrecorded=sum(not self.notes[version].scenarios_compared for version in steps),
             clients_not_compared=sum(
-                self.matrix.probes[entry.name].area == CLIENTS_AREA for entry in sections["not_compared"]
+                self.matrix.probes[entry.name].area == CLIENTS_AREA for entry in compared.not_compared
             ),
         )
 

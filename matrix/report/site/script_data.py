@@ -6,18 +6,18 @@ import re
 from collections.abc import Hashable, Iterator
 
 from matrix import paths
-from matrix.analysis.grading import Audience, Level, audience_of_probe
+from matrix.analysis.grading import Level, audience_of_probe
 from matrix.analysis.history import predates_tags
-from matrix.analysis.judge import PROBE
 from matrix.analysis.notes import CLIENTS_AREA
+from matrix.facts.audiences import Audience
+from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
+from matrix.facts.scenarios import GOING_WRONG
 from matrix.report.site.view import STATES, View, grouped
-from matrix.results.items import kind_of, split_scenario
 from matrix.results.model import ProbeInfo
 from matrix.versions import Version
 
 # Codex prints this whenever stdin is not a terminal, so in a log it says nothing.
 _ALWAYS_PRINTED = ["Reading additional input from stdin..."]
-_SCENARIOS_THAT_GO_WRONG = ("failures", "package", "app-server-calls", "user-files")
 _STRING = re.compile(r'"([^"\n]{4,})"')
 
 
@@ -125,9 +125,9 @@ def _search(view: View) -> dict[str, object]:
     surfaces = view.surfaces
     warnings = {fact: items for fact, items in surfaces.recorded.items() if kind_of(fact) == "warning"}
     healthy = [
-        fact.partition(":")[2]
+        name_of(fact)
         for fact, items in warnings.items()
-        if any(split_scenario(item)[1] not in _SCENARIOS_THAT_GO_WRONG for item in items)
+        if any(split_scenario(item)[1] not in GOING_WRONG for item in items)
     ]
     lines = (paths.SITE / "synonyms.txt").read_text(encoding="utf-8").splitlines()
     return {

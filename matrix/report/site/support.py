@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.judge import PROBE, Answer, evidence_for, judge, release_obstacle
-from matrix.results.items import ALL_KINDS, HIDDEN_ALIASES, RECORDED_KINDS, kind_of
+from matrix.analysis.judge import Answer, evidence_for, judge, release_obstacle
+from matrix.facts.kinds import KINDS, RECORDED_KINDS
+from matrix.facts.names import HIDDEN_ALIASES, PROBE, kind_of
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
@@ -48,7 +49,7 @@ class SupportTable:
         declared = (item for item in self.surfaces.items if kind_of(item) not in RECORDED_KINDS)
         aliases = HIDDEN_ALIASES if self.surfaces.items else ()
         everything = {*declared, *self.surfaces.recorded, *aliases}
-        return sorted(everything, key=lambda name: (ALL_KINDS.index(kind_of(name)), name))
+        return sorted(everything, key=lambda name: (list(KINDS).index(kind_of(name)), name))
 
     def variants(self, name: str) -> Iterator[str]:
         """What may follow the name in a need: a scenario, a value, or both."""

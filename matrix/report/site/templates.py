@@ -8,12 +8,12 @@ import jinja2
 from markupsafe import Markup, escape
 
 from matrix import paths
-from matrix.analysis.grading import Audience
 from matrix.analysis.history import compare_url, predates_tags
+from matrix.facts.audiences import Audience
+from matrix.facts.kinds import DECLARED_KINDS, RECORDED_KINDS
 from matrix.report.rows import report_url
 from matrix.report.site.evidence import marked_sides
 from matrix.report.site.view import STATES, CellLabel, grouped
-from matrix.results.items import DETAIL_KINDS, KINDS, RECORDED_KINDS
 from matrix.results.model import Setup, Status
 from matrix.text import counted, printable
 from matrix.versions.ranges import npm_range, span
@@ -54,7 +54,7 @@ def _environment() -> jinja2.Environment:
     environment.globals.update(
         STATES=STATES,
         SETUPS={setup.value: setup.description for setup in Setup},
-        LISTED_KINDS=(*KINDS, *DETAIL_KINDS),
+        DECLARED_KINDS=DECLARED_KINDS,
         RECORDED_KINDS=RECORDED_KINDS,
         Audience=Audience,
         CellLabel=CellLabel,

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.journal import normalise
-from matrix.harness.scenarios.recording import Recording
+from matrix.harness.recording.facts import Recording
 from matrix.sandbox.folder import Folder
 
 # These come and go with timing.

@@ -9,8 +9,8 @@ from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.mcp import McpServer, mcp_tool
 from matrix.harness.fakes.request import Request
-from matrix.harness.scenarios.recording import Recording, sentence
-from matrix.harness.scenarios.traffic import record_variables
+from matrix.harness.recording.facts import Recording, sentence
+from matrix.harness.recording.traffic import record_variables
 from matrix.harness.scene import Scene
 from matrix.sandbox.cell import CellError
 from matrix.text import printable

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from matrix.harness.fakes.mcp import McpServer
 from matrix.harness.fakes.request import Request, Tool
-from matrix.harness.scenarios.recording import Recording
+from matrix.harness.recording.facts import Recording
 from matrix.harness.scene import Scene
 from matrix.harness.wire.exchange import WEBSOCKET_MESSAGE, Exchange
 from matrix.results.items import Facts

@@ -1,49 +1,27 @@
-"""Scenarios for the terminal interface, and for those who package Codex."""
+"""The npm manifest, the package's size, and what the binary can do without the files beside it."""
 
 import json
 import re
 
 from matrix.harness.fakes import reply
-from matrix.harness.fakes.recorders import Recorders
-from matrix.harness.scenarios import work
-from matrix.harness.scenarios.exec_turns import record_notifications
-from matrix.harness.scenarios.files import record_home
-from matrix.harness.scenarios.recording import Recording
-from matrix.harness.scenarios.traffic import record_account, record_model
-from matrix.harness.scenarios.work import finish, record_effect
+from matrix.harness.recording.facts import Recording
+from matrix.harness.recording.work import finish, record_effect
+from matrix.harness.scenarios import scenario
 from matrix.harness.scene import CODEX_MOUNT, LONE_BINARY, Scene
+from matrix.harness.verdict import Unsupported
 from matrix.results.items import Facts
+from matrix.results.model import Setup
 
 _MANIFEST_KEYS = ("bin", "type", "main", "exports", "engines", "os", "cpu", "license", "scripts")
 _DEPENDENCY_KEYS = ("dependencies", "optionalDependencies", "peerDependencies")
 
 
-def terminal_turn(recording: Recording, scene: Scene) -> None:
-    """A turn in the terminal interface, from its start to `/quit`."""
-    codex, server = scene.codex, work.add_server(scene)
-    notifier = Recorders(scene.cell).command("notifier")
-    codex.configure(notify=[notifier.command], sandbox_mode="danger-full-access", approval_policy="never")
-    terminal = codex.tui()
-    work.script_a_turn(scene)
-    terminal.turn("opening prompt")
-    codex.settle()
-    record_notifications(recording, notifier.seen)
-    terminal.quit()
-    record_effect(
-        recording,
-        "a process outlives the terminal interface",
-        not codex.eventually(lambda: not scene.cell.call("occupied"), "its helpers to end"),
-    )
-    work.record_work(recording, scene, server)
-    record_model(recording, scene)
-    record_account(recording, scene)
-    record_home(recording, codex)
-
-
-def package(recording: Recording, scene: Scene, manifest: str) -> None:
-    """The npm manifest, the package's size, and what the binary can do without the files beside it."""
+@scenario(Setup.DEFAULT_MODEL)
+def record(recording: Recording, scene: Scene) -> None:
     codex = scene.codex
-    _record_manifest(recording, json.loads(manifest))
+    if not scene.manifest:
+        raise Unsupported("the registry was not asked for its manifest")
+    _record_manifest(recording, json.loads(scene.manifest))
     kilobytes = codex.spawn(["du", "-sk", "--apparent-size", str(CODEX_MOUNT)]).check().stdout.split()[0]
     recording.put("size:the package", Facts(size=round(int(kilobytes) * 1024, -6)))
     recording.add("output:--version", re.sub(r"\d[\w.-]*", "N", codex.run("--version").stdout.strip()))

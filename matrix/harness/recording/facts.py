@@ -4,8 +4,9 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
+from matrix.facts.names import in_scenario
 from matrix.harness.journal import normalise
-from matrix.results.items import Facts, in_scenario
+from matrix.results.items import Facts
 
 _JSON_TYPES = {dict: "object", list: "array", str: "string", bool: "boolean", int: "number", float: "number"}
 _WORD = re.compile(r"[A-Za-z][\w./+:=-]{0,47}|\d{4}-\d\d-\d\d")

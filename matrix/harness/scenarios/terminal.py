@@ -1,0 +1,34 @@
+"""A turn in the terminal interface, from its start to `/quit`."""
+
+from matrix.harness.fakes.recorders import Recorders
+from matrix.harness.recording import work
+from matrix.harness.recording.facts import Recording
+from matrix.harness.recording.files import record_home
+from matrix.harness.recording.traffic import record_account, record_model
+from matrix.harness.recording.turns import record_notifications
+from matrix.harness.recording.work import record_effect
+from matrix.harness.scenarios import scenario
+from matrix.harness.scene import Scene
+from matrix.results.model import Setup
+
+
+@scenario(Setup.SIGNED_IN)
+def record(recording: Recording, scene: Scene) -> None:
+    codex, server = scene.codex, work.add_server(scene)
+    notifier = Recorders(scene.cell).command("notifier")
+    codex.configure(notify=[notifier.command], sandbox_mode="danger-full-access", approval_policy="never")
+    terminal = codex.tui()
+    work.script_a_turn(scene)
+    terminal.turn("opening prompt")
+    codex.settle()
+    record_notifications(recording, notifier.seen)
+    terminal.quit()
+    record_effect(
+        recording,
+        "a process outlives the terminal interface",
+        not codex.eventually(lambda: not scene.cell.call("occupied"), "its helpers to end"),
+    )
+    work.record_work(recording, scene, server)
+    record_model(recording, scene)
+    record_account(recording, scene)
+    record_home(recording, codex)
