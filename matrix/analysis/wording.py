@@ -45,7 +45,7 @@ def _place(group: Sequence[Delta]) -> str:
         return f"{place} of {listed([f'codex {owner}'.strip() for owner in owners], _MOST_OWNERS)}"
     if not any(owners):
         return KINDS[kind].whole or place
-    joint = " " if kind == "field" or KINDS[kind].whole else ", under "
+    joint = " " if KINDS[kind].whole else ", under "
     return f"{place}{joint}{listed([owner for owner in owners if owner], _MOST_OWNERS)}"
 
 

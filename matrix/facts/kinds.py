@@ -64,7 +64,7 @@ _TABLE = (
     Kind("flag", _LISTED, Use.SENT, _SCRIPTS, "the flags", _A_LIST_OF_INPUTS | Trait.TRIED),
     Kind("method", _LISTED, Use.SENT, _APP_SERVER, "app-server's methods", _A_LIST_OF_INPUTS, _SERVER),
     Kind("notification", _LISTED, Use.READ, _APP_SERVER, "app-server's notifications", _A_LIST_OF_INPUTS, _SERVER),
-    Kind("field", _LISTED, Use.EITHER, _APP_SERVER, "app-server's", Trait.INPUT, _SERVER),
+    Kind("field", _LISTED, Use.EITHER, _APP_SERVER, "app-server's", Trait.INPUT, _SERVER, "app-server's fields"),
     Kind("feature", _LISTED, Use.OTHER, _CONFIG, "the features", _A_LIST_OF_INPUTS),
     Kind("config", _LISTED, Use.SENT, _CONFIG, "config.toml", _A_LIST_OF_INPUTS | Trait.TRIED | Trait.PATHS),
     Kind("tool", _LISTED, Use.READ, _GATEWAYS, "the tools of a model that Codex does not know", Trait.INPUT),

@@ -11,14 +11,12 @@ import msgspec
 from matrix.errors import FaultError
 from matrix.facts.kinds import KINDS
 from matrix.facts.names import kind_of
-from matrix.results import schema_1
 from matrix.results.items import Reading, SurfaceFile
+from matrix.results.migrations import EARLIER_TYPES, schema_1
 from matrix.results.model import (
     PROBE_KINDS,
     SCHEMA,
-    CatalogueFile,
     Cell,
-    KnownReleases,
     ProbeInfo,
     ReleaseResults,
 )
@@ -27,12 +25,6 @@ from matrix.versions import Version
 T = TypeVar("T")
 
 MAX_FILE_BYTES = 200_000_000
-_SCHEMA_1: dict[type, type] = {
-    ReleaseResults: schema_1.ReleaseResults,
-    CatalogueFile: schema_1.CatalogueFile,
-    KnownReleases: schema_1.KnownReleases,
-    SurfaceFile: schema_1.SurfaceFile,
-}
 
 
 class _Header(msgspec.Struct):
@@ -70,7 +62,7 @@ def decode(content: bytes, record_type: type[T], name: object, *, strict: bool =
             raise FaultError(
                 f"{name} has schema {schema}, and this codex-matrix reads up to {SCHEMA}. Upgrade codex-matrix."
             )
-        stored_type = _SCHEMA_1.get(record_type, record_type) if schema == 1 else record_type
+        stored_type = EARLIER_TYPES.get((record_type, schema), record_type)
         stored: Any = msgspec.json.decode(content, type=stored_type)
         unknown = next(_unknown_parts(msgspec.json.decode(content), stored), None) if strict else None
     if unknown:

@@ -1,6 +1,7 @@
 """A folder of results: one JSON file a release, and `index/` for what spans releases."""
 
 import contextlib
+import shutil
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from matrix.results.codec import (
     encode,
     encode_surface,
 )
+from matrix.results.excerpt import Excerpt
 from matrix.results.items import SurfaceFile
 from matrix.results.matrix import Matrix
 from matrix.results.model import CatalogueFile, Cell, KnownReleases, ReleaseResults
@@ -86,6 +88,14 @@ class ResultsFolder:
 
     def write_surfaces(self, surfaces: Surfaces) -> None:
         self._write(SURFACE_FILE, encode_surface(asdict(surfaces.as_file())))
+
+    def copy_without_past_alphas(self, destination: "ResultsFolder") -> None:
+        outline = Excerpt(self).outline
+        kept = outline.without(outline.overtaken)
+        destination.write_index(kept)
+        destination.write_surfaces(self.surfaces().without(outline.overtaken))
+        for version in kept.releases:
+            shutil.copyfile(self.path / f"{version}.json", destination.path / f"{version}.json")
 
     @contextlib.contextmanager
     def writing(self, notify: Callable[[str], None]) -> Iterator[None]:

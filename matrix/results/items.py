@@ -6,6 +6,7 @@ import msgspec
 
 from matrix.results.model import Line, Record, Retry, Stamp
 
+NEWEST = "newest"
 ItemName = Annotated[str, msgspec.Meta(pattern=r"^[a-z][a-z-]*:", max_length=300)]
 
 
@@ -67,7 +68,11 @@ class Reading(Record, frozen=True, kw_only=True):
 
 
 class Span(msgspec.Struct, frozen=True, array_like=True):
-    """Neighbouring releases, from `first` to `last`, on which an item has the same facts."""
+    """Neighbouring releases, from `first` to `last`, on which an item has the same facts.
+
+    In a file, `last` is NEWEST for the newest release that has been read. A new release then changes only the lines of
+    the items that it changes.
+    """
 
     first: str
     last: str
@@ -77,6 +82,6 @@ class Span(msgspec.Struct, frozen=True, array_like=True):
 class SurfaceFile(Record, frozen=True, kw_only=True):
     """Every item of every release. `releases` has each release's readings, by the reader's name."""
 
-    schema: Literal[2]
+    schema: Literal[3]
     releases: dict[str, dict[Line, Reading]]
     items: dict[ItemName, list[Span]]

@@ -5,14 +5,11 @@ import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from http import HTTPStatus
 from typing import TYPE_CHECKING, Literal, TypeVar
 
 import msgspec
-from msgspec.structs import replace
 
 from matrix.errors import FaultError
-from matrix.results import schema_1
 from matrix.results.codec import MAX_FILE_BYTES, Wanted, check_versions, damaged, decode, decode_cells
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
 from matrix.results.items import SurfaceFile
@@ -31,7 +28,7 @@ CONTENTS_FILE = "index/contents.json"
 VERDICTS_FILE = "index/verdicts.json"
 _MOST_REQUESTS = 30
 _CONNECTIONS = 10
-_REMEDY = "Give the address of a codex-matrix site's home page."
+_REMEDY = "Give the address of a codex-matrix site's home page. If 1.0.0 rendered that site, render it again."
 
 
 class Contents(Record, frozen=True, kw_only=True):
@@ -68,44 +65,31 @@ def probe_cells_file(probe_id: str) -> str:
     return f"probes/{probe_id}.json"
 
 
-class _Missing(FaultError):
-    pass
-
-
 class PublishedSite:
-    """Reads the site's copy of the results folder, or `api/v1/` on a site that has none."""
+    """Reads the site's copy of the results folder."""
 
     def __init__(self, url: str) -> None:
         self._url = url.removesuffix("index.html").rstrip("/")
 
     def matrix(self) -> Matrix:
-        if not self._contents:
-            return Matrix.of(*self.index(), self._releases_of_schema_1.values())
         paths = [published_path(f"{head.version}.json") for head in self.heads()]
         releases = list(_in_parallel(lambda path: self._record(path, ReleaseResults), paths))
         check_versions((release.version for release in releases), self._url)
         return Matrix.of(*self.index(), releases)
 
     def index(self) -> tuple[CatalogueFile, KnownReleases]:
-        if self._contents:
-            catalogue = self._record(published_path(CATALOGUE_FILE), CatalogueFile)
-            known = self._record(published_path(KNOWN_FILE), KnownReleases)
-        else:
-            catalogue, known = self._bundle.catalogue.migrated(), self._bundle.known.migrated()
+        catalogue = self._record(published_path(CATALOGUE_FILE), CatalogueFile)
+        known = self._record(published_path(KNOWN_FILE), KnownReleases)
         check_versions(known.dates, self._url)
         return catalogue, known
 
     def heads(self) -> list[ReleaseResults]:
-        if not self._contents:
-            return [replace(release, cells={}) for release in self._releases_of_schema_1.values()]
         check_versions((head.version for head in self._contents.releases), self._url)
         return self._contents.releases
 
     def cells(self, versions: Collection[Version], wanted: Wanted) -> Iterator[tuple[Version, dict[str, Cell]]]:
         """By release or by probe, whichever takes fewer requests, or all at once if both take many."""
-        if not self._contents:
-            yield from ((version, self._releases_of_schema_1[version].cells) for version in versions)
-        elif not wanted.evidence and min(len(versions), len(wanted.keys or versions)) > _MOST_REQUESTS:
+        if not wanted.evidence and min(len(versions), len(wanted.keys or versions)) > _MOST_REQUESTS:
             path = published_path(VERDICTS_FILE)
             releases = self._record(path, _RawVerdicts).releases
             for version in versions:
@@ -121,27 +105,14 @@ class PublishedSite:
                 yield version, {name: row[version.name] for name, row in by_probe.items() if version.name in row}
 
     def surfaces(self) -> Surfaces:
-        path = published_path(SURFACE_FILE) if self._contents else "api/v1/surface.json"
         try:
-            return Surfaces.of(self._record(path, SurfaceFile))
+            return Surfaces.of(self._record(published_path(SURFACE_FILE), SurfaceFile))
         except ValueError as error:
             raise damaged(self._url, error) from None
 
     @cached_property
-    def _contents(self) -> Contents | None:
-        try:
-            return self._record(published_path(CONTENTS_FILE), Contents)
-        except _Missing:
-            return None
-
-    @cached_property
-    def _bundle(self) -> schema_1.Bundle:
-        return self._record("api/v1/results.json", schema_1.Bundle)
-
-    @cached_property
-    def _releases_of_schema_1(self) -> dict[Version, ReleaseResults]:
-        check_versions((release.version for release in self._bundle.releases), self._url)
-        return {Version.parse(release.version): release.migrated() for release in self._bundle.releases}
+    def _contents(self) -> Contents:
+        return self._record(published_path(CONTENTS_FILE), Contents)
 
     @cached_property
     def _session(self) -> "requests.Session":
@@ -159,19 +130,13 @@ class PublishedSite:
     def _download(self, path: str) -> bytes:
         from urllib3.exceptions import HTTPError
 
-        url, packed = f"{self._url}/{path}", path.endswith(".gz")
-        # Asked for as it lies, a packed file is packed once, whether or not the server calls that an encoding.
-        headers = {"Accept-Encoding": "identity"} if packed else {}
+        url = f"{self._url}/{path}"
         try:
-            with self._session.get(url, headers=headers, timeout=30, stream=True) as response:
+            # Asked for as it lies, the file is packed once, whether or not the server calls that an encoding.
+            with self._session.get(url, headers={"Accept-Encoding": "identity"}, timeout=30, stream=True) as response:
                 if not response.ok:
-                    # Some hosts, such as S3, answer 403 for a file that is not there.
-                    missing = response.status_code in (HTTPStatus.NOT_FOUND, HTTPStatus.FORBIDDEN)
-                    raise (_Missing if missing else FaultError)(
-                        f"{url} answered HTTP {response.status_code}. {_REMEDY}"
-                    )
-                response.raw.decode_content = not packed
-                body = (gzip.GzipFile(fileobj=response.raw) if packed else response.raw).read(MAX_FILE_BYTES + 1)
+                    raise FaultError(f"{url} answered HTTP {response.status_code}. {_REMEDY}")
+                body = gzip.GzipFile(fileobj=response.raw).read(MAX_FILE_BYTES + 1)
         except (OSError, EOFError, zlib.error, HTTPError) as error:
             raise FaultError(f"Cannot read {url}: {error}. {_REMEDY}") from None
         if len(body) > MAX_FILE_BYTES:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from matrix.facts.kinds import KINDS, LISTED_KINDS, Trait, kinds_with
 from matrix.facts.names import HIDDEN_ALIASES, kind_of, parent_of, reply_owners, scope_of, split_scenario
-from matrix.results.items import ABSENT, Facts, Reading, Span, SurfaceFile
+from matrix.results.items import ABSENT, NEWEST, Facts, Reading, Span, SurfaceFile
 from matrix.versions import Version
 
 _TRIED_KINDS = kinds_with(Trait.TRIED)
@@ -29,17 +29,22 @@ class Surfaces:
         """Items of an unknown kind are left out. Raises ValueError if a span names a release that was not read."""
         if not stored:
             return Surfaces()
-        ends = {end for spans in stored.items.values() for span in spans for end in (span.first, span.last)}
+        readings = dict(sorted((Version.parse(name), by_reader) for name, by_reader in stored.releases.items()))
+        newest = max(readings).name if readings else NEWEST
+        prefixes = tuple(f"{kind}:" for kind in KINDS)
+        items = {
+            item: _ending(spans, NEWEST, newest) for item, spans in stored.items.items() if item.startswith(prefixes)
+        }
+        ends = {end for spans in items.values() for span in spans for end in (span.first, span.last)}
         if stray := ends - set(stored.releases):
             raise ValueError(f"a span ends at {min(stray)!r}, which is not among its releases")
-        readings = {Version.parse(name): by_reader for name, by_reader in stored.releases.items()}
-        prefixes = tuple(f"{kind}:" for kind in KINDS)
-        items = {item: spans for item, spans in stored.items.items() if item.startswith(prefixes)}
-        return Surfaces(dict(sorted(readings.items())), items)
+        return Surfaces(readings, items)
 
     def as_file(self) -> SurfaceFile:
         releases = {version.name: dict(sorted(by_reader.items())) for version, by_reader in self.readings.items()}
-        return SurfaceFile(schema=2, releases=releases, items=dict(sorted(self.items.items())))
+        newest = next(reversed(releases), "")
+        items = {item: _ending(spans, newest, NEWEST) for item, spans in sorted(self.items.items())}
+        return SurfaceFile(schema=3, releases=releases, items=items)
 
     def without(self, versions: Collection[Version]) -> "Surfaces":
         """As if these releases had never been read."""
@@ -235,6 +240,13 @@ class Surfaces:
         if not had_before and item not in HIDDEN_ALIASES:
             return False
         return all((facts := self.facts(parent, version)) is None or facts.usable for parent in parent_of(item))
+
+
+def _ending(spans: list[Span], old_name: str, new_name: str) -> list[Span]:
+    """The spans, with another name for the end of the last, if that is `old_name`."""
+    if not spans or spans[-1].last != old_name:
+        return spans
+    return [*spans[:-1], Span(spans[-1].first, new_name, spans[-1].facts)]
 
 
 def _with_facts_at(here: int, facts: Facts | None, spans: list[tuple[int, int, Facts]]) -> list[tuple[int, int, Facts]]:

@@ -6,6 +6,7 @@ A scenario has its module's name, with dashes. If it uses only one front end, th
 import functools
 import importlib
 import pkgutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +24,11 @@ Record = Callable[[Recording, Scene], None]
 class Scenario:
     record: Record
     setup: Setup
+
+    @property
+    def description(self) -> str:
+        """The first line of its module's docstring."""
+        return str(sys.modules[self.record.__module__].__doc__).partition("\n")[0]
 
     def fingerprint(self) -> str:
         """It covers the scenario's file, and those that it imports from `recording`."""

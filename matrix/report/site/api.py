@@ -6,7 +6,6 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import asdict, replace
 
-from matrix import paths
 from matrix.analysis.history import compare_url
 from matrix.facts.kinds import LISTED_KINDS
 from matrix.facts.names import kind_of
@@ -14,8 +13,6 @@ from matrix.report.rows import report_url, stored_rows
 from matrix.report.schemas import json_schemas
 from matrix.report.site import answers
 from matrix.report.site.view import View, grouped
-from matrix.results import schema_1
-from matrix.results.codec import encode_surface
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE
 from matrix.results.model import ProbeInfo, ReleaseResults, Status
 from matrix.results.published import (
@@ -33,31 +30,9 @@ from matrix.versions.ranges import npm_range
 def render(view: View) -> Iterator[tuple[str, bytes]]:
     for name, answer in _answers(view):
         yield f"api/v1/{name}.json", _compact(answer)
-    yield from _results_in_schema_1(view)
     for name, record in _results_folder(view):
         yield published_path(name), gzip.compress(_compact(record), compresslevel=6, mtime=0)
     yield from ((f"api/v2/schema/{name}", text) for name, text in json_schemas().items())
-
-
-def _results_in_schema_1(view: View) -> Iterator[tuple[str, bytes]]:
-    releases = (
-        schema_1.release_document(release if version in view.detailed else _without_evidence(release))
-        for version, release in view.matrix.releases.items()
-    )
-    bundle = {
-        "schema": 1,
-        "catalogue": schema_1.catalogue_document(view.matrix.catalogue_file()),
-        "known": schema_1.known_document(view.matrix.known_file()),
-        "releases": [msgspec.Raw(msgspec.json.encode(release)) for release in releases],
-    }
-    yield "api/v1/results.json", _compact(bundle)
-    yield "api/v1/surface.json", encode_surface(schema_1.surface_document(view.surfaces.as_file()))
-    for path in sorted((paths.SITE / "schema-1").iterdir()):
-        yield f"api/v1/schema/{path.name}", path.read_bytes()
-
-
-def _without_evidence(release: ReleaseResults) -> ReleaseResults:
-    return replace(release, cells={name: replace(cell, evidence=[]) for name, cell in release.cells.items()})
 
 
 def _brief(release: ReleaseResults) -> ReleaseResults:
