@@ -14,6 +14,7 @@ nox.options.sessions = ["lint", "tests"]
 
 ROOT = Path(__file__).resolve().parent
 PROBING = ("bwrap", "git", "npm")
+BIOME = "@biomejs/biome@2.6.12"
 
 
 def prepare(session: nox.Session, *programs: str, group: str | None = None) -> None:
@@ -73,22 +74,56 @@ def cli(session: nox.Session) -> None:
         session.run("codex-matrix", *session.posargs)
 
 
+def pytest(session: nox.Session, *selection: str) -> None:
+    workers = min((os.cpu_count() or 1) + 1, 4)  # one more than the cores, because many tests only wait
+    session.run("pytest", f"--numprocesses={workers}", "--dist=worksteal", *selection, *session.posargs)
+
+
+@nox.session
+def unit(session: nox.Session) -> None:
+    """Run the quick tests, which need no sandbox and no network, on any OS."""
+    prepare(session, group="test")
+    pytest(session, "-m", "not long", "-o", "testpaths=tests/unit")
+
+
 @nox.session
 def tests(session: nox.Session) -> None:
-    """Run the tests, on real releases and in a real browser."""
+    """Run those, and the tests that use the sandbox, real releases and a real browser."""
     prepare(session, *PROBING, "chromium", group="test")
-    workers = min((os.cpu_count() or 1) + 1, 4)  # one more than the cores, because many tests only wait
-    session.run("pytest", f"--numprocesses={workers}", "--dist=worksteal", *session.posargs)
+    pytest(session, "-m", "not long")
+
+
+@nox.session
+def long(session: nox.Session) -> None:
+    """Run the remaining tests, which go over many releases or install other people's packages."""
+    prepare(session, *PROBING, "chromium", group="test")
+    pytest(session, "-m", "long")
 
 
 @nox.session
 def lint(session: nox.Session) -> None:
-    """Check style, types and the direction of imports."""
-    prepare(session, group="lint")
+    """Check style, types, imports and licences."""
+    prepare(session, "npm", group="lint")
     session.run("ruff", "check")
     session.run("ruff", "format", "--check")
     session.run("mypy")
     session.run("lint-imports")
+    session.run("deptry", "matrix")
+    session.run("python", "tools/licences.py")
+    biome(session, "ci")
+
+
+@nox.session(name="format")
+def format_code(session: nox.Session) -> None:
+    """Format Python and JavaScript, and mend what the linters can."""
+    prepare(session, "npm", group="lint")
+    session.run("ruff", "check", "--fix-only")
+    session.run("ruff", "format")
+    biome(session, "check", "--write")
+
+
+def biome(session: nox.Session, *arguments: str) -> None:
+    session.run("npx", "--yes", "--ignore-scripts", BIOME, *arguments, external=True)
 
 
 @nox.session
@@ -108,9 +143,9 @@ def workflows(session: nox.Session) -> None:
 
 @nox.session
 def schemas(session: nox.Session) -> None:
-    """Bring docs/schema/ up to date with the code."""
+    """Bring the JSON Schemas and the generated pages of docs/ up to date with the code."""
     prepare(session)
-    session.run("python", "-m", "tools.schemas")
+    session.run("python", "-m", "tools.generated_docs")
 
 
 @nox.session

@@ -1,0 +1,73 @@
+"""The parts of docs/ that follow from the code. Run as a module, this writes them."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from matrix.analysis.grading import Level
+from matrix.analysis.rules import RULES, Example, Rule
+from matrix.facts.kinds import KINDS
+from matrix.files import write_atomically
+from matrix.harness.scenarios import all_scenarios
+from matrix.report import markdown
+from matrix.report.schemas import json_schemas
+from matrix.results.items import Facts
+
+DOCS = Path(__file__).parent.parent / "docs"
+_NOTICE = "<!-- `./nox -s schemas` writes this page from {}. -->"
+_MEANINGS = {
+    Level.BREAKING: "Something that worked on the older release does not on the newer.",
+    Level.RISKY: "Something changed that troubles some who use it, such as a strict reader or whoever kept a default.",
+    Level.INFO: "Everything else.",
+}
+
+
+def generated() -> dict[str, bytes]:
+    """Each file's content, by its path within docs/."""
+    pages = {"rules.md": markdown.document(*_rules()), "facts.md": markdown.document(*_facts())}
+    schemas = {f"schema/{name}": text for name, text in json_schemas().items()}
+    return schemas | {name: text.encode() for name, text in pages.items()}
+
+
+def _rules() -> Iterator[str]:
+    yield "# How changes are graded"
+    yield _NOTICE.format("the table of rules")
+    yield (
+        "Each change that [`diff`](changes.md) reports has a level, which it takes from one of these rules. "
+        "In `--json`, `rule` holds the rule's id."
+    )
+    for level in Level:
+        rows = (
+            [f"`{rule.id}`", rule.why, _example(rule.example), _mirror(rule)] for rule in RULES if rule.level is level
+        )
+        yield from (f"## {level.capitalize()}", _MEANINGS[level])
+        yield markdown.table(["Rule", "Why", "Example", "The other way round"], rows)
+
+
+def _example(example: Example) -> str:
+    return f"`{example.fact}`: {_state(example.before)} → {_state(example.after)}"
+
+
+def _state(facts: Facts) -> str:
+    if facts.size:
+        return f"{facts.size} bytes"
+    return "absent" if facts.rejected else str(facts).removeprefix("values: ") or "there"
+
+
+def _mirror(rule: Rule) -> str:
+    return "The same" if rule.mirror == rule.id else rule.no_mirror or f"`{rule.mirror}`"
+
+
+def _facts() -> Iterator[str]:
+    yield "# Scenarios, and the kinds of fact"
+    yield _NOTICE.format("the scenarios and the table of kinds")
+    yield "A scenario is an ordinary use of Codex, which is [recorded](changes.md#recordings) on every release."
+    scenarios = ([f"`{name}`", f"`{one.setup}`", one.description] for name, one in all_scenarios().items())
+    yield markdown.table(["Scenario", "[Set-up](method.md#set-ups)", "What happens"], scenarios)
+    yield "A fact's kind is the word before the colon in its name, as `flag` is in `flag:exec --json`."
+    kinds = ([f"`{kind.name}`", kind.whole or kind.place, kind.source, f"`{kind.audience}`"] for kind in KINDS.values())
+    yield markdown.table(["Kind", "Is about", "Source", "[Audience](changes.md#audiences)"], kinds)
+
+
+if __name__ == "__main__":
+    for name, content in generated().items():
+        write_atomically(DOCS / name, content)
