@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 import sys
+import tarfile
 import textwrap
 import threading
 from pathlib import Path
@@ -17,19 +18,19 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
-_FROZEN_AT = "e0c56d5"
 
 
-def checked_out(commit, folder, *paths):
-    archive = subprocess.check_output(["git", "archive", commit, *paths], cwd=ROOT)
-    subprocess.run(["tar", "-x"], input=archive, cwd=folder, check=True)
+def unpacked(name, folder):
+    """A part of this repository as it once was. tests/data/released/README.md says which."""
+    with tarfile.open(ROOT / f"tests/data/released/{name}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
     return folder
 
 
 @pytest.fixture(scope="session")
 def frozen(tmp_path_factory):
     """Real results from a past commit. A sweep changes site/data, and must not change what a test expects."""
-    return checked_out(_FROZEN_AT, tmp_path_factory.mktemp("frozen"), "site/data") / "site/data"
+    return unpacked("frozen", tmp_path_factory.mktemp("frozen")) / "site/data"
 
 
 class Cli:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlencode
 import pytest
 from playwright.sync_api import expect
 
-from matrix.analysis.changes import graded_changes
+from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.diff import diff
 from matrix.analysis.needs import Needs
 from matrix.errors import UsageError

@@ -3,7 +3,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from matrix.analysis.changes import graded_changes, touches
+from matrix.analysis.changes.graded import graded_changes, touches
 from matrix.analysis.diff import diff
 from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
 from matrix.harness.recording.facts import Recording
@@ -11,7 +11,7 @@ from matrix.harness.tasks import ReadingResult
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts, Reading
 from matrix.results.surface import Surfaces
-from matrix.runs.readings import agreed
+from matrix.runs.sweep.readings import agreed
 from tools.fake_results import matrix_of, store
 
 TEXT, SENT, READ = (

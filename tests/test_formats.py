@@ -8,11 +8,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from matrix.report.schemas import json_schemas
-from matrix.results import schema_1
+from matrix.report.formats.schemas import json_schemas
 from matrix.results.codec import encode, encode_surface
 from matrix.results.folder import ResultsFolder
-from tests.conftest import ROOT, Cli, checked_out
+from tests.conftest import ROOT, Cli, unpacked
 from tests.helpers import HEALTH_PROBE, contents, publish_history
 from tools.fake_results import store
 
@@ -27,7 +26,7 @@ def schema(name):
 @pytest.fixture(scope="module")
 def first_release(tmp_path_factory):
     """A checkout of the commit that was released first."""
-    return checked_out(FIRST_RELEASE, tmp_path_factory.mktemp("first-release"), "matrix", "probes")
+    return unpacked(FIRST_RELEASE, tmp_path_factory.mktemp("first-release"), "matrix", "probes")
 
 
 def test_results_of_schema_1_open_whole(tmp_path):

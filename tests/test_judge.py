@@ -5,9 +5,9 @@ import itertools
 import pytest
 
 from matrix import paths
+from matrix.analysis.changes.grading import Level
 from matrix.analysis.comparison import Comparison
-from matrix.analysis.grading import Level
-from matrix.analysis.judge import Answer, judge
+from matrix.analysis.judge import Judgement, judge
 from matrix.analysis.needs import Needs
 from matrix.report.site.support import SupportTable
 from matrix.results.folder import ResultsFolder
@@ -37,7 +37,9 @@ def test_a_lost_need_is_breaking_and_is_named_in_full(cli, frozen, old, new, nee
 @pytest.mark.parametrize("key", ["model_provider", "tui", "tools", "hooks", "default_permissions"])
 def test_a_key_is_not_unmet_for_a_value_of_ours_that_was_refused(frozen, key):
     results = ResultsFolder(frozen)
-    assert judge(results.matrix(), results.surfaces(), f"config:{key}", Version.parse("0.177.3")).answer is Answer.MET
+    assert (
+        judge(results.matrix(), results.surfaces(), f"config:{key}", Version.parse("0.177.3")).answer is Judgement.MET
+    )
 
 
 def test_check_and_diff_agree_on_every_need_over_every_step():
@@ -56,7 +58,7 @@ def test_check_and_diff_agree_on_every_need_over_every_step():
                 ends = [*(part.start for part in parts[1:]), len(line)]
                 answers = [part.answer for part, end in zip(parts, ends, strict=True) for _ in range(part.start, end)]
                 for (old, new), moved in steps.items():
-                    if answers[position[old]] is Answer.MET is not answers[position[new]]:
+                    if answers[position[old]] is Judgement.MET is not answers[position[new]]:
                         moved[name + variant] = answers[position[new]]
     assert sum(map(len, steps.values())) > 3000
 
@@ -68,4 +70,4 @@ def test_check_and_diff_agree_on_every_need_over_every_step():
             filtered = whole.for_needs(needs)
             assert not filtered.passes(Level.BREAKING), (need, new)
             breaking = [change.name for change in filtered.changes if change.level is Level.BREAKING]
-            assert need in (breaking if answer is Answer.UNMET else filtered.coverage.missing), (need, new)
+            assert need in (breaking if answer is Judgement.UNMET else filtered.coverage.missing), (need, new)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from matrix.errors import UsageError
-from matrix.project.pins import pinned_versions
+from matrix.project.pins.find import pinned_versions
 from tests.conftest import ROOT
 
 PROJECTS = ROOT / "tests/data/projects"

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from matrix.runs.search import Search
+from matrix.runs.bisect.search import Search
 
 stretches = st.lists(st.tuples(st.sampled_from("abc"), st.integers(1, 50)), min_size=1, max_size=6)
 histories = stretches.map(lambda parts: [label for label, length in parts for _ in range(length)])

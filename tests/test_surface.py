@@ -17,7 +17,7 @@ from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
-from matrix.report.progress import Progress
+from matrix.report.formats.progress import Progress
 from matrix.results.codec import decode, encode
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts, Reading, SurfaceFile
@@ -26,11 +26,11 @@ from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
 from matrix.results.update import MAX_ATTEMPTS, failed_reading
 from matrix.results.writer import ResultsWriter
-from matrix.runs.jobs import Options, TaskJob
-from matrix.runs.launch import launch
-from matrix.runs.plan import plan
-from matrix.runs.runner import Runner
-from matrix.runs.sweep import Sweep
+from matrix.runs.engine.jobs import Options, TaskJob
+from matrix.runs.engine.launch import launch
+from matrix.runs.engine.runner import Runner
+from matrix.runs.sweep.run import Sweep
+from matrix.runs.sweep.work import plan
 from matrix.versions import Version
 from tools.fake_results import record_items
 
@@ -152,7 +152,7 @@ def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):
     del readings["files"]
     surfaces.record(V1, readings, {})
     readers["tools"] = Reader(("tool",), readers["tools"].revision + 1, print)
-    monkeypatch.setattr("matrix.runs.plan.all_readers", lambda: readers)
+    monkeypatch.setattr("matrix.runs.sweep.work.all_readers", lambda: readers)
     assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["files", "tools"]
 
 

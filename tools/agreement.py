@@ -12,10 +12,10 @@ from matrix import paths
 from matrix.catalogue import load_catalogue
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
-from matrix.report.progress import Progress
+from matrix.report.formats.progress import Progress
 from matrix.results.folder import ResultsFolder
-from matrix.runs.jobs import Options, ProbeJob, cores
-from matrix.runs.runner import Runner
+from matrix.runs.engine.jobs import Options, ProbeJob, cores
+from matrix.runs.engine.runner import Runner
 
 
 def spin() -> None:

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from matrix.analysis.grading import Level
-from matrix.analysis.rules import RULES, Example, Rule
+from matrix.analysis.changes.grading import Level
+from matrix.analysis.changes.rules import RULES, Example, Rule
 from matrix.facts.kinds import KINDS
 from matrix.files import write_atomically
 from matrix.harness.scenarios import all_scenarios
-from matrix.report import markdown
-from matrix.report.schemas import json_schemas
+from matrix.report.formats import markdown
+from matrix.report.formats.schemas import json_schemas
 from matrix.results.items import Facts
 
 DOCS = Path(__file__).parent.parent / "docs"

@@ -4,10 +4,10 @@ import dataclasses
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from matrix.analysis.changes import GradedChange, graded_changes, is_about_starting, touches, with_lost_needs
+from matrix.analysis.changes.graded import GradedChange, graded_changes, is_about_starting, touches, with_lost_needs
+from matrix.analysis.changes.grading import Level
 from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import Diff, diff
-from matrix.analysis.grading import Level
 from matrix.analysis.needs import Needs
 from matrix.facts.audiences import Audience
 from matrix.facts.front_ends import FrontEnd

@@ -3,8 +3,8 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from matrix.analysis.changes.grading import audience_of_probe
 from matrix.analysis.diff import Diff
-from matrix.analysis.grading import audience_of_probe
 from matrix.facts.audiences import Audience
 from matrix.facts.kinds import DECLARED_KINDS, KINDS
 from matrix.facts.names import kind_of, scope_of

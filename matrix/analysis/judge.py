@@ -21,7 +21,7 @@ from matrix.versions import Version
 _ABOUT_THE_VALUE = re.compile(r"invalid (type|length|value)|unknown variant|any variant|missing field|wanted ")
 
 
-class Answer(StrEnum):
+class Judgement(StrEnum):
     MET = "met"
     UNMET = "unmet"
     UNMEASURED = "unmeasured"
@@ -31,11 +31,11 @@ class Reason(msgspec.Struct, frozen=True):
     """Whether one release meets one need, and why."""
 
     need: str
-    answer: Answer
+    answer: Judgement
     why: str
 
 
-Finding = tuple[Answer, str]
+Finding = tuple[Judgement, str]
 
 
 def judge(matrix: Matrix, surfaces: Surfaces, need: str, version: Version) -> Reason:
@@ -52,9 +52,9 @@ def judge(matrix: Matrix, surfaces: Surfaces, need: str, version: Version) -> Re
 def release_obstacle(matrix: Matrix, version: Version) -> Finding | None:
     """What decides every need at once."""
     if why := matrix.unavailable(version):
-        return Answer.UNMEASURED, f"unavailable: {why}"
+        return Judgement.UNMEASURED, f"unavailable: {why}"
     if why := matrix.start_failure(version):
-        return Answer.UNMET, f"it does not start: {why}"
+        return Judgement.UNMET, f"it does not start: {why}"
     return None
 
 
@@ -81,15 +81,15 @@ def name_and_value(surfaces: Surfaces, need: str) -> tuple[str, str]:
 
 def _of_probe(matrix: Matrix, name: str, version: Version) -> Finding:
     if not (cell := matrix.cell(version, name)):
-        return Answer.UNMEASURED, matrix.state(version, name)
+        return Judgement.UNMEASURED, matrix.state(version, name)
     state = str(cell.status)
     if not cell.status.is_verdict:
-        return Answer.UNMEASURED, state
+        return Judgement.UNMEASURED, state
     if matrix.is_stale(version, name):
-        return Answer.UNMEASURED, f"its result ({state}) is stale"
+        return Judgement.UNMEASURED, f"its result ({state}) is stale"
     if cell.status is Status.PASS:
-        return Answer.MET, state
-    return Answer.UNMET, f"{worded(state, matrix.probes[name].kind)}: {cell.message}"
+        return Judgement.MET, state
+    return Judgement.UNMET, f"{worded(state, matrix.probes[name].kind)}: {cell.message}"
 
 
 def _of_front_end(surfaces: Surfaces, need: str, version: Version) -> Finding | None:
@@ -98,9 +98,9 @@ def _of_front_end(surfaces: Surfaces, need: str, version: Version) -> Finding | 
     if not (front_end := front_end_of(name)):
         return None
     if why := stopped_front_ends(surfaces, version).get(front_end):
-        return Answer.UNMET, f"{front_end.title_in_prose} does not start: {why}"
+        return Judgement.UNMET, f"{front_end.title_in_prose} does not start: {why}"
     if "start" in surfaces.kinds_read(version) and not surfaces.facts(front_end.item, version):
-        return Answer.UNMEASURED, f"it is not known whether {front_end.title_in_prose} starts"
+        return Judgement.UNMEASURED, f"it is not known whether {front_end.title_in_prose} starts"
     return None
 
 
@@ -108,31 +108,35 @@ def _of_declared(surfaces: Surfaces, need: str, version: Version) -> Finding:
     item, value = name_and_value(surfaces, need)
     facts = surfaces.facts(item, version)
     if facts is None:
-        return Answer.UNMEASURED, "never listed, so not known" if item in HIDDEN_ALIASES else "not measured"
+        return Judgement.UNMEASURED, "never listed, so not known" if item in HIDDEN_ALIASES else "not measured"
     if kind_of(item) == "setting":
         return _of_setting(facts)
     if not facts.usable:
-        return Answer.UNMET, "not in this release" if facts.rejected else "listed as removed"
+        return Judgement.UNMET, "not in this release" if facts.rejected else "listed as removed"
     if finding := _against_the_list(surfaces, item, version):
         return finding
     if not value:
-        return Answer.MET, str(facts)
+        return Judgement.MET, str(facts)
     if (setting := as_setting(need)) in surfaces.items:
         tried = surfaces.facts(setting, version)
         if not facts.values or (tried and tried.values == ("refused",)):
             return _of_declared(surfaces, setting, version)
     if facts.values:
-        return (Answer.MET, str(facts)) if value in facts.values else (Answer.UNMET, f"{value} is not among its values")
+        return (
+            (Judgement.MET, str(facts))
+            if value in facts.values
+            else (Judgement.UNMET, f"{value} is not among its values")
+        )
     if kind_of(item) == "field":
-        return Answer.MET, "its schema does not limit its values"
-    return Answer.UNMEASURED, "its values are not listed"
+        return Judgement.MET, "its schema does not limit its values"
+    return Judgement.UNMEASURED, "its values are not listed"
 
 
 def _of_setting(facts: Facts) -> Finding:
     if not facts.usable:
-        return Answer.UNMEASURED, "not tried"
+        return Judgement.UNMEASURED, "not tried"
     outcome = ": ".join(filter(None, (*facts.values, facts.note)))
-    return Answer.MET if facts.values == ("accepted",) else Answer.UNMET, outcome
+    return Judgement.MET if facts.values == ("accepted",) else Judgement.UNMET, outcome
 
 
 def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Finding | None:
@@ -143,9 +147,9 @@ def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Findin
     seen = [facts for tried in tries if (facts := surfaces.facts(tried, version))]
     if kind_of(item) == "method":
         if not seen and all(scope_of(tried) in surfaces.kinds_read(version) for tried in tries):
-            return Answer.UNMEASURED, "listed, but the scenarios that call it did not run"
+            return Judgement.UNMEASURED, "listed, but the scenarios that call it did not run"
         is_unknown_to_it = seen and not any(facts.usable for facts in seen)
-        return (Answer.UNMET, "listed, but app-server does not know it") if is_unknown_to_it else None
+        return (Judgement.UNMET, "listed, but app-server does not know it") if is_unknown_to_it else None
     outcomes = [facts for facts in seen if facts.usable]
     if outcomes and all(one.values == ("refused",) and not _ABOUT_THE_VALUE.search(one.note or "") for one in outcomes):
         return _of_setting(outcomes[-1])
@@ -166,10 +170,10 @@ def _of_recorded(surfaces: Surfaces, need: str, version: Version) -> Finding:
         elif _shown_before(surfaces, item, version, value):
             lost.append(scenario)
     if lost:
-        return Answer.UNMET, f"no longer seen in: {', '.join(lost)}"
+        return Judgement.UNMET, f"no longer seen in: {', '.join(lost)}"
     if shown:
-        return Answer.MET, f"seen in: {', '.join(shown)}"
-    return (Answer.UNMEASURED, "not recorded") if unknown else (Answer.UNMET, "not seen in this release")
+        return Judgement.MET, f"seen in: {', '.join(shown)}"
+    return (Judgement.UNMEASURED, "not recorded") if unknown else (Judgement.UNMET, "not seen in this release")
 
 
 def _shown_before(surfaces: Surfaces, item: str, version: Version, value: str) -> bool:

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from matrix.analysis.judge import Answer, Reason, judge, release_obstacle
+from matrix.analysis.judge import Judgement, Reason, judge, release_obstacle
 from matrix.analysis.need_names import resolve_use
 from matrix.errors import UsageError
 from matrix.facts.names import PROBE
@@ -57,18 +57,20 @@ class Needs:
         return [
             need
             for need in self.names
-            if "=" not in need or any(self.judge(need, version).answer is not Answer.MET for version in versions)
+            if "=" not in need or any(self.judge(need, version).answer is not Judgement.MET for version in versions)
         ]
 
     def unmeasured(self, *versions: Version) -> list[str]:
-        return [need for need in self.names if any(self.judge(need, at).answer is Answer.UNMEASURED for at in versions)]
+        return [
+            need for need in self.names if any(self.judge(need, at).answer is Judgement.UNMEASURED for at in versions)
+        ]
 
     def lost(self, old: Version, new: Version) -> list[Reason]:
         """The needs that `old` meets and `new` is known not to."""
-        return [reason for reason in self._unmet(new) if self.judge(reason.need, old).answer is Answer.MET]
+        return [reason for reason in self._unmet(new) if self.judge(reason.need, old).answer is Judgement.MET]
 
     def never_met(self, old: Version, new: Version) -> list[str]:
-        return [reason.need for reason in self._unmet(new) if self.judge(reason.need, old).answer is Answer.UNMET]
+        return [reason.need for reason in self._unmet(new) if self.judge(reason.need, old).answer is Judgement.UNMET]
 
     def obstacles(self, version: Version) -> list[Reason]:
         if finding := release_obstacle(self.matrix, version):
@@ -102,12 +104,12 @@ class Needs:
         return {need: [version for version in line if need not in against[version]] for need in kept}
 
     def _unmet(self, version: Version) -> list[Reason]:
-        return [reason for reason in self._not_met(version) if reason.answer is Answer.UNMET]
+        return [reason for reason in self._not_met(version) if reason.answer is Judgement.UNMET]
 
     def _not_met(self, version: Version) -> list[Reason]:
         if version not in self._judged:
             reasons = (self.judge(need, version) for need in self.names)
-            self._judged[version] = [reason for reason in reasons if reason.answer is not Answer.MET]
+            self._judged[version] = [reason for reason in reasons if reason.answer is not Judgement.MET]
         return self._judged[version]
 
 
@@ -121,7 +123,7 @@ def has_gaps(
         needs = Needs.resolve(matrix, surfaces, uses, probes)
     except UsageError:  # measuring may yet bring the name to light
         return bool(uses)
-    return any(reason.answer is Answer.UNMEASURED for at in named_releases(typed) for reason in needs.obstacles(at))
+    return any(reason.answer is Judgement.UNMEASURED for at in named_releases(typed) for reason in needs.obstacles(at))
 
 
 def gated_releases(matrix: Matrix, typed: Sequence[str]) -> list[Version]:

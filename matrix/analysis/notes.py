@@ -4,9 +4,9 @@ import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.changes import GradedChange, graded_changes
+from matrix.analysis.changes.graded import GradedChange, graded_changes
+from matrix.analysis.changes.grading import Level
 from matrix.analysis.diff import Diff, diff
-from matrix.analysis.grading import Level
 from matrix.facts.audiences import Audience
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix

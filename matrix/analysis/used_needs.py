@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.judge import Answer, as_setting, judge
+from matrix.analysis.judge import Judgement, as_setting, judge
 from matrix.facts.names import HIDDEN_ALIASES
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -113,4 +113,4 @@ def _holds(surfaces: Surfaces, need: str, version: Version) -> bool:
     if version not in surfaces.readings:
         return item in surfaces.items
     is_known = item in surfaces.items or item in HIDDEN_ALIASES
-    return is_known and judge(Matrix(), surfaces, need, version).answer is Answer.MET
+    return is_known and judge(Matrix(), surfaces, need, version).answer is Judgement.MET

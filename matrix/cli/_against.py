@@ -3,25 +3,25 @@
 import argparse
 import dataclasses
 
+from matrix.analysis.changes.grading import Level
 from matrix.analysis.comparison import Comparison
-from matrix.analysis.grading import Level
 from matrix.catalogue import Probe
 from matrix.cli import _running
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
 from matrix.facts.names import kind_of
 from matrix.releases.local import local_build
-from matrix.report.against_report import AgainstReport
-from matrix.report.answers import Against, ProbeAnswer
-from matrix.report.diff_report import DiffReport
-from matrix.report.progress import note
-from matrix.report.rows import row_of
+from matrix.report.commands.against_report import AgainstReport
+from matrix.report.commands.diff_report import DiffReport
+from matrix.report.formats.answers import Against, ProbeAnswer
+from matrix.report.formats.progress import note
+from matrix.report.formats.rows import row_of
 from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.source import results_to_read
-from matrix.runs.environment import environment
-from matrix.runs.measure import measure
+from matrix.runs.engine.environment import environment
+from matrix.runs.sweep.measure import measure
 
 
 def run(arguments: argparse.Namespace, probes: list[Probe], output: Output) -> Exit:

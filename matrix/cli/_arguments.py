@@ -126,7 +126,7 @@ def version(text: str) -> str:
     """A version as typed, with `pinned` replaced by what the project in the current folder would install."""
     if not _PINNED.search(text):
         return text
-    from matrix.project.pins import pinned_versions
+    from matrix.project.pins.find import pinned_versions
 
     pins = ",".join(map(str, pinned_versions(Path.cwd())))
     if "," in pins and not _PINNED.fullmatch(text.strip()):

@@ -9,11 +9,11 @@ from pathlib import Path
 from matrix.errors import UsageError
 from matrix.harness.tasks import ScriptTask
 from matrix.project.model_script import read_model_script
-from matrix.report.progress import note
+from matrix.report.formats.progress import note
 from matrix.results.model import Setup
-from matrix.runs.project import in_project
-from matrix.runs.reproducer import Reproducer, read_config, with_its_files
-from matrix.runs.staging import SCRIPT_FILES
+from matrix.runs.command.project import in_project
+from matrix.runs.command.reproducer import Reproducer, read_config, with_its_files
+from matrix.runs.engine.staging import SCRIPT_FILES
 
 _OPTIONS = ("project", "include", "fake_model", "model_script", "config", "match", "junit", "save_needs")
 

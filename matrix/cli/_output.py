@@ -11,7 +11,7 @@ import msgspec
 from matrix.errors import UsageError
 from matrix.files import naming
 from matrix.redaction import redacted, redacted_data
-from matrix.report.answers import Answer
+from matrix.report.formats.answers import JsonAnswer
 from matrix.text import for_log
 
 
@@ -27,7 +27,9 @@ class Output:
             if name and name != "-":
                 check_writable(Path(name))
 
-    def emit(self, terminal: Callable[[], None], json: Callable[[], Answer], markdown: Callable[[], str] = str) -> None:
+    def emit(
+        self, terminal: Callable[[], None], json: Callable[[], JsonAnswer], markdown: Callable[[], str] = str
+    ) -> None:
         if self._json:
             document = (
                 msgspec.json.format(msgspec.json.encode(redacted_data(msgspec.to_builtins(json()))), indent=2) + b"\n"

@@ -9,10 +9,10 @@ from matrix.catalogue import Probe, choose_probes, load_own_or_catalogue
 from matrix.errors import UsageError
 from matrix.releases.registry import Release
 from matrix.releases.supply import Supply
-from matrix.report.progress import Progress, note
+from matrix.report.formats.progress import Progress, note
 from matrix.results.model import Setup
-from matrix.runs.jobs import Options
-from matrix.runs.runner import Runner
+from matrix.runs.engine.jobs import Options
+from matrix.runs.engine.runner import Runner
 from matrix.sandbox import bwrap
 from matrix.versions import Spec, Version
 

@@ -8,8 +8,8 @@ from matrix.cli import _arguments
 from matrix.errors import Exit
 from matrix.files import naming
 from matrix.redaction import redacted
-from matrix.report.progress import note
-from matrix.runs.planner import Selection
+from matrix.report.formats.progress import note
+from matrix.runs.sweep.due import Selection
 
 
 def selection_options(parser: argparse.ArgumentParser) -> None:

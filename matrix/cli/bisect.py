@@ -12,15 +12,15 @@ from matrix.cli._output import Output, check_writable
 from matrix.errors import Exit, UsageError
 from matrix.harness.tasks import Outcome
 from matrix.project.needs_file import check_extendable, write_needs_file
-from matrix.report.bisect_report import bisection_json, bisection_markdown, show_bisection
-from matrix.report.progress import note
+from matrix.report.commands.bisect_report import bisection_json, bisection_markdown, show_bisection
+from matrix.report.formats.progress import note
 from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
-from matrix.runs.bisect import Bisect, select_releases
-from matrix.runs.environment import environment
-from matrix.runs.jobs import Options, cores
-from matrix.runs.keep import keep
-from matrix.runs.search import GRID, REPEAT
+from matrix.runs.bisect.run import Bisect, select_releases
+from matrix.runs.bisect.search import GRID, REPEAT
+from matrix.runs.engine.environment import environment
+from matrix.runs.engine.jobs import Options, cores
+from matrix.runs.engine.keep import keep
 from matrix.text import counted
 
 _COPYING_SECONDS = 30

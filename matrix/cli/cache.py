@@ -7,9 +7,9 @@ from matrix.files import remove
 from matrix.paths import cache_dir
 from matrix.releases.layout import Platform
 from matrix.releases.store import Store
-from matrix.report import terminal
-from matrix.report.answers import CacheAnswer, CacheEntry
-from matrix.report.progress import note
+from matrix.report.formats import terminal
+from matrix.report.formats.answers import CacheAnswer, CacheEntry
+from matrix.report.formats.progress import note
 from matrix.text import counted, size
 
 _ACTIONS = ("list", "prune", "clear")

@@ -3,15 +3,15 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from matrix.analysis.judge import Answer
+from matrix.analysis.judge import Judgement
 from matrix.analysis.needs import Needs, gated_releases, has_gaps, named_releases
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
 from matrix.project.needs_file import NEEDS_FILE, read_needs_file
-from matrix.report import needs_report
-from matrix.report.progress import note
-from matrix.report.rows import age
+from matrix.report.commands import needs_report
+from matrix.report.formats.progress import note
+from matrix.report.formats.rows import age
 from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import Matrix, matching_probes
 from matrix.results.source import results_to_read
@@ -19,7 +19,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 if TYPE_CHECKING:
-    from matrix.runs.measure import Measured
+    from matrix.runs.sweep.measure import Measured
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -89,7 +89,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     needs = Needs.resolve(matrix, surfaces.without(matrix.overtaken.difference(gated)), uses, probes)
     answer = needs_report.Assessment.of(needs, gated)
     output.emit(lambda: answer.show(everything=arguments.all), answer.json, lambda: answer.markdown(how_old))
-    unknown = [at for at, reasons in answer.gate.items() if any(why.answer is Answer.UNMEASURED for why in reasons)]
+    unknown = [at for at, reasons in answer.gate.items() if any(why.answer is Judgement.UNMEASURED for why in reasons)]
     if unknown and not (arguments.measure or arguments.binary):
         note(f"What was not measured never passes. On Linux, {_how_to_measure(matrix, unknown[0])}")
     note(how_old)
@@ -103,7 +103,7 @@ def _measure(
     from matrix.catalogue import choose_probes, load_catalogue
     from matrix.cli import _running
     from matrix.releases.local import local_build
-    from matrix.runs.measure import measure
+    from matrix.runs.sweep.measure import measure
 
     probes = choose_probes(load_catalogue(), patterns) if patterns else []
     with _running.runner(arguments) as (runner, _):

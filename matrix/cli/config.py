@@ -10,9 +10,9 @@ from matrix.errors import Exit
 from matrix.harness.tasks import ConfigTask
 from matrix.project.codex_config import default_config, named_files, read_config_file
 from matrix.releases.registry import Release
-from matrix.report.answers import ConfigOnRelease
-from matrix.report.config_report import config_answer, show_config
-from matrix.report.progress import note
+from matrix.report.commands.config_report import config_answer, show_config
+from matrix.report.formats.answers import ConfigOnRelease
+from matrix.report.formats.progress import note
 from matrix.runs.config import ConfigSearch
 from matrix.versions import Version
 

@@ -4,18 +4,18 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from matrix.analysis.changes.grading import Level
+from matrix.analysis.changes.wording import listed
 from matrix.analysis.comparison import Comparison
-from matrix.analysis.grading import Level
 from matrix.analysis.needs import Needs
-from matrix.analysis.wording import listed
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
 from matrix.facts.audiences import Audience
 from matrix.project.needs_file import read_needs_file
-from matrix.report.diff_report import DiffReport
-from matrix.report.progress import note
-from matrix.report.rows import age
+from matrix.report.commands.diff_report import DiffReport
+from matrix.report.formats.progress import note
+from matrix.report.formats.rows import age
 from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import Matrix
 from matrix.results.source import results_to_read
@@ -23,7 +23,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 if TYPE_CHECKING:
-    from matrix.runs.measure import Measured
+    from matrix.runs.sweep.measure import Measured
 
 _LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest|pinned|alpha")
 _MOST_FAULTS = 5
@@ -99,7 +99,7 @@ def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces
     from matrix.cli import _running
     from matrix.releases.local import local_build
     from matrix.releases.registry import Release
-    from matrix.runs.measure import measure
+    from matrix.runs.sweep.measure import measure
 
     with _running.runner(arguments) as (runner, _):
         platform = runner.supply.store.platform

@@ -3,8 +3,8 @@ import argparse
 from matrix.cli import _arguments
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
-from matrix.report import terminal
-from matrix.report.progress import Progress
+from matrix.report.formats import terminal
+from matrix.report.formats.progress import Progress
 from matrix.runs.doctor import examine
 
 

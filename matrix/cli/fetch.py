@@ -4,7 +4,7 @@ from matrix.cli import _arguments
 from matrix.errors import Exit, FaultError
 from matrix.releases.layout import Unavailable
 from matrix.releases.supply import Supply
-from matrix.report.progress import Progress, note
+from matrix.report.formats.progress import Progress, note
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

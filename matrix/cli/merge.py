@@ -4,8 +4,8 @@ from pathlib import Path
 from matrix.analysis.news import News, Snapshot
 from matrix.cli import _arguments, _sweeping
 from matrix.errors import Exit
-from matrix.report.news_report import news_markdown, show_news
-from matrix.report.progress import note
+from matrix.report.commands.news_report import news_markdown, show_news
+from matrix.report.formats.progress import note
 from matrix.results.source import results_to_update, shards_in
 from matrix.results.writer import ResultsWriter
 from matrix.text import counted

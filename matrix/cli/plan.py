@@ -7,11 +7,11 @@ import msgspec
 from matrix.cli import _arguments, _sweeping
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
-from matrix.report.answers import PlanAnswer, Shard
-from matrix.report.progress import Progress
+from matrix.report.formats.answers import PlanAnswer, Shard
+from matrix.report.formats.progress import Progress
 from matrix.results.source import results_to_update
 from matrix.results.writer import ResultsWriter
-from matrix.runs.planner import Planner
+from matrix.runs.sweep.due import Planner
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

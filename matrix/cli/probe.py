@@ -5,19 +5,19 @@ from matrix.cli import _against, _arguments, _running
 from matrix.cli._output import Output
 from matrix.errors import Exit, FaultError, UsageError
 from matrix.releases.local import LOCAL, local_build
-from matrix.report.answers import ProbeAnswer, Row, problems
-from matrix.report.progress import note
-from matrix.report.rows import beside_published, row_of
-from matrix.report.rows_report import rows_markdown, show_rows
+from matrix.report.commands.rows_report import rows_markdown, show_rows
+from matrix.report.formats.answers import ProbeAnswer, Row, problems
+from matrix.report.formats.progress import note
+from matrix.report.formats.rows import beside_published, row_of
 from matrix.results.excerpt import Excerpt, Source
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
 from matrix.results.source import results_to_read
-from matrix.runs.environment import environment
-from matrix.runs.jobs import Options
-from matrix.runs.keep import keep, make_private_folder
+from matrix.runs.engine.environment import environment
+from matrix.runs.engine.jobs import Options
+from matrix.runs.engine.keep import keep, make_private_folder
+from matrix.runs.engine.wrappers import check_wrapper
 from matrix.runs.probing import probe_build, probe_releases
-from matrix.runs.wrappers import check_wrapper
 from matrix.text import counted
 from matrix.versions import Version
 

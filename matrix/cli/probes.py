@@ -6,8 +6,8 @@ from matrix.catalogue import choose_probes, load_own_or_catalogue
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit
-from matrix.report import terminal
-from matrix.report.answers import ListedProbe, ProbesAnswer
+from matrix.report.formats import terminal
+from matrix.report.formats.answers import ListedProbe, ProbesAnswer
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

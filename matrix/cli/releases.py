@@ -4,9 +4,9 @@ from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
-from matrix.report import terminal
-from matrix.report.answers import ListedRelease, ReleasesAnswer
-from matrix.report.progress import Progress
+from matrix.report.formats import terminal
+from matrix.report.formats.answers import ListedRelease, ReleasesAnswer
+from matrix.report.formats.progress import Progress
 from matrix.versions import select
 
 

@@ -4,11 +4,11 @@ from matrix.analysis.history import history_of
 from matrix.cli import _arguments
 from matrix.cli._output import Output
 from matrix.errors import Exit
-from matrix.report import terminal
-from matrix.report.answers import ShowAnswer, problems
-from matrix.report.progress import note
-from matrix.report.rows import age, stored_rows
-from matrix.report.rows_report import show_rows
+from matrix.report.commands.rows_report import show_rows
+from matrix.report.formats import terminal
+from matrix.report.formats.answers import ShowAnswer, problems
+from matrix.report.formats.progress import note
+from matrix.report.formats.rows import age, stored_rows
 from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import select_probes
 from matrix.results.source import results_to_read

@@ -9,7 +9,7 @@ from pathlib import Path
 from matrix.catalogue import load_probes
 from matrix.cli import _arguments
 from matrix.errors import Exit, FaultError, UsageError
-from matrix.report.progress import note
+from matrix.report.formats.progress import note
 from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
 from matrix.results.folder import ResultsFolder

@@ -9,18 +9,18 @@ from matrix.cli import _arguments, _running, _sweeping
 from matrix.cli._output import Output
 from matrix.errors import Exit
 from matrix.releases.supply import Supply
-from matrix.report import terminal
-from matrix.report.answers import DryRunAnswer, DueRelease, SweepAnswer
-from matrix.report.news_report import news_markdown, show_news
-from matrix.report.progress import Progress, SweepProgress, note
+from matrix.report.commands.news_report import news_markdown, show_news
+from matrix.report.formats import terminal
+from matrix.report.formats.answers import DryRunAnswer, DueRelease, SweepAnswer
+from matrix.report.formats.progress import Progress, SweepProgress, note
 from matrix.results.folder import ResultsFolder
 from matrix.results.source import results_to_update
 from matrix.results.update import given_up
 from matrix.results.writer import ResultsWriter
-from matrix.runs.jobs import cores
-from matrix.runs.plan import Work
-from matrix.runs.planner import Planner
-from matrix.runs.sweep import Sweep
+from matrix.runs.engine.jobs import cores
+from matrix.runs.sweep.due import Planner
+from matrix.runs.sweep.run import Sweep
+from matrix.runs.sweep.work import Work
 from matrix.text import counted, duration
 from matrix.versions import Version
 

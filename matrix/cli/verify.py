@@ -5,9 +5,9 @@ from matrix.catalogue import Probe
 from matrix.cli import _arguments, _running
 from matrix.cli._output import Output
 from matrix.errors import Exit
-from matrix.report.answers import VerifiedClaim, VerifyAnswer
-from matrix.report.progress import note
-from matrix.report.verify_report import show_verification
+from matrix.report.commands.verify_report import show_verification
+from matrix.report.formats.answers import VerifiedClaim, VerifyAnswer
+from matrix.report.formats.progress import note
 from matrix.results.model import Status
 from matrix.results.source import results_to_read
 from matrix.runs.verify import changed_since, claims, verify

@@ -7,7 +7,7 @@ from matrix.facts.audiences import Audience
 from matrix.facts.front_ends import FrontEnd
 
 
-class Source(StrEnum):
+class Origin(StrEnum):
     """How facts of a kind come to be known."""
 
     LISTED = "listed"  # a reader asks the release, and the site lists the answers
@@ -42,7 +42,7 @@ class Kind:
     and X is part of nothing. A fact is of no use without its kind's `front_end`."""
 
     name: str
-    source: Source
+    source: Origin
     use: Use
     audience: Audience
     place: str
@@ -51,7 +51,7 @@ class Kind:
     whole: str = ""
 
 
-_LISTED, _DETAIL, _RECORDED = Source.LISTED, Source.DETAIL, Source.RECORDED
+_LISTED, _DETAIL, _RECORDED = Origin.LISTED, Origin.DETAIL, Origin.RECORDED
 _SCRIPTS, _APP_SERVER, _CONFIG = Audience.SCRIPTS, Audience.APP_SERVER, Audience.CONFIG
 _SESSION_FILES, _GATEWAYS = Audience.SESSION_FILES, Audience.GATEWAYS
 _HOOKS_AND_MCP, _PACKAGERS = Audience.HOOKS_AND_MCP, Audience.PACKAGERS
@@ -118,7 +118,7 @@ _TABLE = (
 KINDS = {kind.name: kind for kind in _TABLE}
 
 
-def kinds_from(*sources: Source) -> tuple[str, ...]:
+def kinds_from(*sources: Origin) -> tuple[str, ...]:
     return tuple(kind.name for kind in _TABLE if kind.source in sources)
 
 
@@ -130,6 +130,6 @@ def kinds_with(trait: Trait) -> frozenset[str]:
     return frozenset(kind.name for kind in _TABLE if trait in kind.traits)
 
 
-LISTED_KINDS = kinds_from(Source.LISTED)
-DECLARED_KINDS = kinds_from(Source.LISTED, Source.DETAIL)
-RECORDED_KINDS = kinds_from(Source.RECORDED)
+LISTED_KINDS = kinds_from(Origin.LISTED)
+DECLARED_KINDS = kinds_from(Origin.LISTED, Origin.DETAIL)
+RECORDED_KINDS = kinds_from(Origin.RECORDED)

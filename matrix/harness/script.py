@@ -13,7 +13,7 @@ from matrix.harness.fakes.scripted import as_reply, serve_requests
 from matrix.harness.junit import read_report
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ScriptResult, ScriptTask, TestReport
-from matrix.harness.usage import Recorder
+from matrix.harness.usage import CallLogger
 from matrix.redaction import redacted
 from matrix.results.model import Setup
 from matrix.results.usage import Usage
@@ -36,7 +36,7 @@ def run_script(scene: Scene, script: ScriptTask) -> ScriptResult:
     _copy_in(scene, script)
     _configure(scene, script)
     stale = _remove_old_report(scene, script.junit) if script.junit else None
-    recorder = Recorder.put_on_path(scene, script) if script.records_usage or script.explains else None
+    recorder = CallLogger.put_on_path(scene, script) if script.records_usage or script.explains else None
     binary = recorder.path if recorder else codex.binary
     argv = [word.replace("{codex}", binary) for word in script.argv]
     with watching(Path(scene.build.root, scene.build.binary)) as was_opened:

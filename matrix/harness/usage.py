@@ -43,7 +43,7 @@ _TAPS = """[[ -t 1 ]] || exec > >(copy $$.out)
 
 
 @dataclass(frozen=True)
-class Recorder:
+class CallLogger:
     """A script at `path` that leaves Codex the same process. `ours` are the settings that are not the user's."""
 
     scene: Scene
@@ -51,7 +51,7 @@ class Recorder:
     ours: Mapping[tuple[str, ...], Any]
 
     @staticmethod
-    def put_on_path(scene: Scene, script: ScriptTask) -> "Recorder":
+    def put_on_path(scene: Scene, script: ScriptTask) -> "CallLogger":
         logs = Folder(scene.cell, _LOGS).unrecorded
         for name in ("calls", "messages", "configs"):
             logs.write(name, "")
@@ -60,7 +60,7 @@ class Recorder:
         path = Folder(scene.cell, TOOLS).unrecorded.write("codex", text, executable=True)
         theirs = _settings_in(script.config or "")
         ours = flat(scene.codex.config) if script.setup else {}
-        return Recorder(scene, path, {key: value for key, value in ours.items() if theirs.get(key) != value})
+        return CallLogger(scene, path, {key: value for key, value in ours.items() if theirs.get(key) != value})
 
     def usage(self) -> Usage:
         logs = Folder(self.scene.cell, _LOGS)

@@ -37,7 +37,7 @@ _TEMPLATE_SUFFIXES = (".example", ".sample", ".template")
 
 
 @dataclass
-class Contents:
+class ProjectFiles:
     """What a project holds. Each list has paths within `root`."""
 
     root: Path
@@ -53,9 +53,9 @@ class Contents:
         return [(self.root / name).parent for name in self.files if name.endswith("pyvenv.cfg")]
 
 
-def survey(root: Path, included: Collection[Path]) -> Contents:
+def survey(root: Path, included: Collection[Path]) -> ProjectFiles:
     """List a project, without what usually holds credentials, unless `included` names that very path."""
-    contents = Contents(root)
+    contents = ProjectFiles(root)
     # Each folder that is yet to be listed, and whether it is a private one that only leads to something included.
     pending = [("", False)]
     try:
@@ -83,7 +83,7 @@ def survey(root: Path, included: Collection[Path]) -> Contents:
     return contents
 
 
-def copy(contents: Contents, destination: Path, owner: int | None) -> None:
+def copy(contents: ProjectFiles, destination: Path, owner: int | None) -> None:
     """Copy what was listed, with a stand-in in the place of each Codex."""
     root = contents.root
     try:
@@ -119,7 +119,7 @@ def _is_private(name: str) -> bool:
     return bool(_CREDENTIAL.match(leaf)) and not leaf.lower().endswith(_TEMPLATE_SUFFIXES)
 
 
-def _check_size(contents: Contents, reached: str) -> None:
+def _check_size(contents: ProjectFiles, reached: str) -> None:
     if contents.bytes > MAX_BYTES or len(contents.files) + len(contents.folders) + len(contents.links) > MAX_ENTRIES:
         raise UsageError(
             f"{contents.root} holds more than {size(MAX_BYTES)} or {MAX_ENTRIES:,} entries, reached at "

@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 
 from matrix import redaction
 from matrix.errors import FaultError, UsageError
-from matrix.project.workspace import package_folder, workspace_root
+from matrix.project.pins.workspace import package_folder, workspace_root
 
 _REMEDY = "Pass --registry URL, set npm_config_registry, or install npm."
 _CREDENTIAL_KEYS = ("_authToken", "_auth", "_password")

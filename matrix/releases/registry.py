@@ -16,7 +16,7 @@ from matrix.releases.npmrc import NpmConfig, without_credentials
 from matrix.versions import Version
 
 if TYPE_CHECKING:
-    from matrix.releases.client import Client
+    from matrix.releases.http import RegistryHttp
 
 T = TypeVar("T")
 
@@ -77,12 +77,12 @@ class Registry:
         self._notify = notify
 
     @cached_property
-    def _connection(self) -> tuple[str, "Client"]:
-        from matrix.releases.client import Client  # importing requests is a cost that cached runs skip
+    def _connection(self) -> tuple[str, "RegistryHttp"]:
+        from matrix.releases.http import RegistryHttp  # importing requests is a cost that cached runs skip
 
         config = NpmConfig.load()
         url = config.registry(self._option)
-        return without_credentials(url), Client(config, url, self._notify)
+        return without_credentials(url), RegistryHttp(config, url, self._notify)
 
     @cached_property
     def listing(self) -> Listing:
@@ -100,7 +100,7 @@ class Registry:
         return Listing(dict(sorted(releases.items())), tags)
 
     def download(self, release: Release, consume: Callable[[Iterator[bytes], int | None], T]) -> T:
-        from matrix.releases.client import NotFoundError
+        from matrix.releases.http import NotFoundError
 
         url, client = self._connection
         _, marker, file_name = release.tarball.rpartition(f"/{PACKAGE}/-/")
@@ -115,7 +115,7 @@ class Registry:
 
 
 def _decode(chunks: Iterator[bytes], _length: int | None) -> _Document:
-    from matrix.releases.client import TransientError
+    from matrix.releases.http import TransientError
 
     body = bytearray()
     for chunk in chunks:

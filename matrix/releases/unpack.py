@@ -14,7 +14,7 @@ from typing import IO, Any, cast
 from isal import igzip, isal_zlib
 
 from matrix.errors import FaultError
-from matrix.releases.client import TransientError
+from matrix.releases.http import TransientError
 from matrix.text import size
 
 MAX_BYTES = 2_000_000_000

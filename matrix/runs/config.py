@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 
 from matrix.harness.tasks import ConfigResult, ConfigTask, Failure
 from matrix.releases.registry import Release
-from matrix.runs.jobs import TaskJob
-from matrix.runs.launch import failed
-from matrix.runs.runner import Runner
-from matrix.runs.search import Search
+from matrix.runs.bisect.search import Search
+from matrix.runs.engine.jobs import TaskJob
+from matrix.runs.engine.launch import failed
+from matrix.runs.engine.runner import Runner
 from matrix.versions import Version
 
 

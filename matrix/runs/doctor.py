@@ -14,8 +14,8 @@ from matrix.errors import FaultError, MatrixError
 from matrix.harness.tasks import Failure, IsolationResult, IsolationTask
 from matrix.releases.supply import Build, Supply
 from matrix.results.model import Status
-from matrix.runs.jobs import Options, ProbeJob, TaskJob
-from matrix.runs.launch import launch
+from matrix.runs.engine.jobs import Options, ProbeJob, TaskJob
+from matrix.runs.engine.launch import launch
 from matrix.sandbox import bwrap, canary
 
 _SANDBOX_PROBE = "containment-writes-stay-in-workspace"

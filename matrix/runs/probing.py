@@ -7,8 +7,8 @@ from matrix.catalogue import Probe
 from matrix.harness.tasks import Outcome
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
-from matrix.runs.jobs import ProbeJob, slow_first
-from matrix.runs.runner import Runner
+from matrix.runs.engine.jobs import ProbeJob, slow_first
+from matrix.runs.engine.runner import Runner
 
 _PROBES_WORTH_A_START_CHECK = 10
 

@@ -8,9 +8,9 @@ from matrix.harness.tasks import ProbeResult, Variant
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.model import ProbeInfo, Status
-from matrix.runs.jobs import ProbeJob
-from matrix.runs.launch import failed
-from matrix.runs.runner import Runner
+from matrix.runs.engine.jobs import ProbeJob
+from matrix.runs.engine.launch import failed
+from matrix.runs.engine.runner import Runner
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from matrix.runs.environment import environment
-from matrix.runs.jobs import cores
+from matrix.runs.engine.environment import environment
+from matrix.runs.engine.jobs import cores
 from tools.bench import probing, reading, registry, size
 
 BENCHMARKS = {

@@ -15,15 +15,15 @@ from matrix.harness.readers import all_readers
 from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
-from matrix.report.progress import Progress
+from matrix.report.formats.progress import Progress
 from matrix.results.folder import SURFACE_FILE, ResultsFolder
 from matrix.results.writer import ResultsWriter
-from matrix.runs.jobs import Options, ProbeJob, TaskJob, cores
-from matrix.runs.launch import launch
-from matrix.runs.plan import Work
+from matrix.runs.engine.jobs import Options, ProbeJob, TaskJob, cores
+from matrix.runs.engine.launch import launch
+from matrix.runs.engine.runner import Runner
 from matrix.runs.probing import probe_releases
-from matrix.runs.runner import Runner
-from matrix.runs.sweep import Sweep
+from matrix.runs.sweep.run import Sweep
+from matrix.runs.sweep.work import Work
 from tools.bench.breakdown import CELLS, breakdown
 from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
 

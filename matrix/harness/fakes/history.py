@@ -9,7 +9,7 @@ from matrix.sandbox.cell import CellError
 Body = dict[str, Any]
 
 
-class History:
+class Conversations:
     """The conversation so far, by the id of each response."""
 
     def __init__(self) -> None:

@@ -7,7 +7,7 @@ from http import HTTPStatus
 
 from matrix.harness import journal
 from matrix.harness.fakes import errands, reply
-from matrix.harness.fakes.history import History
+from matrix.harness.fakes.history import Conversations
 from matrix.harness.fakes.reply import Reply, Response
 from matrix.harness.fakes.request import Request
 from matrix.harness.fakes.response import encode, with_deltas
@@ -35,7 +35,7 @@ class Model:
         self.streams_text = False
         self.authorised: Callable[[Exchange], bool] | None = None
         self.errands: list[Request] = []
-        self._history = History()
+        self._history = Conversations()
         self._cell = cell
         self._script: deque[Reply] = deque()
         journal.current.get().attach("requests.json", self._dump)

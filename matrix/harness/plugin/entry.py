@@ -18,7 +18,7 @@ from matrix.harness.plugin.verdicts import OUTCOME_PROPERTY
 from matrix.harness.tasks import Failure, Outcome, ProbeTask, Report
 
 
-class Reporter:
+class OutcomeSender:
     """Sends each outcome out of the sandbox as soon as pytest's controller has it."""
 
     def __init__(self, pipe: BinaryIO) -> None:
@@ -64,7 +64,7 @@ def main() -> None:
     gc.freeze()
     with os.fdopen(reports, "wb") as pipe:
         os.write(reports, b"\n")  # the sandbox itself works
-        status = pytest.main(sys.argv[3:], plugins=[Reporter(pipe)])
+        status = pytest.main(sys.argv[3:], plugins=[OutcomeSender(pipe)])
         sys.stdout.flush()
         os._exit(status)
 

@@ -3,12 +3,12 @@
 from msgspec import Struct
 
 from matrix.analysis.history import Turn
-from matrix.report.answers import Answer, Row
+from matrix.report.formats.answers import JsonAnswer, Row
 from matrix.results.items import Facts
 from matrix.results.model import Environment
 
 
-class SiteAnswer(Answer, frozen=True, kw_only=True):
+class SiteAnswer(JsonAnswer, frozen=True, kw_only=True):
     """`newest` is the newest measured release, and `measured` the day on which any result last changed."""
 
     measured: str | None
@@ -67,7 +67,7 @@ class MatrixFile(SiteAnswer, frozen=True):
     probes: list[ProbeHistory]
 
 
-class VersionFile(Answer, frozen=True):
+class VersionFile(JsonAnswer, frozen=True):
     """`versions/VERSION.json`."""
 
     version: str

@@ -9,8 +9,8 @@ from msgspec.structs import asdict, replace
 from matrix.analysis.history import compare_url
 from matrix.facts.kinds import LISTED_KINDS
 from matrix.facts.names import kind_of
-from matrix.report.rows import report_url, stored_rows
-from matrix.report.schemas import json_schemas
+from matrix.report.formats.rows import report_url, stored_rows
+from matrix.report.formats.schemas import json_schemas
 from matrix.report.site import answers
 from matrix.report.site.view import View, grouped
 from matrix.results.folder import CATALOGUE_FILE, KNOWN_FILE, SURFACE_FILE

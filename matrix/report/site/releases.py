@@ -5,9 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.changes import GradedChange
+from matrix.analysis.changes.graded import GradedChange
+from matrix.analysis.changes.grading import Level
 from matrix.analysis.diff import diff
-from matrix.analysis.grading import Level
 from matrix.analysis.history import not_starting
 from matrix.analysis.notes import CLIENTS_AREA, ReleaseNotes, states
 from matrix.facts.names import kind_of

@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterator
 
 from matrix import paths
-from matrix.analysis.grading import Level, audience_of_probe
+from matrix.analysis.changes.grading import Level, audience_of_probe
 from matrix.analysis.history import predates_tags
 from matrix.analysis.notes import CLIENTS_AREA
 from matrix.facts.audiences import Audience

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.judge import Answer, evidence_for, judge, release_obstacle
+from matrix.analysis.judge import Judgement, evidence_for, judge, release_obstacle
 from matrix.facts.kinds import KINDS, RECORDED_KINDS
 from matrix.facts.names import HIDDEN_ALIASES, PROBE, kind_of
 from matrix.results.matrix import Matrix
@@ -21,16 +21,16 @@ class Support:
     """How a need fares from the position `start` on, until the next such entry."""
 
     start: int
-    answer: Answer
+    answer: Judgement
     why: str
 
     @property
     def css(self) -> str:
-        if self.answer is Answer.MET:
+        if self.answer is Judgement.MET:
             return (
                 "changed" if self.why.startswith(("hidden", "experimental")) or "; experimental" in self.why else "pass"
             )
-        return "unsupported" if self.answer is Answer.UNMET else "not-run"
+        return "unsupported" if self.answer is Judgement.UNMET else "not-run"
 
 
 @dataclass(frozen=True)

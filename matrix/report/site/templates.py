@@ -11,7 +11,7 @@ from matrix import paths
 from matrix.analysis.history import compare_url, predates_tags
 from matrix.facts.audiences import Audience
 from matrix.facts.kinds import DECLARED_KINDS, RECORDED_KINDS
-from matrix.report.rows import report_url
+from matrix.report.formats.rows import report_url
 from matrix.report.site.evidence import marked_sides
 from matrix.report.site.view import STATES, CellLabel, grouped
 from matrix.results.model import Setup, Status

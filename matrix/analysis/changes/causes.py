@@ -1,0 +1,116 @@
+"""Gather the deltas that have one cause, and drop those that only repeat another."""
+
+import re
+from collections import defaultdict
+from collections.abc import Hashable, Sequence
+
+from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes.grading import audience_of
+from matrix.analysis.changes.rules import rule_for
+from matrix.facts.kinds import Trait, kinds_with
+from matrix.facts.names import name_of
+
+# The method that a fact of app-server's belongs to.
+METHOD = re.compile(r"(?:field|reply|call|message):(\S+)")
+_LONG_LISTS = kinds_with(Trait.LONG_LIST)
+
+
+def without_echoes(found: list[Delta]) -> list[Delta]:
+    """Where several sources show one change, keep the one that says it best."""
+    by_kind: dict[str, list[Delta]] = defaultdict(list)
+    for delta in found:
+        by_kind[delta.kind].append(delta)
+    declared = {mark for delta in by_kind["schema"] for mark in _marks(delta)}
+    declared_words = {word for what, word in declared if what != "added"}
+    declared_by_method = {mark for delta in by_kind["field"] for mark in _marks(delta)}
+    whole_methods = {delta.leaf for delta in (*by_kind["method"], *by_kind["notification"]) if delta.what != "marks"}
+    refused = {delta.leaf.partition(" =")[0] for delta in by_kind["setting"] if delta.after.values == ("refused",)}
+    keys = {name_of(delta.fact) for delta in by_kind["config"] if delta.what in ("removed", "added")} - refused
+    offered = {(delta.what, delta.leaf) for delta in by_kind["offered"]}
+
+    requested = {value for delta in by_kind["request"] if delta.what == "values" for value in delta.come} - {
+        "true",
+        "false",
+    }
+
+    def is_echo(delta: Delta) -> bool:
+        name = name_of(delta.fact)
+        if (method := METHOD.match(delta.fact)) and method[1] in whole_methods:
+            return True
+        match delta.kind:
+            case "schema":  # a type that comes or goes shows in whatever uses it
+                return not delta.owner and delta.what != "values"
+            case "field" | "reply" | "message":
+                known = declared if delta.kind == "field" else declared | declared_by_method
+                is_retold = delta.kind == "field" and delta.what != "values" and last_word(name) in declared_words
+                return bool(delta.owner) and (is_retold or _marks(delta) <= known)
+            case "config":
+                return name in refused and delta.what != "default"
+            case "setting":
+                key = name.partition(" =")[0]
+                return delta.what != "values" or key in keys or key.partition(".")[0] in keys
+            case "rollout" | "mcp" | "hook" | "event" if delta.what == "values":  # such as a new default model
+                return bool(delta.come) and requested.issuperset(delta.come)
+            case "start":  # a front end that comes or goes shows as a command
+                return delta.what != "values" and not delta.after.note
+            case "tool":
+                return (delta.what, delta.leaf) in offered
+        return delta.kind in ("call", "effect", "exit") and delta.what != "values"
+
+    return [delta for delta in found if not is_echo(delta)]
+
+
+def _marks(delta: Delta) -> set[tuple[str, str]]:
+    """The words that came, went or changed. A variant and an enum's value count as the same."""
+    if delta.what == "values":
+        return {*(("removed", value) for value in delta.gone), *(("added", value) for value in delta.come)}
+    what = "added" if delta.what == "required" and not delta.before.usable else delta.what
+    return {(what, last_word(delta.fact))}
+
+
+def last_word(name: str) -> str:
+    return str(re.findall(r"[\w-]+", name)[-1])
+
+
+def causes(found: Sequence[Delta]) -> list[list[Delta]]:
+    """First what happened within one owner, such as a rename; then the same thing happening in several."""
+    within: dict[Hashable, list[Delta]] = defaultdict(list)
+    losing = {(delta.kind, delta.owner) for delta in found if delta.what == "removed" and delta.kind not in _LONG_LISTS}
+    for delta in found:
+        if delta.kind == "start":
+            within[delta.fact].append(delta)
+        elif delta.what in ("removed", "added") and (delta.kind, delta.owner) in losing:
+            within[delta.kind, delta.owner, audience_of(delta)].append(delta)
+        elif delta.what in ("removed", "added") or delta.kind == "feature":
+            within[
+                delta.kind, delta.owner, delta.what, rule_for(delta).level, audience_of(delta), _values(delta)
+            ].append(delta)
+        else:
+            within[delta.kind, delta.what, _subject(delta), _values(delta)].append(delta)
+    across: dict[Hashable, list[Delta]] = defaultdict(list)
+    for group in within.values():
+        group.sort(key=lambda delta: delta.what != "removed")
+        leaves = frozenset((delta.what, delta.leaf, _values(delta)) for delta in group)
+        across[group[0].kind, rule_for(group[0]).level, leaves] += group
+    return list(across.values())
+
+
+def _subject(delta: Delta) -> str:
+    """A flag's spellings change together, and so do calls or settings that are refused with one message."""
+    if delta.kind == "flag":
+        return ""
+    if delta.kind == "setting" and delta.before.values == ("ignored",):  # Codex has begun to read that table
+        return re.split(r"[. ]", delta.leaf)[0]
+    return delta.after.note or delta.leaf if delta.kind in ("call", "setting") else delta.leaf
+
+
+def _values(delta: Delta) -> Hashable:
+    before, after = delta.before, delta.after
+    return {
+        "values": (tuple(delta.gone), tuple(delta.come)),
+        "types": (before.types, after.types),
+        "required": after.required,
+        "default": (after.default, before.default_value, after.default_value),
+        "marks": (before.stage, after.stage, after.hidden, after.experimental),
+        "size": (before.size, after.size),
+    }.get(delta.what)

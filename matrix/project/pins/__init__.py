@@ -1,0 +1,1 @@
+"""The releases of Codex that a project's package managers would install."""

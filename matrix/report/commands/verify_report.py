@@ -1,0 +1,27 @@
+"""The answer of `verify`, for a terminal."""
+
+from msgspec.structs import astuple
+
+from matrix.report.formats import terminal
+from matrix.report.formats.answers import VerifiedClaim, VerifyAnswer
+from matrix.text import counted
+
+
+def show_verification(answer: VerifyAnswer, *, with_claims: bool) -> None:
+    if with_claims:
+        _show_claims(answer.results)
+    if answer.doubts:
+        terminal.say("\nIn the stored history. Mend the probe, or explain the release in its `explained=`:", "bold")
+        terminal.table(["probe", "release", "doubt"], ([at.probe, at.version, at.reason] for at in answer.doubts))
+    summary = f"{counted(len(answer.doubts), 'doubt')} in the stored history"
+    if answer.not_audited:
+        summary += f"; it has nothing from the present code of {counted(len(answer.not_audited), 'probe')}"
+    terminal.say(summary, "bold")
+
+
+def _show_claims(claims: list[VerifiedClaim]) -> None:
+    holding = [claim for claim in claims if claim.status is claim.expected]
+    if claims:
+        rows = (["✓" if claim in holding else "✗", *astuple(claim)] for claim in claims)
+        terminal.table(["", *VerifiedClaim.__struct_fields__], rows)
+    terminal.say(f"{len(holding)} of {counted(len(claims), 'claim')} hold", "bold")

@@ -1,0 +1,1 @@
+"""The forms that an answer takes: terminal, Markdown, JSON and progress."""

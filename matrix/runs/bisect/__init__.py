@@ -1,0 +1,1 @@
+"""Finding the releases at which an outcome changes."""

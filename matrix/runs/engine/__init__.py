@@ -1,0 +1,1 @@
+"""Running jobs in the sandbox, on releases that are fetched meanwhile."""

@@ -1,0 +1,1 @@
+"""Measuring what some results lack, and confirming it."""
