@@ -110,7 +110,7 @@ def lint(session: nox.Session) -> None:
     session.run("lint-imports")
     session.run("deptry", "matrix")
     session.run("python", "tools/licences.py")
-    biome(session, "ci")
+    biome(session, "ci", "--error-on-warnings")
 
 
 @nox.session(name="format")

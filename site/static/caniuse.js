@@ -3,7 +3,12 @@
 const MOST_LISTED = 30;
 const LOWER_NAMES = NAMES.map((name) => name.toLowerCase());
 const lookup = byId("lookup");
-const ticked = new Set([...asked().getAll("uses"), ...asked().getAll("probe").map((id) => `probe:${id}`)]);
+const ticked = new Set([
+  ...asked().getAll("uses"),
+  ...asked()
+    .getAll("probe")
+    .map((id) => `probe:${id}`),
+]);
 
 const probeOf = (need) => PROBES.find(({ id }) => `probe:${id}` === need);
 
@@ -19,13 +24,19 @@ function listItem(need) {
   const [name] = splitNeed(need) ?? [];
   if (!name) return el("li", {}, label, el("p", { class: "hint" }, `All ${resolveNeed(need).length} that match`));
   const probe = probeOf(need);
-  const more = el("a", { class: "aside", href: probe ? probeUrl(probe) : itemUrl(name), "aria-label": `link to ${need}` }, "link");
+  const more = el(
+    "a",
+    { class: "aside", href: probe ? probeUrl(probe) : itemUrl(name), "aria-label": `link to ${need}` },
+    "link",
+  );
   return el("li", {}, label, more, probe && el("p", {}, prose(probe.behaviour)), supportStrip(need));
 }
 
 // The flags of a command line, each with its value if Codex lists that.
 function commandLineNeeds(typed) {
-  const [command, ...flags] = ` ${typed.replace(/^(\$ )?(npx )?(@openai\/)?codex /, "")}`.split(/ (?=-)/).map((part) => part.trim());
+  const [command, ...flags] = ` ${typed.replace(/^(\$ )?(npx )?(@openai\/)?codex /, "")}`
+    .split(/ (?=-)/)
+    .map((part) => part.trim());
   const needs = flags.map((part) => {
     const [flag, value] = part.split(/[ =]/);
     const item = `flag:${[command, flag].filter(Boolean).join(" ")}`;
@@ -36,64 +47,125 @@ function commandLineNeeds(typed) {
 
 // What was typed, if it is a need as it stands, a probe's area or a command line.
 function typedNeeds(typed) {
-  const need = typed && [typed.replace(/^(?:--)?(?:uses[= ]|(probe)[= ])/, (_, probe) => (probe ? "probe:" : "")), `probe:${typed}`].find((guess) => resolveNeed(guess).length);
+  const need =
+    typed &&
+    [typed.replace(/^(?:--)?(?:uses[= ]|(probe)[= ])/, (_, probe) => (probe ? "probe:" : "")), `probe:${typed}`].find(
+      (guess) => resolveNeed(guess).length,
+    );
   const resolved = need ? resolveNeed(need) : [];
   return [...commandLineNeeds(typed), ...(resolved.length > 1 ? [need] : []), ...resolved];
 }
 
 function search() {
   const { q, kind } = Object.fromEntries(new FormData(lookup));
-  const terms = q.toLowerCase().replace(/^codex /, "").split(/\s+/).filter(Boolean);
+  const terms = q
+    .toLowerCase()
+    .replace(/^codex /, "")
+    .split(/\s+/)
+    .filter(Boolean);
   const containing = NAMES.filter((_, index) => terms.every((term) => LOWER_NAMES[index].includes(term)));
   if (terms.length) containing.sort((one, other) => one.length - other.length);
   const found = [...new Set([...typedNeeds(q.trim()), ...containing])].filter((need) => !kind || kindOf(need) === kind);
   const [lastWord = ""] = terms.slice(-1);
-  const similar = found.length ? [] : NAMES.filter((name) => name.endsWith(` ${lastWord}`) || name.endsWith(`:${lastWord}`));
-  const count = similar.length ? "No release lists that. These end alike." : `${counted(found.length, "item")}${found.length > MOST_LISTED ? `; the first ${MOST_LISTED} are shown` : ""}.`;
+  const similar = found.length
+    ? []
+    : NAMES.filter((name) => name.endsWith(` ${lastWord}`) || name.endsWith(`:${lastWord}`));
+  const count = similar.length
+    ? "No release lists that. These end alike."
+    : `${counted(found.length, "item")}${found.length > MOST_LISTED ? `; the first ${MOST_LISTED} are shown` : ""}.`;
   fill(byId("found"), count, !found.length && [" ", link(searchUrl(q), "Search everything for it")]);
   fill(byId("items"), [...found, ...similar].slice(0, MOST_LISTED).map(listItem));
   rememberAll();
 }
 
 const uses = () => [...ticked].filter((need) => kindOf(need) !== "probe");
-const probeIds = () => [...ticked].filter((need) => kindOf(need) === "probe").map((need) => need.slice("probe:".length));
+const probeIds = () =>
+  [...ticked].filter((need) => kindOf(need) === "probe").map((need) => need.slice("probe:".length));
 
 function rememberAll() {
-  remember([...new FormData(lookup), ...uses().map((need) => ["uses", need]), ...probeIds().map((id) => ["probe", id])]);
+  remember([
+    ...new FormData(lookup),
+    ...uses().map((need) => ["uses", need]),
+    ...probeIds().map((id) => ["probe", id]),
+  ]);
 }
 
 function verdict() {
   const strange = [...ticked].filter((need) => !resolveNeed(need).length);
   if (strange.length) return el("p", {}, `No measured release has ${strange.join(", ")}. Remove it to see an answer.`);
   const probes = new Set(probeIds().flatMap(resolveProbes));
-  const { range, newest, conflict, excluded } = assess([...new Set(uses().flatMap(resolveNeed)), ...NAMES.filter((name) => probes.has(name))]);
+  const { range, newest, conflict, excluded } = assess([
+    ...new Set(uses().flatMap(resolveNeed)),
+    ...NAMES.filter((name) => probes.has(name)),
+  ]);
   if (!newest) {
-    const entry = ({ need, range }) => el("li", {}, el("code", {}, need), el("span", { class: "cause" }, `met by ${range || "no release"}`));
-    return [el("p", {}, el("strong", {}, "No measured release meets all of these together:")), el("ul", { id: "conflict", class: "sentences" }, conflict.map(entry))];
+    const entry = ({ need, range }) =>
+      el("li", {}, el("code", {}, need), el("span", { class: "cause" }, `met by ${range || "no release"}`));
+    return [
+      el("p", {}, el("strong", {}, "No measured release meets all of these together:")),
+      el("ul", { id: "conflict", class: "sentences" }, conflict.map(entry)),
+    ];
   }
   const entry = ({ releases, reasons }) =>
-    el("li", {}, span(releases), reasons.map(({ need, why }) => el("span", { class: "cause" }, `${need}: ${why}`)));
+    el(
+      "li",
+      {},
+      span(releases),
+      reasons.map(({ need, why }) => el("span", { class: "cause" }, `${need}: ${why}`)),
+    );
   const latest = excluded.at(-1);
   const excludesNewer = latest && findRelease(latest.releases[0]).index > newest.index;
   return [
-    el("p", {}, "The newest release that meets them is ", el("a", { id: "newest", href: releaseUrl(newest) }, el("strong", {}, newest.name)), "."),
-    excludesNewer && el("p", { class: "hint" }, `Not ${latest.releases.at(-1)}: `, latest.reasons.map(({ need, answer, why }) => `${need}: ${answer === "unmeasured" ? "unknown, " : ""}${why}. `)),
+    el(
+      "p",
+      {},
+      "The newest release that meets them is ",
+      el("a", { id: "newest", href: releaseUrl(newest) }, el("strong", {}, newest.name)),
+      ".",
+    ),
+    excludesNewer &&
+      el(
+        "p",
+        { class: "hint" },
+        `Not ${latest.releases.at(-1)}: `,
+        latest.reasons.map(({ need, answer, why }) => `${need}: ${answer === "unmeasured" ? "unknown, " : ""}${why}. `),
+      ),
     el("div", { id: "range" }, copyable(range)),
     el("p", { class: "hint" }, "A range speaks only for the releases that this site lists."),
-    el("details", {}, el("summary", {}, "Why the others are excluded"), el("ul", { id: "excluded", class: "sentences" }, excluded.map(entry))),
+    el(
+      "details",
+      {},
+      el("summary", {}, "Why the others are excluded"),
+      el("ul", { id: "excluded", class: "sentences" }, excluded.map(entry)),
+    ),
   ];
 }
 
 function answer() {
   const chip = (need) =>
-    el("li", {}, el("button", { type: "button", "aria-label": `Remove ${need}`, click: () => toggle(need) }, "×"), " ", el("code", {}, need));
+    el(
+      "li",
+      {},
+      el("button", { type: "button", "aria-label": `Remove ${need}`, click: () => toggle(need) }, "×"),
+      " ",
+      el("code", {}, need),
+    );
   const file = `uses = ${JSON.stringify(uses())}\nprobes = ${JSON.stringify(probeIds())}`;
   byId("needs").classList.toggle("answered", ticked.size > 0);
   fill(
     byId("answer"),
     ticked.size
-      ? [verdict(), el("ul", { class: "sentences" }, [...ticked].map(chip)), el("h3", {}, "As codex-needs.toml, for codex-matrix check"), el("pre", {}, file)]
-      : el("p", { class: "muted" }, "Tick a flag, a method or a probe. The answer is an npm range, and this page's address shares it."),
+      ? [
+          verdict(),
+          el("ul", { class: "sentences" }, [...ticked].map(chip)),
+          el("h3", {}, "As codex-needs.toml, for codex-matrix check"),
+          el("pre", {}, file),
+        ]
+      : el(
+          "p",
+          { class: "muted" },
+          "Tick a flag, a method or a probe. The answer is an npm range, and this page's address shares it.",
+        ),
   );
   rememberAll();
 }

@@ -18,8 +18,10 @@ const fill = (node, ...children) => node.replaceChildren(...children.flat(Infini
 const byId = (id) => document.getElementById(id);
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const span = (names) => (names.length > 1 ? `${names[0]} to ${names.at(-1)}` : names[0]);
-const muteScenarios = (text) => text.split(/(\(seen in: [a-z, -]+\))/).map((part, index) => (index % 2 ? el("span", { class: "seen" }, part) : part));
-const prose = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : muteScenarios(part)));
+const muteScenarios = (text) =>
+  text.split(/(\(seen in: [a-z, -]+\))/).map((part, index) => (index % 2 ? el("span", { class: "seen" }, part) : part));
+const prose = (text) =>
+  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : muteScenarios(part)));
 const link = (href, ...children) => el("a", { href }, children);
 const level = (name, text = name) => el("span", { class: `level ${name}` }, text);
 const copyable = (text) =>
@@ -46,7 +48,9 @@ function asked() {
 
 function remember(pairs) {
   const filled = pairs.filter(([, value]) => value);
-  const [query, typed] = [false, true].map((isTyped) => `${new URLSearchParams(filled.filter(([name]) => (name === "q") === isTyped))}`);
+  const [query, typed] = [false, true].map(
+    (isTyped) => `${new URLSearchParams(filled.filter(([name]) => (name === "q") === isTyped))}`,
+  );
   const anchor = location.hash.startsWith("#q=") ? "" : location.hash;
   history.replaceState(history.state, "", location.pathname + (query && `?${query}`) + (typed ? `#${typed}` : anchor));
 }
@@ -55,7 +59,8 @@ function restore(form) {
   for (const [name, value] of asked()) {
     const field = form.elements.namedItem(name);
     if (field?.type === "checkbox") field.checked = true;
-    else if (field && (!field.options || [...field.options].some((option) => option.value === value))) field.value = value;
+    else if (field && (!field.options || [...field.options].some((option) => option.value === value)))
+      field.value = value;
   }
 }
 

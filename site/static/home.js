@@ -9,7 +9,9 @@ const scroller = table.parentElement;
 const myVersion = byId("my-version");
 const unfolded = new Set(history.state?.unfolded);
 const namesWidth = table.rows[0].cells[0].offsetWidth;
-const rowHeadings = new Map([...table.querySelectorAll("th[scope=row]")].map((heading) => [heading.querySelector("small").textContent, heading]));
+const rowHeadings = new Map(
+  [...table.querySelectorAll("th[scope=row]")].map((heading) => [heading.querySelector("small").textContent, heading]),
+);
 let mine;
 
 function chosenReleases({ from, to }) {
@@ -28,7 +30,11 @@ function chosenProbes({ q, area, kind, status }, releases) {
       ? cells[releases[0].index].state === "fail"
       : releases.some(({ index }) => (status === "stale" ? cells[index].stale : cells[index].word === status));
   return PROBES.filter(
-    (probe) => matches(probe) && (!area || probe.area === area) && (!kind || probe.kind === kind) && (!status || hasStatus(probe)),
+    (probe) =>
+      matches(probe) &&
+      (!area || probe.area === area) &&
+      (!kind || probe.kind === kind) &&
+      (!status || hasStatus(probe)),
   ).sort((one, other) => (one.area > other.area) - (one.area < other.area));
 }
 
@@ -36,7 +42,7 @@ function heading(column, position) {
   const [release] = column;
   const all = span(names(column).reverse());
   const unfold = () => {
-    column.forEach(({ name }) => unfolded.add(name));
+    for (const { name } of column) unfolded.add(name);
     draw();
     table.querySelector(`thead a[href="${releaseUrl(release)}"]`).focus();
   };
@@ -45,7 +51,12 @@ function heading(column, position) {
     "th",
     { role: "columnheader", scope: "col", class: release === mine && "mine" },
     el("a", { href: releaseUrl(release), title: all, tabindex: position ? -1 : 0 }, release.name),
-    column.length > 1 && el("button", { class: "fold", tabindex: -1, title: `Unfold ${all}`, "aria-label": `${more}: unfold ${all}`, click: unfold }, more),
+    column.length > 1 &&
+      el(
+        "button",
+        { class: "fold", tabindex: -1, title: `Unfold ${all}`, "aria-label": `${more}: unfold ${all}`, click: unfold },
+        more,
+      ),
   );
 }
 
@@ -72,7 +83,9 @@ function draw(notice = "") {
   const releases = chosenReleases(chosen);
   const probes = chosenProbes(chosen, releases);
   const columns = grouped(releases, (release) =>
-    chosen.unfold || unfolded.has(release.name) || release === mine ? release : probes.map(({ cells }) => cells[release.index].label).join(),
+    chosen.unfold || unfolded.has(release.name) || release === mine
+      ? release
+      : probes.map(({ cells }) => cells[release.index].label).join(),
   );
   const columnWidth = Math.max(NARROWEST_COLUMN, (scroller.clientWidth - namesWidth) / columns.length);
   const myColumn = columns.findIndex(([release]) => release === mine);
@@ -80,17 +93,30 @@ function draw(notice = "") {
   table.style.setProperty("--mine-at", myColumn);
   table.classList.toggle("marked", myColumn >= 0);
   table.classList.toggle("roomy", columnWidth > 64);
-  const areaHeading = (area) => el("th", { role: "rowheader", scope: "rowgroup", colspan: columns.length + 1 }, el("span", {}, area));
+  const areaHeading = (area) =>
+    el("th", { role: "rowheader", scope: "rowgroup", colspan: columns.length + 1 }, el("span", {}, area));
   fill(
     table,
     el("thead", { role: "rowgroup" }, el("tr", { role: "row" }, table.rows[0].cells[0], columns.map(heading))),
     grouped(probes, (probe) => probe.area).map((area) =>
-      el("tbody", { role: "rowgroup" }, el("tr", { role: "row", class: "area" }, areaHeading(area[0].area)), area.map((probe) => row(probe, columns, columnWidth))),
+      el(
+        "tbody",
+        { role: "rowgroup" },
+        el("tr", { role: "row", class: "area" }, areaHeading(area[0].area)),
+        area.map((probe) => row(probe, columns, columnWidth)),
+      ),
     ),
   );
   const count = `${counted(probes.length, "probe")} on ${counted(releases.length, "release")}, newest first.`;
-  const none = ["No probe matches these filters.", chosen.q && [" ", link(searchUrl(chosen.q), "Search everything for it")]];
-  fill(byId("shown"), notice, probes.length ? `${count} Neighbours with the same results share a column; +N unfolds it.` : none);
+  const none = [
+    "No probe matches these filters.",
+    chosen.q && [" ", link(searchUrl(chosen.q), "Search everything for it")],
+  ];
+  fill(
+    byId("shown"),
+    notice,
+    probes.length ? `${count} Neighbours with the same results share a column; +N unfolds it.` : none,
+  );
   remember([...Object.entries(chosen), ["mine", mine?.name ?? versionIn(myVersion.value)]]);
 }
 
@@ -111,7 +137,9 @@ function restoreBound(side) {
   const near = nearestReleases(typed);
   const release = exact?.shown ? exact : side === "from" ? near.at(-1) : near[0];
   filters.elements[side].value = release?.name ?? "";
-  return release && release === exact ? "" : `${typed} has no column${release ? `, so ${release.name} takes its place` : ""}. `;
+  return release && release === exact
+    ? ""
+    : `${typed} has no column${release ? `, so ${release.name} takes its place` : ""}. `;
 }
 
 function savePlace() {

@@ -5,10 +5,17 @@
 const MOST_ERROR_LINES = 60;
 const LONGEST_LINE = 2000;
 const LONGEST_DESCRIPTION = 200;
-const SOUNDS_WRONG = /error|fatal|panic|fail|warn|refus|reject|denied|unknown|unexpected|unrecognized|invalid|cannot|could not|exceed|missing|no longer|disconnect|timed? ?out|abort|\blimit|unable|\bnot (?:found|supported|inside|specified|allowed|permitted)/i;
+const SOUNDS_WRONG =
+  /error|fatal|panic|fail|warn|refus|reject|denied|unknown|unexpected|unrecognized|invalid|cannot|could not|exceed|missing|no longer|disconnect|timed? ?out|abort|\blimit|unable|\bnot (?:found|supported|inside|specified|allowed|permitted)/i;
 
 // Numbers are dropped, because indexes, ports and ids differ between one person's log and another's. Statuses stay.
-const phrase = (text) => (text.toLowerCase().replace(/\\[nt]/g, " ").match(/[a-z]+|\b[45]\d\d\b/g) ?? []).join(" ");
+const phrase = (text) =>
+  (
+    text
+      .toLowerCase()
+      .replace(/\\[nt]/g, " ")
+      .match(/[a-z]+|\b[45]\d\d\b/g) ?? []
+  ).join(" ");
 const withoutNames = (text) => phrase(text.replace(/`[^`]*`/g, "").replace(/^warning:/i, ""));
 const HEALTHY = SEARCH.healthy.map(withoutNames).filter(Boolean);
 const SYMPTOMS = PROBES.flatMap((probe) => probe.symptoms.map(phrase)).filter(Boolean);
@@ -18,21 +25,37 @@ const isHealthy = (line) => holdsAny(HEALTHY, withoutNames(line));
 
 // `text` is what to match. For a log that is its error lines; otherwise it is all that was typed.
 function readQuery(typed) {
+  // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with one
   const clean = typed.replace(/\x1b?\[[\d;]+m/g, "").trim();
   const release = findRelease(clean.match(/(?:OpenAI Codex|codex-cli|codex_\w+\/)\W*v?(\d+\.\d+\.\d+\S*)/)?.[1] ?? "");
   // A log that went through a one-line field has lost its line ends, so they are put back around what is healthy.
   const restored = SEARCH.healthy.reduce((text, line) => text.replaceAll(line, `\n${line}\n`), clean).trim();
-  const lines = restored.split(/\r?\n/).map((line) => line.slice(0, LONGEST_LINE)).filter((line) => !/^\s*(warning:)?\s*$/i.test(line));
+  const lines = restored
+    .split(/\r?\n/)
+    .map((line) => line.slice(0, LONGEST_LINE))
+    .filter((line) => !/^\s*(warning:)?\s*$/i.test(line));
   const isLog = lines.length > 1 || clean.length > LONGEST_DESCRIPTION;
   const holdsSymptom = (line) => holdsAny(SYMPTOMS, phrase(line));
   // An error goes on in the indented lines beneath it, and in those that say where it was.
-  const continues = (line, index) => /^(\s|Caused by|(\[.*\] )?in `)/.test(line) && lines.slice(Math.max(0, index - 3), index).some((above) => SOUNDS_WRONG.test(above));
-  const errors = lines.filter((line, index) => (SOUNDS_WRONG.test(line) || continues(line, index) || holdsSymptom(line)) && !isHealthy(line));
+  const continues = (line, index) =>
+    /^(\s|Caused by|(\[.*\] )?in `)/.test(line) &&
+    lines.slice(Math.max(0, index - 3), index).some((above) => SOUNDS_WRONG.test(above));
+  const errors = lines.filter(
+    (line, index) => (SOUNDS_WRONG.test(line) || continues(line, index) || holdsSymptom(line)) && !isHealthy(line),
+  );
   const distinct = [...new Map(errors.map((line) => [phrase(line), line])).values()];
   const telling = distinct.filter((line, index) => index >= distinct.length - MOST_ERROR_LINES || holdsSymptom(line));
   const text = isLog ? telling.join("\n") : clean;
   const [, program = "codex", command] = clean.match(/\bUsage: (\S+)((?: [a-z][\w-]*)*)/) ?? [];
-  return { whole: clean, text, isLog, release, command: command?.trim(), isCodex: program.startsWith("codex"), isHealthy: !isLog && isHealthy(clean) };
+  return {
+    whole: clean,
+    text,
+    isLog,
+    release,
+    command: command?.trim(),
+    isCodex: program.startsWith("codex"),
+    isHealthy: !isLog && isHealthy(clean),
+  };
 }
 
 const NAMES_BY_KIND = Map.groupBy(NAMES, kindOf);
@@ -41,16 +64,21 @@ const endsIn = (word) => (name) => name.endsWith(word) && ": .".includes(name.at
 const withValue = (names, value) => names.map((name) => `${name}=${value}`).filter(splitNeed);
 
 const ownName = (kind, word, command) => `${kind}:${[command, word].filter(Boolean).join(" ")}`;
-const inCommand = (kind, word, command) => (command === undefined ? namesOf([kind], endsIn(word)) : [ownName(kind, word, command)].filter(isName));
+const inCommand = (kind, word, command) =>
+  command === undefined ? namesOf([kind], endsIn(word)) : [ownName(kind, word, command)].filter(isName);
 
 // A flag that the command in the log's usage line never had, and that others have.
-const misplaced = (flag, command) => (command === undefined || isName(ownName("flag", flag, command)) ? [] : namesOf(["flag"], endsIn(flag)));
+const misplaced = (flag, command) =>
+  command === undefined || isName(ownName("flag", flag, command)) ? [] : namesOf(["flag"], endsIn(flag));
 
 function variantNeeds(word, key) {
   if (isName(`method:${word}`)) return [`method:${word}`];
   const setting = `setting:${key} = "${word}"`;
   if (isName(setting)) return [setting];
-  return withValue(key ? namesOf(["config"], endsIn(key)) : namesOf(["field", "config"], (name) => !name.includes(" result")), word);
+  return withValue(
+    key ? namesOf(["config"], endsIn(key)) : namesOf(["field", "config"], (name) => !name.includes(" result")),
+    word,
+  );
 }
 
 const keyNeeds = (key) => [`config:${key}`, key.replace(/^features\./, "feature:")].filter(isName);
@@ -59,29 +87,50 @@ const keyNeeds = (key) => [`config:${key}`, key.replace(/^features\./, "feature:
 const REFUSALS = [
   [/unexpected argument '(-[\w-]+)'?/g, ([, flag], command) => inCommand("flag", flag, command)],
   [/unexpected argument '(-[\w-]+)'?/g, ([, flag], command) => misplaced(flag, command), "misplaced"],
-  [/(?:unrecognized subcommand|unexpected argument) '([a-z][\w-]*)'/g, ([, word], command) => inCommand("command", word, command)],
-  [/invalid value '([^']*)' for '(-[\w-]+)/g, ([, value, flag], command) => withValue(inCommand("flag", flag, command), value)],
+  [
+    /(?:unrecognized subcommand|unexpected argument) '([a-z][\w-]*)'/g,
+    ([, word], command) => inCommand("command", word, command),
+  ],
+  [
+    /invalid value '([^']*)' for '(-[\w-]+)/g,
+    ([, value, flag], command) => withValue(inCommand("flag", flag, command), value),
+  ],
   [/unknown variant `([^`]+)`(?:[^\n]*?\sin `([\w.-]+)`)?/g, ([, word, key]) => variantNeeds(word, key)],
   [/(?:method not found|unknown method)\W+([\w/]+)/gi, ([, word]) => namesOf(["method"], endsIn(word))],
   [/unknown feature(?: flag| key)?(?: in config)?\W+(\w+)/gi, ([, word]) => namesOf(["feature"], endsIn(word))],
-  [/unknown config(?:uration)? (?:field|key) [`']([\w.-]+)[`']|`([\w.-]+)` is ignored/g, ([, one, other]) => keyNeeds(one ?? other)],
-  [/Invalid request: missing field `(\w+)`/g, ([, word]) => namesOf(["field"], (name) => name.endsWith(` ${word}`)), "required"],
-  [/([\w.]+ = "[^"]*")`? is no longer supported/g, ([, setting]) => namesOf(["setting"], (name) => name.includes(setting))],
+  [
+    /unknown config(?:uration)? (?:field|key) [`']([\w.-]+)[`']|`([\w.-]+)` is ignored/g,
+    ([, one, other]) => keyNeeds(one ?? other),
+  ],
+  [
+    /Invalid request: missing field `(\w+)`/g,
+    ([, word]) => namesOf(["field"], (name) => name.endsWith(` ${word}`)),
+    "required",
+  ],
+  [
+    /([\w.]+ = "[^"]*")`? is no longer supported/g,
+    ([, setting]) => namesOf(["setting"], (name) => name.includes(setting)),
+  ],
 ];
 
 // Each with the words that led to it. Of several candidates, those that could cause the refusal come first.
 function refusedNeeds({ text, command, release, isCodex }) {
   const joined = text.replace(/\n\s*(?:\[.*\] )?in `/g, " in `");
   const couldCause = (need, fault) => {
-    const { answer, why } = supportOf(need, release ?? NEWEST);
-    return { misplaced: answer === "met", required: why.includes("required") }[fault] ?? answer !== "met";
+    const { answer, required } = supportOf(need, release ?? NEWEST);
+    return { misplaced: answer === "met", required }[fault] ?? answer !== "met";
   };
   return (isCodex ? REFUSALS : []).flatMap(([pattern, candidates, fault]) =>
     [...joined.matchAll(pattern)].flatMap((found) => {
       const needs = candidates(found, command).sort((one, other) => one.length - other.length);
       const likely = needs.filter((need) => couldCause(need, fault));
       const quote = found[0].split(", expected")[0];
-      return (likely.length ? likely : needs).map((need) => ({ need, quote, fault, isCertain: needs.length === 1 && !fault }));
+      return (likely.length ? likely : needs).map((need) => ({
+        need,
+        quote,
+        fault,
+        isCertain: needs.length === 1 && !fault,
+      }));
     }),
   );
 }

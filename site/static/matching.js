@@ -9,8 +9,10 @@ const LEAST_WORDS_OF_A_PHRASE = 4;
 const CHANGE_WEIGHT = 0.5;
 const LEAST_SHARE = { ofWords: 0.25, ofErrorWords: 0.6, ofBestScore: 0.5 };
 
-const causesOf = (probe) => [...new Set(probe.cells.filter((cell) => cell.state === "fail").map((cell) => cell.message))];
-const GRADED = SEARCH.changes.map(([release, level, summary]) => ({ release: findRelease(release), level, summary }));
+const causesOf = (probe) => [
+  ...new Set(probe.cells.filter((cell) => cell.state === "fail").map((cell) => cell.message)),
+];
+const GRADED = SEARCH.changes.map((change) => ({ ...change, release: findRelease(change.release) }));
 const WARNINGS = namesOf(["warning"], (name) => !isHealthy(name));
 const CAUSES = new Map(PROBES.map((probe) => [probe, causesOf(probe)]));
 const PROBE_WORDS = new WordIndex(
@@ -24,17 +26,24 @@ const PROBE_WORDS = new WordIndex(
   ]),
 );
 const CHANGE_WORDS = new WordIndex(
-  GRADED.map(({ summary }) => [[summary.replace(/\(seen in: .*| It is used by .*/, "").replace("in place of", "changed default"), 1]]),
+  GRADED.map(({ summary }) => [
+    [summary.replace(/\(seen in: .*| It is used by .*/, "").replace("in place of", "changed default"), 1],
+  ]),
 );
 
 // An id, or a report as a number, as owner/repo#number or as its address.
 function* byReference({ whole, isLog }) {
-  const reports = [...whole.matchAll(/([\w.-]+\/[\w.-]+)(?:\/(?:issues|pull|discussions)\/|#)(\d+)/g)].map(([, repo, number]) => `${repo}#${number}`.toLowerCase());
+  const reports = [...whole.matchAll(/([\w.-]+\/[\w.-]+)(?:\/(?:issues|pull|discussions)\/|#)(\d+)/g)].map(
+    ([, repo, number]) => `${repo}#${number}`.toLowerCase(),
+  );
   const [, number] = whole.match(/^(?:issue )?#?(\d{2,})$/i) ?? [];
   for (const probe of PROBES) {
-    const report = probe.upstream.find((own) => reports.includes(own.toLowerCase()) || own.endsWith(`#${number}`) || own === whole);
+    const report = probe.upstream.find(
+      (own) => reports.includes(own.toLowerCase()) || own.endsWith(`#${number}`) || own === whole,
+    );
     // A bare 429 may as well be a status, and a log's link may be Codex's own.
-    if (report) yield { probe, sureness: isLog || /^\d{1,3}$/.test(whole) ? CLOSE : EXACT, why: `the report ${report}` };
+    if (report)
+      yield { probe, sureness: isLog || /^\d{1,3}$/.test(whole) ? CLOSE : EXACT, why: `the report ${report}` };
     if (probe.id === whole.toLowerCase()) yield { probe, sureness: EXACT, why: "its id" };
   }
 }
@@ -45,43 +54,68 @@ function coverage(message, text) {
   if (` ${text} `.includes(` ${words.join(" ")} `)) return words[0] ? 1 : 0;
   const held = words.slice(1).filter((word, index) => text.includes(`${words[index]} ${word}`));
   // Messages that differ only in the name that they quote are about different things.
-  const quoted = [...message.matchAll(/`([^`]+)`|'([^']+)'/g)].every(([, one, other]) => text.includes(phrase(one ?? other)));
+  const quoted = [...message.matchAll(/`([^`]+)`|'([^']+)'/g)].every(([, one, other]) =>
+    text.includes(phrase(one ?? other)),
+  );
   return words.length >= LEAST_WORDS_OF_A_PHRASE && quoted ? (0.99 * held.length) / (words.length - 1) : 0;
 }
 
 function* byMessage(query) {
   const text = phrase(query.text);
-  const best = (messages) => messages.map((message) => [coverage(message, text), message]).sort(([one], [other]) => other - one)[0] ?? [0];
+  const best = (messages) =>
+    messages.map((message) => [coverage(message, text), message]).sort(([one], [other]) => other - one)[0] ?? [0];
   for (const probe of PROBES) {
     const [[ofSymptom, symptom], [ofCause, cause]] = [best(probe.symptoms), best(CAUSES.get(probe))];
     const there = query.release && probe.cells[query.release.index].state;
     const failsThere = there === "fail" ? 1 : 0;
     // Many causes can print one message. It is exact if the log's release has this bug, or if it is all that was asked.
     const isExact = ofSymptom === 1 && (failsThere || text.replace(/^error /, "") === phrase(symptom));
-    if (ofSymptom === 1 && query.isHealthy) yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, which healthy runs print too` };
-    else if (ofSymptom >= CLOSE_COVERAGE && there === "pass") yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, though your release passes this probe` };
-    else if (ofSymptom >= CLOSE_COVERAGE) yield { probe, sureness: isExact ? EXACT : CLOSE, score: 1 + ofSymptom + failsThere, why: `“${symptom}”`, quoted: true };
-    else if (ofCause >= CLOSE_COVERAGE && there !== "pass") yield { probe, sureness: CLOSE, score: ofCause + failsThere, why: `“${cause}”` };
+    if (ofSymptom === 1 && query.isHealthy)
+      yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, which healthy runs print too` };
+    else if (ofSymptom >= CLOSE_COVERAGE && there === "pass")
+      yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, though your release passes this probe` };
+    else if (ofSymptom >= CLOSE_COVERAGE)
+      yield {
+        probe,
+        sureness: isExact ? EXACT : CLOSE,
+        score: 1 + ofSymptom + failsThere,
+        why: `“${symptom}”`,
+        quoted: true,
+      };
+    else if (ofCause >= CLOSE_COVERAGE && there !== "pass")
+      yield { probe, sureness: CLOSE, score: ofCause + failsThere, why: `“${cause}”` };
   }
-  for (const need of WARNINGS.filter((name) => coverage(name.replace(/^warning:(?:warning:|error:)?/i, ""), text) >= CLOSE_COVERAGE)) {
+  for (const need of WARNINGS.filter(
+    (name) => coverage(name.replace(/^warning:(?:warning:|error:)?/i, ""), text) >= CLOSE_COVERAGE,
+  )) {
     yield { need, sureness: CLOSE, why: "a message that was recorded" };
   }
 }
 
 function* byItem(query) {
   for (const { need, quote, fault, isCertain } of refusedNeeds(query)) {
-    yield { need, fault, sureness: isCertain ? EXACT : CLOSE, score: isCertain ? Infinity : 0, why: `“${quote}”`, refused: true };
+    yield {
+      need,
+      fault,
+      sureness: isCertain ? EXACT : CLOSE,
+      score: isCertain ? Infinity : 0,
+      why: `“${quote}”`,
+      refused: true,
+    };
   }
   if (query.isLog) return;
   const bare = query.text.replace(/^codex /, "");
   const kinds = ["flag", "command", "method", "notification", "feature", "config", "tool"];
-  const whole = [query.text, ...kinds.map((kind) => `${kind}:${bare}`)].filter((need) => kindOf(need) !== "probe" && splitNeed(need));
+  const whole = [query.text, ...kinds.map((kind) => `${kind}:${bare}`)].filter(
+    (need) => kindOf(need) !== "probe" && splitNeed(need),
+  );
   // A plain word such as "resume" is a command too, but is seldom meant as one.
   const isSpelledAsAName = /[-_/:]|^codex /.test(query.text);
   for (const need of whole) yield { need, sureness: isSpelledAsAName ? CLOSE : LOOSE, score: 0, why: "its name" };
   for (const word of query.text.match(/--[a-z][\w-]+|\b[a-z]\w*(?:[_/]\w+)+/gi) ?? []) {
     const needs = namesOf([...kinds, "field"], endsIn(word)).sort((one, other) => one.length - other.length);
-    for (const need of needs.slice(0, 2)) yield { need, sureness: word === bare ? CLOSE : LOOSE, score: 0, why: `“${word}”` };
+    for (const need of needs.slice(0, 2))
+      yield { need, sureness: word === bare ? CLOSE : LOOSE, score: 0, why: `“${word}”` };
   }
 }
 
@@ -89,20 +123,37 @@ function* byWords(query) {
   // An error's own wording is mostly words that any bug could have.
   const isError = query.isLog || /^(\S+ )?(error|warning)\b.*:/i.test(query.text);
   const [probes, changes] = [PROBE_WORDS, CHANGE_WORDS].map((index) =>
-    index.rank(query.text).filter(({ share, words }) => share === 1 || (words.length > 1 && share >= LEAST_SHARE[isError ? "ofErrorWords" : "ofWords"])),
+    index
+      .rank(query.text)
+      .filter(
+        ({ share, words }) =>
+          share === 1 || (words.length > 1 && share >= LEAST_SHARE[isError ? "ofErrorWords" : "ofWords"]),
+      ),
   );
   const hits = [
     ...probes.map((hit) => ({ ...hit, probe: PROBES[hit.number] })),
     ...changes.map((hit) => ({ ...hit, change: GRADED[hit.number], score: CHANGE_WEIGHT * hit.score })),
   ];
   const least = LEAST_SHARE.ofBestScore * Math.max(...hits.map(({ score }) => score));
-  for (const hit of hits.filter(({ score }) => score >= least)) yield { ...hit, sureness: LOOSE, why: `the words ${hit.words.join(", ")}` };
+  for (const hit of hits.filter(({ score }) => score >= least))
+    yield { ...hit, sureness: LOOSE, why: `the words ${hit.words.join(", ")}` };
 }
 
 // The graded change that took a refused item away, or brought it.
 function* byRefusal(query) {
-  for (const word of new Set(refusedNeeds(query).filter(({ fault }) => fault !== "misplaced").map(({ need }) => need.split(/[: .=]/).at(-1).replaceAll('"', "")))) {
-    for (const change of GRADED.filter(({ summary }) => summary.split(" It is used by")[0].replaceAll("`codex ", "`").includes(`\`${word}\``))) {
+  for (const word of new Set(
+    refusedNeeds(query)
+      .filter(({ fault }) => fault !== "misplaced")
+      .map(({ need }) =>
+        need
+          .split(/[: .=]/)
+          .at(-1)
+          .replaceAll('"', ""),
+      ),
+  )) {
+    for (const change of GRADED.filter(({ summary }) =>
+      summary.split(" It is used by")[0].replaceAll("`codex ", "`").includes(`\`${word}\``),
+    )) {
       yield { change, sureness: LOOSE, score: Infinity, why: `“${word}”` };
     }
   }
@@ -111,7 +162,8 @@ function* byRefusal(query) {
 // Best first. Each hit has a `probe`, a `change` or a `need`, and says `why` it matched.
 function findMatches(query) {
   const hits = [byReference, byMessage, byItem, byRefusal].flatMap((matcher) => [...matcher(query)]);
-  if (!hits.some(({ sureness, refused, quoted }) => sureness === EXACT || refused || quoted)) hits.push(...byWords(query));
+  if (!hits.some(({ sureness, refused, quoted }) => sureness === EXACT || refused || quoted))
+    hits.push(...byWords(query));
   hits.sort((one, other) => other.sureness - one.sureness || Math.sign((other.score ?? 0) - (one.score ?? 0)) || 0);
   const seen = new Set();
   const room = { ...MOST_OF_A_KIND };

@@ -12,33 +12,54 @@ function splitNeed(need) {
   if (isName(need)) return [need, ""];
   const cuts = [...need.matchAll(/=| @/g)].map(({ index }) => [need.slice(0, index), need.slice(index)]);
   const unseen = cuts.map(([name, variant]) => [name, variant.replace(/=.+/s, "=\0")]);
-  return [...cuts, ...unseen].find(([name, variant]) => isName(name) && Object.hasOwn(NEEDS.variants[name] ?? {}, variant));
+  return [...cuts, ...unseen].find(
+    ([name, variant]) => isName(name) && Object.hasOwn(NEEDS.variants[name] ?? {}, variant),
+  );
 }
 
 function supportOf(need, release) {
   const [name, variant] = splitNeed(need);
-  const [answer, why, css] = NEEDS.reasons[at(NEEDS.timelines[variant ? NEEDS.variants[name][variant] : NEEDS.names[name]], release)];
-  return { need, answer, why, css };
+  const timeline = NEEDS.timelines[variant ? NEEDS.variants[name][variant] : NEEDS.names[name]];
+  return { need, ...NEEDS.reasons[at(timeline, release)] };
 }
 
 function globMatcher(pattern) {
-  const part = (text) => (text.length > 1 ? text.replace("[!", "[^") : ({ "*": ".*", "?": "." })[text] ?? text.replace(/\W/, "\\$&"));
-  const expression = new RegExp(`^${pattern.replace(/\*+/g, "*").match(/\[!?(?:\w-\w|\w)+\]|./gs)?.map(part).join("")}$`, "s");
+  const part = (text) =>
+    text.length > 1 ? text.replace("[!", "[^") : ({ "*": ".*", "?": "." }[text] ?? text.replace(/\W/, "\\$&"));
+  const expression = new RegExp(
+    `^${pattern
+      .replace(/\*+/g, "*")
+      .match(/\[!?(?:\w-\w|\w)+\]|./gs)
+      ?.map(part)
+      .join("")}$`,
+    "s",
+  );
   return (name) => expression.test(name);
 }
 
 function resolveProbes(typed) {
-  const found = typed.split(/[\s,]+/).filter(Boolean).map((word) => {
-    const pattern = word.toLowerCase().replace(/^test_/, "").replaceAll("_", "-");
-    const matches = globMatcher(pattern);
-    return PROBES.filter(({ id, area }) => id === pattern || (!NEEDS.retired.includes(id) && (area === pattern || matches(id))));
-  });
+  const found = typed
+    .split(/[\s,]+/)
+    .filter(Boolean)
+    .map((word) => {
+      const pattern = word
+        .toLowerCase()
+        .replace(/^test_/, "")
+        .replaceAll("_", "-");
+      const matches = globMatcher(pattern);
+      return PROBES.filter(
+        ({ id, area }) => id === pattern || (!NEEDS.retired.includes(id) && (area === pattern || matches(id))),
+      );
+    });
   return found.every((probes) => probes.length) ? found.flat().map(({ id }) => `probe:${id}`) : [];
 }
 
 // The needs that something typed stands for. None, if `check` would refuse it.
 function resolveNeed(typed) {
-  let need = typed.trim().replace(/\s+/g, " ").replace(/^([^:]*?) ?: ?/, (_, kind) => `${kind.toLowerCase()}:`);
+  let need = typed
+    .trim()
+    .replace(/\s+/g, " ")
+    .replace(/^([^:]*?) ?: ?/, (_, kind) => `${kind.toLowerCase()}:`);
   if (kindOf(need) === "probe") return resolveProbes(need.slice("probe:".length));
   need = need.replace(/^(command|flag):codex /, "$1:");
   if (kindOf(need) === "setting" && !isName(need)) need = need.replace(/ ?= ?/, " = ");
@@ -50,17 +71,25 @@ function resolveNeed(typed) {
 // A need's strip, newest first, and the same in words.
 function supportStrip(need) {
   const runs = grouped(STRIP_LINE, (release) => Object.values(supportOf(need, release)).join());
-  const parts = runs.map((run) => ({ ...supportOf(need, run[0]), releases: span(names(run).reverse()), count: run.length }));
+  const parts = runs.map((run) => ({
+    ...supportOf(need, run[0]),
+    releases: span(names(run).reverse()),
+    count: run.length,
+  }));
   const said = ({ releases, why }) => `${releases}: ${why || "there"}`;
-  const bars = parts.map((part) => el("span", { class: part.css, style: `flex-grow:${part.count}`, title: said(part) }));
-  return [el("div", { class: "strip", "aria-hidden": true }, bars), el("p", { class: "hint" }, parts.map(said).join(" · "))];
+  const bars = parts.map((part) =>
+    el("span", { class: part.css, style: `flex-grow:${part.count}`, title: said(part) }),
+  );
+  return [
+    el("div", { class: "strip", "aria-hidden": true }, bars),
+    el("p", { class: "hint" }, parts.map(said).join(" · ")),
+  ];
 }
 
 function assess(needs) {
   const line = RELEASES.filter((release) => release.stable);
   const obstacles = (release) => {
-    if (release.unavailable) return [{ need: "release", answer: "unmeasured", why: `unavailable: ${release.unavailable}` }];
-    if (release.startFailure) return [{ need: "release", answer: "unmet", why: `it does not start: ${release.startFailure}` }];
+    if (release.obstacle) return [release.obstacle];
     return needs.map((need) => supportOf(need, release)).filter(({ answer }) => answer !== "met");
   };
   const found = new Map(line.map((release) => [release, obstacles(release)]));
@@ -80,7 +109,12 @@ function assess(needs) {
     range: range(passing),
     newest: passing.at(-1),
     conflict: conflict.map((need) => ({ need, range: range(meeting([need])) })),
-    excluded: grouped(line, (release) => found.get(release).map(({ need, answer }) => need + answer).join())
+    excluded: grouped(line, (release) =>
+      found
+        .get(release)
+        .map(({ need, answer }) => need + answer)
+        .join(),
+    )
       .map((run) => ({ releases: names(run), reasons: found.get(run.at(-1)) }))
       .filter(({ reasons }) => reasons.length),
   };

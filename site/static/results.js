@@ -4,18 +4,7 @@
 const RELEASES = MATRIX.releases.map((release, index) => ({ ...release, index }));
 const PROBES = MATRIX.probes.map((probe) => ({
   ...probe,
-  cells: probe.results.flatMap(([count, state, word, formerCode, message]) =>
-    Array(count).fill({
-      state,
-      word,
-      formerCode,
-      stale: Boolean(formerCode),
-      message,
-      verdict: ["pass", "fail", "unsupported"].includes(state) ? state : null,
-      label: word + (formerCode ? " (stale)" : ""),
-      css: word.replace(" ", "-") + (formerCode ? " stale" : ""),
-    }),
-  ),
+  cells: probe.results.flatMap(({ count, look, message }) => Array(count).fill({ ...MATRIX.looks[look], message })),
 }));
 const NEWEST = RELEASES.find((release) => release.name === MATRIX.newest);
 
@@ -25,11 +14,14 @@ const releaseUrl = (release) => `${ROOT}versions/${release.name}/index.html`;
 const probeLink = (probe) => el("a", { class: "sentence", href: probeUrl(probe) }, prose(probe.behaviour || probe.id));
 const releaseLink = (release) => link(releaseUrl(release), release.name);
 const compareUrl = (from, to) => `${ROOT}compare/index.html?from=${from.name}&to=${to.name}`;
-const symbol = (cell) => el("span", { "aria-hidden": true }, MATRIX.symbols[cell.word]);
+const symbol = (cell) => el("span", { "aria-hidden": true }, cell.symbol);
 const pill = (cell) => el("span", { class: `pill ${cell.css}` }, symbol(cell), ` ${cell.label}`);
 
 function itemUrl(item) {
-  const strict = encodeURIComponent(item).replace(/[!'()*]/g, (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`);
+  const strict = encodeURIComponent(item).replace(
+    /[!'()*]/g,
+    (mark) => `%${mark.charCodeAt(0).toString(16).toUpperCase()}`,
+  );
   return `${ROOT}caniuse/${item.split(":")[0]}/index.html#${strict.replaceAll("%3A", ":").replaceAll("%2F", "/")}`;
 }
 
@@ -67,7 +59,9 @@ function nearestReleases(typed) {
   if (!number) return [];
   const order = (release) => release.name.localeCompare(number.split("-")[0], "en", { numeric: true });
   const judged = RELEASES.filter((release) => release.stable && release.measured && !release.startFailure);
-  return [judged.findLast((release) => order(release) < 0), judged.find((release) => order(release) >= 0)].filter(Boolean);
+  return [judged.findLast((release) => order(release) < 0), judged.find((release) => order(release) >= 0)].filter(
+    Boolean,
+  );
 }
 
 // Why there is nothing to say of a version, and where to look instead.
@@ -75,7 +69,12 @@ function notMeasured(typed, offer) {
   const release = findRelease(typed);
   const name = release?.name ?? versionIn(typed);
   if (!name) return [`“${typed}” is not a version. Paste what `, el("code", {}, "codex --version"), " prints."];
-  if (isPastAlpha(typed)) return [`${name} is a past alpha. Its bugs and its upgrade are on `, link(releaseUrl({ name }), "its own page"), "."];
+  if (isPastAlpha(typed))
+    return [
+      `${name} is a past alpha. Its bugs and its upgrade are on `,
+      link(releaseUrl({ name }), "its own page"),
+      ".",
+    ];
   const why = release?.unavailable ? `is unavailable: ${release.unavailable}` : "has not been measured";
   const offers = nearestReleases(name).map((near, index) => [index > 0 && " and ", offer(near)]);
   return [`${name} ${why}.`, offers.length > 0 && [" The nearest measured: ", offers, "."]];

@@ -1,15 +1,23 @@
 "use strict";
 
 const log = byId("log");
-const SURENESS = { [EXACT]: ["fixed", "exact match"], [CLOSE]: ["risky", "close match"], [LOOSE]: ["info", "may be related"] };
+const SURENESS = {
+  [EXACT]: ["fixed", "exact match"],
+  [CLOSE]: ["risky", "close match"],
+  [LOOSE]: ["info", "may be related"],
+};
 
 // Whether an item was removed or is too new: on the log's own release if it names one, and otherwise as a whole.
 function story(need, release) {
   const line = RELEASES.filter((one) => one.stable && one.measured);
   const [met, unmet] = ["met", "unmet"].map((answer) => line.filter((one) => supportOf(need, one).answer === answer));
   if (!met.length) return "No measured release is known to have it.";
-  const around = (side) => [met.findLast(({ index }) => index < side.index), met.find(({ index }) => index > side.index)];
-  const removal = (last) => `Removed: ${last.name} is the last release known to have it, and ${unmet.find(({ index }) => index > last.index).name} lacks it.`;
+  const around = (side) => [
+    met.findLast(({ index }) => index < side.index),
+    met.find(({ index }) => index > side.index),
+  ];
+  const removal = (last) =>
+    `Removed: ${last.name} is the last release known to have it, and ${unmet.find(({ index }) => index > last.index).name} lacks it.`;
   if (unmet.includes(release)) {
     const [earlier, later] = around(release);
     if (!earlier) return `Too new for ${release.name}, which your log names: it is there from ${later.name}.`;
@@ -23,23 +31,44 @@ function story(need, release) {
 }
 
 function explain({ need, fault }, { release, command }) {
-  if (fault === "misplaced") return `This is another command's flag. No release lists it for ${`codex ${command}`.trim()}.`;
+  if (fault === "misplaced")
+    return `This is another command's flag. No release lists it for ${`codex ${command}`.trim()}.`;
   if (fault !== "required") return story(need, release);
-  const demanding = RELEASES.filter((one) => supportOf(need, one).why.includes("required"));
-  return demanding.length ? `Required in ${span(names(demanding))}: the client has to send it.` : "No release's schema requires it.";
+  const demanding = RELEASES.filter((one) => supportOf(need, one).required);
+  return demanding.length
+    ? `Required in ${span(names(demanding))}: the client has to send it.`
+    : "No release's schema requires it.";
 }
 
 function describeHit(hit, query) {
   const [{ probe, change, need }, { release }] = [hit, query];
-  if (need) return [link(itemUrl(splitNeed(need)[0]), el("code", {}, need)), el("p", { class: "story" }, explain(hit, query)), supportStrip(need)];
-  if (change) return [el("a", { class: "sentence", href: releaseUrl(change.release) }, prose(change.summary)), el("p", { class: "hint" }, level(change.level), ` in ${change.release.name}`)];
+  if (need)
+    return [
+      link(itemUrl(splitNeed(need)[0]), el("code", {}, need)),
+      el("p", { class: "story" }, explain(hit, query)),
+      supportStrip(need),
+    ];
+  if (change)
+    return [
+      el("a", { class: "sentence", href: releaseUrl(change.release) }, prose(change.summary)),
+      el("p", { class: "hint" }, level(change.level), ` in ${change.release.name}`),
+    ];
   const shown = [...new Set([release, NEWEST])].filter(Boolean);
-  return [probeLink(probe), el("p", { class: "hint" }, shown.map((one) => [pill(probe.cells[one.index]), ` on ${one.name} · `]), el("span", { class: "id" }, probe.id))];
+  return [
+    probeLink(probe),
+    el(
+      "p",
+      { class: "hint" },
+      shown.map((one) => [pill(probe.cells[one.index]), ` on ${one.name} · `]),
+      el("span", { class: "id" }, probe.id),
+    ),
+  ];
 }
 
 function summary(query, hits) {
   if (!query.whole) return "";
-  if (query.isLog && !query.text) return "No line of this log was recognised as an error. Paste just the line that worries you, or describe what went wrong.";
+  if (query.isLog && !query.text)
+    return "No line of this log was recognised as an error. Paste just the line that worries you, or describe what went wrong.";
   if (!hits.length) return "Nothing matches. It may not have been measured yet.";
   return hits[0].sureness === LOOSE ? "No exact match. These may be related:" : `${counted(hits.length, "result")}:`;
 }
@@ -48,18 +77,28 @@ function showMatches() {
   const query = readQuery(log.value.slice(-LONGEST_SEARCH));
   const hits = query.whole ? findMatches(query) : [];
   const item = (hit) =>
-    el("li", { "data-hit": hit.probe?.id ?? hit.need ?? hit.change.release.name }, describeHit(hit, query), el("p", { class: "hint" }, level(...SURENESS[hit.sureness]), " on ", hit.why));
-  const cut = log.value.length > LONGEST_SEARCH ? `Only the last ${LONGEST_SEARCH.toLocaleString("en")} characters were read. ` : "";
+    el(
+      "li",
+      { "data-hit": hit.probe?.id ?? hit.need ?? hit.change.release.name },
+      describeHit(hit, query),
+      el("p", { class: "hint" }, level(...SURENESS[hit.sureness]), " on ", hit.why),
+    );
+  const cut =
+    log.value.length > LONGEST_SEARCH
+      ? `Only the last ${LONGEST_SEARCH.toLocaleString("en")} characters were read. `
+      : "";
   byId("summary").textContent = cut + summary(query, hits);
   fill(byId("matches"), hits.map(item));
   byId("next-steps").hidden = !query.whole;
   byId("known").hidden = Boolean(query.whole);
-  byId("compare-link").href = `${ROOT}compare/index.html${query.release?.measured ? `?from=${previousOf(query.release).name}&to=${query.release.name}` : ""}`;
+  byId("compare-link").href =
+    `${ROOT}compare/index.html${query.release?.measured ? `?from=${previousOf(query.release).name}&to=${query.release.name}` : ""}`;
   remember([["q", log.value.length <= LONGEST_IN_AN_ADDRESS && log.value]]);
   return hits;
 }
 
-const previousOf = (release) => RELEASES.findLast((one) => one.stable && one.measured && one.index < release.index) ?? release;
+const previousOf = (release) =>
+  RELEASES.findLast((one) => one.stable && one.measured && one.index < release.index) ?? release;
 
 // Text that came in the address leads straight to its probe, if it is the one exact match.
 function arrive() {

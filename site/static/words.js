@@ -5,7 +5,9 @@ const STOP_WORDS = new Set(
   `a about after again all also am an and any anymore are as at be because been before being but by can cant codex could did didnt do does
   doesnt dont even ever every for from get gets getting got had has have how i if im in into is isnt it its just keep keeps like me more my
   no not now of on one only or our out over says seems should so some still than that the their them then there these they this though to
-  too up us use used using was we were what when where which while why will with without wont would you your`.split(/\s+/),
+  too up us use used using was we were what when where which while why will with without wont would you your`.split(
+    /\s+/,
+  ),
 );
 const SYNONYM_WEIGHT = 0.6;
 const PAIR_WEIGHT = 0.5;
@@ -28,7 +30,8 @@ function tokens(text) {
 
 const SYNONYMS = new Map();
 for (const group of SEARCH.synonyms.map((words) => words.map(stem))) {
-  for (const word of group) SYNONYMS.set(word, [...(SYNONYMS.get(word) ?? []), ...group.filter((other) => other !== word)]);
+  for (const word of group)
+    SYNONYMS.set(word, [...(SYNONYMS.get(word) ?? []), ...group.filter((other) => other !== word)]);
 }
 
 // BM25 over weighted fields. A document is a list of [text, weight].
@@ -71,7 +74,8 @@ class WordIndex {
       const best = new Map(this.worth(stem, this.rarity(stem)));
       for (const synonym of SYNONYMS.get(stem) ?? []) {
         const rarity = SYNONYM_WEIGHT * Math.min(this.rarity(synonym), this.rarity(stem));
-        for (const [number, worth] of this.worth(synonym, rarity)) best.set(number, Math.max(worth, best.get(number) ?? 0));
+        for (const [number, worth] of this.worth(synonym, rarity))
+          best.set(number, Math.max(worth, best.get(number) ?? 0));
       }
       for (const [number, worth] of best) {
         const hit = hits.get(number) ?? { number, score: 0, words: [] };
@@ -81,6 +85,8 @@ class WordIndex {
     for (const pair of new Set(all.slice(1).map((next, index) => `${all[index].stem} ${next.stem}`))) {
       for (const [number, worth] of this.worth(pair, PAIR_WEIGHT * this.rarity(pair))) hits.get(number).score += worth;
     }
-    return [...hits.values()].map((hit) => ({ ...hit, share: hit.words.length / asked.length })).sort((one, other) => other.score - one.score);
+    return [...hits.values()]
+      .map((hit) => ({ ...hit, share: hit.words.length / asked.length }))
+      .sort((one, other) => other.score - one.score);
   }
 }

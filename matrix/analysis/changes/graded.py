@@ -17,7 +17,7 @@ from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
 from matrix.results.front_ends import STARTS, does_not_start
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
-from matrix.results.model import Status
+from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
@@ -68,6 +68,11 @@ def with_lost_needs(changes: Sequence[GradedChange], lost: Sequence[Reason], mat
     headlines = [change for change in changes if is_about_starting(change) and change.level is Level.BREAKING]
     rest = [change for change in changes if change not in headlines and not names.issuperset(change.items or [""])]
     return [*headlines, *entries, *rest]
+
+
+def probe_summary(probe: ProbeInfo, before: Status, after: Status) -> str:
+    lead = "No longer so" if before is Status.PASS else _LEADS[after]
+    return f"{lead}: {probe.behaviour or probe.id}"
 
 
 def is_about_starting(change: GradedChange) -> bool:
@@ -130,10 +135,11 @@ def _of_probes(matrix: Matrix, compared: Diff) -> Iterator[GradedChange]:
         probe = matrix.probes[entry.name]
         was, now = (matrix.releases[side].cells[entry.name] for side in (compared.old, compared.new))
         before, after = (Facts(values=(cell.status,), note=cell.message or None) for cell in (was, now))
-        lead = "No longer so" if was.status is Status.PASS else _LEADS[now.status]
         cause = f" On {compared.new}: {now.message}." if now.message else ""
         delta = Delta(PROBE + probe.id, "", "values", before, after)
-        yield _entry([delta], audience_of_probe(probe), f"{lead}: {probe.behaviour or probe.id}{cause}", [delta.fact])
+        yield _entry(
+            [delta], audience_of_probe(probe), probe_summary(probe, was.status, now.status) + cause, [delta.fact]
+        )
 
 
 def _of_items(group: list[Delta], surfaces: Surfaces, new: Version) -> GradedChange:

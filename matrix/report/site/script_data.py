@@ -4,21 +4,38 @@ import dataclasses
 import json
 import re
 from collections.abc import Hashable, Iterator
+from typing import NamedTuple
 
 from matrix import paths
+from matrix.analysis.changes.graded import probe_summary
 from matrix.analysis.changes.grading import Level, audience_of_probe
+from matrix.analysis.diff import Section
 from matrix.analysis.history import predates_tags
+from matrix.analysis.judge import release_obstacle
 from matrix.analysis.notes import CLIENTS_AREA
 from matrix.facts.audiences import Audience
 from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
 from matrix.facts.scenarios import GOING_WRONG
-from matrix.report.site.view import STATES, View, grouped
-from matrix.results.model import ProbeInfo
+from matrix.report.site.support import Support
+from matrix.report.site.view import CellLabel, View, grouped
+from matrix.results.model import ProbeInfo, Status
 from matrix.versions import Version
 
 # Codex prints this whenever stdin is not a terminal, so in a log it says nothing.
 _ALWAYS_PRINTED = ["Reading additional input from stdin..."]
 _STRING = re.compile(r'"([^"\n]{4,})"')
+_VERDICTS = (None, *(status for status in Status if status.is_verdict))
+
+
+class _Reason(NamedTuple):
+    answer: str
+    why: str
+    css: str
+    required: bool
+
+    @staticmethod
+    def of(support: Support) -> "_Reason":
+        return _Reason(support.answer, support.why, support.css, support.facts.required)
 
 
 def render(view: View) -> Iterator[tuple[str, bytes]]:
@@ -38,18 +55,27 @@ def _script(name: str, data: object) -> bytes:
 def _matrix(view: View) -> dict[str, object]:
     matrix, shown = view.matrix, set(view.line)
 
-    def results(name: str) -> list[list[object]]:
-        def key(version: Version) -> tuple[str, str, str, str]:
-            word = view.labels[name][version].word
-            return matrix.state(version, name), word, matrix.former_code(version, name), view.message(version, name)
+    looks: dict[tuple[str, CellLabel, str], int] = {}
 
-        return [[len(run), *key(run[0])] for run in grouped(view.everything, key)]
+    def results(name: str) -> Iterator[dict[str, object]]:
+        """Runs of equal cells. How a cell looks is said once, in `looks`."""
+
+        def key(version: Version) -> tuple[tuple[str, CellLabel, str], str]:
+            look = matrix.state(version, name), view.labels[name][version], matrix.former_code(version, name)
+            return look, view.message(version, name)
+
+        for run in grouped(view.everything, key):
+            look, message = key(run[0])
+            yield {"count": len(run), "look": looks.setdefault(look, len(looks)), "message": message}
 
     return {
         "newest": view.newest and view.newest.name,
         "target": view.newest_that_starts and view.newest_that_starts.name,
         "pastAlphas": [version.name for version in view.whole.matrix.dates if version not in matrix.dates],
-        "symbols": {word: symbol for word, (symbol, _) in STATES.items()},
+        "sections": {
+            before or "none": {after or "none": Section.of(before, after) for after in _VERDICTS}
+            for before in _VERDICTS
+        },
         "audiences": {audience.value: audience.who for audience in Audience},
         "releases": [
             {
@@ -59,6 +85,7 @@ def _matrix(view: View) -> dict[str, object]:
                 "shown": version in shown,
                 "unavailable": matrix.unavailable(version),
                 "startFailure": matrix.start_failure(version),
+                "obstacle": _obstacle(view, version),
                 "measured": version in matrix.releases and not matrix.unavailable(version),
                 "upgrade": dataclasses.asdict(view.upgrades[version]) if version in view.upgrades else None,
             }
@@ -74,11 +101,31 @@ def _matrix(view: View) -> dict[str, object]:
                 "keywords": probe.keywords,
                 "symptoms": probe.symptoms,
                 "upstream": probe.upstream,
-                "results": results(probe.id),
+                "whenBroken": {"level": Level.BREAKING, "summary": probe_summary(probe, Status.PASS, Status.FAIL)},
+                "results": list(results(probe.id)),
             }
             for probe in matrix.probes.values()
         ],
+        "looks": [_look(*look) for look in looks],
     }
+
+
+def _look(state: str, label: CellLabel, former_code: str) -> dict[str, object]:
+    return {
+        "state": state,
+        "verdict": state if state in _VERDICTS else None,
+        "word": label.word,
+        "label": str(label),
+        "symbol": label.symbol,
+        "css": label.css,
+        "stale": label.stale,
+        "formerCode": former_code,
+    }
+
+
+def _obstacle(view: View, version: Version) -> dict[str, str] | None:
+    finding = release_obstacle(view.matrix, version)
+    return {"need": "release", "answer": finding[0], "why": finding[1]} if finding else None
 
 
 def _changes(view: View) -> list[dict[str, object]]:
@@ -89,7 +136,14 @@ def _changes(view: View) -> list[dict[str, object]]:
             "release": version.name,
             "recorded": releases.notes[version].scenarios_compared,
             "changes": [
-                [change.level, change.audience, change.summary, change.name, states] for change, states in changes
+                {
+                    "level": change.level,
+                    "audience": change.audience,
+                    "summary": change.summary,
+                    "name": change.name,
+                    "states": states,
+                }
+                for change, states in changes
             ],
         }
         for version, changes in releases.item_changes.items()
@@ -98,12 +152,12 @@ def _changes(view: View) -> list[dict[str, object]]:
 
 def _needs(view: View) -> dict[str, object]:
     """Each need's answers. Most needs share theirs with others, so they are numbered."""
-    reasons: dict[Hashable, int] = {}
+    reasons: dict[_Reason, int] = {}
     timelines: dict[Hashable, int] = {}
 
     def number(name: str, variant: str = "") -> int:
         parts = view.support.of(name, variant) if variant or name.startswith(PROBE) else view.support_by_name[name]
-        steps = ((part.start, reasons.setdefault((part.answer, part.why, part.css), len(reasons))) for part in parts)
+        steps = ((part.start, reasons.setdefault(_Reason.of(part), len(reasons))) for part in parts)
         return timelines.setdefault(tuple(steps), len(timelines))
 
     names = {name: number(name) for name in (*view.support_by_name, *(PROBE + name for name in view.matrix.probes))}
@@ -117,7 +171,7 @@ def _needs(view: View) -> dict[str, object]:
         "names": names,
         "variants": variants,
         "timelines": list(timelines),
-        "reasons": list(reasons),
+        "reasons": [reason._asdict() for reason in reasons],
     }
 
 
@@ -135,7 +189,7 @@ def _search(view: View) -> dict[str, object]:
         "synonyms": [line.split(", ") for line in lines if line and not line.startswith("#")],
         "probes": {probe.id: _background(view, probe) for probe in view.matrix.probes.values()},
         "changes": [
-            [version.name, change.level, change.summary]
+            {"release": version.name, "level": change.level, "summary": change.summary}
             for version, changes in reversed(view.releases.item_changes.items())
             for change, _ in changes
             if change.level is not Level.INFO

@@ -8,6 +8,7 @@ from functools import cached_property
 from matrix.analysis.judge import Judgement, evidence_for, judge, release_obstacle
 from matrix.facts.kinds import KINDS, RECORDED_KINDS
 from matrix.facts.names import HIDDEN_ALIASES, PROBE, kind_of
+from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
@@ -18,17 +19,20 @@ UNSEEN_VALUE = "\0"
 
 @dataclass(frozen=True)
 class Support:
-    """How a need fares from the position `start` on, until the next such entry."""
+    """How a need fares from the position `start` on, until the next such entry. `facts` are those of a met item."""
 
     start: int
     answer: Judgement
     why: str
+    facts: Facts
 
     @property
     def css(self) -> str:
         if self.answer is Judgement.MET:
             return (
-                "changed" if self.why.startswith(("hidden", "experimental")) or "; experimental" in self.why else "pass"
+                "changed"
+                if self.facts.hidden or self.facts.experimental or self.facts.stage == "experimental"
+                else "pass"
             )
         return "unsupported" if self.answer is Judgement.UNMET else "not-run"
 
@@ -64,10 +68,15 @@ class SupportTable:
             yield from (f"{scenario}={value}" for value in (*self._values([item]), *unseen))
 
     def of(self, name: str, variant: str = "") -> list[Support]:
-        need, line = name + variant, self.timelines.line
-        reasons = ((edge, judge(self.matrix, self.surfaces, need, line[edge])) for edge in self._edges(need))
-        samples = (Support(edge, reason.answer, reason.why) for edge, reason in reasons)
+        samples = (self._sample(name, variant, edge) for edge in self._edges(name + variant))
         return [next(same) for _, same in itertools.groupby(samples, lambda sample: (sample.answer, sample.why))]
+
+    def _sample(self, name: str, variant: str, position: int) -> Support:
+        version = self.timelines.line[position]
+        reason = judge(self.matrix, self.surfaces, name + variant, version)
+        is_listed = reason.answer is Judgement.MET and name in self.surfaces.items
+        facts = self.surfaces.facts(name, version) if is_listed else None
+        return Support(position, reason.answer, reason.why, facts or Facts())
 
     def _edges(self, need: str) -> Sequence[int]:
         if need.startswith(PROBE):
