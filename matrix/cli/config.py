@@ -49,7 +49,9 @@ def run(arguments: argparse.Namespace) -> Exit:
         msgspec.convert({"version": version.name, **msgspec.to_builtins(search.results[version])}, ConfigOnRelease)
         for version in sorted(search.results)
     ]
-    answer = config_answer(str(path), [release.version for release in releases], results, search.unjudged)
+    answer = config_answer(
+        str(path), [release.version for release in releases], results, search.unjudged, search.unavailable
+    )
     output.emit(lambda: show_config(answer, listed, everything=arguments.all), lambda: answer)
     if search.faults or not results:
         return Exit.FAULT

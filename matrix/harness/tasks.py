@@ -60,7 +60,10 @@ class ProbeTask(Struct, frozen=True, tag=True):
 
 
 class ProbeResult(Struct, frozen=True, tag=True):
-    """How a probe ended. `lacks` is the item that it required and did not find."""
+    """How a probe ended. `lacks` is the item that it required and did not find.
+
+    An `error` `is_probes_fault` if it would be the same on any release, as a misspelt name would.
+    """
 
     status: Status
     message: Line = ""
@@ -68,6 +71,7 @@ class ProbeResult(Struct, frozen=True, tag=True):
     evidence: Annotated[list[Line], Meta(max_length=MAX_EVIDENCE_LINES)] = []
     used_codex: bool = False
     lacks: Line | None = None
+    is_probes_fault: bool = False
 
 
 class ReadingTask(Struct, frozen=True, tag=True):
@@ -212,6 +216,7 @@ class Failure(Struct, frozen=True, tag=True):
     """A task of any kind could not be carried out."""
 
     message: Line
+    is_probes_fault: bool = False
 
 
 Task = ProbeTask | ReadingTask | ConfigTask | ScriptTask | StartTask | IsolationTask
@@ -265,7 +270,9 @@ class Outcome(Struct, frozen=True):
     def probe_result(self) -> ProbeResult:
         """A probe that could not be run is an `error`."""
         result = self.expect(ProbeResult)
-        return ProbeResult(Status.ERROR, result.message) if isinstance(result, Failure) else result
+        if isinstance(result, Failure):
+            return ProbeResult(Status.ERROR, result.message, is_probes_fault=result.is_probes_fault)
+        return result
 
 
 class Report(Struct, frozen=True):

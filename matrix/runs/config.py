@@ -14,7 +14,10 @@ from matrix.versions import Version
 
 @dataclass
 class ConfigSearch:
-    """The `results` so far. `unjudged` says why a release has none, and `faults` are those that are our doing."""
+    """The `results` so far. `unjudged` says why a release has none, and `faults` are those that are our doing.
+
+    The `unavailable` ones have no Linux build.
+    """
 
     runner: Runner
     task: ConfigTask
@@ -22,11 +25,13 @@ class ConfigSearch:
     results: dict[Version, ConfigResult] = field(default_factory=dict)
     unjudged: dict[Version, str] = field(default_factory=dict)
     faults: set[Version] = field(default_factory=set)
+    unavailable: set[Version] = field(default_factory=set)
 
     def run(self, releases: Sequence[Release], *, always: Sequence[Version], everything: bool) -> None:
         self.unjudged |= {
             release.version: f"unavailable: {release.unavailable}" for release in releases if release.unavailable
         }
+        self.unavailable |= {release.version for release in releases if release.unavailable}
         row = [release for release in releases if not release.unavailable]
         cached = {index for index, release in enumerate(row) if self.runner.supply.is_cached(release.version)}
         required = {index for index, release in enumerate(row) if release.version in always}
@@ -43,7 +48,9 @@ class ConfigSearch:
             result = next(iter(run.outcomes.values()), failed(run.problem)).expect(ConfigResult)
             if isinstance(result, Failure) or not result.status:
                 self.unjudged[version] = result.message
-                if isinstance(result, Failure) and not run.unavailable:
+                if run.unavailable:
+                    self.unavailable.add(version)
+                elif isinstance(result, Failure):
                     self.faults.add(version)
                 labels.append(None)
             else:

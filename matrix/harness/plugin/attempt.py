@@ -27,6 +27,7 @@ class Attempt:
     result: Result | None = None
     lacks: str | None = None
     used_codex: bool = False
+    is_probes_fault: bool = False
     launcher: Launcher | None = None
     needs_assert: bool = False
     asserts_held: int = 0
@@ -49,7 +50,9 @@ class Attempt:
             status, message = Status.ERROR, str(self.cell.faults[0])
         if self.is_probe:
             observed, evidence = self.journal.observed, self.journal.excerpt()
-            return ProbeResult(status, normalise(message), observed, evidence, self.used_codex, self.lacks)
+            return ProbeResult(
+                status, normalise(message), observed, evidence, self.used_codex, self.lacks, self.is_probes_fault
+            )
         return self.result if self.result and status is Status.PASS else Failure(normalise(message))
 
     def _ending(self) -> str:

@@ -43,7 +43,8 @@ class OutcomeSender:
         errors = re.findall(r"^E +(\w.*)", report.longreprtext, re.MULTILINE) or report.longreprtext.splitlines()
         for index, planned in enumerate(self._config.stash[PLAN].tasks):
             if isinstance(planned.task, ProbeTask) and Path(planned.task.file).is_relative_to(path):
-                self._send(index, Outcome(Failure(normalise(f"cannot import {path.name}: {errors[-1]}"))))
+                message = normalise(f"cannot import {path.name}: {errors[-1]}")
+                self._send(index, Outcome(Failure(message, is_probes_fault=True)))
 
     def _send(self, index: int, outcome: Outcome) -> None:
         self._pipe.write(msgspec.json.encode(Report(index, outcome)) + b"\n")

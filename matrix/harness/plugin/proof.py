@@ -53,6 +53,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     finally:
         attempt.used_codex = bool(attempt.launcher and attempt.launcher.was_started())
     if not attempt.used_codex:
+        attempt.is_probes_fault = True
         raise ControlFailed("the probe never started the release under test, so it says nothing about it")
     if attempt.needs_assert and not attempt.asserts_held:
         raise ControlFailed("the probe ended without reaching an assert, so nothing was judged")

@@ -22,6 +22,7 @@ from matrix.sandbox.cell import CellError, DeadlineExceeded
 OUTCOME_PROPERTY = "codex-matrix-outcome"
 _SECONDS_TO_INTERRUPT = 3
 _SECONDS_TO_EXIT = 15
+_MISTAKES_IN_A_PROBE = (pytest.FixtureLookupError, NameError, AttributeError, TypeError, ImportError)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -55,6 +56,7 @@ def pytest_runtest_makereport(
         attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
         is_foreseen = isinstance(call.excinfo.value, Unsupported | ControlFailed | CellError | DeadlineExceeded)
         attempt.traceback = "" if is_foreseen else report.longreprtext
+        attempt.is_probes_fault |= isinstance(call.excinfo.value, _MISTAKES_IN_A_PROBE)
         if isinstance(call.excinfo.value, Unsupported):
             attempt.lacks = call.excinfo.value.item
         if attempt.status is Status.FAIL:

@@ -1,7 +1,7 @@
 """The answer of `config`."""
 
 import itertools
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence, Set
 
 from rich.text import Text
 
@@ -15,10 +15,14 @@ _STYLES = {"accepted": "green", "rejected": "bold red", "refused": "bold red"}
 
 
 def config_answer(
-    file: str, selected: Sequence[Version], results: Sequence[ConfigOnRelease], unjudged: Mapping[Version, str]
+    file: str,
+    selected: Sequence[Version],
+    results: Sequence[ConfigOnRelease],
+    unjudged: Mapping[Version, str],
+    unavailable: Set[Version],
 ) -> ConfigAnswer:
     ran = {Version.parse(result.version): _statuses(result) for result in results}
-    tried = sorted({*ran, *(version for version, why in unjudged.items() if not why.startswith("unavailable"))})
+    tried = sorted({*ran, *unjudged} - unavailable)
     inferred = [
         version
         for older, newer in itertools.pairwise(tried)

@@ -1,7 +1,6 @@
 """Run one probe, or a user's script, on as few releases as it takes to find where its outcome changes."""
 
 import dataclasses
-import re
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
@@ -23,11 +22,6 @@ from matrix.runs.engine.jobs import Job, TaskJob
 from matrix.runs.engine.launch import failed
 from matrix.runs.engine.runner import ReleaseRun, Runner
 from matrix.versions import Version
-
-_PROBE_IS_BROKEN = re.compile(
-    r"^(?:cannot import|there is no fixture|the probe requires|(?:Name|Attribute|Type|Import|ModuleNotFound)Error)"
-    r"|never started the release|^its client cannot"
-)
 
 
 @dataclass(frozen=True)
@@ -181,11 +175,12 @@ class Bisect:
         if isinstance(self.subject, Reproducer) and isinstance(script := outcome.result, ScriptResult):
             return _Run(script_trial(self.subject.task, version, script, outcome.seconds), seems_broken(script), script)
         result = outcome.result_quoting_codex
-        if result.status is Status.FAIL and not result.used_codex:
+        is_unrelated = result.status is Status.FAIL and not result.used_codex
+        if is_unrelated:
             result = replace(result, status=Status.ERROR, message=f"{NEVER_STARTED}: {result.message}")
         label = result.status.value if result.status.is_verdict else None
         trial = Trial(version, label, result.message, result.evidence, outcome.seconds, result.status)
-        return _Run(trial, suspect=result.status is Status.ERROR and bool(_PROBE_IS_BROKEN.search(result.message)))
+        return _Run(trial, suspect=result.status is Status.ERROR and (result.is_probes_fault or is_unrelated))
 
     def _refuse_if_broken(self) -> None:
         """Equal ends prove nothing, unless the reproducer fails in a way that cannot be about Codex."""

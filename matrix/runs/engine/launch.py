@@ -62,9 +62,9 @@ def launch(jobs: Sequence[Job], options: Options) -> Generator[tuple[Job, Outcom
             yield from ((job, failed(f"the pytest run ended early: {death}")) for job in lost)
 
 
-def failed(why: object) -> Outcome:
+def failed(why: object, *, is_probes_fault: bool = False) -> Outcome:
     """The outcome of a job that could not be run."""
-    return Outcome(Failure(one_line(str(why))))
+    return Outcome(Failure(one_line(str(why)), is_probes_fault))
 
 
 class _RunDied(Exception):

@@ -17,7 +17,7 @@ from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
 from matrix.runs.engine.jobs import Job, Options, ProbeJob, TaskJob, slow_first
 from matrix.runs.engine.launch import failed, launch
-from matrix.runs.engine.spelling import checked_for_spelling
+from matrix.runs.engine.spelling import KnownNames
 
 # Several releases share a pytest run, to spread the cost of starting it. Twice as many are kept on
 # disk, so that the next run's are downloaded during this one.
@@ -53,6 +53,7 @@ class Runner:
     def __init__(self, supply: Supply, options: Options) -> None:
         self.supply = supply
         self.options = dataclasses.replace(options, stop=supply.stop)
+        self.known_names = KnownNames()
         self._cleanup = contextlib.ExitStack()
         self._partners: dict[str, Build | MatrixError] = {}
         self._clients: dict[str, InstalledClient | MatrixError] = {}
@@ -92,15 +93,18 @@ class Runner:
             if isinstance(job, ProbeJob) and (name := job.probe.info.partner) and not job.partner:
                 yield job, failed(f"its partner, {name}, is missing: {self._partners[name]}")
             elif isinstance(job, ProbeJob) and job.probe.info.has_client and not job.client:
-                yield job, failed(f"its client cannot be installed: {self._clients[job.probe.id]}")
+                yield (
+                    job,
+                    failed(f"its client cannot be installed: {self._clients[job.probe.id]}", is_probes_fault=True),
+                )
             elif isinstance(job, ProbeJob) and job.probe.defect:
-                yield job, failed(job.probe.defect)
+                yield job, failed(job.probe.defect, is_probes_fault=True)
             else:
                 runnable.append(job)
         options = self.options.for_background(len(runnable)) if background else self.options
         with contextlib.closing(launch(runnable, options)) as outcomes:
             for job, outcome in outcomes:
-                yield job, checked_for_spelling(outcome, job.probe.info) if isinstance(job, ProbeJob) else outcome
+                yield job, self.known_names.checked(outcome, job.probe.info) if isinstance(job, ProbeJob) else outcome
 
     def try_start(self, build: Build) -> StartResult:
         """It has a failure only if Codex failed to start twice running. A fault of ours is no such failure."""

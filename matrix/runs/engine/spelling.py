@@ -1,12 +1,13 @@
 """Tell a name that a release lacks from one that a probe misspelt."""
 
-import functools
+import contextlib
 import re
+from functools import cached_property
 
 from msgspec.structs import replace
 
 from matrix import paths
-from matrix.errors import did_you_mean
+from matrix.errors import FaultError, did_you_mean
 from matrix.facts.names import kind_of
 from matrix.harness.tasks import Outcome, ProbeResult
 from matrix.results.folder import ResultsFolder
@@ -15,31 +16,54 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 
-def checked_for_spelling(outcome: Outcome, probe: ProbeInfo) -> Outcome:
-    """The outcome, or an `error` if its probe required something that no recorded release has."""
-    result = outcome.result
-    if not (isinstance(result, ProbeResult) and result.lacks) or probe.kind == "proposal":
-        return outcome
-    recorded, kind = _recorded(), kind_of(result.lacks)
-    if not recorded.items.keys().isdisjoint(_spellings(result.lacks)) or _is_about_a_newer_release(probe, recorded):
-        return outcome
-    hint = did_you_mean(result.lacks, (item for item in recorded.items if kind_of(item) == kind), cutoff=0.8)
-    if kind == "config" and not hint:  # only newer releases list their keys, and not the deeper ones
-        return outcome
-    message = f"the probe requires {result.lacks!r}, which no recorded release has.{hint}"
-    return replace(outcome, result=replace(result, status=Status.ERROR, message=message))
+class KnownNames:
+    """Every item that some release is recorded to have had.
+
+    The packaged results always count, so that a new results folder knows the older releases' names at once.
+    """
+
+    def __init__(self) -> None:
+        self._added: list[Surfaces] = []
+
+    def add(self, surfaces: Surfaces) -> None:
+        self._added.append(surfaces)
+
+    def spellings(self) -> tuple[str, ...]:
+        """What readers try on a release, to tell a hidden flag or key from a removed one."""
+        return tuple(sorted({name for surfaces in self._sources for name in surfaces.spellings()}))
+
+    def checked(self, outcome: Outcome, probe: ProbeInfo) -> Outcome:
+        """The outcome, or an `error` if its probe required something that no recorded release has."""
+        result = outcome.result
+        if not (isinstance(result, ProbeResult) and result.lacks) or probe.kind == "proposal":
+            return outcome
+        is_known = any(name in surfaces.items for surfaces in self._sources for name in _forms(result.lacks))
+        if is_known or self._predate(probe):
+            return outcome
+        kind = kind_of(result.lacks)
+        alike = (item for surfaces in self._sources for item in surfaces.items if kind_of(item) == kind)
+        hint = did_you_mean(result.lacks, dict.fromkeys(alike), cutoff=0.8)
+        if kind == "config" and not hint:  # only newer releases list their keys, and not the deeper ones
+            return outcome
+        message = f"the probe requires {result.lacks!r}, which no recorded release has.{hint}"
+        return replace(outcome, result=replace(result, status=Status.ERROR, message=message, is_probes_fault=True))
+
+    def _predate(self, probe: ProbeInfo) -> bool:
+        """Whether the probe is about a release newer than any that is recorded."""
+        newest = max((version for surfaces in self._sources for version in surfaces.readings), default=None)
+        return not newest or any(Version.parse(name) > newest for name in (probe.fails_on, probe.passes_on) if name)
+
+    @property
+    def _sources(self) -> list[Surfaces]:
+        return [self._packaged, *self._added]
+
+    @cached_property
+    def _packaged(self) -> Surfaces:
+        with contextlib.suppress(FaultError):  # the results in use may be others, which must not suffer for these
+            return ResultsFolder(paths.DATA).surfaces()
+        return Surfaces()
 
 
-def _spellings(item: str) -> list[str]:
+def _forms(item: str) -> list[str]:
     """The entries of a table such as `mcp_servers` are recorded under the name `NAME`."""
     return [item, re.sub(r"^(config:\w+)\.[\w-]+(?=\.)", r"\1.NAME", item)]
-
-
-def _is_about_a_newer_release(probe: ProbeInfo, recorded: Surfaces) -> bool:
-    declared = [Version.parse(name) for name in (probe.fails_on, probe.passes_on) if name]
-    return not recorded.readings or any(version > max(recorded.readings) for version in declared)
-
-
-@functools.cache
-def _recorded() -> Surfaces:
-    return ResultsFolder(paths.DATA).surfaces()

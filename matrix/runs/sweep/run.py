@@ -8,14 +8,11 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
-from matrix import paths
-from matrix.errors import FaultError
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import Failure, ReadingResult
 from matrix.releases.layout import NotServed
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
-from matrix.results.folder import ResultsFolder
 from matrix.results.front_ends import stopped_front_ends
 from matrix.results.items import Reading
 from matrix.results.ledger import Ledger
@@ -70,7 +67,8 @@ class Sweep:
     ) -> bool:
         """Returns whether everything planned was reached in time."""
         due = {work.release.version: work for work in planned}
-        spellings = self._spellings() if any(work.readers for work in planned) else ()
+        self.runner.known_names.add(self.ledger.surfaces)
+        spellings = self.runner.known_names.spellings() if any(work.readers for work in planned) else ()
         pending = {(version, probe.id) for version, work in due.items() for probe in work.probes}
         confirmer = Confirmer(self.runner, self.releases, pending, self.sharded)
 
@@ -190,10 +188,3 @@ class Sweep:
             last = self.ledger.surfaces.readings.get(release.version, {}).get(name)
             return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
         return Reading(kinds=reader.kinds, basis=basis, unknown=result.unknown, measured=stamp), result.items
-
-    def _spellings(self) -> tuple[str, ...]:
-        """The packaged results help a new folder to tell hidden flags from removed ones at once."""
-        known = set(self.ledger.surfaces.spellings())
-        with contextlib.suppress(FaultError):
-            known.update(ResultsFolder(paths.DATA).surfaces().spellings())
-        return tuple(sorted(known))
