@@ -138,6 +138,7 @@ def workflows(session: nox.Session) -> None:
         "action.yml",
         *ROOT.glob(".github/actions/*/action.yml"),
     )
+    session.run("check-jsonschema", "--builtin-schema=github-issue-forms", *ROOT.glob(".github/ISSUE_TEMPLATE/*.yml"))
     session.run("check-jsonschema", "--builtin-schema=dependabot", ".github/dependabot.yml")
 
 

@@ -347,7 +347,7 @@ def test_probes_compare_as_in_diff_between_any_two_releases(visit, data):
         .map(([name, probes]) => [name, probes.map(({id}) => id)])"""
     for _ in range(30):
         old, new = dice.sample(list(data[0].releases), 2)
-        expected = diff(data[0], None, old, new).sections
+        expected = vars(diff(data[0], None, old, new))
         for name, ids in page.evaluate(sections, [old.name, new.name]):
             assert ids == [entry.name for entry in expected[name]]
 

@@ -36,9 +36,12 @@ def test_a_real_release_gives_the_published_verdicts(cli, version):
     measured = {name: row["status"] for name, row in cli.results("--version", version).items()}
     assert len(measured) == len(WITHOUT_CLIENTS) >= 125
     published = ResultsFolder(paths.DATA).matrix()
-    # A probe that is new or has changed has no published verdict to agree with yet.
-    same = [one.id for one in WITHOUT_CLIENTS if one.info.code in {p.code for p in published.probes.values()}]
+    # Only a probe whose own source is new has no verdict to agree with. A change of harness is what this test is for.
+    same = [
+        one.id for one in WITHOUT_CLIENTS if one.info.source in {probe.source for probe in published.probes.values()}
+    ]
     verdicts = {name: verdict for name in same if (verdict := published.verdict(Version.parse(version), name))}
+    assert len(verdicts) > len(measured) / 2
     assert {name: measured[name] for name in verdicts} == verdicts
 
 

@@ -98,12 +98,11 @@ def test_a_mistake_in_the_file_is_explained(cli, check, content, said):
     assert said in cli("check", "--results=results", status=2).stderr
 
 
-def test_a_published_site_gives_the_same_answer(cli, check, registry):
-    cli("site", "--results=results", "--out=out")
-    for name in ("results", "surface"):
-        registry.files[f"/sub/api/v1/{name}.json"] = (cli.folder / f"out/api/v1/{name}.json").read_bytes()
-    assert check("--results", f"{registry.url}/sub/") == check()
-    assert "404" in cli("check", "--results", registry.url, status=3).stderr
+def test_a_published_site_gives_the_same_answer(cli, check, serve):
+    cli("site", "--results=results", "--out=sub")
+    url = serve(cli.folder)
+    assert check("--results", f"{url}/sub/") == check()
+    assert "404" in cli("check", "--results", url, status=3).stderr
 
 
 def test_the_published_history_of_full_auto(cli, frozen):
@@ -135,8 +134,8 @@ def test_a_hidden_alias_is_unknown_until_it_is_tried(cli, frozen):
 
 def test_one_alternative_of_an_optional_field_is_not_newly_required(cli, frozen):
     answer = cli.json("diff", "0.100.0", "0.177.3", "--results", frozen)
-    assert [row["name"] for row in answer["newly_required"] if row["name"].endswith("granular")] == []
-    assert "field:thread/start approvalPolicy.granular" in [row["name"] for row in answer["added"]]
+    facts = [fact for change in answer["changes"] for fact in change["facts"] if fact["item"].endswith("granular")]
+    assert {fact["change"] for fact in facts} == {"added"}
 
 
 def test_many_needs_fit_one_screen_with_the_newest_release_first(cli, frozen):

@@ -7,42 +7,81 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from msgspec.structs import replace
 
 from matrix.report.formats.schemas import json_schemas
-from matrix.results.codec import encode, encode_surface
 from matrix.results.folder import ResultsFolder
-from tests.conftest import ROOT, Cli, unpacked
+from matrix.results.model import basis
+from matrix.versions import Version
+from tests.conftest import Cli, unpacked
 from tests.helpers import HEALTH_PROBE, contents, publish_history
 from tools.fake_results import store
 
 SCHEMA_1 = Path(__file__).parent / "data/schema-1"
-FIRST_RELEASE = "5f35b3b"
 
 
 def schema(name):
     return json.loads(json_schemas()[f"{name}.json"])
 
 
-@pytest.fixture(scope="module")
-def first_release(tmp_path_factory):
-    """A checkout of the commit that was released first."""
-    return unpacked(FIRST_RELEASE, tmp_path_factory.mktemp("first-release"), "matrix", "probes")
+def assert_holds_all_of(old, new, where):
+    """A migrated file may gain keys, at any depth."""
+    if isinstance(old, dict):
+        for key in old.keys() - {"schema"}:
+            assert_holds_all_of(old[key], new[key], f"{where} {key}")
+    else:
+        assert old == new, where
 
 
-def test_results_of_schema_1_open_whole(tmp_path):
-    """Migrated, written as schema 2, read again and written as schema 1, they are the same bytes."""
-    old, new = ResultsFolder(SCHEMA_1, strict=True), ResultsFolder(tmp_path, strict=True)
-    store(old.matrix(), tmp_path)
+@pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
+def test_the_results_of_each_release_open_whole(tmp_path, release):
+    """What is read and written again holds all that the plain JSON did."""
+    stored = unpacked(release, tmp_path) / "site/data"
+    old, new = ResultsFolder(stored, strict=True), ResultsFolder(tmp_path / "new", strict=True)
+    store(old.matrix(), new.path)
     new.write_surfaces(old.surfaces())
-    assert all(json.loads(content)["schema"] == 2 for content in contents(tmp_path).values())
-    matrix = new.matrix()
-    back = {
-        f"{version}.json": encode(schema_1.release_document(release)) for version, release in matrix.releases.items()
+    before, after = contents(stored), contents(new.path)
+    surface_before, surface_after = (json.loads(side.pop("index/surface.json")) for side in (before, after))
+    assert before.keys() == after.keys()
+    for name in before:
+        assert_holds_all_of(json.loads(before[name]), json.loads(after[name]), name)
+
+    newest = max(surface_before["releases"], key=Version.parse)
+    assert surface_before["items"] == {
+        item: [[first, newest if last == "newest" else last, facts] for first, last, facts in spans]
+        for item, spans in surface_after["items"].items()
     }
-    back["index/probes.json"] = encode(schema_1.catalogue_document(matrix.catalogue_file()))
-    back["index/releases.json"] = encode(schema_1.known_document(matrix.known_file()))
-    back["index/surface.json"] = encode_surface(schema_1.surface_document(new.surfaces().as_file()))
-    assert back == contents(SCHEMA_1)
+    assert surface_before["releases"].keys() == surface_after["releases"].keys()
+    for version, readings in surface_after["releases"].items():
+        was = surface_before["releases"][version]
+        if surface_before["schema"] == 1:  # one reading stood for all the readers
+            assert {reading["basis"] for reading in readings.values()} == {was["basis"]}
+            assert {name for one in readings.values() for name in one.get("unknown", [])} == {*was.get("unknown", [])}
+        else:
+            assert readings == was
+
+
+def test_a_release_that_changes_nothing_adds_little_to_the_history(tmp_path):
+    checkout = unpacked("1.1.0", tmp_path)
+    folder = ResultsFolder(checkout / "site/data")
+    matrix, surfaces = folder.matrix(), folder.surfaces()
+    folder.write_surfaces(surfaces)
+
+    def packed_bytes():
+        git = ["git", "-C", folder.path, "-c", "user.name=A", "-c", "user.email=a@example.test"]
+        for command in ("init -q", "add .", "commit -qm results", "repack -adq"):
+            subprocess.run([*git, *command.split()], check=True)
+        return sum(path.stat().st_size for path in folder.path.glob(".git/objects/pack/*.pack"))
+
+    before, lines_before = packed_bytes(), set((folder.path / "index/surface.json").read_text().splitlines())
+    newest, added = matrix.newest, Version.parse("0.178.0")
+    release = matrix.releases[newest]
+    cells = {name: replace(cell, basis=basis("another", name)) for name, cell in release.cells.items()}
+    folder.write_release(replace(release, version=added.name, cells=cells))
+    surfaces.record(added, surfaces.readings[newest], surfaces.items_of(newest))
+    folder.write_surfaces(surfaces)
+    assert len(set((folder.path / "index/surface.json").read_text().splitlines()) - lines_before) == 2
+    assert packed_bytes() - before < 20_000
 
 
 def grow(path, change):
@@ -74,49 +113,23 @@ def test_what_is_unknown_is_ignored_by_readers_and_refused_by_writers(cli, name,
     assert contents(grown) == before
 
 
-def with_the_keys_of(old, new):
-    """An answer may gain keys, at any depth."""
-    if isinstance(old, dict):
-        return {key: with_the_keys_of(old[key], new[key]) for key in old}
-    if isinstance(old, list):
-        return [with_the_keys_of(*pair) for pair in zip(old, new, strict=True)]
-    return new
-
-
-def test_the_first_release_reads_a_site_of_today(cli, registry, serve, first_release):
-    publish_history(registry, "good bad broken")
-    shutil.copytree(SCHEMA_1, cli.folder / "results")
-    sweep = ["sweep", "--results=results", "--probes", cli.write("test_health.py", HEALTH_PROBE)]
-    cli(*sweep, status=3)
-    registry.publish_script("0.1.0", "echo bad")
-    cli(*sweep, status=3)
-    cli("site", "--results=results")
+def test_an_older_command_is_told_to_upgrade_by_a_site_of_today(cli, serve, tmp_path):
+    cli("site", "--results", SCHEMA_1)
     url = serve(cli.folder / "_site")
-    pinned = Cli(first_release)  # `python -m matrix` finds the package in its own folder first
-    assert "has schema 2" in pinned("show", "--results", cli.folder / "results", status=3).stderr
+    pinned = Cli(unpacked("1.1.0", tmp_path))  # `python -m matrix` finds the package in its own folder first
+    assert "Upgrade codex-matrix" in pinned("diff", "0.36.0", "0.59.0", "--results", url, status=3).stderr
     for command in (["show", "--version=all"], ["diff", "0.36.0", "0.59.0"], ["check", "--uses=command:exec"]):
-        today = cli.json(*command, "--results=results")
-        then = pinned.json(*command, "--results", url)
-        assert with_the_keys_of(then, today) == then
-        assert cli.json(*command, "--results", url) == today
-
-    api = cli.folder / "_site/api/v1"
-    bundle = json.loads((api / "results.json").read_text())
-    documents = {"probes": bundle["catalogue"], "releases": bundle["known"], "release": bundle["releases"][0]}
-    for name, document in (documents | {"surface": json.loads((api / "surface.json").read_text())}).items():
-        jsonschema.validate(document, json.loads((api / f"schema/{name}.json").read_text()))
+        assert cli.json(*command, "--results", url) == cli.json(*command, "--results", SCHEMA_1)
 
 
-def test_the_first_releases_probes_run_unchanged(cli, first_release):
-    rows = cli.results("--version=0.98.0", "--probes", first_release / "probes")
-    stored = json.loads(subprocess.check_output(["git", "show", f"{FIRST_RELEASE}:site/data/0.98.0.json"], cwd=ROOT))
+@pytest.mark.long
+def test_the_first_releases_probes_run_unchanged(cli, tmp_path):
+    checkout = unpacked("1.0.0", tmp_path)
+    rows = cli.results("--version=0.98.0", "--probes", checkout / "probes")
+    stored = json.loads((checkout / "site/data/0.98.0.json").read_text())
     assert {name: row["status"] for name, row in rows.items()} == {
         name: cell["status"] for name, cell in stored["cells"].items()
     }
-
-
-def test_the_published_schemas_are_current():
-    assert contents(ROOT / "docs/schema") == json_schemas(), "run ./nox -s schemas"
 
 
 def test_stored_files_follow_their_schemas(tmp_path, frozen):

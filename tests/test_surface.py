@@ -8,6 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from matrix.analysis.changes.deltas import deltas
+from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.diff import diff
 from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
 from matrix.harness.drivers.help_text import parse_help
@@ -151,7 +153,7 @@ def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):
     readings = {name: Reading(kinds=reader.kinds, basis=reader.basis("h")) for name, reader in readers.items()}
     del readings["files"]
     surfaces.record(V1, readings, {})
-    readers["tools"] = Reader(("tool",), readers["tools"].revision + 1, print)
+    readers["tools"] = Reader(("tool",), "another", print)
     monkeypatch.setattr("matrix.runs.sweep.work.all_readers", lambda: readers)
     assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["files", "tools"]
 
@@ -160,7 +162,7 @@ def test_a_kind_that_was_not_read_is_unknown_and_not_added():
     surfaces = surfaces_of((V2, {"tool:t": Facts()}, ()))
     surfaces.record(V1, {"files": Reading(kinds=("file",), basis="b")}, {})
     changes = diff(Matrix(), surfaces, V1, V2)
-    assert (surfaces.facts("tool:t", V1), changes.sections["added"]) == (None, [])
+    assert (surfaces.facts("tool:t", V1), deltas(surfaces, V1, V2)) == (None, [])
     assert "tool" in changes.unknown
 
 
@@ -215,22 +217,28 @@ def test_diff_sorts_changes_and_never_calls_unknown_removed():
         "method:new": Facts(),
         "field:new c": Facts(required=True),
     }
-    changes = diff(Matrix(), surfaces_of((V1, old, ()), (V2, new, ("tool",))), V1, V2)
-    assert {name: [(one.name, one.detail) for one in found] for name, found in changes.sections.items() if found} == {
-        "removed": [("method:gone", ""), ("field:m b", "lost values: x")],
-        "newly_required": [("field:m b", "was optional")],
-        "default_changed": [("feature:f", "now on")],
-        "changed": [("feature:f", "beta → stable")],
-        "added": [("method:new", ""), ("field:m b", "new values: z")],
-    }
-    assert changes.unknown == ["tool"]
+    surfaces = surfaces_of((V1, old, ()), (V2, new, ("tool",)))
+    compared = diff(Matrix(), surfaces, V1, V2)
+    facts = [fact for change in graded_changes(Matrix(), surfaces, compared) for fact in change.facts]
+    assert sorted((fact.item, fact.change) for fact in facts) == [
+        ("feature:f", "default"),
+        ("feature:f", "marks"),
+        ("field:m b", "required"),
+        ("field:m b", "values"),
+        ("method:gone", "removed"),
+        ("method:new", "added"),
+    ]
+    assert all((fact.old, fact.new) == (old.get(fact.item), new.get(fact.item)) for fact in facts)
+    assert compared.unknown == ["tool"]
 
 
 def test_the_published_diff_in_each_format(cli, frozen):
     stored = f"--results={frozen}"
     answer = cli.json("diff", "0.146.1", "0.147.0", stored)
     assert "exec-accepts-full-auto" in [entry["name"] for entry in answer["breaks"]]
-    assert "flag:exec --full-auto" in [entry["name"] for entry in answer["removed"]]
+    assert "flag:exec --full-auto" in [
+        fact["item"] for change in answer["changes"] for fact in change["facts"] if fact["change"] == "removed"
+    ]
     markdown = cli("diff", "0.146.1", "0.147.0", stored, "--markdown").stdout
     assert re.search(r"### Breaking.*`--full-auto` is gone.*### Risky.*<details>", markdown, re.DOTALL)
     shown = " ".join(cli("diff", "0.125", "0.128", stored).stdout.split())

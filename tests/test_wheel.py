@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+from matrix.results.folder import ResultsFolder
 from tests.conftest import ROOT
 from tests.helpers import contents
 from tools.fake_results import matrix_of, store
@@ -20,6 +21,10 @@ def test_the_wheel_works_from_any_folder_and_never_writes_into_itself(cli):
     (packages,) = cli.folder.glob("venv/lib/*/site-packages")
     assert not any((packages / name).exists() for name in ("probes", "site", "tools", "tests"))
     data = contents(packages / "matrix/site/data")
+    stored = ResultsFolder(ROOT / "site/data").matrix()
+    assert stored.overtaken
+    assert ResultsFolder(packages / "matrix/site/data").matrix().releases == stored.without(stored.overtaken).releases
+    assert not any(alpha.name.encode() in data["index/surface.json"] for alpha in stored.overtaken)
 
     command = "venv/bin/codex-matrix"
     answer = json.loads(run(command, "probe", "--version=0.36.0", "--probe=exec-completes-a-turn", "--json=-"))

@@ -42,7 +42,7 @@ class Kind:
     and X is part of nothing. A fact is of no use without its kind's `front_end`."""
 
     name: str
-    source: Origin
+    origin: Origin
     use: Use
     audience: Audience
     place: str
@@ -118,8 +118,8 @@ _TABLE = (
 KINDS = {kind.name: kind for kind in _TABLE}
 
 
-def kinds_from(*sources: Origin) -> tuple[str, ...]:
-    return tuple(kind.name for kind in _TABLE if kind.source in sources)
+def kinds_from(*origins: Origin) -> tuple[str, ...]:
+    return tuple(kind.name for kind in _TABLE if kind.origin in origins)
 
 
 def kinds_used(*uses: Use) -> frozenset[str]:
