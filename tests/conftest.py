@@ -1,7 +1,9 @@
+import ast
 import functools
 import http.server
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -18,11 +20,12 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests/data"
 
 
 def unpacked(name, folder):
     """A part of this repository as it once was. tests/data/released/README.md says which."""
-    with tarfile.open(ROOT / f"tests/data/released/{name}.tar.xz") as archive:
+    with tarfile.open(DATA / f"released/{name}.tar.xz") as archive:
         archive.extractall(folder, filter="data")
     return folder
 
@@ -38,7 +41,7 @@ class Cli:
 
     def __init__(self, folder):
         self.folder = folder
-        self.env = {name: value for name, value in os.environ.items() if name != "CI"}
+        self.env = {name: value for name, value in os.environ.items() if name not in ("CI", "PYTHONPATH")}
         self.prefix = []
 
     def start(self, *arguments, **options):
@@ -68,6 +71,24 @@ class Cli:
         path.write_text(textwrap.dedent(text))
         path.chmod(0o755 if executable else 0o600)
         return path
+
+    def trim(self, probes, scenarios=None):
+        """Run a copy of the package from now on, with only these probes, and only these scenarios if any are named.
+
+        `python -m matrix` finds the copy in its own folder first.
+        """
+        for name in ("matrix", "site"):
+            shutil.copytree(ROOT / name, self.folder / name)
+        for path in self.folder.glob("matrix/harness/scenarios/[a-z]*.py"):
+            if scenarios is not None and path.stem not in scenarios:
+                path.unlink()
+        for path in ROOT.glob("probes/*/test_*.py"):
+            module = ast.parse(path.read_text())
+            tests = [node for node in module.body if getattr(node, "name", "").startswith("test_")]
+            others = [node for node in tests if node.name.removeprefix("test_").replace("_", "-") not in probes]
+            if others != tests:
+                module.body = [node for node in module.body if node not in others]
+                self.write(path.relative_to(ROOT), ast.unparse(module))
 
     def stand_in(self, script):
         return self.write("stand-in/codex", f"#!/bin/sh\n{textwrap.dedent(script)}\n", executable=True)

@@ -2,9 +2,10 @@
 
 import codecs
 import contextlib
-from collections.abc import Collection, Iterable, Iterator
+import functools
+from collections.abc import Collection, Hashable, Iterable, Iterator
 from types import MappingProxyType
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast, get_args, get_type_hints
 
 import msgspec
 
@@ -15,7 +16,6 @@ from matrix.results.items import Reading, SurfaceFile
 from matrix.results.migrations import EARLIER_TYPES, schema_1
 from matrix.results.model import (
     PROBE_KINDS,
-    SCHEMA,
     Cell,
     ProbeInfo,
     ReleaseResults,
@@ -58,9 +58,9 @@ def decode(content: bytes, record_type: type[T], name: object, *, strict: bool =
     content = content.removeprefix(codecs.BOM_UTF8)
     with _refusing(name):
         schema = msgspec.json.decode(content, type=_Header).schema
-        if schema > SCHEMA:
+        if schema > (newest := _newest_schema(cast(Hashable, record_type))):
             raise FaultError(
-                f"{name} has schema {schema}, and this codex-matrix reads up to {SCHEMA}. Upgrade codex-matrix."
+                f"{name} has schema {schema}, and this codex-matrix reads up to {newest}. Upgrade codex-matrix."
             )
         stored_type = EARLIER_TYPES.get((record_type, schema), record_type)
         stored: Any = msgspec.json.decode(content, type=stored_type)
@@ -72,6 +72,12 @@ def decode(content: bytes, record_type: type[T], name: object, *, strict: bool =
         )
     record: T = stored if stored_type is record_type else stored.migrated()
     return record
+
+
+@functools.cache
+def _newest_schema(record_type: Any) -> int:
+    """Each file has the schema in which its own format last changed."""
+    return int(get_args(get_type_hints(record_type)["schema"])[0])
 
 
 def decode_head(start: bytes, name: object) -> ReleaseResults | None:

@@ -9,9 +9,6 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta
 
-# The newest schema of any file. Each file has the schema in which its own format last changed.
-SCHEMA = 3
-
 REPORT = r"[\w.-]+/[\w.-]+#\d+|https://[^\s<>\"|]+"
 _DAY = r"\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])"
 

@@ -69,7 +69,8 @@ class Releases:
         parts += [counted(notes.clients_compared, "client")] if notes.clients_compared else []
         if notes.surface_compared:
             parts.append("the commands, flags, methods and features that it lists")
-        recordings = f"{notes.scenarios_compared} of {len(self.timelines.surfaces.scenarios)} recorded scenarios"
+        known = len(self.timelines.surfaces.scenarios)
+        recordings = f"{notes.scenarios_compared} of {known} recorded scenarios" if known else "no recorded scenario"
         return f"Compared with {notes.compared.old} on {', '.join(parts)}, and {recordings}."
 
     def upgrade(self, old: Version, new: Version) -> Upgrade:

@@ -1,0 +1,81 @@
+"""Reading, storing and comparing what releases offer."""
+
+import re
+from pathlib import Path
+
+import msgspec
+import pytest
+
+from matrix.facts.kinds import LISTED_KINDS
+from matrix.harness.readers import all_readers
+from matrix.harness.tasks import ReadingTask
+from matrix.releases.supply import Build, Supply
+from matrix.report.formats.progress import Progress
+from matrix.results.folder import ResultsFolder
+from matrix.results.update import MAX_ATTEMPTS
+from matrix.results.writer import ResultsWriter
+from matrix.runs.engine.jobs import Options, TaskJob
+from matrix.runs.engine.launch import launch
+from matrix.runs.engine.runner import Runner
+from matrix.runs.sweep.run import Sweep
+from matrix.runs.sweep.work import plan
+from tests.unit.test_surface import V1
+
+
+def read(binary, spellings=()):
+    """What every reader finds, together."""
+    jobs = [TaskJob(ReadingTask(reader, tuple(spellings)), Build("x", *binary)) for reader in all_readers()]
+    results = [outcome.result for _, outcome in launch(jobs, Options())]
+    return {item: msgspec.to_builtins(facts) for result in results for item, facts in result.items.items()}
+
+
+def real(cli, version):
+    root, _, rest = cli("fetch", version).stdout.strip().partition(f"/{version}/")
+    return Path(root, version), rest
+
+
+@pytest.mark.long
+def test_a_real_release_tells_hidden_from_removed(cli):
+    tried = ["flag:--full-auto", "flag:exec --full-auto", "flag:login --api-key", "command:proto", "command:execpolicy"]
+    items = read(real(cli, "0.128.0"), tried)
+    assert [next(iter(items[name])) for name in tried] == ["rejected", "hidden", "rejected", "rejected", "hidden"]
+    assert items["method:thread/resume"] == items["notification:turn/completed"] == items["tool:exec_command"] == {}
+    assert items["field:thread/resume threadId"] == {"required": True}
+    assert items["field:thread/start dynamicTools"] == {"experimental": True}
+    assert "workspace-write" in items["field:thread/start sandbox"]["values"]
+    assert items["feature:shell_snapshot"] == {"stage": "stable", "default": True}
+    assert any(name.startswith("file:vendor/") and name.endswith("/codex/codex") for name in items)
+
+
+def test_a_setting_that_loads_is_not_refused_because_the_server_cannot_report_it(cli):
+    task = ReadingTask("config", ("setting:tools = []", "setting:tools = 1"))
+    ((_, outcome),) = launch([TaskJob(task, Build("x", *real(cli, "0.74.0")))], Options())
+    assert [outcome.result.items[line].values for line in task.spellings] == [("accepted",), ("refused",)]
+
+
+@pytest.mark.long
+def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, registry, monkeypatch):
+    registry.publish_script("0.1.0", "true")
+    monkeypatch.setattr("os.environ", cli.env)
+    writer = ResultsWriter(ResultsFolder(cli.folder / "results"))
+    with Runner(Supply(Progress(plain=True)), Options()) as runner:
+        releases = runner.supply.registry.listing.releases
+        for _ in range(MAX_ATTEMPTS):
+            sweep = Sweep(runner, writer, releases)
+            sweep.run(plan(writer.matrix, writer.surfaces, releases.values(), []))
+            assert "surface (tools)" in " ".join(sweep.tally.faults)
+    assert ResultsFolder(cli.folder / "results").surfaces().unknown(V1) >= set(LISTED_KINDS) - {"file"}
+    assert plan(writer.matrix, writer.surfaces, releases.values(), []) == []
+
+
+def test_the_published_diff_in_each_format(cli, frozen):
+    stored = f"--results={frozen}"
+    answer = cli.json("diff", "0.146.1", "0.147.0", stored)
+    assert "exec-accepts-full-auto" in [entry["name"] for entry in answer["breaks"]]
+    assert "flag:exec --full-auto" in [
+        fact["item"] for change in answer["changes"] for fact in change["facts"] if fact["change"] == "removed"
+    ]
+    markdown = cli("diff", "0.146.1", "0.147.0", stored, "--markdown").stdout
+    assert re.search(r"### Breaking.*`--full-auto` is gone.*### Risky.*<details>", markdown, re.DOTALL)
+    shown = " ".join(cli("diff", "0.125", "0.128", stored).stdout.split())
+    assert re.search(r"Breaking.*flags of `codex`.*`--full-auto` is gone.*Risky", shown)

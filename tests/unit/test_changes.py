@@ -1,0 +1,138 @@
+"""Recordings, and the graded changes that `diff` makes of them."""
+
+import pytest
+
+from matrix.analysis.changes.graded import graded_changes, touches
+from matrix.analysis.diff import diff
+from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
+from matrix.harness.recording.facts import Recording
+from matrix.harness.tasks import ReadingResult
+from matrix.results.items import ABSENT, Facts, Reading
+from matrix.results.surface import Surfaces
+from matrix.runs.sweep.readings import agreed
+from tools.fake_results import matrix_of
+
+TEXT, SENT, READ = (
+    Facts(types=("string",)),
+    Facts(types=("string",), flow="sent"),
+    Facts(types=("string",), flow="received"),
+)
+EVERYTHING = (*DECLARED_KINDS, "@exec", "@app-server")
+
+
+def recorded(name, value, scenario="exec"):
+    recording = Recording()
+    recording.shape(name, value)
+    return recording.items(scenario)
+
+
+def results(*releases, scopes=(EVERYTHING, EVERYTHING, EVERYTHING)):
+    matrix, surfaces = matrix_of({"probe": "p" * len(releases)}), Surfaces()
+    for version, items, kinds in zip(matrix.dates, releases, scopes, strict=False):
+        surfaces.record(version, {"all": Reading(kinds=kinds, basis="b")}, items)
+    return matrix, surfaces
+
+
+def changes(before, after, **options):
+    matrix, surfaces = results(before, after, **options)
+    return graded_changes(matrix, surfaces, diff(matrix, surfaces, *matrix.dates))
+
+
+def test_a_recording_keeps_shapes_and_short_values_and_no_prose():
+    event = {"id": "abc", "mode": "fast", "note": "A whole sentence.", "items": [{"type": "text", "count": 3}]}
+    assert recorded("event:done", event) == {
+        "event:done @exec": Facts(),
+        "event:done id @exec": TEXT,
+        "event:done mode @exec": Facts(types=("string",), values=("fast",)),
+        "event:done note @exec": TEXT,
+        "event:done items @exec": Facts(types=("array",)),
+        "event:done items[text] @exec": Facts(),
+        "event:done items[text].count @exec": Facts(types=("number",)),
+    }
+
+
+def test_a_fact_that_wavers_is_unknown():
+    runs = [
+        ReadingResult({"a:steady": TEXT, "a:rare": TEXT, "a:odd": TEXT}),
+        ReadingResult({"a:steady": TEXT, "a:odd": SENT}),
+    ]
+    assert agreed(runs) == ReadingResult({"a:steady": TEXT}, ("a:odd", "a:rare"))
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after", "level", "audience", "words"),
+    [
+        ("event:done", {"old": {"a": 1}}, {"new": {"a": 1}}, "breaking", "scripts", "`old` is gone, and `new` is new"),
+        (
+            "rollout:meta",
+            {"source": "cli"},
+            {"source": {"a": 1}},
+            "breaking",
+            "session-files",
+            "now object, in place of string",
+        ),
+        (
+            "request:",
+            {"model": "one"},
+            {"model": "two"},
+            "risky",
+            "gateways",
+            "`model` is now `two`, in place of `one`",
+        ),
+        ("request:", {"a": 1}, {"a": 1, "b": 1}, "risky", "gateways", "`b` is new"),
+        (
+            "request:",
+            {"input": [{"type": "a"}]},
+            {"input": [{"type": "a"}, {"type": "b"}]},
+            "risky",
+            "gateways",
+            "`[b]`",
+        ),
+        ("request:", {"a": {"b": {"c": 1}}}, {"a": {"b": {"c": 1, "d": 1}}}, "risky", "gateways", "`d` is new"),
+        ("request:", {"metadata": {"a": 1}}, {"metadata": {"a": 1, "b": 1}}, "info", "gateways", "`b` is new"),
+        ("request:", {"input": [{"type": "a"}, {"type": "b"}]}, {"input": [{"type": "a"}]}, "info", "gateways", "gone"),
+        ("manifest:", {"bin": 1}, {"bin": 1, "dependencies": 1}, "risky", "packagers", "`dependencies` is new"),
+        ("hook:Stop", {"a": {"b": 1}}, {"a": {"b": 1, "c": 1}}, "info", "hooks-mcp", "`c` is new"),
+        ("reply:thread/read", {"path": "/a"}, {"path": None}, "breaking", "app-server", "now null"),
+    ],
+)
+def test_what_is_read_is_graded(name, before, after, level, audience, words):
+    (change,) = changes(recorded(name, before), recorded(name, after))
+    assert (change.level, change.audience) == (level, audience)
+    assert words in change.summary
+
+
+@pytest.mark.parametrize(("flow", "lost", "gained"), [("sent", "breaking", "info"), ("received", "info", "risky")])
+def test_an_enum_is_graded_by_the_way_that_it_travels(flow, lost, gained):
+    one, two = ({"schema:Mode": Facts(values=values, flow=flow)} for values in (("a",), ("a", "b")))
+    assert [changes(two, one)[0].level, changes(one, two)[0].level] == [lost, gained]
+
+
+def test_a_field_of_a_shared_type_is_one_entry_and_touches_its_methods():
+    methods = [f"thread/{number}" for number in range(11)]
+    after = {f"method:{method}": Facts() for method in methods} | {"schema:Thread": Facts(note=" ".join(methods))}
+    before = after | {"schema:Thread.path": READ} | {f"field:{method} result.path": Facts() for method in methods}
+    after |= {f"field:{method} result": Facts() for method in methods}
+    (change,) = changes(after | before, after)
+    assert (change.name, change.level) == ("schema:Thread.path", "breaking")
+    needs = ["method:thread/3", "field:thread/3 result.path", "field:thread/3 result.id", "method:other"]
+    assert [touches(change, [need]) for need in needs] == [True, True, False, False]
+
+
+def test_a_scenario_that_did_not_run_removes_nothing():
+    both = recorded("rollout:a", {}) | recorded("rollout:a", {}, "app-server")
+    assert changes(both, recorded("rollout:a", {}), scopes=(EVERYTHING, (*LISTED_KINDS, "@exec"))) == []
+    (change,) = changes(both, recorded("rollout:a", {}))
+    assert change.summary.endswith("(seen in: app-server).")
+
+
+def test_a_config_key_is_gone_only_once_it_has_been_tried():
+    before = {"config:key": Facts()}
+    assert changes(before, {}) == []
+    assert [change.level for change in changes(before, {"config:key": ABSENT})] == ["breaking"]
+
+
+def test_a_field_deep_in_a_notification_is_graded_as_read():
+    whole = {"notification:error": Facts(), "field:error error": Facts()}
+    before, after = (whole | {"field:error error.code": Facts(values=values)} for values in (("a",), ("a", "b")))
+    assert [change.level for change in changes(before, after)] == ["risky"]
