@@ -4,9 +4,11 @@ import pytest
 from markdown_it import MarkdownIt
 
 from matrix.facts.kinds import LISTED_KINDS
+from matrix.harness.tasks import ReadingResult
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import Facts
-from tests.unit.test_changes import EVERYTHING, recorded, results
+from matrix.runs.sweep.readings import agreed
+from tests.unit.test_changes import EVERYTHING, SENT, TEXT, recorded, results
 from tools.fake_results import store
 
 
@@ -74,3 +76,11 @@ def test_a_value_and_a_scenario_go_in_either_order(cli):
     for need in ("request:model=one @exec", "request:model @exec=one"):
         cli("check", where, "--version=0.2.0", "--uses", need)
     assert "exec" in cli("check", where, "--uses=request:model @exce", status=2).stderr
+
+
+def test_a_fact_that_wavers_is_unknown():
+    runs = [
+        ReadingResult({"a:steady": TEXT, "a:rare": TEXT, "a:odd": TEXT}),
+        ReadingResult({"a:steady": TEXT, "a:odd": SENT}),
+    ]
+    assert agreed(runs) == ReadingResult({"a:steady": TEXT}, ("a:odd", "a:rare"))

@@ -6,12 +6,17 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from matrix.facts.kinds import LISTED_KINDS
-from matrix.harness.readers import all_readers
+from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
+from matrix.harness.readers import Reader, all_readers
+from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
+from matrix.releases.registry import Release
 from matrix.releases.supply import Build, Supply
 from matrix.report.formats.progress import Progress
 from matrix.results.folder import ResultsFolder
+from matrix.results.items import Reading
+from matrix.results.matrix import Matrix
+from matrix.results.surface import Surfaces
 from matrix.results.update import MAX_ATTEMPTS
 from matrix.results.writer import ResultsWriter
 from matrix.runs.engine.jobs import Options, TaskJob
@@ -79,3 +84,19 @@ def test_the_published_diff_in_each_format(cli, frozen):
     assert re.search(r"### Breaking.*`--full-auto` is gone.*### Risky.*<details>", markdown, re.DOTALL)
     shown = " ".join(cli("diff", "0.125", "0.128", stored).stdout.split())
     assert re.search(r"Breaking.*flags of `codex`.*`--full-auto` is gone.*Risky", shown)
+
+
+def test_each_kind_has_exactly_one_reader():
+    assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(
+        [*DECLARED_KINDS, *(f"@{scenario}" for scenario in all_scenarios())]
+    )
+
+
+def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):
+    surfaces, readers = Surfaces(), dict(all_readers())
+    readings = {name: Reading(kinds=reader.kinds, basis=reader.basis("h")) for name, reader in readers.items()}
+    del readings["files"]
+    surfaces.record(V1, readings, {})
+    readers["tools"] = Reader(("tool",), "another", print)
+    monkeypatch.setattr("matrix.runs.sweep.work.all_readers", lambda: readers)
+    assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["files", "tools"]

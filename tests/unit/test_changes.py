@@ -6,10 +6,8 @@ from matrix.analysis.changes.graded import graded_changes, touches
 from matrix.analysis.diff import diff
 from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
 from matrix.harness.recording.facts import Recording
-from matrix.harness.tasks import ReadingResult
 from matrix.results.items import ABSENT, Facts, Reading
 from matrix.results.surface import Surfaces
-from matrix.runs.sweep.readings import agreed
 from tools.fake_results import matrix_of
 
 TEXT, SENT, READ = (
@@ -49,14 +47,6 @@ def test_a_recording_keeps_shapes_and_short_values_and_no_prose():
         "event:done items[text] @exec": Facts(),
         "event:done items[text].count @exec": Facts(types=("number",)),
     }
-
-
-def test_a_fact_that_wavers_is_unknown():
-    runs = [
-        ReadingResult({"a:steady": TEXT, "a:rare": TEXT, "a:odd": TEXT}),
-        ReadingResult({"a:steady": TEXT, "a:odd": SENT}),
-    ]
-    assert agreed(runs) == ReadingResult({"a:steady": TEXT}, ("a:odd", "a:rare"))
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,8 @@ from hypothesis import strategies as st
 from matrix.analysis.changes.deltas import deltas
 from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.diff import diff
-from matrix.facts.kinds import DECLARED_KINDS
 from matrix.harness.drivers.help_text import parse_help
 from matrix.harness.drivers.protocol_schema import protocol_items
-from matrix.harness.readers import Reader, all_readers
-from matrix.harness.scenarios import all_scenarios
-from matrix.releases.registry import Release
 from matrix.results.codec import decode, encode
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts, Reading, SurfaceFile
@@ -23,7 +19,6 @@ from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
 from matrix.results.update import failed_reading
 from matrix.results.writer import ResultsWriter
-from matrix.runs.sweep.work import plan
 from matrix.versions import Version
 from tests.conftest import DATA
 from tools.fake_results import record_items
@@ -88,22 +83,6 @@ def test_a_fact_that_wavers_between_sweeps_is_unknown_until_the_build_changes(tm
     assert record("a", steady, racy) == (Facts(), None)
     assert record("a", steady) == (Facts(), None)
     assert record("b", steady, racy) == (Facts(), Facts())
-
-
-def test_each_kind_has_exactly_one_reader():
-    assert sorted(kind for reader in all_readers().values() for kind in reader.kinds) == sorted(
-        [*DECLARED_KINDS, *(f"@{scenario}" for scenario in all_scenarios())]
-    )
-
-
-def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):
-    surfaces, readers = Surfaces(), dict(all_readers())
-    readings = {name: Reading(kinds=reader.kinds, basis=reader.basis("h")) for name, reader in readers.items()}
-    del readings["files"]
-    surfaces.record(V1, readings, {})
-    readers["tools"] = Reader(("tool",), "another", print)
-    monkeypatch.setattr("matrix.runs.sweep.work.all_readers", lambda: readers)
-    assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["files", "tools"]
 
 
 def test_a_kind_that_was_not_read_is_unknown_and_not_added():
