@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from matrix.harness.junit import parse_report
 from tests.helpers import publish_history
 
 JAVASCRIPT = """
@@ -124,3 +125,25 @@ def test_an_old_report_that_cannot_be_removed_gives_no_outcome(cli, two_releases
     found = cli.json("bisect", *options, "--", "codex", status=3)
     assert (found["tests"], [trial["outcome"] for trial in found["results"]]) == ([], [None, None])
     assert "cannot be removed" in found["results"][0]["message"]
+
+
+def test_the_order_of_a_report_changes_nothing():
+    cases = ["<testcase name='a'/>", "<testcase name='a'><failure message='no'/></testcase>"]
+    one, other = (
+        parse_report(f"<testsuite>{''.join(order)}</testsuite>".encode(), "r") for order in (cases, cases[::-1])
+    )
+    assert one == other
+    assert [(name, test.outcome) for name, test in one.tests.items()] == [("a", "fail")]
+
+
+def test_equal_names_in_different_suites_stay_apart():
+    suites = "".join(f"<testsuite name='{name}'><testcase classname='c' name='a'/></testsuite>" for name in "xy")
+    assert list(parse_report(f"<testsuites>{suites}</testsuites>".encode(), "r").tests) == ["x::c::a", "y::c::a"]
+
+
+def test_gos_cause_is_taken_from_the_body():
+    failure = (
+        "<failure message='Failed'>=== RUN   TestA\n    a_test.go:9: no such flag\n--- FAIL: TestA (0.00s)</failure>"
+    )
+    report = parse_report(f"<testsuite><testcase name='TestA'>{failure}</testcase></testsuite>".encode(), "r")
+    assert report.tests["TestA"].message == "a_test.go:9: no such flag"
