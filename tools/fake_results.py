@@ -14,11 +14,18 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 ENVIRONMENT = Environment(platform="linux-x64", kernel="6.8", bubblewrap="0.9", harness="1")
-_LETTERS = {"p": Status.PASS, "f": Status.FAIL, "u": Status.UNSUPPORTED, "k": Status.FLAKY, "e": Status.ERROR}
+_LETTERS = {
+    "p": Status.PASS,
+    "f": Status.FAIL,
+    "u": Status.UNSUPPORTED,
+    "n": Status.NOT_MEASURED,
+    "k": Status.FLAKY,
+    "e": Status.ERROR,
+}
 
 
 def matrix_of(rows: Mapping[str, str], text: str = "it went wrong", names: Sequence[str] = (), **about: Any) -> Matrix:
-    """One letter a release: pass, fail, unsupported, flaKy, error, or `-`. Capitals are stale.
+    """One letter a release: pass, fail, unsupported, not measured, flaKy, error, or `-`. Capitals are stale.
 
     The releases have these `names`, or else count up from 0.1.0.
     """

@@ -84,7 +84,7 @@ def _of_probe(matrix: Matrix, name: str, version: Version) -> Finding:
         return Judgement.UNMEASURED, matrix.state(version, name)
     state = str(cell.status)
     if not cell.status.is_verdict:
-        return Judgement.UNMEASURED, state
+        return Judgement.UNMEASURED, f"{state}: {cell.message}" if cell.status is Status.NOT_MEASURED else state
     if matrix.is_stale(version, name):
         return Judgement.UNMEASURED, f"its result ({state}) is stale"
     if cell.status is Status.PASS:

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 # Raise this when a change to the harness could change a verdict: every stored cell becomes stale.
-HARNESS_REVISION = 2
+HARNESS_REVISION = 3
 _PYTEST_CALLS = re.compile(r"pytest|(setup|teardown)_?(module|function)", re.IGNORECASE)
 
 

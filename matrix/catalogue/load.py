@@ -28,7 +28,7 @@ class Probe:
     """A probe function, found in its source.
 
     `root` is the file or folder that was named, and all that a run may see besides `helpers`. A probe with a
-    `defect` cannot mean what it seems to, and is never run.
+    `defect` cannot mean what it seems to, and is never run. `faults` and `tolerates` are for `verify` alone.
     """
 
     info: ProbeInfo
@@ -38,6 +38,8 @@ class Probe:
     root: Path
     helpers: tuple[Path, ...]
     defect: str | None
+    faults: Mapping[str, str]
+    tolerates: Sequence[str]
 
     @property
     def id(self) -> str:
@@ -142,6 +144,7 @@ def _read_file(path: Path, root: Path, data: str, *, strict: bool) -> Iterator[P
         except ValueError as error:
             raise UsageError(f"{path}:{node.lineno}: {node.name}: {error}.") from None
         statements = uses(node, module)
+        faults, tolerates = metadata.pop("faults"), metadata.pop("tolerates")
         info = ProbeInfo(
             id=_slug(node.name.removeprefix("test_")),
             area=_slug(relative.parts[0] if len(relative.parts) > 1 else "") or "custom",
@@ -150,7 +153,7 @@ def _read_file(path: Path, root: Path, data: str, *, strict: bool) -> Iterator[P
             fingerprint=fingerprint(node, module, helpers.values(), _settings(metadata) + data),
             **metadata,
         )
-        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers), _defect(statements))
+        yield Probe(info, node.name, path, node.lineno, root, tuple(helpers), _defect(statements), faults, tolerates)
 
 
 def _parse(path: Path) -> tuple[str, ast.Module]:

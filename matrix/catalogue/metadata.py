@@ -25,6 +25,8 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     audience: Audience | None = None
     workaround: str = ""
     mutation: str = ""
+    faults: dict[str, str] = {}
+    tolerates: list[str] = []
     fails_on: str | None = None
     passes_on: str | None = None
     partner: str | None = None
@@ -38,7 +40,7 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_metadata(function: ast.FunctionDef, *, strict: bool) -> dict[str, Any]:
-    """Fields for ProbeInfo. Raises ValueError with what is wrong and how to mend it."""
+    """Fields for ProbeInfo and Probe. Raises ValueError with what is wrong and how to mend it."""
     declared = _declared(function)
     summary, _, notes = (ast.get_docstring(function) or "").partition("\n\n")
     _check(declared, {argument.arg for argument in function.args.args})
@@ -79,6 +81,8 @@ def _check(declared: Declared, fixtures: set[str]) -> None:
         Version.parse(version)
     if declared.only_in and declared.setup not in declared.only_in:
         raise ValueError(f"`only_in` must include the probe's own set-up, {declared.setup}")
+    if declared.faults and not (declared.passes_on or (declared.fails_on and declared.workaround)):
+        raise ValueError("`faults` need a run that passes without them. Give `passes_on`, or a workaround")
     for report in declared.upstream:
         if not re.fullmatch(REPORT, report):
             raise ValueError(f"write the upstream report {report!r} as owner/repo#number or an https URL")
@@ -98,7 +102,7 @@ def _check_complete(declared: Declared, summary: str) -> None:
         raise ValueError("add @probe(kind=...): bug, change, contract or proposal")
     if not summary.endswith("."):
         raise ValueError("start the docstring with one sentence that states the correct behaviour")
-    if not (declared.fails_on or (declared.mutation and declared.passes_on)):
-        raise ValueError("show that it can fail: give `fails_on`, or `mutation` with `passes_on`")
+    if not (declared.fails_on or ((declared.mutation or declared.faults) and declared.passes_on)):
+        raise ValueError("show that it can fail: give `fails_on`, or `passes_on` with `faults` or a `mutation`")
     if not (declared.passes_on or declared.workaround or declared.kind != "contract"):
         raise ValueError("a contract needs `passes_on`")

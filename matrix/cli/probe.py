@@ -111,7 +111,10 @@ def run(arguments: argparse.Namespace) -> Exit:
     lost = _lost_features(rows, Excerpt(source) if is_comparable else None)
     for row in lost:
         note(f"--strict: {row.probe} is unsupported on {row.version}, and nothing shows that it predates the feature.")
-    is_unrun = any(version.name in probed.unavailable for version in named)
+    unmeasured = [row for row in rows if row.status is Status.NOT_MEASURED]
+    for row in unmeasured:
+        note(f"--strict: {row.probe} was not measured on {row.version}: {row.message}.")
+    is_unrun = unmeasured or any(version.name in probed.unavailable for version in named)
     return Exit.FAILED if Status.FAIL in statuses or lost or is_unrun else Exit.OK
 
 

@@ -4,15 +4,17 @@ from matrix.harness.drivers.app_server import AppServer, RpcError, ServerExited,
 from matrix.harness.drivers.client import Client
 from matrix.harness.drivers.codex import Codex, Session
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
+from matrix.harness.drivers.host import Host
 from matrix.harness.drivers.run import Run
 from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.mcp import McpServer, mcp_tool
 from matrix.harness.fakes.model import Model
+from matrix.harness.fakes.oauth import Issuer
 from matrix.harness.fakes.recorders import Recorder, Recorders
 from matrix.harness.fakes.request import Request, Tool
-from matrix.harness.verdict import control, observe, probe, unsupported
+from matrix.harness.verdict import control, met_the_bug, not_measured, observe, probe, unsupported
 from matrix.harness.wire.exchange import Answer, Exchange
 from matrix.sandbox.folder import Folder
 
@@ -25,6 +27,8 @@ __all__ = [
     "Exchange",
     "Folder",
     "Hooks",
+    "Host",
+    "Issuer",
     "Mcp",
     "McpServer",
     "Model",
@@ -41,6 +45,8 @@ __all__ = [
     "Tool",
     "control",
     "mcp_tool",
+    "met_the_bug",
+    "not_measured",
     "observe",
     "probe",
     "reply",

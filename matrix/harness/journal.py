@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 
-from matrix.harness.tasks import MAX_EVIDENCE_LINES
+from matrix.harness.tasks import MAX_EVIDENCE_LINES, Attack, Trace
 from matrix.redaction import redacted
 from matrix.results.model import Observation
 from matrix.text import one_line, printable, without_middle
@@ -34,8 +34,12 @@ def normalise(text: str, limit: int = 300) -> str:
 
 @dataclass
 class Journal:
-    """The steps, observed values and files of one cell."""
+    """The steps, observed values and files of one cell. `lacks` is the first item that it required in vain."""
 
+    attack: Attack = field(default_factory=Attack)
+    trace: Trace = field(default_factory=Trace)
+    tried: set[str] = field(default_factory=set)
+    lacks: str | None = None
     lines: list[str] = field(default_factory=list)
     observed: dict[str, Observation] = field(default_factory=dict)
     files: dict[str, Callable[[], str]] = field(default_factory=dict)
@@ -69,3 +73,11 @@ current: ContextVar[Journal] = ContextVar("journal")
 
 def note(line: str) -> None:
     current.get().note(line)
+
+
+def act(action: str) -> None:
+    current.get().trace.actions.append(normalise(action))
+
+
+def tried(*states: str) -> None:
+    current.get().tried.update(states)

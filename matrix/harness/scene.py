@@ -8,6 +8,7 @@ from matrix.facts.scenarios import PACKAGE
 from matrix.harness import journal
 from matrix.harness.drivers.codex import PROVIDER, Codex
 from matrix.harness.drivers.config_file import merge_config
+from matrix.harness.drivers.faults import with_fault
 from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
@@ -51,10 +52,17 @@ class Scene:
         codex = Codex(cell, model, launcher, setup)
         _install_tools(cell, launcher)
         manifest = task.manifest if isinstance(task, ReadingTask) else ""
-        if setup is Setup.SIGNED_IN:
-            return Scene(cell, model, codex, launcher, _sign_in(cell, model, codex, launcher), manifest)
-        _use_custom_provider(model, codex, setup)
-        return Scene(cell, model, codex, launcher, None, manifest)
+        if setup is Setup.SIGNED_IN and not _can_sign_in(codex, launcher):
+            if not isinstance(task, ProbeTask) or task.needs_its_setup:
+                raise Unsupported("it cannot use an account's tokens: `--help` shows no command `codex login status`")
+            journal.note("it cannot sign in, so the set-up is `custom`")
+            setup = codex.setup = Setup.CUSTOM
+        account = _sign_in(cell, model, codex, launcher) if setup is Setup.SIGNED_IN else None
+        if not account:
+            _use_custom_provider(model, codex, setup)
+        if isinstance(task, ProbeTask) and task.attack.fault:
+            launcher.wrap(with_fault(task.attack.fault))
+        return Scene(cell, model, codex, launcher, account, manifest)
 
     def partner(self, build: MountedBuild) -> Codex:
         """Another release, in the same home and project."""
@@ -106,17 +114,18 @@ def _use_custom_provider(model: Model, codex: Codex, setup: Setup) -> None:
     settings = {
         "model": "fake-model" if setup is Setup.CUSTOM else None,
         "model_provider": PROVIDER,
-        # The remote list of models is out of reach, and some releases wait three seconds for it.
-        "features": {"remote_models": False},
         "model_providers": {PROVIDER: provider},
     }
     merge_config(codex.home, settings)
 
 
-def _sign_in(cell: CellSandbox, model: Model, codex: Codex, launcher: Launcher) -> Account:
-    if not codex.help("login", "status"):
-        raise Unsupported("it cannot use an account's tokens: `--help` shows no command `codex login status`")
+def _can_sign_in(codex: Codex, launcher: Launcher) -> bool:
+    page = codex.help("login", "status")
     launcher.started_directly = False  # that was our question, and not the probe's
+    return bool(page)
+
+
+def _sign_in(cell: CellSandbox, model: Model, codex: Codex, launcher: Launcher) -> Account:
     account = Account(cell, codex.home)
     model.authorised = account.accepts
     merge_config(codex.home, {"openai_base_url": model.url, "chatgpt_base_url": f"{account.url}/backend-api/"})

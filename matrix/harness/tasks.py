@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Literal, TypeVar
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
 from matrix.project.model_script import ScriptedReply
@@ -46,8 +46,38 @@ class MountedClient(Struct, frozen=True):
     tools: list[str]
 
 
+class Attack(Struct, frozen=True):
+    """How `verify` interferes with a run, to see whether the probe could be wrong.
+
+    With `gates_off`, nothing that the probe requires ends it. `without` names a flag, a config key or a field that is
+    taken away on its way to Codex. `fault` is shell code that stands between the probe and Codex.
+    """
+
+    gates_off: bool = False
+    without: str = ""
+    fault: str = ""
+
+
+class Trace(Struct):
+    """What a run did, as `verify` needs to know it.
+
+    `actions` are the probe's own steps, without what it merely told Codex. `gates` has the reason of each gate that was
+    off. `respelled` are the values that a driver spelled anew, and `echoed` says that a fake sent input back.
+    """
+
+    actions: list[str] = []
+    gates: list[str] = []
+    took_away: bool = False
+    respelled: list[str] = []
+    echoed: bool = False
+    met_the_bug: bool = False
+
+
 class ProbeTask(Struct, frozen=True, tag=True):
-    """Run one probe function. With `needs_assert`, it cannot pass without reaching one."""
+    """Run one probe function. With `needs_assert`, it cannot pass without reaching one.
+
+    Unless it `needs_its_setup`, it runs in the custom one on a release that cannot sign in.
+    """
 
     file: str
     function: str
@@ -57,6 +87,8 @@ class ProbeTask(Struct, frozen=True, tag=True):
     crashes: bool
     setup: Setup
     client: MountedClient | None = None
+    needs_its_setup: bool = True
+    attack: Attack = Attack()
 
 
 class ProbeResult(Struct, frozen=True, tag=True):
@@ -72,6 +104,8 @@ class ProbeResult(Struct, frozen=True, tag=True):
     used_codex: bool = False
     lacks: Line | None = None
     is_probes_fault: bool = False
+    tried: Annotated[list[Line], Meta(max_length=20)] = []
+    trace: Trace = field(default_factory=Trace)
 
 
 class ReadingTask(Struct, frozen=True, tag=True):

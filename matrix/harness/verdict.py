@@ -24,6 +24,10 @@ class Unsupported(Exception):
         self.item = item
 
 
+class NotMeasured(Exception):
+    """The release may well have the feature, but the harness has no way to try it there."""
+
+
 def probe(
     *,
     kind: Kind = "bug",
@@ -33,6 +37,8 @@ def probe(
     audience: str | None = None,
     workaround: str = "",
     mutation: str = "",
+    faults: Mapping[str, str] | None = None,
+    tolerates: Sequence[str] = (),
     fails_on: str | None = None,
     passes_on: str | None = None,
     partner: str | None = None,
@@ -56,10 +62,33 @@ def control(holds: object, claim: str) -> None:
     journal.note(f"control: {claim}")
 
 
-def unsupported(evidence: str) -> NoReturn:
+def met_the_bug(happened: object) -> None:
+    """A control for a workaround's variant: state that the bug has happened, before applying the workaround."""
+    __tracebackhide__ = True
+    control(happened, "the bug happens before the workaround is applied")
+    journal.current.get().trace.met_the_bug = True
+
+
+def unsupported(evidence: str) -> None:
     """End as `unsupported`. Say what the release did that shows it lacks the feature."""
     __tracebackhide__ = True
-    raise Unsupported(evidence)
+    close_gate(Unsupported(evidence))
+
+
+def not_measured(reason: str) -> NoReturn:
+    """End with no verdict, because of something that the harness lacks. Say what."""
+    __tracebackhide__ = True
+    raise NotMeasured(reason)
+
+
+def close_gate(lack: Unsupported) -> None:
+    """Raise it, unless `verify` wants to see what happens beyond the gate."""
+    __tracebackhide__ = True
+    current = journal.current.get()
+    if not current.attack.gates_off:
+        raise lack
+    current.lacks = current.lacks or lack.item
+    current.trace.gates.append(journal.normalise(str(lack)))
 
 
 def observe(**values: Observation) -> None:

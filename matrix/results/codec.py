@@ -40,6 +40,7 @@ class _CellWithoutEvidence(Cell, frozen=True, kw_only=True, gc=False):
 
     observed: Any = msgspec.field(default=MappingProxyType({}), name="observed, unread")
     evidence: Any = msgspec.field(default=(), name="evidence, unread")
+    tried: Any = msgspec.field(default=(), name="tried, unread")
     disputed: Any = msgspec.field(default=(), name="disputed, unread")
 
 
@@ -77,7 +78,7 @@ def decode(content: bytes, record_type: type[T], name: object, *, strict: bool =
 @functools.cache
 def _newest_schema(record_type: Any) -> int:
     """Each file has the schema in which its own format last changed."""
-    return int(get_args(get_type_hints(record_type)["schema"])[0])
+    return int(max(get_args(get_type_hints(record_type)["schema"])))
 
 
 def decode_head(start: bytes, name: object) -> ReleaseResults | None:

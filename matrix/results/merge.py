@@ -62,7 +62,11 @@ def with_cells(release: ReleaseResults, cells: Mapping[str, Cell]) -> ReleaseRes
     """`release` with just these cells, and the environments that they need."""
     needed = {run.measured for cell in cells.values() for run in (cell, *cell.disputed)} - {release.measured}
     earlier = {stamp: release.earlier[stamp] for stamp in sorted(needed) if stamp in release.earlier}
-    return replace(release, cells=dict(sorted(cells.items())), earlier=earlier)
+    statuses = {
+        status for cell in cells.values() for run in (cell, *cell.disputed) for status in (run.status, run.workaround)
+    }
+    schema = 3 if Status.NOT_MEASURED in statuses else 2
+    return replace(release, schema=schema, cells=dict(sorted(cells.items())), earlier=earlier)
 
 
 def merge_catalogues(ours: CatalogueFile, theirs: CatalogueFile) -> CatalogueFile:

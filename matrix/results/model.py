@@ -44,12 +44,13 @@ class Status(StrEnum):
     PASS = "pass"
     FAIL = "fail"
     UNSUPPORTED = "unsupported"
+    NOT_MEASURED = "not measured"
     FLAKY = "flaky"
     ERROR = "error"
 
     @property
     def is_verdict(self) -> bool:
-        return self not in ("flaky", "error")
+        return self in ("pass", "fail", "unsupported")
 
 
 class Record(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -68,6 +69,7 @@ class Retry(Record, frozen=True, kw_only=True):
 class Cell(Record, frozen=True, kw_only=True):
     """The stored result of one probe on one release.
 
+    `tried` has the front ends and states that the run went through.
     `basis` identifies the build and the code that measured it, `fingerprint` that code alone, and `measured` the
     sweep. `replaces` and `disputed` are what `matrix.results.merge` has to remember.
     """
@@ -76,6 +78,7 @@ class Cell(Record, frozen=True, kw_only=True):
     message: Line = ""
     observed: Annotated[dict[Line, Observation], Meta(max_length=20)] = {}
     evidence: Annotated[list[Line], Meta(max_length=40)] = []
+    tried: Annotated[list[Line], Meta(max_length=20)] = []
     workaround: Status | None = None
     basis: Line
     fingerprint: Line = ""
@@ -99,9 +102,10 @@ class ReleaseResults(Record, frozen=True, kw_only=True):
 
     `measured` and `environment` are those of the last sweep that changed it. `earlier` has the environment of each
     other sweep that a cell is from. `start_failure` says why Codex does not start, if it does not.
+    Schema 3 adds the status `not measured`, and only a file that holds one has it.
     """
 
-    schema: Literal[2]
+    schema: Literal[2, 3]
     version: Line
     date: Day | None = None
     integrity: Line = ""

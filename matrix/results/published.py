@@ -34,7 +34,7 @@ _REMEDY = "Give the address of a codex-matrix site's home page. If 1.0.0 rendere
 class Contents(Record, frozen=True, kw_only=True):
     """Every release that has a file, without its cells, since a web server does not list folders."""
 
-    schema: Literal[2]
+    schema: Literal[2, 3]
     releases: list[ReleaseResults]
 
 
@@ -53,6 +53,7 @@ class Verdicts(Record, frozen=True, kw_only=True):
 
 
 class _RawVerdicts(msgspec.Struct):
+    schema: Literal[2]
     releases: dict[str, msgspec.Raw]
 
 

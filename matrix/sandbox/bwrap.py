@@ -15,6 +15,7 @@ STAGE = INSIDE / "stage"
 VIEWS = INSIDE / "views"
 # Places under /usr that hold people's own settings and checkouts.
 MASKED = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src", "/usr/home")
+MANAGED_CONFIG = "/etc/codex"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 UID = 1000
 

@@ -228,6 +228,7 @@ def _command(mounts: Mapping[Path, Path], tools: Sequence[Path], view: WritableV
         "--as-pid-1",
         *bwrap.system(),
         *("--ro-bind", "/etc", "/etc", "--proc", "/proc", "--dev", "/dev"),
+        *bwrap.scratch(bwrap.MANAGED_CONFIG, 1 << 20),
         *(argument for path, size in agent.SCRATCH.items() for argument in bwrap.scratch(path, size)),
         *bwrap.in_place([*interpreter.runtime(), package, bwrap.BWRAP.parent, *tools]),
         *writable,

@@ -11,6 +11,8 @@ import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+import certifi
+
 from matrix import paths
 from matrix.errors import FaultError
 from matrix.files import locked
@@ -20,6 +22,7 @@ _LIBRARY = bwrap.INSIDE / "lib"
 _NOBODY = 65534
 _STAGE_PREFIX = "codex-matrix-run-"
 _ETC_FROM_HOST = ("alternatives", "ld.so.cache")
+_ROOT_CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")
 _ETC = {
     "passwd": f"user:x:{bwrap.UID}:{bwrap.UID}::/home/user:/bin/bash\n",
     "group": f"user:x:{bwrap.UID}:\n",
@@ -62,6 +65,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
     visible |= {bwrap.STAGE: staged, _LIBRARY / "matrix": paths.PACKAGE, bwrap.BWRAP: bwrap.find()}
     visible |= {Path("/etc", name): staged / "etc" / name for name in _ETC}
     visible |= {path: path for name in _ETC_FROM_HOST if (path := Path("/etc", name)).exists()}
+    visible |= {_ROOT_CERTIFICATES: Path(certifi.where())}  # the host's could name its owner's company
     visible |= mounts
 
     prefix = []
@@ -77,7 +81,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
         *masks,
         *("--proc", "/proc", "--dev", "/dev", *bwrap.scratch("/tmp", 256 << 20)),
         *_bind(visible),
-        *("--dir", "/etc/ssl/certs"),  # reproducers that start their own bubblewrap expect it
+        *("--dir", bwrap.MANAGED_CONFIG),
         *("--dir", str(bwrap.VIEWS)),
         *("--remount-ro", "/", "--remount-ro", "/dev", "--chdir", "/tmp"),
         *(argument for path in masks[1::2] for argument in ("--remount-ro", path)),

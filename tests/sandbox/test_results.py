@@ -15,7 +15,7 @@ from tools.fake_results import matrix_of, store
         (lambda text: text.replace('"pass"', '"great"'), "is damaged"),
         (lambda text: text.replace('"0.1.0"', '"../x"'), "is damaged"),
         (lambda text: text.replace('"2026-01-02"', '"2026-13-45"'), "is damaged"),
-        (lambda text: text.replace('"schema": 2', '"schema": 3'), "has schema 3"),
+        (lambda text: text.replace('"schema": 2', '"schema": 9'), "has schema 9"),
         (lambda text: text.replace('"cells"', '"deep": ' + "[" * 100_000), "is damaged"),
     ],
 )

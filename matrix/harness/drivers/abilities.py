@@ -13,7 +13,7 @@ from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, Launcher
 from matrix.harness.drivers.protocol_schema import Schema, protocol_items
 from matrix.harness.drivers.run import Run
 from matrix.harness.tasks import MountedBuild
-from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.harness.verdict import ControlFailed, NotMeasured, Unsupported
 from matrix.releases.layout import SMALLEST_CODEX
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
@@ -91,7 +91,7 @@ class Abilities:
         def ask() -> bool:
             self.help()  # what is not Codex at all holds none of its strings
             build = self._launcher.build
-            grep = ["grep", "--quiet", "--recursive", "--fixed-strings", "--", string, self._launcher.binary]
+            grep = ["grep", "--quiet", "--recursive", "--fixed-strings", "--", string, self._launcher.native]
             grep += build.tools
             run = self._launcher.spawn(grep, BASE_ENVIRONMENT, "/", shown_as="").wait()
             if run.exit_code not in (0, 1):
@@ -131,7 +131,7 @@ class Abilities:
         self._require_usage("app-server")
         page = self.help("app-server", "generate-json-schema")
         if not page:
-            raise ControlFailed(f"cannot ask about `{item}`: this app-server has no schema")
+            raise NotMeasured(f"this app-server has no schema in which to look for `{item}`")
         flags = ["--experimental"] if "--experimental" in page.flags else []
         if item not in self._remembered("protocol", lambda: frozenset(protocol_items(self.schema(*flags)))):
             raise Unsupported(f"app-server's schema has no {item.replace(':', ' `', 1)}`", item)
@@ -158,7 +158,7 @@ class Abilities:
     def _run(self, *arguments: str, home: Folder | None = None) -> Run:
         path = (home or self._home).make().path
         env = BASE_ENVIRONMENT | {"HOME": path, "CODEX_HOME": path}
-        return self._launcher.spawn([self._launcher.binary, *arguments], env, path, shown_as="").wait()
+        return self._launcher.spawn([self._launcher.native, *arguments], env, path, shown_as="").wait()
 
 
 def _words(*arguments: str) -> str:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from matrix.harness import journal
+from matrix.harness.drivers import inputs
 from matrix.harness.drivers.run import Run, arrives
 from matrix.harness.verdict import ControlFailed, Unsupported
 from matrix.sandbox.cell import CellSandbox, DeadlineExceeded
@@ -53,6 +54,7 @@ class AppServer:
     def request(self, method: str, /, **params: Any) -> Any:
         """The result of a call. An error raises RpcError, and an unknown method is `unsupported`."""
         __tracebackhide__ = True
+        params = inputs.kept_keys(params)
         response = self._exchange(method, params)
         if "error" not in response:
             if method != "initialize":
@@ -67,6 +69,8 @@ class AppServer:
         if message == "Invalid request" and self._exchange("made/up", {}).get("error") == response["error"]:
             raise Unsupported(f"app-server answers {method} exactly as it answers a made-up method")
         if unknown and (respelled := _respell(params, unknown[1], unknown[2])) != params:
+            journal.current.get().trace.respelled.append(unknown[1])
+            journal.note(f"{method} refused `{unknown[1]}`, which this release spells in another way")
             return self.request(method, **respelled)
         journal.note(f"{_describe(method, params)}: error: {message}")
         raise RpcError(method, message)
@@ -221,6 +225,10 @@ class AppServer:
         return number
 
     def _send(self, message: Message) -> None:
+        params = message.get("params")
+        if isinstance(params, dict):
+            journal.act(f"{message.get('method')} {sorted(params)}")
+            journal.tried(*inputs.sandbox_modes([params.get("sandbox")]))
         self._sent.append(json.dumps(message) + "\n")
         self._run.process.write(self._sent[-1].encode())
 

@@ -31,6 +31,7 @@ class Client:
         self._scripts.link("node_modules", str(mount / "node_modules"))
         if mounted.node:
             Folder(cell, TOOLS).unrecorded.link("node", mounted.node)
+        journal.tried("client")
         packages = counted(len(mounted.resolved), "package")
         journal.note(f"client: {', '.join(mounted.declared)}, resolved to {packages} ({digest(mounted.resolved)})")
 

@@ -1,5 +1,6 @@
 """The Codex under test, with its home, its project and its configuration."""
 
+import contextlib
 import copy
 import functools
 import re
@@ -8,9 +9,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from matrix.facts.front_ends import FrontEnd
 from matrix.harness import journal
+from matrix.harness.drivers import inputs
 from matrix.harness.drivers.abilities import Abilities
-from matrix.harness.drivers.app_server import AppServer
+from matrix.harness.drivers.app_server import AppServer, Thread
 from matrix.harness.drivers.config_file import CONFIG_FILE, described, merge_config, read_config
 from matrix.harness.drivers.help_text import Feature, Help
 from matrix.harness.drivers.launcher import BASE_ENVIRONMENT, TERM, USER_HOME, Launcher
@@ -19,7 +22,7 @@ from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.account import AUTH_FILE
 from matrix.harness.fakes.model import Model
-from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.harness.verdict import ControlFailed, Unsupported, close_gate
 from matrix.results.model import Setup
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
@@ -74,6 +77,7 @@ class Codex:
 
     def configure(self, **settings: Any) -> None:
         """Merge settings into config.toml. Tables merge, and None removes a key."""
+        settings = inputs.kept_keys(settings)
         merge_config(self.home, settings)
         journal.note(f"{CONFIG_FILE}: {', '.join(described(settings))}")
 
@@ -95,6 +99,8 @@ class Codex:
 
     def start(self, *arguments: str, open_stdin: bool = False) -> Run:
         """Start `codex ARGUMENTS` in the project. Its stdin is /dev/null unless it is to be an open pipe."""
+        front_end = next((word for word in arguments if word in (FrontEnd.EXEC, FrontEnd.APP_SERVER)), "")
+        arguments = self._prepared(arguments, "" if "--help" in arguments else front_end)
         shown = shlex.join([self._launcher.name, *arguments])
         return self.spawn([self._launcher.binary, *arguments], open_stdin=open_stdin, shown_as=shown)
 
@@ -121,7 +127,7 @@ class Codex:
     def session(self, *arguments: str) -> "Session":
         """Run a first turn with `exec`, and return the session so that it can be resumed."""
         __tracebackhide__ = True
-        self.require("exec resume")
+        self.abilities.require("exec resume")
         earlier = self.rollouts
         first = self.exec(*arguments)
         rollouts = list(self.rollouts.items() - earlier.items())
@@ -153,16 +159,24 @@ class Codex:
         journal.note(f"the model was told: {_TOOL_PREAMBLE.sub('', output)}")
         return output
 
-    def app_server(self, *, before: Sequence[str] = (), experimental: bool = False) -> AppServer:
-        """Start and initialize `codex BEFORE app-server`."""
+    def app_server(self, *flags: str, before: Sequence[str] = (), experimental: bool = False) -> AppServer:
+        """Start and initialize `codex BEFORE app-server FLAGS`."""
         __tracebackhide__ = True
-        self.require("app-server")
+        self.abilities.require("app-server")
         return AppServer(
             self._cell,
-            lambda: self.start(*before, "app-server", open_stdin=True),
+            lambda: self.start(*before, "app-server", *flags, open_stdin=True),
             self.project.path,
             experimental,
         )
+
+    def conversation(self) -> Thread | Terminal:
+        """Something that takes several turns in one process: a thread of app-server, or else the terminal."""
+        __tracebackhide__ = True
+        try:
+            return self.app_server().start_thread()
+        except Unsupported:
+            return self.tui()
 
     def tui(self, *arguments: str) -> Terminal:
         """Start `codex ARGUMENTS` on a terminal, in a trusted project, and wait until it takes a prompt."""
@@ -183,6 +197,7 @@ class Codex:
 
     def start_tui(self, *arguments: str, answer_queries: bool = True) -> Terminal:
         """Start `codex ARGUMENTS` on a terminal, and leave whatever it shows to the probe."""
+        arguments = self._prepared(arguments, FrontEnd.TERMINAL)
         shown = shlex.join([self._launcher.name, *arguments])
         env = {"TERM": TERM} | self._environment()
         argv = [self._launcher.binary, *arguments]
@@ -199,6 +214,18 @@ class Codex:
         return self._launcher.spawn(
             argv, self._environment(), self.project.path, shown, stdin="pipe" if open_stdin else "null"
         )
+
+    def _prepared(self, arguments: Sequence[str], front_end: str) -> tuple[str, ...]:
+        """The arguments to pass, once what they try has been noted."""
+        if front_end:
+            journal.tried(str(front_end))
+            with contextlib.suppress(ControlFailed, AttributeError):  # a probe may spoil config.toml on purpose
+                journal.tried(*inputs.states(arguments, self.config, self.project.path))
+        return tuple(inputs.kept_arguments(arguments, self._takes_value))
+
+    def _takes_value(self, flag: str) -> bool:
+        pages = (self.help(*command) for command in ((), ("exec",), ("exec", "review")))
+        return any(page.flags[flag].takes_value for page in pages if page and flag in page.flags)
 
     def _environment(self) -> dict[str, str]:
         return {"HOME": self.user_home.path, "CODEX_HOME": self.home.path, **self.env}
@@ -218,7 +245,10 @@ class Codex:
     def require(self, need: str) -> None:
         """End as `unsupported` unless the release says that it knows this: "exec --ephemeral", "config:notify"."""
         __tracebackhide__ = True
-        self.abilities.require(need)
+        try:
+            self.abilities.require(need)
+        except Unsupported as lack:
+            close_gate(lack)
 
     def knows_key(self, key: str) -> bool:
         """Whether the release knows a key of config.toml, such as "history.max_bytes"."""

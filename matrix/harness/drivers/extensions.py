@@ -1,6 +1,7 @@
 """Skills, hooks and MCP servers, switched on in whichever way the release asks for."""
 
 import json
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -9,11 +10,16 @@ from matrix.harness import journal
 from matrix.harness.drivers.app_server import AppServer
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.config_file import described, merge_config
+from matrix.harness.drivers.inputs import kept_keys
+from matrix.harness.drivers.run import Run
 from matrix.harness.fakes import mcp_relay
 from matrix.harness.fakes.mcp import Json, McpServer, mcp_tool
+from matrix.harness.fakes.oauth import Issuer
 from matrix.harness.verdict import Unsupported
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import TOOLS, Folder
+
+_BROWSER = "import sys, urllib.request; urllib.request.urlopen(sys.argv[1]).read()"
 
 
 class Skills:
@@ -100,11 +106,27 @@ class Mcp:
         server = self._make(name, tools)
         return self._add(server, {"url": server.serve_http(), "required": True}, settings)
 
+    def oauth_server(self, name: str, *tools: str | Json, **settings: Any) -> Issuer:
+        """Add a server that lets Codex in only once it has signed in with the server's issuer."""
+        issuer = Issuer(self._cell, self._make(name, tools))
+        self._add(issuer.server, {"url": f"{issuer.url}/mcp"}, settings)
+        self._codex.configure(mcp_oauth_credentials_store="file")  # a cell has no keyring
+        return issuer
+
+    def login(self, issuer: Issuer) -> Run:
+        """Run `codex mcp login` to its end, and open the address that it prints, as a browser would."""
+        run = self._codex.start("mcp", "login", issuer.server.name)
+        address = re.compile(rf"({re.escape(issuer.url)}/authorize\S+)\s")
+        self._cell.wait(lambda: address.search(run.output) or run.exit_code is not None, "an address to open")
+        if found := address.search(run.output):
+            self._codex.spawn(["python3", "-I", "-S", "-c", _BROWSER, found[1]], shown_as="").wait()
+        return run.wait()
+
     def _make(self, name: str, tools: Sequence[str | Json]) -> McpServer:
         return McpServer(self._cell, name, [mcp_tool(tool) if isinstance(tool, str) else tool for tool in tools])
 
     def _add(self, server: McpServer, entry: Json, settings: Json) -> McpServer:
-        name = server.name
+        name, settings = server.name, kept_keys(settings)
         merge_config(self._codex.home, {"mcp_servers": {name: entry | settings}})
         offered = ", ".join(tool["name"] for tool in server.tools)
         journal.note("; ".join([f"config.toml: MCP server {name}, which offers {offered}", *described(settings)]))

@@ -1,9 +1,12 @@
 """One release's binary in a cell, and the proof that it was started."""
 
+import itertools
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+from matrix.harness import journal
+from matrix.harness.drivers.inputs import without_settings
 from matrix.harness.drivers.run import Run
 from matrix.harness.fakes.model import Model
 from matrix.harness.tasks import MountedBuild
@@ -28,14 +31,14 @@ _LINK = f"{TOOLS}/codex"
 class Launcher:
     """Starts programs in a cell, and knows whether its release was among them.
 
-    `path_given_out` is set once a probe has the binary's path, and so could start it by any means. The
-    evidence shows the variables that are not in the `usual_environment`.
+    `binary` is what to start: the `native` one, or a wrapper of it. `path_given_out` is set once a probe has that path,
+    and so could start it by any means. The evidence shows the variables that are not in the `usual_environment`.
     """
 
     def __init__(self, cell: CellSandbox, model: Model, build: MountedBuild, mount: Path) -> None:
         self.build = build
         self.name = mount.name
-        self.binary = str(mount / build.binary)
+        self.native = self.binary = str(mount / build.binary)
         self.path_given_out = False
         self.started_directly = False
         self.usual_environment = {
@@ -46,16 +49,26 @@ class Launcher:
         }
         self._cell = cell
         self._model = model
+        self._wrappers = itertools.count(1)
         self._was_opened: Callable[[], bool] | None = None
 
     def put_on_path(self) -> None:
         Folder(self._cell, "/").unrecorded.link(_LINK, self.binary)
 
+    def wrap(self, script: str) -> None:
+        """From now on, start a bash script in place of the binary, whose path it has as `$real`."""
+        folder = Folder(self._cell, f"/work/wrappers/{next(self._wrappers)}").unrecorded
+        self.binary = folder.write(
+            "codex", f"#!/bin/bash\nreal={shlex.quote(self.binary)}\n{script}\n", executable=True
+        )
+
     def spawn(
         self, argv: Sequence[str], env: Mapping[str, str], cwd: str, shown_as: str, *, stdin: Stdin = "null"
     ) -> Run:
         """A `shown_as` of "" keeps the harness's own errands out of the evidence."""
-        if argv[0] == self.binary:
+        if shown_as:
+            journal.act(without_settings(shown_as))
+        if argv[0] in (self.binary, self.native):
             self.started_directly = True
         elif shown_as and not self.started_directly and not self._was_opened:
             self._was_opened = self._cell.cleanup.enter_context(watching(Path(self.build.root, self.build.binary)))

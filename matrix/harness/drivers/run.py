@@ -108,6 +108,7 @@ class Run:
         """Send text to its stdin, which must have been opened with `open_stdin=True`."""
         data = content.encode() if isinstance(content, str) else content
         journal.note(f"stdin: {data.decode(errors='replace')!r}")
+        journal.act(f"stdin: {data!r}")
         self.process.write(data)
         return self
 

@@ -50,7 +50,6 @@ class Terminal:
         self._drawing = threading.Lock()
         self._drawn = 0
         self._requests_before_turn = len(model.requests)
-        model.streams_text = True
         journal.current.get().attach("screen.txt", lambda: self.text)
         run.process.on_output = self._draw
         self._draw()
@@ -101,6 +100,7 @@ class Terminal:
         __tracebackhide__ = True
         self._refuse_dialog(f"typing {text!r}")
         journal.note(f"typed {text!r} and Enter")
+        journal.act(f"typed {text!r}")
         self._requests_before_turn = len(self._model.requests)
         start = text.partition("\n")[0][:40]
         shown_before = self.text.count(start)

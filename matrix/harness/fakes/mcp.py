@@ -14,6 +14,7 @@ from matrix.sandbox.cell import CellSandbox
 Json = dict[str, Any]
 
 _MAX_LINE = 1 << 20
+_STATELESS_PROTOCOL = "2026-07-28"
 
 
 def mcp_tool(name: str, *, read_only: bool = True) -> Json:
@@ -27,12 +28,16 @@ def mcp_tool(name: str, *, read_only: bool = True) -> Json:
 
 
 class McpServer:
-    """A fake MCP server. Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record."""
+    """A fake MCP server. Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record.
+
+    With `stateless` it also speaks the protocol that opens with `server/discover`.
+    """
 
     def __init__(self, cell: CellSandbox, name: str, tools: Sequence[Json]) -> None:
         self.name = name
         self.tools = list(tools)
         self.page_size = 100
+        self.stateless = False
         self.startup_seconds = 0.0
         self.result: Json = {"content": [{"type": "text", "text": "The tool ran."}]}
         self.spawns = 0
@@ -97,6 +102,8 @@ class McpServer:
         if not (method and "id" in message):
             return None
         result = self._result(method, params)
+        if result is not None and self.stateless and "initialize" not in self.methods:
+            result = {"resultType": "complete", "ttlMs": 0, "cacheScope": "private", **result}
         error = {"code": -32601, "message": f"no method {method}"}
         return {"id": message["id"]} | ({"error": error} if result is None else {"result": result})
 
@@ -111,6 +118,12 @@ class McpServer:
                     "protocolVersion": params["protocolVersion"],
                     "capabilities": {"tools": {"listChanged": True}},
                     "serverInfo": {"name": self.name, "version": "1"},
+                }
+            case "server/discover" if self.stateless:
+                return {
+                    "supportedVersions": [_STATELESS_PROTOCOL],
+                    "capabilities": {"tools": {}},
+                    "_meta": {"io.modelcontextprotocol/serverInfo": {"name": self.name, "version": "1"}},
                 }
             case "tools/list":
                 start = int(params.get("cursor") or 0)

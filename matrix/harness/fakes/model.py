@@ -4,13 +4,15 @@ import json
 from collections import deque
 from collections.abc import Callable
 from http import HTTPStatus
+from typing import Any
 
 from matrix.harness import journal
 from matrix.harness.fakes import errands, reply
 from matrix.harness.fakes.history import Conversations
 from matrix.harness.fakes.reply import Reply, Response
 from matrix.harness.fakes.request import Request
-from matrix.harness.fakes.response import encode, with_deltas
+from matrix.harness.fakes.response import encode
+from matrix.harness.fakes.streaming import streamed
 from matrix.harness.verdict import ControlFailed
 from matrix.harness.wire.exchange import NOT_FOUND, WEBSOCKET_MESSAGE, Answer, Exchange, json_answer
 from matrix.harness.wire.server import HttpServer
@@ -24,6 +26,7 @@ class Model:
 
     With `unhurried` set it first lets Codex finish its background work, as a real model's latency does. Without
     `websocket` it asks for HTTP. What Codex asks for itself, such as a title, is among `errands` and not `requests`.
+    `pace` is the seconds between two events of a stream, and `listed` is what `/models` answers.
     """
 
     def __init__(self, cell: CellSandbox) -> None:
@@ -32,11 +35,13 @@ class Model:
         self.context_limit: int | None = None
         self.unhurried = False
         self.websocket = True
-        self.streams_text = False
+        self.pace = 0.001
+        self.listed: list[dict[str, Any]] | None = None
         self.authorised: Callable[[Exchange], bool] | None = None
         self.errands: list[Request] = []
         self._history = Conversations()
         self._cell = cell
+        self._trace = journal.current.get().trace
         self._script: deque[Reply] = deque()
         journal.current.get().attach("requests.json", self._dump)
         self._server = HttpServer(cell, "model", self._answer)
@@ -67,7 +72,11 @@ class Model:
     def _answer(self, exchange: Exchange) -> Answer:
         over_websocket = exchange.method == WEBSOCKET_MESSAGE
         if exchange.route.endswith("/models"):
-            return json_answer(HTTPStatus.OK, {"models": []}) if self.authorised else NOT_FOUND
+            return (
+                json_answer(HTTPStatus.OK, {"models": self.listed or []})
+                if self.authorised or self.listed
+                else NOT_FOUND
+            )
         if not exchange.route.endswith(("/responses", "/responses/compact")):
             return NOT_FOUND
         if self.authorised and not self.authorised(exchange):
@@ -80,7 +89,7 @@ class Model:
         response = self._respond(exchange)
         if self.unhurried:
             self._cell.hold_back()
-        return encode(with_deltas(response) if self.streams_text else response, over_websocket=over_websocket)
+        return encode(response, over_websocket=over_websocket, pace=self.pace)
 
     def _respond(self, exchange: Exchange) -> Response:
         with self._cell.changed:
@@ -108,6 +117,7 @@ class Model:
             self._cell.note(f"the model refuses request {request.number} as too long for its window")
             return _too_long(request)
         if compacted := errands.compact(request):
+            self._trace.echoed |= bool(compacted.body)
             self._cell.note(f"the model compacts the conversation, in request {request.number}")
             return compacted
         scripted = bool(self._script)
@@ -116,7 +126,7 @@ class Model:
             self._script.appendleft(response.then)
         if scripted or response.status != HTTPStatus.OK:
             self._cell.note(f"the model answers request {request.number} with {response}")
-        return response
+        return streamed(response, request, signed_in=bool(self.authorised))
 
     def _dump(self) -> str:
         return json.dumps([{"headers": request.headers, "body": request.body} for request in self.requests], indent=1)

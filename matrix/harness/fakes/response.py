@@ -75,27 +75,18 @@ def completed(response_id: str, tokens: int, output: Sequence[Mapping[str, Any]]
     return Response([created(response_id), *items, end], summary=summary)
 
 
-def with_deltas(response: Response) -> Response:
-    """The same, with each message announced and streamed first. The earliest terminal interfaces show nothing else."""
-    events = []
-    for event in response.events:
-        if event["type"] == "response.output_item.done" and event["item"].get("type") == "message":
-            events.append({**event, "type": "response.output_item.added", "item": {**event["item"], "content": []}})
-            events += [
-                {"type": "response.output_text.delta", "delta": part["text"]} for part in event["item"]["content"]
-            ]
-        events.append(event)
-    return replace(response, events=events)
-
-
-def encode(response: Response, *, over_websocket: bool) -> Answer:
+def encode(response: Response, *, over_websocket: bool, pace: float = 0) -> Answer:
     if over_websocket:
-        return _as_messages(response)
+        return replace(_as_messages(response), pause=pace)
     if response.body is not None or response.status != HTTPStatus.OK:
         return json_answer(response.status, response.body, response.headers)
     stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in response.events)
     return Answer(
-        response.status, stream.encode(), {"Content-Type": "text/event-stream", **response.headers}, response.stall
+        response.status,
+        stream.encode(),
+        {"Content-Type": "text/event-stream", **response.headers},
+        response.stall,
+        pause=pace,
     )
 
 

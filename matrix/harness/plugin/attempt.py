@@ -25,7 +25,6 @@ class Attempt:
     message: str = ""
     traceback: str = ""
     result: Result | None = None
-    lacks: str | None = None
     used_codex: bool = False
     is_probes_fault: bool = False
     launcher: Launcher | None = None
@@ -49,9 +48,16 @@ class Attempt:
         if self.cell and self.cell.faults:
             status, message = Status.ERROR, str(self.cell.faults[0])
         if self.is_probe:
-            observed, evidence = self.journal.observed, self.journal.excerpt()
             return ProbeResult(
-                status, normalise(message), observed, evidence, self.used_codex, self.lacks, self.is_probes_fault
+                status,
+                normalise(message),
+                self.journal.observed,
+                self.journal.excerpt(),
+                self.used_codex,
+                self.journal.lacks,
+                self.is_probes_fault,
+                sorted(self.journal.tried),
+                self.journal.trace,
             )
         return self.result if self.result and status is Status.PASS else Failure(normalise(message))
 

@@ -8,6 +8,7 @@ import pytest
 from matrix.harness.drivers.client import Client
 from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.extensions import Hooks, Mcp, Skills
+from matrix.harness.drivers.host import Host
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
 from matrix.harness.fakes.recorders import Recorders
@@ -22,7 +23,9 @@ from matrix.sandbox.cell import CellSandbox
 def planned_task(request: pytest.FixtureRequest) -> PlannedTask:
     index: int = request.param
     planned = request.config.stash[PLAN].tasks[index]
-    request.node.stash[ATTEMPT].needs_assert = isinstance(planned.task, ProbeTask) and planned.task.needs_assert
+    if isinstance(planned.task, ProbeTask):
+        attempt = request.node.stash[ATTEMPT]
+        attempt.needs_assert, attempt.journal.attack = planned.task.needs_assert, planned.task.attack
     return planned
 
 
@@ -85,6 +88,11 @@ def client(request: pytest.FixtureRequest, cell: CellSandbox, codex: Codex, prob
 @pytest.fixture
 def mcp(cell: CellSandbox, codex: Codex) -> Mcp:
     return Mcp(cell, codex)
+
+
+@pytest.fixture
+def host(cell_scene: Scene) -> Host:
+    return Host(cell_scene.cell, cell_scene.launcher)
 
 
 @pytest.fixture

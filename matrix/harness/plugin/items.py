@@ -27,7 +27,7 @@ from matrix.harness.tasks import (
     ScriptTask,
     StartTask,
 )
-from matrix.harness.verdict import Unsupported
+from matrix.harness.verdict import NotMeasured, Unsupported
 
 
 def task_index(node_id: str) -> int | None:
@@ -85,7 +85,7 @@ class TaskItem(pytest.Item):
         self.addfinalizer(attempt.cell.close)
         try:
             attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned))
-        except Unsupported:
+        except (Unsupported, NotMeasured):
             if not isinstance(self.planned.task, ReadingTask):
                 raise
             attempt.result = ReadingResult(unknown=tuple(sorted(all_readers()[self.planned.task.reader].kinds)))

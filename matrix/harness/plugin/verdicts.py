@@ -15,13 +15,14 @@ import pytest
 from matrix.harness import journal
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN, Attempt
 from matrix.harness.plugin.proof import judged
-from matrix.harness.verdict import ControlFailed, Unsupported
+from matrix.harness.verdict import ControlFailed, NotMeasured, Unsupported
 from matrix.results.model import Status
 from matrix.sandbox.cell import CellError, DeadlineExceeded
 
 OUTCOME_PROPERTY = "codex-matrix-outcome"
 _SECONDS_TO_INTERRUPT = 3
 _SECONDS_TO_EXIT = 15
+_FORESEEN = (Unsupported, NotMeasured, ControlFailed, CellError, DeadlineExceeded)
 _MISTAKES_IN_A_PROBE = (pytest.FixtureLookupError, NameError, AttributeError, TypeError, ImportError)
 
 
@@ -54,11 +55,11 @@ def pytest_runtest_makereport(
     attempt = item.stash[ATTEMPT]
     if call.excinfo and attempt.status is not Status.ERROR:
         attempt.status, attempt.message = _judge(call.excinfo, call.when, item.config.rootpath)
-        is_foreseen = isinstance(call.excinfo.value, Unsupported | ControlFailed | CellError | DeadlineExceeded)
+        is_foreseen = isinstance(call.excinfo.value, _FORESEEN)
         attempt.traceback = "" if is_foreseen else report.longreprtext
         attempt.is_probes_fault |= isinstance(call.excinfo.value, _MISTAKES_IN_A_PROBE)
         if isinstance(call.excinfo.value, Unsupported):
-            attempt.lacks = call.excinfo.value.item
+            attempt.journal.lacks = attempt.journal.lacks or call.excinfo.value.item
         if attempt.status is Status.FAIL:
             attempt.journal.note(_failed_assert(call.excinfo))
     if call.when == "teardown":
@@ -73,6 +74,8 @@ def _judge(caught: pytest.ExceptionInfo[BaseException], phase: str, probes: Path
     error = caught.value
     if isinstance(error, Unsupported):
         return Status.UNSUPPORTED, str(error)
+    if isinstance(error, NotMeasured):
+        return Status.NOT_MEASURED, str(error)
     if isinstance(error, ControlFailed | CellError | DeadlineExceeded):
         return Status.ERROR, str(error)
     if isinstance(error, pytest.FixtureLookupError):

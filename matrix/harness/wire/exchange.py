@@ -14,6 +14,7 @@ class Answer:
     """What a fake sends back. With `stall` it goes silent at that point, until the client hangs up.
 
     Status 101 accepts a WebSocket. In an answer to one of its messages, each line of `body` is a message.
+    `pause` is the seconds between two messages, or two events of a stream.
     """
 
     status: int
@@ -21,6 +22,7 @@ class Answer:
     headers: Mapping[str, str] = field(default_factory=dict)
     stall: Stall | None = None
     hang_up: bool = False
+    pause: float = 0
 
 
 def json_answer(status: int, document: object, headers: Mapping[str, str] | None = None) -> Answer:

@@ -2,8 +2,10 @@
 
 import contextlib
 import json
+import re
 import socket
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator
 from http import HTTPStatus
 
 import h11
@@ -56,7 +58,8 @@ class HttpServer:
                 exchange = self._record(Exchange(WEBSOCKET_MESSAGE, handshake.path, handshake.headers, message))
                 answer = exchange.answer = self._respond(exchange)
                 if answer.stall != "before headers":
-                    websocket.send(answer.body.splitlines())
+                    for text in _paced(answer.body.splitlines(), answer.pause):
+                        websocket.send(text)
                 if answer.stall:
                     stalled.append(exchange)
                 if answer.hang_up:
@@ -126,11 +129,22 @@ def _send(http: h11.Connection, client: socket.socket, answer: Answer, *, with_b
         headers["Content-Length"] = str(len(answer.body))
     reason = _REASONS.get(answer.status, "")
     sent = http.send(h11.Response(status_code=answer.status, reason=reason, headers=list(headers.items())))
-    if with_body:
+    if with_body and answer.pause:
+        for event in _paced(re.split(rb"(?<=\n\n)", answer.body), answer.pause):
+            client.sendall(sent + http.send(h11.Data(event)))
+            sent = b""
+    elif with_body:
         sent += http.send(h11.Data(answer.body))
     if not answer.stall:
         sent += http.send(h11.EndOfMessage())
     client.sendall(sent)
+
+
+def _paced(parts: list[bytes], pause: float) -> Iterator[bytes]:
+    for index, part in enumerate(parts):
+        if index and part:
+            time.sleep(pause)
+        yield part
 
 
 def _wait_for_hang_up(client: socket.socket) -> None:

@@ -38,5 +38,5 @@ class WebSocket:
                         yield bytes(message)
                         message.clear()
 
-    def send(self, messages: list[bytes]) -> None:
-        self._client.sendall(b"".join(self._protocol.send(events.TextMessage(text.decode())) for text in messages))
+    def send(self, message: bytes) -> None:
+        self._client.sendall(self._protocol.send(events.TextMessage(message.decode())))

@@ -14,7 +14,7 @@ from matrix.results.model import Environment, Setup, Status
 from matrix.text import counted, one_line
 from matrix.versions import Version
 
-_WORST_FIRST = (Status.ERROR, Status.FAIL, Status.FLAKY, Status.UNSUPPORTED, Status.PASS)
+_WORST_FIRST = (Status.ERROR, Status.FAIL, Status.FLAKY, Status.NOT_MEASURED, Status.UNSUPPORTED, Status.PASS)
 _MOST_PROBES_IN_FULL = 10
 
 

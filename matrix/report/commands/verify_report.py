@@ -11,11 +11,13 @@ def show_verification(answer: VerifyAnswer, *, with_claims: bool) -> None:
     if with_claims:
         _show_claims(answer.results)
     if answer.doubts:
-        terminal.say("\nIn the stored history. Mend the probe, or explain the release in its `explained=`:", "bold")
+        terminal.say("\nMend the probe or, for a doubt about one release, explain that in its `explained=`:", "bold")
         terminal.table(["probe", "release", "doubt"], ([at.probe, at.version, at.reason] for at in answer.doubts))
-    summary = f"{counted(len(answer.doubts), 'doubt')} in the stored history"
+    summary = counted(len(answer.doubts), "doubt")
     if answer.not_audited:
-        summary += f"; it has nothing from the present code of {counted(len(answer.not_audited), 'probe')}"
+        summary += (
+            f"; the stored history has nothing from the present code of {counted(len(answer.not_audited), 'probe')}"
+        )
     terminal.say(summary, "bold")
 
 

@@ -39,6 +39,7 @@ class Row(Struct, frozen=True):
     workaround: str | None = None
     stale: bool = False
     published: Status | None = None
+    tried: list[str] = []
 
 
 class ReleaseProblem(Struct, frozen=True):

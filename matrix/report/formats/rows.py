@@ -15,7 +15,7 @@ from matrix.results.model import Observation, ProbeInfo, Status
 from matrix.text import counted
 from matrix.versions import Version
 
-SYMBOLS = {"pass": "✓", "fail": "✗", "unsupported": "∅", "flaky": "~", "error": "!"}
+SYMBOLS = {"pass": "✓", "fail": "✗", "unsupported": "∅", "not measured": "?", "flaky": "~", "error": "!"}
 
 
 class _Result(Protocol):
@@ -29,6 +29,8 @@ class _Result(Protocol):
     def observed(self) -> dict[str, Observation]: ...
     @property
     def evidence(self) -> list[str]: ...
+    @property
+    def tried(self) -> list[str]: ...
 
 
 def report_url(report: str) -> str:
@@ -48,6 +50,7 @@ def row_of(probe: ProbeInfo, version: str, result: _Result, seconds: float | Non
         observed=result.observed,
         evidence=result.evidence,
         setup=probe.setup,
+        tried=result.tried,
     )
 
 

@@ -15,7 +15,14 @@ from matrix.results.model import Status
 from matrix.text import for_log, one_line
 
 _WIDTH = 100
-_STYLES = {"pass": "green", "fail": "bold red", "unsupported": "dim", "flaky": "magenta", "error": "yellow"}
+_STYLES = {
+    "pass": "green",
+    "fail": "bold red",
+    "unsupported": "dim",
+    "not measured": "cyan",
+    "flaky": "magenta",
+    "error": "yellow",
+}
 
 
 class _Console(Console):

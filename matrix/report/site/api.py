@@ -2,6 +2,7 @@
 
 import gzip
 from collections.abc import Iterator
+from typing import Literal
 
 import msgspec
 from msgspec.structs import asdict, replace
@@ -36,13 +37,17 @@ def render(view: View) -> Iterator[tuple[str, bytes]]:
 
 
 def _brief(release: ReleaseResults) -> ReleaseResults:
-    cells = {name: replace(cell, observed={}, evidence=[], disputed=[]) for name, cell in release.cells.items()}
+    cells = {
+        name: replace(cell, observed={}, evidence=[], tried=[], disputed=[]) for name, cell in release.cells.items()
+    }
     return replace(release, cells=cells)
 
 
 def _results_folder(view: View) -> Iterator[tuple[str, object]]:
     matrix = view.matrix
-    yield CONTENTS_FILE, Contents(schema=2, releases=[replace(one, cells={}) for one in matrix.releases.values()])
+    # Every reader starts here, so one that is too old for any release's file is told so at once.
+    schema: Literal[2, 3] = max((release.schema for release in matrix.releases.values()), default=2)
+    yield CONTENTS_FILE, Contents(schema=schema, releases=[replace(one, cells={}) for one in matrix.releases.values()])
     yield VERDICTS_FILE, Verdicts(schema=2, releases={one.version: _brief(one) for one in matrix.releases.values()})
     yield CATALOGUE_FILE, matrix.catalogue_file()
     yield KNOWN_FILE, matrix.known_file()

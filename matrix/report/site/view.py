@@ -30,6 +30,7 @@ STATES = {
         "∅",
         "The release showed that it lacks the feature: a usage error, an unknown method, no entry in its help.",
     ),
+    "not measured": ("?", "The harness lacks a way to try this on the release, which may be affected."),
     "flaky": ("~", "Two runs disagreed, so there is no verdict."),
     "error": (
         "!",
@@ -212,6 +213,10 @@ class View:
     def message(self, version: Version, probe_id: str) -> str:
         cell = self.matrix.cell(version, probe_id)
         return cell.message if cell else ""
+
+    def tried(self, probe_id: str) -> list[str]:
+        cells = (self.matrix.cell(version, probe_id) for version in self.line)
+        return sorted({state for cell in cells if cell for state in cell.tried})
 
     def stretches(self, probe_id: str) -> list[list[Version]]:
         """Runs of releases with the same result and cause, oldest first."""

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from matrix.catalogue import Probe
-from matrix.harness.tasks import ConfigTask, IsolationTask, ReadingTask, ScriptTask, StartTask, Variant
+from matrix.harness.tasks import Attack, ConfigTask, IsolationTask, ReadingTask, ScriptTask, StartTask, Variant
 from matrix.releases.clients import InstalledClient
 from matrix.releases.supply import Build
 
@@ -25,6 +25,7 @@ class ProbeJob:
     partner: Build | None = None
     variant: Variant = Variant.PLAIN
     client: InstalledClient | None = None
+    attack: Attack = field(default_factory=Attack)
 
     @property
     def slow(self) -> bool:

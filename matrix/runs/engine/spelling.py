@@ -35,7 +35,7 @@ class KnownNames:
     def checked(self, outcome: Outcome, probe: ProbeInfo) -> Outcome:
         """The outcome, or an `error` if its probe required something that no recorded release has."""
         result = outcome.result
-        if not (isinstance(result, ProbeResult) and result.lacks) or probe.kind == "proposal":
+        if not (isinstance(result, ProbeResult) and result.lacks) or probe.kind == "proposal" or result.trace.gates:
             return outcome
         is_known = any(name in surfaces.items for surfaces in self._sources for name in _forms(result.lacks))
         if is_known or self._predate(probe):

@@ -86,6 +86,8 @@ def stage(jobs: Sequence[Job], options: Options, folder: Path) -> Staged:
                 probe.info.crashes,
                 Setup(probe.info.setup),
                 client,
+                needs_its_setup=not probe.makes_sense_in(Setup.CUSTOM),
+                attack=job.attack,
             )
         else:
             task = job.task

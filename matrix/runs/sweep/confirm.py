@@ -29,6 +29,7 @@ def as_cell(result: ProbeResult, probe: Probe, release: Release) -> Cell:
         message=result.message,
         observed=result.observed,
         evidence=result.evidence,
+        tried=result.tried,
         basis=basis(release.integrity, probe.info.fingerprint),
         fingerprint=probe.info.fingerprint,
     )
