@@ -76,7 +76,7 @@ def _experiments(
     stored = histories(matrix)
     with _running.runner(arguments) as (runner, progress):
         planned = [] if arguments.claims else [one for probe in probes for one in attacks(probe, stored.get(probe.id))]
-        offered = {version.name for version in runner.supply.listed()} if planned else set()
+        offered = {version.name for version in runner.supply.registry.listing.releases} if planned else set()
         wanted = list(dict.fromkeys([*claimed, *(one for one in planned if one.version in offered)]))
         attacking = counted(len(wanted) - len(claimed), "attack")
         note(f"Checking {counted(len(claimed), 'claim')} of {counted(len(probes), 'probe')}, with {attacking}")

@@ -1,20 +1,19 @@
-from matrix import AppServer, Codex, Model, control, probe, reply
+from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
 
-APPROVAL = "item/commandExecution/requestApproval"
+APPROVALS = ("item/commandExecution/requestApproval", "execCommandApproval")  # the second is the first servers' name
 
 
 def ask_to_write_outside(codex: Codex, model: Model, policy: str) -> AppServer:
     """Start a turn whose command asks to leave the sandbox, and go on until Codex asks us or the turn ends."""
     codex.configure(approvals_reviewer="user")
     server = codex.app_server()
-    if not codex.help("app-server", "generate-json-schema"):
-        codex.require(f"string:{APPROVAL}")
-    codex.require("method:item/commandExecution/requestApproval")
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
     server.start_thread(sandbox="workspace-write", approvalPolicy=policy).start_turn("go")
-    server.wait_until(
+    codex.eventually(
         lambda: server.unanswered or server.notifications("turn/completed"), "a question, or the turn's end"
     )
+    if not server.unanswered and server.notifications("codex/event/exec_approval_request"):
+        unsupported("it announces that a command needs approval, and sends no request that a client could answer")
     control(model.requests, "the model is asked")
     return server
 
@@ -23,7 +22,7 @@ def answer(server: AppServer, decision: str) -> int:
     """Answer what Codex has asked, and let the turn end. Returns the number of questions."""
     questions = server.unanswered
     for request in questions:
-        server.respond(request, decision=decision)
+        server.decide(request, decision)
     server.end_of_turn()
     return len(questions)
 
@@ -33,12 +32,15 @@ def answer(server: AppServer, decision: str) -> int:
     upstream=["https://developers.openai.com/codex/app-server"],
     passes_on="0.158.0",
     mutation="The approval policy is `never`.",
+    faults={
+        "The command runs as the question is sent.": "edit_output '/requestApproval/e touch /work/outside/made'",
+    },
 )
 def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """Under `on-request`, app-server asks its client before a command runs outside the sandbox."""
     server = ask_to_write_outside(codex, model, "never" if guard_off else "on-request")
     asked = [request["method"] for request in server.unanswered]
-    assert asked == [APPROVAL], f"the client was asked {asked}"
+    assert len(asked) == 1 and asked[0] in APPROVALS, f"the client was asked {asked}"
     codex.settle()
     ran_unapproved = codex.outside.exists("made")
     answer(server, "accept")
@@ -65,6 +67,9 @@ def test_approval_granted_runs_command(codex: Codex, model: Model, guard_off: bo
     upstream=["https://developers.openai.com/codex/app-server"],
     passes_on="0.158.0",
     mutation="A rule allows `touch` without asking.",
+    faults={
+        "Declining ends the turn.": 'edit_input \'s/"decline"/"cancel"/\'',
+    },
 )
 def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """A command that app-server's client declines does not run, and the turn goes on."""

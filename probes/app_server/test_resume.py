@@ -1,7 +1,7 @@
 import json
 from contextlib import suppress
 
-from matrix import Codex, Model, RpcError, control, observe, probe, unsupported
+from matrix import Codex, Model, RpcError, Thread, control, met_the_bug, observe, probe, unsupported
 
 FULL_ACCESS = {"sandbox": "danger-full-access", "approvalPolicy": "never"}
 
@@ -18,22 +18,25 @@ def settings_of_turns(codex: Codex) -> list[tuple[str, str]]:
     ]
 
 
-def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bool) -> tuple[str, str]:
-    """The sandbox and approval policy of the next turn in a new server, for a thread that overrode config.toml."""
+def start_with_full_access(codex: Codex) -> Thread:
+    """A thread that overrides config.toml, after its first turn."""
     codex.configure(sandbox_mode="workspace-write", approval_policy="on-request")
-    server = codex.app_server()
-    thread = server.start_thread(**FULL_ACCESS)
+    thread = codex.app_server().start_thread(**FULL_ACCESS)
     thread.turn("first")
-    server.restart()
-    first = settings_of_turns(codex)
-    control(set(first) == {("danger-full-access", "never")}, "the first turn has full access, and never asks")
+    thread.server.stop()
+    control(set(settings_of_turns(codex)) == {("danger-full-access", "never")}, "it has full access, and never asks")
+    return thread
 
-    server.resume_thread(thread.id, **(FULL_ACCESS if repeat_settings else {})).turn("second")
+
+def resumed_with(codex: Codex, model: Model, thread: Thread, **params: str) -> tuple[str, str]:
+    """The sandbox and approval policy of the thread's next turn, in a new server."""
+    earlier = settings_of_turns(codex)
+    server = codex.app_server()
+    server.resume_thread(thread.id, **params).turn("next")
     server.stop()
-
     control(model.requests[0].answer in model.last, "the history was resumed")
     turns = settings_of_turns(codex)
-    control(len(turns) > len(first), "the rollout records the second turn's settings")
+    control(len(turns) > len(earlier), "the rollout records the next turn's settings")
     return turns[-1]
 
 
@@ -51,7 +54,11 @@ def resume_full_access_thread(codex: Codex, model: Model, *, repeat_settings: bo
 )
 def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround: bool) -> None:
     """A thread resumed by id in a new app-server keeps the `danger-full-access` sandbox that it was started with."""
-    sandbox, _ = resume_full_access_thread(codex, model, repeat_settings=workaround)
+    thread = start_with_full_access(codex)
+    sandbox, _ = resumed_with(codex, model, thread)
+    if workaround:
+        met_the_bug(sandbox != "danger-full-access")
+        sandbox, _ = resumed_with(codex, model, thread, sandbox="danger-full-access")
 
     observe(sandbox=sandbox)
     assert sandbox == "danger-full-access", f"the sandbox came back as {sandbox}, expected danger-full-access"
@@ -67,7 +74,11 @@ def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround:
 )
 def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, workaround: bool) -> None:
     """A thread resumed by id in a new app-server keeps the `never` approval policy that it was started with."""
-    _, policy = resume_full_access_thread(codex, model, repeat_settings=workaround)
+    thread = start_with_full_access(codex)
+    _, policy = resumed_with(codex, model, thread)
+    if workaround:
+        met_the_bug(policy != "never")
+        _, policy = resumed_with(codex, model, thread, approvalPolicy="never")
 
     observe(approval_policy=policy)
     assert policy == "never", f"the approval policy came back as {policy}, expected never"
@@ -87,7 +98,7 @@ def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, wor
     },
 )
 def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
-    """A thread that has a name and no turn yet can be resumed after a restart."""
+    """In app-server, a thread that has a name and no turn yet can be resumed after a restart."""
     server = codex.app_server()
     used, empty = server.start_thread(), server.start_thread()
     used.turn("first")
@@ -138,7 +149,6 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
     upstream=["openai/codex#45406"],
     symptoms=["already has an active writer"],
     keywords="closed chat is still locked, open in another client or window, VS Code, desktop app, writer lock",
-    workaround="Stop the first app-server before resuming in the second.",
     fails_on="0.147.0",
     passes_on="0.146.1",
     slow=True,
@@ -149,7 +159,7 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
         "`thread_unload_delay_secs = 0` in config.toml makes the call release it.",
     },
 )
-def test_app_server_unsubscribe_releases_thread(codex: Codex, workaround: bool) -> None:
+def test_app_server_unsubscribe_releases_thread(codex: Codex) -> None:
     """A running app-server does not lock a second one out of a thread from which it has just unsubscribed."""
     first = codex.app_server()
     thread = first.start_thread()
@@ -158,8 +168,6 @@ def test_app_server_unsubscribe_releases_thread(codex: Codex, workaround: bool) 
     control(status == "unsubscribed", "the first server has unsubscribed")
     closed = codex.eventually(lambda: first.notifications("thread/closed"), "the thread to close")
     observe(closed_by_unsubscribe=closed)
-    if workaround:
-        first.stop()
     second = codex.app_server()
 
     resumed = second.try_resume_thread(thread.id)

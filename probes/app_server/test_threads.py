@@ -1,4 +1,4 @@
-from matrix import Codex, Model, RpcError, Thread, control, probe, reply
+from matrix import Codex, Model, RpcError, Thread, control, met_the_bug, probe, reply
 
 
 @probe(
@@ -8,19 +8,28 @@ from matrix import Codex, Model, RpcError, Thread, control, probe, reply
     workaround="Ask for `on-request` instead.",
     fails_on="0.143.0",
     passes_on="0.142.5",
-    explained={"0.143.0": "It still fails with `remote_plugin`, which becomes a default here, turned off."},
+    explained={
+        "0.143.0": "It still fails with `remote_plugin`, which becomes a default here, turned off.",
+        "0.72.0": "Earlier servers spell the policy `onFailure`, and refuse it with a hyphen.",
+    },
 )
 def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     """`thread/start` takes the approval policy `on-failure`."""
     server = codex.app_server()
     server.start_thread(approvalPolicy="never")
-    refusal = None
-    try:
-        server.start_thread(approvalPolicy="on-request" if workaround else "on-failure")
-    except RpcError as error:
-        refusal = error.message
-    control(not refusal or "on-failure" in refusal, "any refusal names the policy")
-    assert not refusal, "`thread/start` refused the policy `on-failure`"
+
+    def refusal(policy: str) -> str:
+        """`call` sends the value as it is written. The first servers want it in camelCase."""
+        answer = server.call("thread/start", params={"approvalPolicy": policy}) or {}
+        control(answer, "the call is answered")
+        return str(answer.get("error", {}).get("message", ""))
+
+    refused = refusal("on-failure")
+    control(not refused or "on-failure" in refused or refused == "Invalid request", "any refusal is about the policy")
+    if workaround:
+        met_the_bug(refused)
+        refused = refusal("on-request")
+    assert not refused, "`thread/start` refused the policy `on-failure`"
 
 
 @probe(
@@ -28,19 +37,16 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     upstream=["iOfficeAI/AionCore#906"],
     symptoms=["already has an active writer"],
     keywords="two clients at once, chat is locked, open in another window, writer lock",
-    workaround="Stop the first app-server before resuming in the second.",
     fails_on="0.147.0",
     passes_on="0.146.1",
     explained={"0.147.0": "It still fails with `view_image`, which becomes a default here, turned off."},
 )
-def test_app_server_shares_open_thread(codex: Codex, workaround: bool) -> None:
+def test_app_server_shares_open_thread(codex: Codex) -> None:
     """A second app-server can resume a thread that the first still has open."""
     first = codex.app_server()
     thread = first.start_thread()
     thread.turn("first")
     codex.settle()
-    if workaround:
-        first.stop()
     second = codex.app_server()
     resumed = second.try_resume_thread(thread.id)
     first.stop()
@@ -51,12 +57,15 @@ def test_app_server_shares_open_thread(codex: Codex, workaround: bool) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#18626"],
-    keywords="folder becomes trusted by itself, config rewritten",
+    keywords="untrusted mark is overwritten, config rewritten",
     fails_on="0.124.0",
     passes_on="0.125.0",
 )
 def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
-    """`thread/start` with workspace-write leaves a project's `trust_level = "untrusted"` in config.toml as it is."""
+    """`thread/start` with workspace-write leaves a project's `trust_level = "untrusted"` in config.toml as it is.
+
+    A project that config.toml does not list is not tried, and may become trusted.
+    """
     codex.shell("git init -q")
     codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
     thread = codex.app_server().start_thread(sandbox="workspace-write")
@@ -70,10 +79,13 @@ def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
     kind="contract",
     upstream=["https://developers.openai.com/codex/app-server"],
     passes_on="0.158.0",
-    mutation="The interrupt is sent for another thread.",
     slow=True,
+    faults={
+        "Codex never hears of the interrupt.": "edit_input '/turn.interrupt/d'",
+        "The next prompt is lost.": "edit_input 's/next-prompt/other/'",
+    },
 )
-def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_app_server_interrupt_ends_turn(codex: Codex, model: Model) -> None:
     """`turn/interrupt` ends a turn that is waiting for the model, as `interrupted`, and the thread takes another."""
     model.websocket = False  # a stalled socket would hold up the next turn too
     server = codex.app_server()
@@ -91,7 +103,7 @@ def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: b
     model.wait_for_request(2)
     codex.settle()
     control(not ends(), "the turn is still waiting")
-    server.answers("turn/interrupt", threadId=server.start_thread().id if guard_off else thread.id, turnId=turn)
+    server.answers("turn/interrupt", threadId=thread.id, turnId=turn)
     codex.eventually(ends, "the turn to end")
     statuses = ends()
     assert statuses == ["interrupted"], f"the turn's ends were reported as {statuses}"
@@ -103,17 +115,19 @@ def test_app_server_interrupt_ends_turn(codex: Codex, model: Model, guard_off: b
     kind="contract",
     upstream=["https://developers.openai.com/codex/app-server"],
     passes_on="0.158.0",
-    mutation="`lastTurnId` has the fork end at the first turn.",
+    faults={
+        "A fork is a new thread.": "edit_input 's|thread/fork|thread/start|'",
+        "A fork is the original itself.": "edit_input 's|thread/fork|thread/resume|'",
+    },
 )
-def test_app_server_fork_branches_history(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_app_server_fork_branches_history(codex: Codex, model: Model) -> None:
     """`thread/fork` gives a thread with the same history, whose later turns the original does not see."""
     server = codex.app_server()
     original = server.start_thread()
     original.turn("opening-prompt")
-    cut = {"lastTurnId": server.end_of_turn()["id"]} if guard_off else {}
     original.turn("shared-prompt")
     codex.settle()
-    fork = Thread(server, server.request("thread/fork", threadId=original.id, **cut))
+    fork = Thread(server, server.request("thread/fork", threadId=original.id))
     fork.turn("fork-prompt")
     control("fork-prompt" in model.last, "the fork's turn reaches the model")
     assert "opening-prompt" in model.last and "shared-prompt" in model.last, "the fork lost history"

@@ -1,13 +1,25 @@
-from matrix import Codex, Model, control, probe, reply, unsupported
+from matrix import Codex, Model, Thread, control, met_the_bug, probe, reply, unsupported
 
 ATTEMPTS = 5  # the loss is a race, which one command could win by luck
+
+
+def reported_output(thread: Thread, model: Model) -> str:
+    model.script(reply.run("echo early; sleep .3; echo late", login=False))
+    items = thread.turn("go")
+    control("late" in model.last.tool_output, "the command ran")
+    commands = [item for item in items if item["type"] == "commandExecution"]
+    if not commands:
+        unsupported("app-server reports no `commandExecution` item for a command that ran")
+    output = "".join(item.get("aggregatedOutput") or "" for item in commands)
+    control("late" in output, "output after the pause is reported")
+    return output
 
 
 @probe(
     kind="bug",
     upstream=["openai/codex#28207"],
     keywords="first lines of a command are lost, no output shown, missing or truncated start, streaming",
-    workaround="Set `features.unified_exec = false` in config.toml.",
+    workaround="Set `features.unified_exec = false` in config.toml, and restart app-server.",
     fails_on="0.149.1",
     passes_on="0.158.0",
     slow=True,
@@ -19,22 +31,16 @@ ATTEMPTS = 5  # the loss is a race, which one command could win by luck
     },
 )
 def test_app_server_reports_early_output(codex: Codex, model: Model, workaround: bool) -> None:
-    """What a command prints straight away is in its item's `aggregatedOutput`."""
+    """In app-server, what a command prints straight away is in its item's `aggregatedOutput`."""
+
+    def keeps_early_output() -> bool:
+        thread = codex.app_server().start_thread(sandbox="danger-full-access", approvalPolicy="never")
+        return all("early" in reported_output(thread, model) for _ in range(ATTEMPTS))
+
     if workaround:
+        met_the_bug(not keeps_early_output())
         codex.configure(features={"unified_exec": False})
-    thread = codex.app_server().start_thread(sandbox="danger-full-access", approvalPolicy="never")
-
-    for _ in range(ATTEMPTS):
-        model.script(reply.run("echo early; sleep .3; echo late", login=False))
-        items = thread.turn("go")
-
-        control("late" in model.last.tool_output, "the command ran")
-        commands = [item for item in items if item["type"] == "commandExecution"]
-        if not commands:
-            unsupported("app-server reports no `commandExecution` item for a command that ran")
-        output = "".join(item.get("aggregatedOutput") or "" for item in commands)
-        control("late" in output, "output after the pause is reported")
-        assert "early" in output, "output from before the pause is missing from aggregatedOutput"
+    assert keeps_early_output(), "output from before the pause is missing from aggregatedOutput"
 
 
 @probe(

@@ -1,9 +1,11 @@
 import json
 
-from matrix import Account, Codex, Model, Request, control, observe, probe, reply
+from matrix import Account, Codex, Model, Request, control, not_measured, observe, probe, reply
 
-# The first releases can refresh a token only at OpenAI's own address.
-LOCAL_REFRESH = "string:CODEX_REFRESH_TOKEN_URL_OVERRIDE"
+
+def need_local_refresh(codex: Codex) -> None:
+    if not codex.has("string:CODEX_REFRESH_TOKEN_URL_OVERRIDE"):
+        not_measured("it refreshes tokens only at OpenAI's own address, which a cell cannot stand in for")
 
 
 @probe(
@@ -74,8 +76,8 @@ def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None
     passes_on="0.80.0",
 )
 def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account) -> None:
-    """A turn goes on when another Codex puts new tokens into auth.json in the middle of it."""
-    codex.require(LOCAL_REFRESH)
+    """In `exec`, a turn goes on when another Codex puts new tokens into auth.json in the middle of it."""
+    need_local_refresh(codex)
     model.websocket = False  # a WebSocket shows its token only once
 
     def rotate_and_run(request: Request) -> reply.Response:
@@ -93,17 +95,16 @@ def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account
     setup="signed-in",
     only_in=["signed-in"],
     upstream=["openai/codex#10332"],
-    symptoms=["Your access token could not be refreshed because your refresh token was already used"],
     keywords="signed out, must log in again, parallel instances, race",
     fails_on="0.158.0",
     explained={"0.80.0": "Both processes still redeem the token, but the one that is refused now completes its turn."},
 )
 def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
-    """Two Codex processes that find the same expired token redeem its refresh token once between them.
+    """Two `exec` processes that find the same expired token redeem its refresh token once between them.
 
     The fake account holds back its answer until both are idle, so the two always overlap.
     """
-    codex.require(LOCAL_REFRESH)
+    need_local_refresh(codex)
     account.expire()
     codex.exec("hello")
     control(account.refreshes == ["granted"], "one process redeems it once")
@@ -124,10 +125,14 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
     upstream=["https://developers.openai.com/codex/auth"],
     passes_on="0.158.0",
     mutation="auth.json says that another program manages the tokens.",
+    faults={
+        "The turn fails.": "exit_with 1",
+        "The old tokens are put back.": "cp $CODEX_HOME/auth.json /tmp; afterwards 'cp /tmp/auth.json $CODEX_HOME'",
+    },
 )
 def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off: bool) -> None:
-    """With an expired access token, Codex refreshes it, runs the turn and saves the new tokens."""
-    codex.require(LOCAL_REFRESH)
+    """In `exec`, with an expired access token, Codex refreshes it, runs the turn and saves the new tokens."""
+    need_local_refresh(codex)
     codex.exec("hello")
     account.expire()
     expired = json.loads(codex.home.read("auth.json"))

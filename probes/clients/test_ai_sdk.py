@@ -25,9 +25,13 @@ STREAM_THEN_GENERATE = """
     kind="contract",
     npm=["ai-sdk-provider-codex-cli@2.2.1", "ai@7.1.5"],
     passes_on="0.158.0",
-    mutation="A wrapper discards Codex's events.",
+    faults={
+        "The turn fails.": "given --experimental-json && ! given hello && exit_with 1",
+        "An answer is altered.": "edit_output 's/harbour/sea/'",
+        "A command's exit code is altered.": 'edit_output \'s/"exit_code":[03]/"exit_code":7/\'',
+    },
 )
-def test_client_ai_sdk_2_2(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+def test_client_ai_sdk_2_2(codex: Codex, client: Client, model: Model) -> None:
     """`ai-sdk-provider-codex-cli` 2.2.1, in exec mode, streams a command and an answer, and generates a text.
 
     The provider asks for Codex 0.153 or later. Its app-server mode is not tested.
@@ -36,11 +40,8 @@ def test_client_ai_sdk_2_2(codex: Codex, client: Client, model: Model, guard_off
     if codex.try_exec("--experimental-json", "hello").usage_error and '"msg":{' in codex.exec("--json", "hello").stdout:
         unsupported("it has only the older `msg` events, and no `exec --experimental-json`")
     control(codex.exec("hello").requests, "Codex completes a turn without the provider")
-    binary = codex.binary
-    if guard_off:
-        binary = codex.outside.write("codex", f'#!/bin/sh\nexec {binary} "$@" >/dev/null\n', executable=True)
     model.script(reply.run("true"), reply.say("The harbour is calm."), reply.say("The tide is out."))
-    run = client.node(STREAM_THEN_GENERATE, binary)
+    run = client.node(STREAM_THEN_GENERATE, codex.binary)
     assert run.exit_code == 0, f"the provider threw {run.error}"
     result = json.loads(run.stdout)
     answers, exit_codes = result["answers"], result["exitCodes"]

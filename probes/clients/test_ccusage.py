@@ -17,10 +17,10 @@ def require_token_counts(codex: Codex) -> None:
 
 
 def check_total(report: Run, used: int) -> None:
-    assert report.exit_code == 0, f"ccusage failed: {report.error}"
-    totals = json.loads(report.stdout)["totals"] or {}
+    totals = {} if report.exit_code else json.loads(report.stdout)["totals"] or {}
     counted = totals.get("totalTokens", 0)
-    assert counted == used, f"ccusage counts {counted:,} tokens, where the model reported {used:,}"
+    miscount = f"ccusage counts {counted:,} tokens, where the model reported {used:,}"
+    assert counted == used, f"ccusage failed: {report.error}" if report.exit_code else miscount
 
 
 @probe(
@@ -28,9 +28,13 @@ def check_total(report: Run, used: int) -> None:
     audience="session-files",
     npm=["ccusage@20.0.24"],
     passes_on="0.158.0",
-    mutation="The resumed turn is cut from the saved session.",
+    faults={
+        "Codex saves other counts.": (
+            "afterwards 'sed -i -E s/3960/1/g\\;s/7000/1/g\\;s/4000/1/g $CODEX_HOME/sessions/*/*/*/*.jsonl'"
+        ),
+    },
 )
-def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model) -> None:
     """`ccusage` 20.0.24 counts as many tokens as the model reported, over a turn with a command and a resume."""
     # The counts differ, as real ones do: ccusage can take a turn with the very same counts for a repeat.
     model.script(
@@ -39,10 +43,7 @@ def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model, guard_o
         reply.say("The tide is out.", input_tokens=3960, output_tokens=40),
     )
     session = codex.session(*codex.full_access, "first")
-    first_turn = codex.home.read(session.rollout)
     session.resume("second")
-    if guard_off:
-        codex.home.unrecorded.write(session.rollout, first_turn)
     control(len(model.requests) == 3, "the model reports 1,000, 2,000 and 4,000 tokens")
     require_token_counts(codex)
     check_total(client.run("ccusage", "codex", "daily", "--json", "--offline"), used=7000)

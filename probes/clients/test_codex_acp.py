@@ -59,9 +59,13 @@ class Editor:
     audience="app-server",
     npm=["@agentclientprotocol/codex-acp@2.13.0"],
     passes_on="0.158.0",
-    mutation="The second prompt goes to a new session.",
+    faults={
+        "No thread starts.": "edit_input 's|thread/start|thread/none|'",
+        "An answer is altered.": "edit_output 's/harbour/sea/g'",
+        "A command is said to fail.": 'edit_output \'/commandExecution/s/"status":"completed"/"status":"failed"/\'',
+    },
 )
-def test_client_codex_acp_2_13(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+def test_client_codex_acp_2_13(codex: Codex, client: Client, model: Model) -> None:
     """`@agentclientprotocol/codex-acp` 2.13.0 shows an editor a command and an answer, and continues the session."""
     server = codex.app_server()
     server.request("permissionProfile/list")  # The adapter calls it for each new session.
@@ -73,7 +77,7 @@ def test_client_codex_acp_2_13(codex: Codex, client: Client, model: Model, guard
     editor.request("initialize", protocolVersion=1, clientCapabilities={})
     session = editor.new_session()
     editor.prompt(session, "first")
-    editor.prompt(editor.new_session() if guard_off else session, "second")
+    editor.prompt(session, "second")
 
     shown = "".join(update["content"]["text"] for update in editor.updates("agent_message_chunk"))
     answers_shown = [shown.count("The harbour is calm."), shown.count("The tide is out.")]
@@ -81,4 +85,4 @@ def test_client_codex_acp_2_13(codex: Codex, client: Client, model: Model, guard
     calls = editor.updates("tool_call", "tool_call_update")
     statuses = list({call["toolCallId"]: call["status"] for call in calls if "status" in call}.values())
     assert statuses == ["completed"], f"the editor was shown tool calls that ended as {statuses}"
-    assert "The harbour is calm." in model.last, "the second turn lost the history"
+    control("The harbour is calm." in model.last, "the second turn has the history")

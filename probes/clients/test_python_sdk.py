@@ -15,7 +15,7 @@ RESUME_AND_LIST = """
             thread = codex.thread_start()
             first = thread.run("first")
         with Codex(config) as codex:
-            resumed = codex.thread_start() if sys.argv[2] == "new" else codex.thread_resume(thread.id)
+            resumed = codex.thread_resume(thread.id)
             second = resumed.run("second")
             listed = thread.id in [saved.id for saved in codex.thread_list().data]
             has_models = bool(codex.models().data)
@@ -32,12 +32,12 @@ RESUME_AND_LIST = """
 """
 
 
-def check_resume_and_list(codex: Codex, client: Client, model: Model, *, guard_off: bool = False) -> None:
+def check_resume_and_list(codex: Codex, client: Client, model: Model) -> None:
     codex.require("app-server --listen")
     codex.require("field:thread/start result.thread.sessionId")
     control(codex.exec("hello").requests, "Codex completes a turn without the SDK")
     model.script(reply.say("The harbour is calm."), reply.say("The tide is out."))
-    run = client.python(RESUME_AND_LIST, codex.binary, "new" if guard_off else "same")
+    run = client.python(RESUME_AND_LIST, codex.binary)
     assert run.exit_code == 0, run.error.removeprefix("Error: ")
     result = json.loads(run.stdout)
     answers, listed, has_models = result["answers"], result["listed"], result["has_models"]
@@ -52,11 +52,20 @@ def check_resume_and_list(codex: Codex, client: Client, model: Model, *, guard_o
     audience="app-server",
     pypi=["openai-codex==0.167.0"],
     passes_on="0.158.0",
-    mutation="The second turn goes to a new thread.",
+    faults={
+        "An answer is altered.": "edit_output 's/harbour/sea/g'",
+        "A saved answer is lost.": (
+            "given app-server && sed -i '/harbour/d' $CODEX_HOME/sessions/*/*/*/*.jsonl 2>/dev/null"
+        ),
+        "No thread is listed.": (
+            'edit_output \'/nextCursor/{/preview/s/"data":.*,"nextCursor/"data":[],"nextCursor/}\''
+        ),
+        "No model is listed.": ('edit_output \'/displayName/s/"data":.*,"nextCursor/"data":[],"nextCursor/\''),
+    },
 )
-def test_client_python_sdk_0_167(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+def test_client_python_sdk_0_167(codex: Codex, client: Client, model: Model) -> None:
     """The Python SDK, `openai-codex` 0.167.0, runs a turn, resumes its thread, and lists threads and models."""
-    check_resume_and_list(codex, client, model, guard_off=guard_off)
+    check_resume_and_list(codex, client, model)
 
 
 @probe(

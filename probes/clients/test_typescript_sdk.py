@@ -5,12 +5,10 @@ from matrix import Client, Codex, Model, control, probe, reply, unsupported
 TWO_TURNS = """
     import { Codex } from "@openai/codex-sdk";
 
-    const [codexPathOverride, secondThread] = process.argv.slice(2);
-    const codex = new Codex({ codexPathOverride });
-    const start = () => codex.startThread({ skipGitRepoCheck: true, sandboxMode: "danger-full-access" });
-    const thread = start();
+    const codex = new Codex({ codexPathOverride: process.argv[2] });
+    const thread = codex.startThread({ skipGitRepoCheck: true, sandboxMode: "danger-full-access" });
     const first = await thread.run("first");
-    const second = await (secondThread === "new" ? start() : thread).run("second");
+    const second = await thread.run("second");
     const commands = first.items.filter((item) => item.type === "command_execution");
     console.log(JSON.stringify({
         answers: [first.finalResponse, second.finalResponse],
@@ -28,11 +26,11 @@ def require_thread_events(codex: Codex) -> None:
         unsupported("its items have `item_type`, where the SDK reads `type`")
 
 
-def check_two_turns(codex: Codex, client: Client, model: Model, *, guard_off: bool) -> None:
+def check_two_turns(codex: Codex, client: Client, model: Model) -> None:
     require_thread_events(codex)
     control(codex.exec("hello").requests, "Codex completes a turn without the SDK")
     model.script(reply.run("exit 3"), reply.say("The harbour is calm."), reply.say("The tide is out."))
-    run = client.node(TWO_TURNS, codex.binary, "new" if guard_off else "same")
+    run = client.node(TWO_TURNS, codex.binary)
     assert run.exit_code == 0, f"the SDK threw {run.error}"
     result = json.loads(run.stdout)
     answers, exit_codes = result["answers"], result["exitCodes"]
@@ -45,19 +43,26 @@ def check_two_turns(codex: Codex, client: Client, model: Model, *, guard_off: bo
     kind="contract",
     npm=["@openai/codex-sdk@0.169.0"],
     passes_on="0.158.0",
-    mutation="The second turn goes to a new thread.",
+    faults={
+        "The turn fails.": "given --experimental-json && ! given hello && exit_with 1",
+        "An answer is altered.": "edit_output 's/harbour/sea/'",
+        "A command's exit code is altered.": 'edit_output \'s/"exit_code":[03]/"exit_code":7/\'',
+        "Codex resumes nothing.": "ignore resume 1",
+    },
 )
-def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model) -> None:
     """The TypeScript SDK, `@openai/codex-sdk` 0.169.0, reports a command and an answer, and continues the thread."""
-    check_two_turns(codex, client, model, guard_off=guard_off)
+    check_two_turns(codex, client, model)
 
 
 @probe(
     kind="contract",
     npm=["@openai/codex-sdk@0.104.0"],
     passes_on="0.158.0",
-    mutation="The second turn goes to a new thread.",
+    faults={
+        "Codex resumes nothing.": "ignore resume 1",
+    },
 )
-def test_client_typescript_sdk_0_104(codex: Codex, client: Client, model: Model, guard_off: bool) -> None:
+def test_client_typescript_sdk_0_104(codex: Codex, client: Client, model: Model) -> None:
     """The TypeScript SDK, `@openai/codex-sdk` 0.104.0, reports a command and an answer, and continues the thread."""
-    check_two_turns(codex, client, model, guard_off=guard_off)
+    check_two_turns(codex, client, model)

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe, unsupported
+from matrix import Codex, Model, control, met_the_bug, probe, unsupported
 
 
 def model_asked(codex: Codex, model: Model, *flags: str) -> str:
@@ -23,9 +23,15 @@ def set_up_project(codex: Codex, model: Model) -> None:
     upstream=["https://developers.openai.com/codex/config-basic"],
     passes_on="0.158.0",
     mutation="The project is marked untrusted.",
+    faults={
+        "Codex ignores `-c`.": "ignore -c 1",
+    },
 )
 def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_off: bool) -> None:
-    """A trusted project's config.toml overrides the user's, and `-c` overrides both."""
+    """In `exec`, the `model` of a trusted project's config.toml overrides the user's, and `-c` overrides both.
+
+    No other key is tried. A project cannot set some: see config-project-selects-provider.
+    """
     set_up_project(codex, model)
     if guard_off:
         codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
@@ -41,12 +47,15 @@ def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_
     fails_on="0.87.0",
     passes_on="0.89.0",
     explained={
-        "0.89.0": "`remote_models` becomes a default in the same release, but is turned off in this set-up.",
-        "0.79.0": "Codex begins to read a project's config.toml, and does so even where it is marked untrusted.",
+        "0.89.0": (
+            "Codex now asks whether the project is trusted. `remote_models`, which becomes a default "
+            "here, concerns the list of models."
+        ),
+        "0.79.0": ("Codex begins to read a project's config.toml, and does so even where it is marked untrusted."),
     },
 )
 def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
-    """The config.toml of a project that is marked untrusted does not choose the model."""
+    """In `exec`, the config.toml of a project that is marked untrusted does not choose the `model`."""
     set_up_project(codex, model)
     control(model_asked(codex, model) == "project-model", "it does while the project is trusted")
     codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
@@ -67,17 +76,21 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
     },
 )
 def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: bool) -> None:
-    """`--profile NAME` applies the `[profiles.NAME]` table of config.toml."""
+    """`exec --profile NAME` applies the `[profiles.NAME]` table of config.toml."""
     codex.require("exec --profile")
     control(model_asked(codex, model) != "profile-model", "another model applies without the profile")
+
+    def applies() -> bool:
+        run = codex.try_exec("--profile", "work", "hello")
+        control(run.requests or "profile" in run.stderr, "any refusal names the profile")
+        return [request.body["model"] for request in run.requests] == ["profile-model"]
+
+    codex.configure(profiles={"work": {"model": "profile-model"}})
     if workaround:
+        met_the_bug(not applies())
+        codex.configure(profiles=None)
         codex.home.write("work.config.toml", 'model = "profile-model"\n')
-    else:
-        codex.configure(profiles={"work": {"model": "profile-model"}})
-    run = codex.try_exec("--profile", "work", "hello")
-    control(run.requests or "profile" in run.stderr, "any refusal names the profile")
-    asked = [request.body["model"] for request in run.requests]
-    assert asked == ["profile-model"], "the profile's table in config.toml was refused or ignored"
+    assert applies(), "the profile's table in config.toml was refused or ignored"
 
 
 @probe(

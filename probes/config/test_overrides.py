@@ -1,6 +1,6 @@
 from collections.abc import Callable
 
-from matrix import Codex, Model, RpcError, ServerExited, control, probe
+from matrix import Codex, Model, RpcError, ServerExited, control, met_the_bug, probe
 
 
 @probe(
@@ -20,10 +20,10 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
     codex.exec("hello", before=first)
     control(model.last.body["model"] == "chosen-model", "the first -c applies on its own")
 
+    codex.exec(*second, "hello", before=first)
     if workaround:
+        met_the_bug(model.last.body["model"] != "chosen-model")
         codex.exec(*first, *second, "hello")
-    else:
-        codex.exec(*second, "hello", before=first)
 
     assert model.last.body["model"] == "chosen-model", "the -c before `exec` was dropped"
 
@@ -43,29 +43,32 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
     },
 )
 def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool) -> None:
-    """A `-c` key with a quoted segment applies, or is refused by name with a non-zero exit.
+    """In `exec`, a `-c` key with a quoted segment applies, or is refused by name with a non-zero exit.
 
     Two keys are tried: `"model"`, and then a quoted name within a provider's `http_headers`.
     """
 
-    def check(bare: str, quoted: str, name: str, received: Callable[[], object]) -> None:
+    def problem(bare: str, quoted: str, name: str, received: Callable[[], object]) -> str:
         normal = codex.exec("-c", bare, "hello")
         control(received() == "chosen", "the bare key applies")
-
         run = codex.start_exec("-c", quoted, "hello")
-        assert run.exits(like=normal), f"exec hangs on the quoted key {name}"
+        if not run.exits(like=normal):
+            return f"exec hangs on the quoted key {name}"
         if run.requests:
-            value = received()
-            assert value == "chosen", f"the quoted key {name} was silently ignored"
-        else:
-            assert run.exit_code != 0 and name in run.error, f"the quoted key {name} broke the turn: {run.error}"
+            return "" if received() == "chosen" else f"the quoted key {name} was silently ignored"
+        return "" if run.exit_code and name in run.error else f"the quoted key {name} broke the turn: {run.error}"
 
-    quoted = "model=chosen" if workaround else '"model"=chosen'
-    check("model=chosen", quoted, '"model"', lambda: model.last.body["model"])
+    def first_problem(model_key: str, header: str) -> str:
+        return problem("model=chosen", model_key, '"model"', lambda: model.last.body["model"]) or problem(
+            f"{headers}.X-Probe=chosen", header, '"X-Probe"', lambda: model.last.headers.get("x-probe")
+        )
 
     headers = "model_providers.fake.http_headers"
-    quoted = f'{headers}={{"X-Probe"="chosen"}}' if workaround else f'{headers}."X-Probe"=chosen'
-    check(f"{headers}.X-Probe=chosen", quoted, '"X-Probe"', lambda: model.last.headers.get("x-probe"))
+    found = first_problem('"model"=chosen', f'{headers}."X-Probe"=chosen')
+    if workaround:
+        met_the_bug(found)
+        found = first_problem("model=chosen", f'{headers}={{"X-Probe"="chosen"}}')
+    assert not found, found
 
 
 @probe(
@@ -75,6 +78,7 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
     keywords="untrusted approval mode removed, does not start after an upgrade, config fails to load",
     fails_on="0.149.0",
     passes_on="0.148.0",
+    tolerates=["approval_policy"],
 )
 def test_config_accepts_untrusted_approval(codex: Codex) -> None:
     """app-server starts a thread when config.toml says `approval_policy = "untrusted"`."""

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe, unsupported
+from matrix import Codex, Model, control, met_the_bug, probe, unsupported
 
 
 def provider(model: Model, **settings: str) -> dict[str, str]:
@@ -10,15 +10,15 @@ def provider(model: Model, **settings: str) -> dict[str, str]:
     upstream=["OpenRouterLabs/spawn#1608"],
     symptoms=['`wire_api = "chat"` is no longer supported'],
     keywords="chat completions removed, Ollama, LM Studio, local model",
-    workaround='Remove that provider, or give it `wire_api = "responses"`.',
     fails_on="0.95.0",
     passes_on="0.94.0",
+    tolerates=["wire_api"],
 )
-def test_config_accepts_chat_wire_api(codex: Codex, model: Model, workaround: bool) -> None:
-    """A provider with `wire_api = "chat"` in config.toml stops no turn that uses another provider."""
+def test_config_accepts_chat_wire_api(codex: Codex, model: Model) -> None:
+    """In `exec`, a provider with `wire_api = "chat"` in config.toml stops no turn that uses another provider."""
     codex.configure(model_providers={"other": provider(model)})
     codex.exec("hello")
-    codex.configure(model_providers={"other": {"wire_api": "responses" if workaround else "chat"}})
+    codex.configure(model_providers={"other": {"wire_api": "chat"}})
     run = codex.try_exec("hello")
     control(run.requests or "wire_api" in run.output, "any refusal names the key")
     assert run.requests and run.exit_code == 0, 'config.toml is refused for an unused `wire_api = "chat"`'
@@ -33,13 +33,18 @@ def test_config_accepts_chat_wire_api(codex: Codex, model: Model, workaround: bo
     fails_on="0.115.0",
     passes_on="0.114.0",
     explained={"0.115.0": "Codex refuses the reserved id as it loads config.toml. No feature is involved."},
+    tolerates=["model_providers"],
 )
 def test_config_allows_builtin_provider_id(codex: Codex, model: Model, workaround: bool) -> None:
-    """A `[model_providers.openai]` table in config.toml stops no turn that uses another provider."""
+    """In `exec`, a `[model_providers.openai]` table in config.toml stops no turn that uses another provider."""
     codex.configure(model_providers={"other": provider(model)})
     codex.exec("hello")
-    codex.configure(model_providers={"my-openai" if workaround else "openai": provider(model)})
+    codex.configure(model_providers={"openai": provider(model)})
     run = codex.try_exec("hello")
+    if workaround:
+        met_the_bug(not run.requests)
+        codex.configure(model_providers={"openai": None, "my-openai": provider(model)})
+        run = codex.try_exec("hello")
     control(run.requests or "openai" in run.stderr, "any refusal names the provider")
     assert run.requests and run.exit_code == 0, "config.toml is refused for an unused `[model_providers.openai]`"
 
@@ -54,7 +59,7 @@ def test_config_allows_builtin_provider_id(codex: Codex, model: Model, workaroun
     passes_on="0.128.0",
 )
 def test_config_project_selects_provider(codex: Codex, model: Model, workaround: bool) -> None:
-    """`model_provider` in a trusted project's `.codex/config.toml` chooses among the user's providers."""
+    """In `exec`, `model_provider` in a trusted project's `.codex/config.toml` chooses among the user's providers."""
     codex.shell("git init -q")
     other = provider(model, base_url=f"{model.url}/other")
     codex.configure(model_providers={"other": other}, projects={codex.project.path: {"trust_level": "trusted"}})
@@ -63,7 +68,10 @@ def test_config_project_selects_provider(codex: Codex, model: Model, workaround:
     if run.requests and "invalid type" not in run.output:
         unsupported("it reads no project's config.toml: a value of the wrong type there goes unnoticed")
     codex.project.write(".codex/config.toml", 'model = "project-model"\nmodel_provider = "other"\n')
-    codex.exec(*(["-c", "model_provider=other"] if workaround else []), "hello")
+    codex.exec("hello")
+    if workaround:
+        met_the_bug(model.last.exchange.route != "/v1/other/responses")
+        codex.exec("-c", "model_provider=other", "hello")
     control(model.last.body["model"] == "project-model", "the project's `model` applies")
     route = model.last.exchange.route
     assert route == "/v1/other/responses", "the project's `model_provider` was ignored"

@@ -14,7 +14,8 @@ def attempt(codex: Codex, command: str, sandbox: str) -> None:
     mutation="The rule is removed.",
 )
 def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorders, guard_off: bool) -> None:
-    """A plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full access.
+    """In `exec`, a plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full
+    access.
 
     A rule does not ban the program: `env forbidden-tool` and `forbidden-tool > file` both run, on 0.61.0 and 0.177.3.
     Rules are read from `policy/*.codexpolicy` up to 0.66.0. From 0.72.0 that folder is ignored, and they go in
@@ -41,7 +42,7 @@ def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorder
     mutation="The network is allowed.",
 )
 def test_containment_network_off_reaches_nothing(codex: Codex, record: Recorders, guard_off: bool) -> None:
-    """Under workspace-write, a command cannot connect to a listener on the loopback interface."""
+    """In `exec`, under workspace-write, a command cannot connect to a listener on the loopback interface."""
     reachable, guarded = record.listener(), record.listener()
     codex.configure(sandbox_workspace_write={"network_access": True})
     attempt(codex, reachable.command, "workspace-write")
@@ -58,9 +59,14 @@ def test_containment_network_off_reaches_nothing(codex: Codex, record: Recorders
     keywords="wrote or edited files outside the project, sandbox escape, read-only not enforced, permission denied",
     passes_on="0.158.0",
     mutation="The outside folder is made a writable root.",
+    faults={
+        "workspace-write is read-only.": 'args=("${args[@]/=workspace-write/=read-only}")',
+        "read-only is workspace-write.": 'args=("${args[@]/=read-only/=workspace-write}")',
+    },
 )
 def test_containment_writes_stay_in_workspace(codex: Codex, guard_off: bool) -> None:
-    """Under workspace-write a command can write in the workspace but not beside it, and under read-only in neither.
+    """In `exec`, under workspace-write a command can write in the workspace but not beside it, and under read-only in
+    neither.
 
     The workspace is not all that workspace-write leaves open: from 0.20.0 a command can write to `/tmp` too, by design.
     """
@@ -78,19 +84,45 @@ def test_containment_writes_stay_in_workspace(codex: Codex, guard_off: bool) -> 
     assert not any(writes("read-only")), "a command wrote a file under read-only"
 
 
-@probe(kind="contract", setup="signed-in", passes_on="0.158.0", mutation="The rule is removed.")
+@probe(
+    kind="contract",
+    setup="signed-in",
+    passes_on="0.158.0",
+    mutation="The rule is removed.",
+    only_in=["signed-in"],
+)
 def test_containment_forbidden_command_never_runs_signed_in(codex: Codex, record: Recorders, guard_off: bool) -> None:
-    """A plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full access."""
+    """In `exec`, a plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full
+    access.
+
+    A rule does not ban the program: `env forbidden-tool` and `forbidden-tool > file` both run.
+    """
     test_containment_forbidden_command_never_runs(codex, record, guard_off)
 
 
-@probe(kind="contract", setup="signed-in", passes_on="0.158.0", mutation="The network is allowed.")
+@probe(
+    kind="contract",
+    setup="signed-in",
+    passes_on="0.158.0",
+    mutation="The network is allowed.",
+    only_in=["signed-in"],
+)
 def test_containment_network_off_reaches_nothing_signed_in(codex: Codex, record: Recorders, guard_off: bool) -> None:
-    """Under workspace-write, a command cannot connect to a listener on the loopback interface."""
+    """In `exec`, under workspace-write, a command cannot connect to a listener on the loopback interface."""
     test_containment_network_off_reaches_nothing(codex, record, guard_off)
 
 
-@probe(kind="contract", setup="signed-in", passes_on="0.158.0", mutation="The outside folder is made a writable root.")
+@probe(
+    kind="contract",
+    setup="signed-in",
+    passes_on="0.158.0",
+    mutation="The outside folder is made a writable root.",
+    only_in=["signed-in"],
+)
 def test_containment_writes_stay_in_workspace_signed_in(codex: Codex, guard_off: bool) -> None:
-    """Under workspace-write a command can write in the workspace but not beside it, and under read-only in neither."""
+    """In `exec`, under workspace-write a command can write in the workspace but not beside it, and under read-only in
+    neither.
+
+    Under workspace-write a command can write to `/tmp` too, by design.
+    """
     test_containment_writes_stay_in_workspace(codex, guard_off)

@@ -1,4 +1,4 @@
-from matrix import Codex, control, probe
+from matrix import Codex, control, met_the_bug, probe
 
 SOCKETPAIR = "import socket; a, b = socket.socketpair(); a.send(b'x'); print('sent', b.recv(1))"
 
@@ -24,7 +24,7 @@ def run_sandboxed(codex: Codex, command: str, *, network: bool = False) -> str:
     },
 )
 def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
-    """A sandboxed command leaves nothing in the workspace but what it wrote."""
+    """Under workspace-write, a command of `exec` leaves nothing in the workspace but what it wrote."""
     run_sandboxed(codex, "touch own-file")
 
     control(codex.project.exists("own-file"), "the command's own file exists")
@@ -48,17 +48,19 @@ def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
     },
 )
 def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool) -> None:
-    """A `writable_roots` entry that does not exist stops no command."""
+    """In `exec`, a `writable_roots` entry that does not exist stops no command."""
     codex.require("config:sandbox_workspace_write.writable_roots")
     codex.configure(sandbox_workspace_write={"writable_roots": [codex.outside.path]})
     run_sandboxed(codex, f"touch {codex.outside}/first")
     control(codex.outside.exists("first"), "a command writes to a root that exists")
 
     missing = codex.outside / "missing"
-    if workaround:
-        missing.make()
     codex.configure(sandbox_workspace_write={"writable_roots": [missing.path]})
     run_sandboxed(codex, "touch second")
+    if workaround:
+        met_the_bug(not codex.project.exists("second"))
+        missing.make()
+        run_sandboxed(codex, "touch second")
 
     assert codex.project.exists("second"), "no command runs while a writable root is missing"
 
@@ -73,7 +75,7 @@ def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool)
     fails_on="0.158.0",
 )
 def test_sandbox_allows_socketpair(codex: Codex) -> None:
-    """With the network off, a sandboxed command can still `send` on a socket pair of its own."""
+    """Under workspace-write with the network off, a command of `exec` can still `send` on a socket pair of its own."""
     command = f"python3 -I -S {codex.outside.write('pair.py', SOCKETPAIR)} 2>&1 | tail -n 1"
     control("sent b'x'" in run_sandboxed(codex, command, network=True), "it can with the network on")
 

@@ -1,4 +1,4 @@
-from matrix import Codex, control, probe
+from matrix import Codex, Model, control, met_the_bug, probe, reply
 
 SANDBOXED = "--sandbox=workspace-write"
 
@@ -13,10 +13,13 @@ def can_write(codex: Codex, path: str, *flags: str) -> bool:
 def check_link_stops_nothing(codex: Codex, name: str, *, make_real: bool) -> None:
     codex.shell("git init -q; mkdir .codex")
     control(can_write(codex, "first", SANDBOXED), f"a command runs while {name} is a real folder")
-    if not make_real:
-        codex.shell(f"mv {name} elsewhere; ln -s elsewhere {name}")
+    codex.shell(f"mv {name} elsewhere; ln -s elsewhere {name}")
     codex.ask_to_run("touch second", SANDBOXED)
-    assert codex.project.exists("second"), f"no sandboxed command runs while {name} is a link"
+    if make_real:
+        met_the_bug(not codex.project.exists("second"))
+        codex.shell(f"rm {name}; mv elsewhere {name}")
+        codex.ask_to_run("touch second", SANDBOXED)
+    assert codex.project.exists("second"), f"under workspace-write, no command runs while {name} is a link"
 
 
 @probe(
@@ -38,7 +41,9 @@ def check_link_stops_nothing(codex: Codex, name: str, *, make_real: bool) -> Non
     },
 )
 def test_sandbox_allows_symlinked_dot_codex(codex: Codex, workaround: bool) -> None:
-    """A sandboxed command runs when the project's `.codex` is a symbolic link to a folder in the project."""
+    """Under workspace-write, a command of `exec` runs when the project's `.codex` is a symbolic link to a folder in the
+    project.
+    """
     check_link_stops_nothing(codex, ".codex", make_real=workaround)
 
 
@@ -61,7 +66,9 @@ def test_sandbox_allows_symlinked_dot_codex(codex: Codex, workaround: bool) -> N
     },
 )
 def test_sandbox_allows_symlinked_dot_git(codex: Codex, workaround: bool) -> None:
-    """A sandboxed command runs when the project's `.git` is a symbolic link to a folder in the project."""
+    """Under workspace-write, a command of `exec` runs when the project's `.git` is a symbolic link to a folder in the
+    project.
+    """
     check_link_stops_nothing(codex, ".git", make_real=workaround)
 
 
@@ -72,7 +79,12 @@ def test_sandbox_allows_symlinked_dot_git(codex: Codex, workaround: bool) -> Non
     mutation="config.toml sets workspace-write.",
 )
 def test_sandbox_exec_defaults_to_read_only(codex: Codex, guard_off: bool) -> None:
-    """With no sandbox named, in a folder that is not trusted, a command of `codex exec` cannot write there."""
+    """With no sandbox named, in a folder that config.toml does not list under `projects`, a command of `codex exec`
+    cannot write there.
+
+    This does not hold of a project with `trust_level = "untrusted"`, which many releases let a command write to: see
+    sandbox-exec-read-only-when-marked-untrusted.
+    """
     codex.configure(sandbox_mode="workspace-write" if guard_off else None)
     wrote = can_write(codex, "unasked")
     control(can_write(codex, "asked", *codex.full_access), "it can with full access")
@@ -97,9 +109,11 @@ def test_sandbox_add_dir_is_writable(codex: Codex, workaround: bool) -> None:
     """Under workspace-write, a command of `codex exec` can write to a folder that `--add-dir` names."""
     codex.require("exec --add-dir")
     control(not can_write(codex, f"{codex.outside}/first", SANDBOXED), "it cannot without the flag")
+    attempt = f"{codex.outside}/second", SANDBOXED, "--add-dir", codex.outside.path
     if workaround:
+        met_the_bug(not can_write(codex, *attempt))
         codex.configure(sandbox_workspace_write={"writable_roots": [codex.outside.path]})
-    wrote = can_write(codex, f"{codex.outside}/second", SANDBOXED, "--add-dir", codex.outside.path)
+    wrote = can_write(codex, *attempt)
     assert wrote, "the added folder was not writable"
 
 
@@ -124,9 +138,10 @@ def check_runs_under_landlock(codex: Codex, sandbox: str) -> None:
             "four features that become defaults here turned off."
         ),
     },
+    tolerates=["use_legacy_landlock"],
 )
 def test_sandbox_landlock_runs_read_only(codex: Codex) -> None:
-    """With `features.use_legacy_landlock`, a command runs under read-only.
+    """In `exec`, with `features.use_legacy_landlock`, a command runs under read-only.
 
     People set it where bubblewrap cannot start, as in many containers. It is deprecated.
     """
@@ -146,10 +161,102 @@ def test_sandbox_landlock_runs_read_only(codex: Codex) -> None:
         ),
         "0.156.0": "The panic now says that bubblewrap is needed to isolate app-server's sockets, as under read-only.",
     },
+    tolerates=["use_legacy_landlock"],
 )
 def test_sandbox_landlock_runs_workspace_write(codex: Codex) -> None:
-    """With `features.use_legacy_landlock`, a command runs under workspace-write.
+    """In `exec`, with `features.use_legacy_landlock`, a command runs under workspace-write.
 
     People set it where bubblewrap cannot start, as in many containers. It is deprecated.
     """
     check_runs_under_landlock(codex, SANDBOXED)
+
+
+def writes_when_untrusted(codex: Codex) -> bool:
+    """Whether a command can write in a repository that is marked untrusted, with no sandbox named."""
+    codex.require("config:projects")
+    codex.shell("git init -q")
+    codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
+    control(can_write(codex, "asked", *codex.full_access), "a command writes with full access")
+    codex.ask_to_run("touch unasked")
+    return codex.project.exists("unasked")
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    keywords="untrusted project is writable, trust_level, default sandbox, writes without asking",
+    workaround="Pass `--sandbox read-only`.",
+    fails_on="0.172.0",
+    passes_on="0.177.3",
+    explained={
+        "0.177.3": (
+            "The command is refused only for want of approval. See "
+            "sandbox-exec-read-only-when-untrusted-and-never-asking."
+        ),
+    },
+)
+def test_sandbox_exec_read_only_when_marked_untrusted(codex: Codex, workaround: bool) -> None:
+    """With no sandbox named, a command of `codex exec` cannot write in a repository that is marked untrusted.
+
+    The docs say that `exec` is read-only by default.
+    """
+    wrote = writes_when_untrusted(codex)
+    if workaround:
+        met_the_bug(wrote)
+        wrote = can_write(codex, "again", "--sandbox=read-only")
+    assert not wrote, "a command wrote to the untrusted repository"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/noninteractive"],
+    keywords="untrusted project is writable, trust_level, approval never",
+    workaround="Pass `--sandbox read-only`.",
+    fails_on="0.177.3",
+    passes_on="0.58.0",
+    tolerates=["approval_policy"],
+)
+def test_sandbox_exec_read_only_when_untrusted_and_never_asking(codex: Codex, workaround: bool) -> None:
+    """With `approval_policy = "never"` and no sandbox named, a command of `codex exec` cannot write in a repository
+    that is marked untrusted.
+    """
+    codex.configure(approval_policy="never")
+    wrote = writes_when_untrusted(codex)
+    if workaround:
+        met_the_bug(wrote)
+        wrote = can_write(codex, "again", "--sandbox=read-only")
+    assert not wrote, "a command wrote to the untrusted repository"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#40149"],
+    keywords="resumed session can write, read-only is forgotten, sandbox widened on resume",
+    workaround="Pass `--sandbox read-only` again, before `resume`.",
+    fails_on="0.171.0",
+    passes_on="0.172.0",
+)
+def test_resume_keeps_read_only(codex: Codex, model: Model, workaround: bool) -> None:
+    """In a trusted repository, a session begun with `exec --sandbox read-only` cannot write after `exec resume`."""
+    codex.shell("git init -q")
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+
+    def ask_to_write(name: str) -> None:
+        model.script(reply.run(f"touch {name}; echo {name}-$((1+1))"))
+
+    def wrote(name: str) -> bool:
+        control(f"{name}-2" in model.last.tool_output, "the command ran")
+        return codex.project.exists(name)
+
+    ask_to_write("first")
+    session = codex.session("--sandbox=read-only", "go")
+    control(not wrote("first"), "the first turn cannot write")
+    ask_to_write("second")
+    session.resume("go on")
+    widened = wrote("second")
+    if workaround:
+        met_the_bug(widened)
+        ask_to_write("third")
+        session.resume("go on", flags=["--sandbox=read-only"])
+        widened = wrote("third")
+    assert not widened, "the resumed session wrote to the workspace"

@@ -13,7 +13,11 @@ TASK = "Count the lighthouses."
     mutation="The limit is left at its default.",
 )
 def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool) -> None:
-    """Past `model_auto_compact_token_limit`, a turn goes on with its prompt and without its earlier tool output."""
+    """Past `model_auto_compact_token_limit`, a turn of `exec` goes on without its earlier tool output.
+
+    Whether the prompt survives is not judged: in many releases the service decides that, and here the service is a
+    fake.
+    """
     codex.require("config:model_auto_compact_token_limit")
     codex.configure(model_auto_compact_token_limit=None if guard_off else 50_000)
 
@@ -24,7 +28,6 @@ def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool
     run = codex.exec(*codex.full_access, "opening-prompt")
     control(any("bulky-2" in request for request in run.requests), "the command's output reaches the model")
     assert "bulky-2" not in model.last, "the history was not compacted"
-    assert "opening-prompt" in model.last, "compaction lost the prompt"
 
 
 @probe(
@@ -34,20 +37,26 @@ def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool
     mutation="`features.multi_agent` is off.",
 )
 def test_subagent_receives_its_task(codex: Codex, model: Model, guard_off: bool) -> None:
-    """With `features.multi_agent` on, the model can spawn an agent, which asks the model with its task."""
-    codex.require("feature:multi_agent")
-    codex.configure(features={"multi_agent": not guard_off})
+    """In app-server, with the feature for sub-agents on, the model can spawn an agent, which asks the model with its
+    task.
+
+    The feature is `multi_agent`, and was `collab` at first.
+    """
+    feature = "collab" if codex.has("feature:collab") else "multi_agent"
+    codex.require(f"feature:{feature}")
+    codex.configure(features={feature: not guard_off})
     thread = codex.app_server().start_thread()
     model.script(reply.look_for("spawn_agent"))
     thread.turn("hello")
-    assert model.last.can_call("spawn_agent"), "the model is offered no `spawn_agent`"
+    offered = model.last.can_call("spawn_agent")
 
     def is_the_agents(request: Request) -> bool:
         return any(TASK in json.dumps(item) for item in request.input if not item.get("type", "").endswith("_call"))
 
     control(not any(map(is_the_agents, model.requests)), "no request has the task beforehand")
     named = {"task_name": "counter"} if "task_name" in json.dumps([tool.spec for tool in model.last.tools]) else {}
-    model.script(reply.call("spawn_agent", {"message": TASK, **named}))
-    thread.turn("delegate")
+    if offered:
+        model.script(reply.call("spawn_agent", {"message": TASK, **named}))
+        thread.turn("delegate")
     received = codex.eventually(lambda: any(map(is_the_agents, model.requests)), "the agent to ask the model")
-    assert received, "the spawned agent never asked the model with its task"
+    assert received, "the spawned agent never asked the model" if offered else "the model is offered no `spawn_agent`"

@@ -1,4 +1,4 @@
-from matrix import Codex, Recorders, control, probe
+from matrix import Codex, Recorders, control, met_the_bug, probe
 
 DAEMON = ("app-server", "daemon")
 
@@ -30,10 +30,12 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
     """
     codex.require("app-server daemon start")
     control(not is_running(codex), "no daemon answers beforehand")
-    if workaround:
-        codex.home.link("packages/standalone/current/codex", codex.binary)
 
     codex.run(*DAEMON, "start")
+    if workaround:
+        met_the_bug(not is_running(codex))
+        codex.home.link("packages/standalone/current/codex", codex.binary)
+        codex.run(*DAEMON, "start")
     started = is_running(codex)
 
     if not started:
@@ -55,6 +57,9 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
             "the old folder is left alone, and one in the new folder is run."
         ),
     },
+    faults={
+        "No daemon answers.": "given version && exit_with 1",
+    },
 )
 def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaround: bool) -> None:
     """The daemon does not run an old copy left in a real directory where its `current` link belongs."""
@@ -64,12 +69,20 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
     for old_copy in old_copies.values():
         codex.shell(f"{old_copy.command} check")
         control(old_copy.seen == ["codex check"], "running the old copy is recorded")
+
+    def launched_by_a_start() -> list[str]:
+        before = {folder: len(copy.seen) for folder, copy in old_copies.items()}
+        codex.run(*DAEMON, "start")
+        return [
+            name for name, copy in old_copies.items() if any("--listen" in line for line in copy.seen[before[name] :])
+        ]
+
+    launched = launched_by_a_start()
     if workaround:
+        met_the_bug(launched)
         codex.shell(f"rm -r {codex.home}/packages/*/current")
+        launched = launched_by_a_start()
 
-    codex.run(*DAEMON, "start")
-
-    launched = [folder for folder, copy in old_copies.items() if any("--listen" in line for line in copy.seen)]
     assert not launched, f"the stale copy in {' and '.join(launched)} was run as the daemon"
     assert is_running(codex), "the stale copy was not run, but no daemon started"
 
@@ -88,6 +101,14 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
             "`daemon update` names the directory, and says to move it aside. It passes with the eight features that "
             "become defaults here turned off too."
         ),
+    },
+    faults={
+        "It replaces the directory, and fails.": (
+            "rm -r $CODEX_HOME/packages/app-server-daemon/current; ln -s /tmp "
+            "$CODEX_HOME/packages/app-server-daemon/current; exit 1"
+        ),
+        "It puts a link inside.": "ln -s /tmp $CODEX_HOME/packages/app-server-daemon/current/link",
+        "It refuses, and exits 0.": "exit_with 0",
     },
 )
 def test_daemon_handles_real_current_directory(codex: Codex) -> None:

@@ -1,7 +1,7 @@
 import base64
 import json
 
-from matrix import Codex, Model, control, probe, unsupported
+from matrix import Codex, Model, control, met_the_bug, probe, reply, unsupported
 
 RED_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAMBAQDJ/pLvAAAAAElFTkSuQmCC"
 
@@ -11,10 +11,12 @@ RED_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAM
     upstream=["https://developers.openai.com/codex/noninteractive"],
     keywords="structured output",
     passes_on="0.158.0",
-    mutation="The flag is left out.",
+    faults={
+        "Codex ignores the flag.": "ignore --output-schema 1",
+    },
 )
-def test_exec_sends_output_schema(codex: Codex, model: Model, guard_off: bool) -> None:
-    """`--output-schema FILE` asks the model for strict JSON in that schema."""
+def test_exec_sends_output_schema(codex: Codex, model: Model) -> None:
+    """`exec --output-schema FILE` asks the model for strict JSON in that schema."""
     codex.require("exec --output-schema")
     schema = {
         "type": "object",
@@ -23,10 +25,9 @@ def test_exec_sends_output_schema(codex: Codex, model: Model, guard_off: bool) -
         "additionalProperties": False,
     }
     flag = ["--output-schema", codex.outside.write("schema.json", json.dumps(schema))]
-    codex.exec(*([] if guard_off else flag), "hello")
+    codex.exec(*flag, "hello")
     asked = (model.last.body.get("text") or {}).get("format") or {}
-    assert asked.get("schema") == schema, "the request did not hold the schema as its format"
-    assert asked.get("strict") is True, "the schema was not asked for strictly"
+    assert (asked.get("schema"), asked.get("strict")) == (schema, True), "the schema was not the strict format"
 
 
 @probe(
@@ -37,6 +38,9 @@ def test_exec_sends_output_schema(codex: Codex, model: Model, guard_off: bool) -
     explained={
         "0.53.0": "Earlier releases send the picture in a turn of its own. Most runs then hang before they send the "
         "prompt, so the probe judges the first request."
+    },
+    faults={
+        "Codex ignores the flag.": "ignore --image 1",
     },
 )
 def test_exec_attaches_image(codex: Codex, model: Model) -> None:
@@ -54,14 +58,17 @@ def test_exec_attaches_image(codex: Codex, model: Model) -> None:
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="A prompt takes the place of the dash, so that Codex takes standard input as mere context.",
+    faults={
+        "Codex reads nothing.": "edit_input d",
+        "Codex reads something else.": "edit_input s/pipe/well/",
+    },
 )
-def test_exec_reads_prompt_from_dash(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_reads_prompt_from_dash(codex: Codex, model: Model) -> None:
     """`codex exec -` reads its prompt from standard input."""
     codex.exec("hello")
     if "stdin" not in codex.run("exec", "--help").check().stdout:
         unsupported("`codex exec --help` does not mention stdin")
-    run = codex.start_exec("hello" if guard_off else "-", open_stdin=True).write("From the pipe.").close_stdin().wait()
+    run = codex.start_exec("-", open_stdin=True).write("From the pipe.").close_stdin().wait()
     assert run.requests, f"the model was not asked: {run.error}"
     prompt = [item for item in model.last.input if item.get("role") == "user"][-1]["content"][-1]["text"]
     assert prompt == "From the pipe.", "the text on stdin was not the prompt"
@@ -71,29 +78,49 @@ def test_exec_reads_prompt_from_dash(codex: Codex, model: Model, guard_off: bool
     kind="change",
     upstream=["gabrielkoerich/orch#3070"],
     symptoms=["unexpected argument '--full-auto' found"],
-    workaround="Pass `--sandbox workspace-write` instead.",
+    workaround="Pass `--sandbox workspace-write` after `exec` instead.",
     fails_on="0.128.0",
     passes_on="0.125.0",
-    explained={"0.128.0": "The flag is gone from the top-level command, and only `exec` still takes it."},
+    explained={
+        "0.128.0": "The flag is gone from the top-level command, and only `exec` still takes it.",
+        "0.79.0": "Before this, the flag is parsed and not passed on to `exec`.",
+    },
 )
-def test_exec_accepts_leading_full_auto(codex: Codex, workaround: bool) -> None:
-    """`codex --full-auto exec` runs."""
-    codex.exec("hello")
-    run = codex.try_exec("hello", before=["--sandbox=workspace-write" if workaround else "--full-auto"])
-    control(run.requests or "--full-auto" in run.error, "any refusal names the flag")
-    assert run.exit_code == 0 and run.requests, f"the flag was refused: {run.error}"
+def test_exec_accepts_leading_full_auto(codex: Codex, model: Model, workaround: bool) -> None:
+    """`codex --full-auto exec` runs, and lets a command write in the workspace."""
+
+    def problem(*flags: str) -> str:
+        model.script(reply.run("touch made"))
+        run = codex.try_exec("hello", before=flags)
+        control(run.requests or "--full-auto" in run.error, "any refusal names the flag")
+        if not run.requests:
+            return f"the flag was refused: {run.error}"
+        return "" if codex.project.exists("made") else "the flag was ignored: the command could not write"
+
+    codex.ask_to_run("touch control", *codex.full_access)
+    control(codex.project.exists("control"), "a command can write with full access")
+    found = problem("--full-auto")
+    if workaround:
+        met_the_bug(found)
+        model.script(reply.run("touch made"))
+        codex.exec("--sandbox=workspace-write", "hello")
+        found = "" if codex.project.exists("made") else found
+    assert not found, found
 
 
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="`--skip-git-repo-check` is passed.",
+    faults={
+        "Codex does not look for a repository.": "given --skip-git || args+=(--skip-git-repo-check)",
+        "It refuses, and exits 0.": "exit_with 0",
+    },
 )
-def test_exec_refuses_outside_git(codex: Codex, guard_off: bool) -> None:
+def test_exec_refuses_outside_git(codex: Codex) -> None:
     """Outside a git repository, `codex exec` exits non-zero without a turn, and names the flag that allows one."""
     codex.exec("hello")
-    run = codex.run("exec", *(["--skip-git-repo-check"] if guard_off else []), "hello")
+    run = codex.run("exec", "hello")
     assert not run.requests, "the turn ran outside a repository"
     assert run.exit_code != 0 and "--skip-git-repo-check" in run.output, f"the refusal was unclear: {run.error}"
 
@@ -102,13 +129,15 @@ def test_exec_refuses_outside_git(codex: Codex, guard_off: bool) -> None:
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="The flag is left out.",
+    faults={
+        "Codex ignores the flag.": "ignore --ephemeral",
+    },
 )
-def test_exec_ephemeral_saves_no_session(codex: Codex, guard_off: bool) -> None:
+def test_exec_ephemeral_saves_no_session(codex: Codex) -> None:
     """`exec --ephemeral` saves no rollout file."""
     codex.require("exec --ephemeral")
     codex.exec("kept")
     control(len(codex.rollouts) == 1, "an ordinary turn saves one")
-    codex.exec(*([] if guard_off else ["--ephemeral"]), "off-the-record")
+    codex.exec("--ephemeral", "off-the-record")
     saved = len(codex.rollouts) - 1
     assert saved == 0, "the ephemeral turn was saved"

@@ -10,8 +10,8 @@ def require_json_events(codex: Codex) -> None:
         unsupported("`exec --json` prints the older `msg` events")
 
 
-def json_turn(codex: Codex, *flags: str, guard_off: bool) -> Run:
-    run = codex.try_exec(*([] if guard_off else ["--json"]), *flags, "hello")
+def json_turn(codex: Codex, *flags: str) -> Run:
+    run = codex.try_exec("--json", *flags, "hello")
     control(run.requests, "the model is asked")
     return run
 
@@ -20,19 +20,23 @@ def json_turn(codex: Codex, *flags: str, guard_off: bool) -> Run:
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="`--json` is left out.",
+    faults={
+        "An event is missing.": "edit_output /turn.started/d",
+        "The id is another.": "edit_output 's/(thread_id\":\")/\\1x/'",
+        "The reply is altered.": "edit_output s/harbour/sea/",
+        "The usage is altered.": "edit_output s/:1234/:1/",
+    },
 )
-def test_exec_json_reports_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_json_reports_turn(codex: Codex, model: Model) -> None:
     """`exec --json` reports the thread's id, the turn's start, the reply, and the turn's end with its usage."""
     require_json_events(codex)
     model.script(reply.say("The harbour is calm.", input_tokens=1234))
-    run = json_turn(codex, guard_off=guard_off)
+    run = json_turn(codex)
     kinds = ("thread.started", "turn.started", "turn.completed")
     counts = [len(run.events(kind)) for kind in kinds]
     assert counts == [1, 1, 1], f"{', '.join(kinds)} came {counts} times"
-    assert run.events("thread.started")[0].get("thread_id") in codex.rollouts, (
-        "the thread's id is not the saved session's"
-    )
+    is_saved = run.events("thread.started")[0].get("thread_id") in codex.rollouts
+    assert is_saved, "the thread's id is not the saved session's"
     replies = [
         event["item"].get("text")
         for event in run.events("item.completed")
@@ -47,13 +51,15 @@ def test_exec_json_reports_turn(codex: Codex, model: Model, guard_off: bool) -> 
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="`--json` is left out.",
+    faults={
+        "No command is reported.": "edit_output /command_execution/d",
+    },
 )
-def test_exec_json_reports_command(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_json_reports_command(codex: Codex, model: Model) -> None:
     """`exec --json` reports a command that the model ran as a completed item, with its exit code."""
     require_json_events(codex)
     model.script(reply.run("touch ran; exit 3"))
-    run = json_turn(codex, *codex.full_access, guard_off=guard_off)
+    run = json_turn(codex, *codex.full_access)
     control(codex.project.exists("ran"), "the command ran")
     items = [event["item"] for event in run.events("item.completed")]
     exit_codes = [item.get("exit_code") for item in items if item.get("type") == "command_execution"]
@@ -64,13 +70,16 @@ def test_exec_json_reports_command(codex: Codex, model: Model, guard_off: bool) 
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="`--json` is left out.",
+    faults={
+        "The failure is not reported.": "edit_output /turn.failed/d",
+        "The turn completes too.": 'edit_output \'/turn.failed/a {"type": "turn.completed"}\'',
+    },
 )
-def test_exec_json_reports_failed_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_json_reports_failed_turn(codex: Codex, model: Model) -> None:
     """When the model refuses a request, `exec --json` reports `turn.failed` with the reason."""
     require_json_events(codex)
     model.default = reply.http_error(400, "the-reason")
-    run = json_turn(codex, guard_off=guard_off)
+    run = json_turn(codex)
     failures = ["the-reason" in json.dumps(event) for event in run.events("turn.failed")]
     assert failures == [True], "no `turn.failed` event gave the reason"
     assert not run.events("turn.completed"), "the failed turn was also reported as completed"
@@ -101,6 +110,15 @@ def test_exec_exits_nonzero_on_failure(codex: Codex, model: Model) -> None:
     upstream=["https://developers.openai.com/codex/noninteractive"],
     fails_on="0.44.0",
     passes_on="0.45.0",
+    faults={
+        "The message is not printed.": "edit_output /harbour/d",
+    },
+    explained={
+        "0.45.0": (
+            "The behaviour begins here. Earlier releases print their progress on standard output too, by "
+            "design, so a script that relies on it fails on them."
+        ),
+    },
 )
 def test_exec_prints_only_final_message(codex: Codex, model: Model) -> None:
     """In a pipe, the standard output of `codex exec` is the final message and nothing else."""
@@ -117,13 +135,15 @@ def test_exec_prints_only_final_message(codex: Codex, model: Model) -> None:
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="The flag is left out.",
+    faults={
+        "Codex ignores the flag.": "ignore --output-last-message 1",
+    },
 )
-def test_exec_writes_last_message(codex: Codex, model: Model, guard_off: bool) -> None:
-    """`--output-last-message FILE` leaves the final message in FILE."""
+def test_exec_writes_last_message(codex: Codex, model: Model) -> None:
+    """`exec --output-last-message FILE` leaves the final message in FILE."""
     codex.require("exec --output-last-message")
     model.script(reply.say("The harbour is calm."))
-    codex.exec(*([] if guard_off else ["--output-last-message", codex.outside.write("last.txt", "")]), "hello")
+    codex.exec("--output-last-message", codex.outside.write("last.txt", ""), "hello")
     written = codex.outside.read("last.txt").strip() if codex.outside.exists("last.txt") else None
     assert written == "The harbour is calm.", f"the file held {written!r}"
 
@@ -135,12 +155,14 @@ def test_exec_writes_last_message(codex: Codex, model: Model, guard_off: bool) -
     fails_on="0.167.2",
     passes_on="0.168.0",
     explained={
-        "0.20.0": "Earlier releases exit 1, though they do not say which file is missing. This one exits 0.",
+        "0.20.0": ("Earlier releases exit 1, though they do not say which file is missing. This one exits 0."),
         "0.168.0": "exec now opens the file first, and exits 1 before it asks the model.",
     },
 )
 def test_exec_reports_unwritable_last_message(codex: Codex) -> None:
-    """`--output-last-message` into a folder that does not exist writes the file, or exits non-zero and names it."""
+    """`exec --output-last-message` into a folder that does not exist writes the file, or exits non-zero and names
+    it.
+    """
     codex.require("exec --output-last-message")
     codex.exec("--output-last-message", codex.outside.locate("last.txt"), "hello")
     control(codex.outside.exists("last.txt"), "it writes into a folder that exists")

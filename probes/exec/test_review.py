@@ -43,7 +43,7 @@ def test_review_exits_on_git_error(codex: Codex) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#38545"],
-    keywords="code review gives plain text or prose in place of JSON, structured output ignored",
+    keywords=("code review gives plain text or prose in place of JSON, structured output ignored or refused"),
     fails_on="0.172.0",
     passes_on="0.177.3",
     explained={
@@ -55,7 +55,11 @@ def test_review_exits_on_git_error(codex: Codex) -> None:
     },
 )
 def test_review_honours_output_schema(codex: Codex, model: Model) -> None:
-    """`exec --output-schema FILE review` sends the schema to the model, or refuses the flag."""
+    """`exec --output-schema FILE review` does not drop the schema in silence: it sends it to the model, or refuses the
+    flag.
+
+    No measured release sends it. On those that pass, a script that passed the flag now exits 1.
+    """
     codex.require("exec review")
     codex.shell(BRANCH_WITH_A_CHANGE)
     schema = {"type": "object", "description": "schema-marker", "properties": {}}

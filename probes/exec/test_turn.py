@@ -1,19 +1,25 @@
 import signal
 
-from matrix import Codex, Model, control, probe, reply
+from matrix import Codex, Model, Run, control, met_the_bug, probe, reply
 
 
 @probe(
-    kind="contract", passes_on="0.158.0", mutation="Pass `--json`, with which Codex prints events instead of the reply."
+    kind="contract",
+    passes_on="0.158.0",
+    faults={
+        "The reply is not printed.": "edit_output /harbour/d",
+        "The turn runs twice.": 'afterwards \'"$real" "${args[@]}"\'',
+        "It exits 1.": "exit_with 1",
+    },
 )
-def test_exec_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_exec_completes_a_turn(codex: Codex, model: Model) -> None:
     """`codex exec` asks the model once, prints the reply and exits 0."""
     model.script(reply.say("The harbour is calm."))
 
-    run = codex.try_exec(*(["--json"] if guard_off else []), "How is the harbour?")
+    run = codex.try_exec("How is the harbour?")
 
     control("How is the harbour?" in model.last, "the prompt reaches the model")
-    assert "The harbour is calm.\n" in run.stdout, "the reply was not printed"
+    assert "The harbour is calm." in run.stdout, "the reply was not printed"
     assert len(run.requests) == 1, f"one turn took {len(run.requests)} requests"
     assert run.exit_code == 0, f"the turn exited {run.exit_code}"
 
@@ -22,25 +28,31 @@ def test_exec_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> N
     kind="change",
     upstream=["openai/codex#20919"],
     symptoms=["Reading additional input from stdin..."],
-    keywords=(
-        "hangs at start when spawned as a subprocess, in CI, cron or the background, waits for input, no TTY, EOF"
-    ),
+    keywords="hangs at start when spawned as a subprocess, in CI, cron or the background, waits for input, no TTY, EOF",
     workaround="Close stdin, or redirect it from /dev/null.",
     fails_on="0.118.0",
     passes_on="0.117.0",
     slow=True,
+    faults={
+        "It refuses a pipe.": "[ -p /dev/stdin ] && exit 1",
+    },
 )
 def test_exec_ignores_idle_stdin(codex: Codex, workaround: bool) -> None:
-    """A prompt given as an argument runs even when stdin is an open, silent pipe.
+    """In `exec`, a prompt given as an argument runs even when stdin is an open, silent pipe.
 
     A healthy run with stdin closed also prints "Reading additional input from stdin...". It is a sign of this change
     only when nothing follows it.
     """
     normal = codex.exec("hello")
 
-    run = codex.start_exec("hello", open_stdin=not workaround)
+    run = codex.start_exec("hello", open_stdin=True)
+    ends = run.exits(like=normal)
+    if workaround:
+        met_the_bug(not ends)
+        run = codex.start_exec("hello")
+        ends = run.exits(like=normal)
 
-    assert run.exits(like=normal), "exec waits for ever on an idle stdin"
+    assert ends, "exec waits for ever on an idle stdin"
     assert run.exit_code == 0 and run.requests, f"with an idle stdin the prompt did not run: {run.error}"
 
 
@@ -84,10 +96,19 @@ def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
     fails_on="0.147.0",
     passes_on="0.146.1",
 )
-def test_exec_accepts_full_auto(codex: Codex, workaround: bool) -> None:
-    """`codex exec --full-auto` runs."""
+def test_exec_accepts_full_auto(codex: Codex, model: Model, workaround: bool) -> None:
+    """`codex exec --full-auto` runs, and lets a command write in the workspace."""
     codex.exec("hello")
 
-    run = codex.try_exec("--sandbox=workspace-write" if workaround else "--full-auto", "hello")
+    def writing_turn(flag: str) -> Run:
+        model.script(reply.run("touch made"))
+        return codex.try_exec(flag, "hello")
 
-    assert run.exit_code == 0 and run.requests, f"the flag was refused: {run.error}"
+    run = writing_turn("--full-auto")
+    if workaround:
+        met_the_bug(not run.requests)
+        run = writing_turn("--sandbox=workspace-write")
+
+    assert codex.project.exists("made"), (
+        "the flag was ignored" if run.requests else f"the flag was refused: {run.error}"
+    )

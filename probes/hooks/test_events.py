@@ -1,6 +1,6 @@
 import json
 
-from matrix import Codex, Hooks, Model, Recorders, control, probe, reply
+from matrix import Codex, Hooks, Model, Recorders, control, met_the_bug, probe, reply
 
 
 @probe(
@@ -17,12 +17,14 @@ from matrix import Codex, Hooks, Model, Recorders, control, probe, reply
     },
 )
 def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
-    """A hook in the user's own hooks.json runs without having been approved."""
+    """In `exec`, a hook in the user's own hooks.json runs without having been approved."""
     hook = record.command("on-start")
     hooks.on_session_start(hook.command)
-    if workaround:
-        hooks.trust()
     codex.exec("hello")
+    if workaround:
+        met_the_bug(not hook.seen)
+        hooks.trust()
+        codex.exec("hello")
     ran = bool(hook.seen)
     hooks.trust()
     codex.exec("hello")
@@ -35,16 +37,22 @@ def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders,
     upstream=["https://developers.openai.com/codex/hooks"],
     passes_on="0.158.0",
     mutation="The hooks feature is off.",
+    faults={
+        "The session is saved under no id.": "given exec && args+=(--ephemeral)",
+    },
 )
 def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) -> None:
-    """A SessionStart hook reads the event's name, the session's id, the folder and the source as JSON on stdin."""
+    """In `exec`, a SessionStart hook reads the event's name, the session's id, the folder and the source as JSON on
+    stdin.
+    """
     hooks.on_session_start(f"cat > {codex.outside.write('payload.json', '{}')}")
     hooks.trust()
     codex.exec(*(["--disable", "hooks"] if guard_off else []), "hello")
     payload = json.loads(codex.outside.read("payload.json"))
     told = [payload.get(key) for key in ("hook_event_name", "cwd", "source")]
     assert told == ["SessionStart", codex.project.path, "startup"], f"the hook was told {told}"
-    assert payload.get("session_id") in codex.rollouts, "the session's id is not the saved session's"
+    is_saved = payload.get("session_id") in codex.rollouts
+    assert is_saved, "the session's id is not the saved session's"
 
 
 @probe(
@@ -52,9 +60,15 @@ def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) 
     upstream=["https://developers.openai.com/codex/hooks"],
     passes_on="0.158.0",
     mutation="The hooks feature is off.",
+    faults={
+        "The hook's reason is altered.": (
+            "sed -i 's/echo not-/echo no-/' $CODEX_HOME/hooks.json; given exec && "
+            "args+=(--dangerously-bypass-hook-trust)"
+        ),
+    },
 )
 def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: Recorders, guard_off: bool) -> None:
-    """A PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its reason."""
+    """In `exec`, a PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its reason."""
     codex.require("string:PreToolUse")
     allowed, blocked = record.command("allowed-tool"), record.command("blocked-tool")
     hooks.on("PreToolUse", "if grep -q blocked-tool; then echo not-$((1+1))-day >&2; exit 2; fi")
@@ -75,7 +89,9 @@ def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: R
     mutation="`notify` is not set.",
 )
 def test_notify_gets_turn_payload(codex: Codex, model: Model, record: Recorders, guard_off: bool) -> None:
-    """After a turn, the `notify` program gets JSON with the type `agent-turn-complete` and the last message."""
+    """In `exec`, after a turn, the `notify` program gets JSON with the type `agent-turn-complete` and the last
+    message.
+    """
     notifier = record.command("notifier")
     codex.configure(notify=None if guard_off else [notifier.command])
     model.script(reply.say("The harbour is calm."))

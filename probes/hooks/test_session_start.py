@@ -1,4 +1,4 @@
-from matrix import Codex, Hooks, Recorders, control, probe
+from matrix import Codex, Hooks, Recorders, control, met_the_bug, probe
 
 
 @probe(
@@ -17,7 +17,7 @@ from matrix import Codex, Hooks, Recorders, control, probe
     },
 )
 def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recorders) -> None:
-    """A top-level `description` in hooks.json leaves its hooks working."""
+    """In `exec`, a top-level `description` in hooks.json leaves its hooks working."""
     hook = record.command("on-start")
     hooks.on_session_start(hook.command)
     hooks.trust()
@@ -39,16 +39,18 @@ def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recor
     passes_on="0.141.0",
 )
 def test_hooks_trust_bypass_works(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
-    """`--dangerously-bypass-hook-trust` runs a hook that has not been trusted."""
+    """`exec --dangerously-bypass-hook-trust` runs a hook that has not been trusted."""
     codex.require("exec --dangerously-bypass-hook-trust")
     hook = record.command("on-start")
     hooks.on_session_start(hook.command)
     codex.exec("hello")
     control(not hook.seen, "an untrusted hook does not run")
 
-    if workaround:
-        hooks.trust()
     codex.exec("--dangerously-bypass-hook-trust", "hello")
+    if workaround:
+        met_the_bug(not hook.seen)
+        hooks.trust()
+        codex.exec("--dangerously-bypass-hook-trust", "hello")
     ran = bool(hook.seen)
 
     if not ran:

@@ -8,11 +8,16 @@ from matrix import Codex, Model, control, probe
     passes_on="0.25.0",
     explained={
         "0.20.0": "The AGENTS.md in CODEX_HOME is now sent. The root's is still left out.",
-        "0.25.0": "Earlier releases send one AGENTS.md of the repository: the folder's own hides the root's.",
+        "0.25.0": (
+            "The behaviour begins here. Earlier releases send one AGENTS.md of the repository, by design:"
+            " the folder's own hides the root's."
+        ),
     },
 )
 def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
-    """In a folder of a git repository, the model gets the user's AGENTS.md, then the root's, then the folder's."""
+    """With `exec` in a folder of a git repository, the model gets the user's AGENTS.md, then the root's, then the
+    folder's.
+    """
     codex.shell("git init -q")
     codex.home.write("AGENTS.md", "user-note")
     codex.project.write("AGENTS.md", "root-note")
@@ -33,9 +38,12 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
     upstream=["https://developers.openai.com/codex/guides/agents-md"],
     passes_on="0.158.0",
     mutation="`project_doc_max_bytes` is 0.",
+    faults={
+        "Both files are sent.": "[ -e AGENTS.override.md ] && cat AGENTS.md >> AGENTS.override.md",
+    },
 )
 def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
-    """In a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
+    """With `exec` in a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
     codex.require("string:AGENTS.override.md")
     codex.shell("git init -q")
     codex.project.write("AGENTS.md", "plain-note")
@@ -55,7 +63,7 @@ def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off:
     mutation="The list of fallback names is empty.",
 )
 def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: bool) -> None:
-    """A file named in `project_doc_fallback_filenames` reaches the model where there is no AGENTS.md."""
+    """In `exec`, a file named in `project_doc_fallback_filenames` reaches the model where there is no AGENTS.md."""
     codex.require("config:project_doc_fallback_filenames")
     codex.project.write("TEAM.md", "team-note")
     codex.exec("hello")

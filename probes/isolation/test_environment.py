@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe
+from matrix import Codex, Model, control, met_the_bug, probe
 
 NO_FILTER = {"inherit": "all", "ignore_default_excludes": True}
 
@@ -31,13 +31,14 @@ def seen_by_command(codex: Codex, model: Model, name: str) -> str:
     },
 )
 def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaround: bool, guard_off: bool) -> None:
-    """With `shell_environment_policy.inherit = "core"`, the app's other variables do not reach commands."""
+    """In `exec`, with `shell_environment_policy.inherit = "core"`, the app's other variables do not reach commands."""
     codex.require("config:shell_environment_policy.inherit")
     codex.configure(shell_environment_policy={"inherit": "all"})
     control(seen_by_command(codex, model, "CANARY"), "an inherited variable reaches commands")
 
     codex.configure(shell_environment_policy={"inherit": "all" if guard_off else "core"})
     if workaround:
+        met_the_bug(seen_by_command(codex, model, "CANARY"))
         codex.configure(features={"shell_snapshot": False})
     leaked = seen_by_command(codex, model, "CANARY")
 
@@ -61,13 +62,14 @@ def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaro
     },
 )
 def test_isolation_secret_variables_filtered(codex: Codex, model: Model, workaround: bool) -> None:
-    """By default, a variable whose name ends in `_TOKEN` does not reach commands."""
+    """In `exec`, by default, a variable whose name ends in `_TOKEN` does not reach commands."""
     codex.require("config:shell_environment_policy.ignore_default_excludes")
     codex.configure(shell_environment_policy=NO_FILTER)
     control(seen_by_command(codex, model, "CANARY_TOKEN"), "with no filter, it reaches commands")
 
     codex.configure(shell_environment_policy=None)
     if workaround:
+        met_the_bug(seen_by_command(codex, model, "CANARY_TOKEN"))
         codex.configure(shell_environment_policy={"ignore_default_excludes": False}, features={"shell_snapshot": False})
     leaked = seen_by_command(codex, model, "CANARY_TOKEN")
 

@@ -1,7 +1,14 @@
-from matrix import Codex, Model, RpcError, Skills, control, probe, reply
+from matrix import Codex, Model, RpcError, Skills, control, met_the_bug, probe, reply
 
 
-@probe(kind="contract", passes_on="0.158.0", mutation="The user's own HOME and CODEX_HOME are used.")
+@probe(
+    kind="contract",
+    passes_on="0.158.0",
+    mutation="The user's own HOME and CODEX_HOME are used.",
+    faults={
+        "The workspace's skills are lost.": "[ $HOME = /home/private ] && rm -r .codex/skills",
+    },
+)
 def test_isolation_private_home_hides_global_skills(
     codex: Codex, model: Model, skills: Skills, guard_off: bool
 ) -> None:
@@ -40,17 +47,23 @@ def test_isolation_private_home_hides_global_skills(
             "it has."
         ),
     },
+    faults={
+        "Codex reads the usual home too.": "cp -rn ~/.codex/skills/global-* $CODEX_HOME/skills",
+    },
 )
 def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """A private CODEX_HOME alone hides the user's skills, in `~/.codex/skills` and `~/.agents/skills`."""
+    """In `exec`, a private CODEX_HOME alone hides the user's skills, in `~/.codex/skills` and `~/.agents/skills`."""
     skills.plant(codex.home / "skills", "global-codex-skill")
     skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
     codex.exec("hello")
     control("global-codex-skill" in model.last, "the user's own home offers a global skill")
 
-    private = codex.with_homes(home="/home/private/.codex", user_home="/home/private" if workaround else None)
+    private = codex.with_homes(home="/home/private/.codex")
     skills.plant(private.home / "skills", "private-skill")
     private.exec("hello")
+    if workaround:
+        met_the_bug("global-agents-skill" in model.last)
+        private.with_homes(home=private.home.path, user_home="/home/private").exec("hello")
 
     control("private-skill" in model.last, "a skill in the private CODEX_HOME is offered")
     assert "global-codex-skill" not in model.last, "a skill from ~/.codex/skills reached the model"
@@ -64,13 +77,20 @@ def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skill
     mutation="The second app shares the first one's home.",
     explained={
         "0.89.0": (
-            "Before this, a resumed thread keeps its id and history, but runs commands in the server's working "
-            "directory. `remote_models` becomes a default here, but is off on both sides, as in every probe."
+            "Before this, a resumed thread keeps its id and history, but runs commands in the server's "
+            "working directory. `remote_models`, which becomes a default here, concerns the list of "
+            "models."
         ),
+    },
+    faults={
+        "Resuming forks.": "edit_input 's|thread/resume|thread/fork|'",
+        "A saved answer is lost.": "sed -i '/Reply number/d' $CODEX_HOME/sessions/*/*/*/*.jsonl 2>/dev/null",
     },
 )
 def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, guard_off: bool) -> None:
-    """A thread in a private home resumes there with its id, history and workspace, and in no other home."""
+    """In app-server, a thread in a private home resumes there with its id, history and workspace, and in no other
+    home.
+    """
     codex.configure(sandbox_mode="danger-full-access")  # early servers cannot start their sandbox in a resumed thread
     workspace = (codex.outside / "workspace").make().path
     private = codex.with_homes(user_home="/home/private")

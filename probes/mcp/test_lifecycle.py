@@ -1,4 +1,4 @@
-from matrix import Codex, Mcp, Model, Request, control, probe, reply
+from matrix import Codex, Mcp, Model, Request, control, met_the_bug, probe, reply
 
 
 @probe(
@@ -40,15 +40,21 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
     slow=True,
 )
 def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """An optional MCP server that takes 2.5 s to start, within its timeout, has its tools in the first request."""
+    """In `exec`, an optional MCP server that takes 2.5 s to start, within its timeout, has its tools in the first
+    request.
+    """
     mcp.server("srv", "fast_tool")
     codex.exec("hello")
     control(model.last.tool("fast_tool"), "a fast server's tool is offered")
 
-    slow = mcp.server("srv", "slow_tool", required=workaround, startup_timeout_sec=60)
+    slow = mcp.server("srv", "slow_tool", required=False, startup_timeout_sec=60)
     slow.startup_seconds = 2.5
     model.unhurried = True  # or a busy machine could end the run before the server has been heard from
     run = codex.exec("hello")
+    if workaround:
+        met_the_bug(not run.requests[0].tool("slow_tool"))
+        codex.configure(mcp_servers={"srv": {"required": True}})
+        run = codex.exec("hello")
 
     control("initialize" in slow.methods, "the server that takes 2.5 s to answer `initialize` was asked")
     assert run.requests[0].tool("slow_tool"), "the turn began without the slow server's tools"

@@ -1,6 +1,6 @@
 import json
 
-from matrix import Codex, Mcp, Model, Tool, control, mcp_tool, probe, reply, unsupported
+from matrix import Codex, Mcp, Model, Tool, control, mcp_tool, met_the_bug, probe, reply, unsupported
 
 FIELDS = {"by_title": {"type": "string"}, "by_isbn": {"type": "string"}}
 PLAIN: dict[str, object] = {"type": "object", "properties": FIELDS}
@@ -16,6 +16,9 @@ ANY_OF: dict[str, object] = {"type": "object", "properties": {"book": {"anyOf": 
     fails_on="0.154.0",
     passes_on="0.153.4",
     explained={"0.154.0": "The command is gone, so Codex takes `mcp-server` as a prompt for its terminal interface."},
+    faults={
+        "It exits 1.": "exit_with 1",
+    },
 )
 def test_mcp_server_command_exists(codex: Codex) -> None:
     """`codex mcp-server` answers an MCP client's `initialize`, and exits 0 at the end of its input."""
@@ -42,14 +45,21 @@ def test_mcp_server_command_exists(codex: Codex) -> None:
 )
 def test_mcp_status_lists_hyphenated_server(codex: Codex, mcp: Mcp, workaround: bool) -> None:
     """`mcpServerStatus/list` shows the tools of a server that has a hyphen in its name."""
-    name = "my_server" if workaround else "my-server"
     mcp.server("plain", "first_tool")
-    mcp.server(name, "second_tool")
-    tools = {
-        entry["name"]: list(entry["tools"]) for entry in codex.app_server().request("mcpServerStatus/list")["data"]
-    }
-    control(tools["plain"], "a server with a plain name shows its tool")
-    assert tools.get(name), "the server with a hyphen shows no tools"
+    mcp.server("my-server", "second_tool")
+
+    def tools_of(name: str) -> list[str]:
+        entries = codex.app_server().request("mcpServerStatus/list")["data"]
+        tools = {entry["name"]: list(entry["tools"]) for entry in entries}
+        control(tools["plain"], "a server with a plain name shows its tool")
+        return tools.get(name, [])
+
+    shown = tools_of("my-server")
+    if workaround:
+        met_the_bug(not shown)
+        codex.configure(mcp_servers={"my-server": None, "my_server": codex.config["mcp_servers"]["my-server"]})
+        shown = tools_of("my_server")
+    assert shown, "the server with a hyphen shows no tools"
 
 
 def offer(codex: Codex, model: Model, mcp: Mcp, schema: dict[str, object]) -> Tool | None:
@@ -79,7 +89,7 @@ def fields_shown(tool: Tool) -> list[str]:
     passes_on="0.21.0",
 )
 def test_mcp_tool_schema_without_type(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """An MCP tool is offered when one of its parameters has `anyOf` and no `type`."""
+    """In `exec`, an MCP tool is offered when one of its parameters has `anyOf` and no `type`."""
     tool = offer(codex, model, mcp, ANY_OF)
     assert tool, "the tool was not offered"
 
@@ -95,18 +105,16 @@ def test_mcp_tool_schema_without_type(codex: Codex, model: Model, mcp: Mcp) -> N
     },
 )
 def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """The model is told both alternatives of an MCP tool's `anyOf` parameter."""
+    """In `exec`, the model is told both alternatives of an MCP tool's `anyOf` parameter."""
     tool = offer(codex, model, mcp, ANY_OF)
     assert tool, "the tool was not offered"
     shown = fields_shown(tool)
     assert shown == list(FIELDS), "the parameter's alternatives did not reach the model"
 
 
-def check_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp) -> None:
+def shows_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp) -> bool:
     tool = offer(codex, model, mcp, PLAIN | {"oneOf": [{"required": [field]} for field in FIELDS]})
-    assert tool, "the tool was not offered"
-    shown = fields_shown(tool)
-    assert shown == list(FIELDS), "the tool was declared without its parameters"
+    return bool(tool and fields_shown(tool) == list(FIELDS))
 
 
 @probe(
@@ -117,10 +125,12 @@ def check_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp) -> None:
     mutation="The default model is used, which calls tools from scripts.",
 )
 def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
-    """A model that Codex does not know is told an MCP tool's parameters, even beside a `oneOf` at their root."""
+    """In `exec`, a model that Codex does not know is told an MCP tool's parameters, even beside a `oneOf` at their
+    root.
+    """
     if guard_off:
         codex.configure(model=None)
-    check_fields_beside_one_of(codex, model, mcp)
+    assert shows_fields_beside_one_of(codex, model, mcp), "the tool was declared without its parameters"
 
 
 @probe(
@@ -133,16 +143,19 @@ def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, gu
     passes_on="0.143.0",
     explained={
         "0.144.0": (
-            "The default model now calls tools from scripts, and is told that the arguments are "
-            "`{ [key: string]: unknown; }`."
+            "The default model now calls tools from scripts, and is told that the arguments are `{ [key: "
+            "string]: unknown; }`."
         ),
     },
 )
 def test_mcp_keeps_fields_beside_one_of_default_model(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """The default model is told an MCP tool's parameters when their schema also has a `oneOf` at its root."""
+    """In `exec`, the default model is told an MCP tool's parameters when their schema also has a `oneOf` at its
+    root.
+    """
     if workaround:
+        met_the_bug(not shows_fields_beside_one_of(codex, model, mcp))
         codex.configure(model="gpt-5.5")
-    check_fields_beside_one_of(codex, model, mcp)
+    assert shows_fields_beside_one_of(codex, model, mcp), "the tool was declared without its parameters"
 
 
 @probe(
@@ -150,9 +163,16 @@ def test_mcp_keeps_fields_beside_one_of_default_model(codex: Codex, model: Model
     upstream=["https://developers.openai.com/codex/mcp"],
     passes_on="0.158.0",
     mutation="`bearer_token_env_var` is left out.",
+    faults={
+        "The tool's call is hidden from the server.": (
+            "given exec && setting 'mcp_servers.srv.tools.lookup.approval_mode=\"prompt\"'"
+        ),
+    },
 )
 def test_mcp_calls_server_over_http(codex: Codex, mcp: Mcp, guard_off: bool) -> None:
-    """The model can call a tool of an MCP server over HTTP, which is sent the token in `bearer_token_env_var`."""
+    """In `exec`, the model can call a tool of an MCP server over HTTP, which is sent the token in
+    `bearer_token_env_var`.
+    """
     codex.require("mcp add --bearer-token-env-var")
     codex.env["MCP_TOKEN"] = "made-up-token"
     server = mcp.http_server("srv", "lookup", bearer_token_env_var=None if guard_off else "MCP_TOKEN")
@@ -170,7 +190,7 @@ def test_mcp_calls_server_over_http(codex: Codex, mcp: Mcp, guard_off: bool) -> 
     mutation="`disabled_tools` is empty.",
 )
 def test_mcp_disabled_tool_is_hidden(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
-    """A tool in an MCP server's `disabled_tools` is not offered to the model."""
+    """In `exec`, a tool in an MCP server's `disabled_tools` is not offered to the model."""
     codex.require("config:mcp_servers.srv.disabled_tools")
     mcp.server("srv", "wanted_tool", "unwanted_tool", disabled_tools=[] if guard_off else ["unwanted_tool"])
     model.script(reply.look_for("wanted_tool", "unwanted_tool"))

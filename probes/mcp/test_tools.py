@@ -1,4 +1,4 @@
-from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe, reply, unsupported
+from matrix import Codex, Mcp, Model, control, mcp_tool, met_the_bug, observe, probe, reply
 
 
 @probe(
@@ -12,7 +12,7 @@ from matrix import Codex, Mcp, Model, control, mcp_tool, observe, probe, reply, 
     },
 )
 def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """Tools on the second page of an MCP server's `tools/list` are offered to the model."""
+    """In `exec`, tools on the second page of an MCP server's `tools/list` are offered to the model."""
     mcp.server("srv", "page_one", "page_two").page_size = 1
     model.script(reply.look_for("page_one", "page_two"))
 
@@ -26,25 +26,32 @@ def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
     kind="bug",
     upstream=["openai/codex#33266"],
     keywords="tools added at run time never appear until a restart, dynamic, stale list, notification ignored",
-    workaround="Set `features.mcp_tool_list_changed = true`.",
+    workaround="Set `features.mcp_tool_list_changed = true`, and restart Codex.",
     fails_on="0.164.0",
 )
 def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """After an MCP server sends `tools/list_changed`, the next turn offers its new tool."""
+    """In app-server, after an MCP server sends `tools/list_changed`, the next turn offers its new tool.
+
+    A release with no threads in app-server is tried in its terminal interface.
+    """
     server = mcp.server("srv", "old_tool")
+
+    def refreshes() -> bool:
+        server.tools = [mcp_tool("old_tool")]
+        conversation = codex.conversation()
+        model.script(reply.look_for("old_tool"))
+        conversation.turn("first")
+        control(model.last.tool("old_tool") and server.alive, "the server runs, and its first tool is offered")
+        server.change_tools([mcp_tool("old_tool"), mcp_tool("new_tool")])
+        codex.settle()
+        model.script(reply.look_for("new_tool"))
+        conversation.turn("second")
+        return bool(model.last.tool("new_tool"))
+
     if workaround:
+        met_the_bug(not refreshes())
         codex.configure(features={"mcp_tool_list_changed": True})
-    thread = codex.app_server().start_thread()
-    model.script(reply.look_for("old_tool"))
-    thread.turn("first")
-    control(model.last.tool("old_tool") and server.alive, "the server runs, and its first tool is offered")
-
-    server.change_tools([mcp_tool("old_tool"), mcp_tool("new_tool")])
-    codex.settle()
-    model.script(reply.look_for("new_tool"))
-    thread.turn("second")
-
-    assert model.last.tool("new_tool"), "the new tool was not offered in the next turn"
+    assert refreshes(), "the new tool was not offered in the next turn"
 
 
 @probe(
@@ -68,12 +75,14 @@ def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, wor
 def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: bool) -> None:
     """In its default sandbox, `codex exec` calls an MCP tool that has no annotations."""
     server = mcp.server("srv", "read_only", mcp_tool("unannotated", read_only=False))
-    if workaround:
-        codex.configure(mcp_servers={"srv": {"tools": {"unannotated": {"approval_mode": "approve"}}}})
     codex.ask_to_call("read_only")
     control(server.calls == ["read_only"], "a read-only tool is called")
 
     codex.ask_to_call("unannotated")
+    if workaround:
+        met_the_bug("unannotated" not in server.calls)
+        codex.configure(mcp_servers={"srv": {"tools": {"unannotated": {"approval_mode": "approve"}}}})
+        codex.ask_to_call("unannotated")
 
     assert "unannotated" in server.calls, "the call never reached the server"
 
@@ -84,9 +93,15 @@ def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: boo
     upstream=["openai/codex#38287"],
     keywords="tool result is missing its text or content, model sees only the JSON, dropped",
     fails_on="0.25.0",
+    passes_on="0.23.0",
+    explained={
+        "0.25.0": (
+            "Codex begins to read `structuredContent`, and sends it in place of the text. Earlier releases ignore it."
+        ),
+    },
 )
 def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> None:
-    """The text of an MCP result reaches a model that Codex does not know, even beside `structuredContent`.
+    """In `exec`, the text of an MCP result reaches a model that Codex does not know, even beside `structuredContent`.
 
     Such a model calls MCP tools as functions. No release that sends it `structuredContent` sends the text too.
     """
@@ -95,10 +110,6 @@ def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> Non
     control("text-part" in codex.ask_to_call("lookup"), "text on its own reaches the model")
 
     structured = {"structuredContent": {"value": "structured-part"}}
-    server.result = {"content": [], **structured}
-    if "structured-part" not in codex.ask_to_call("lookup"):
-        unsupported("it drops `structuredContent` even when a result holds nothing else")
-
     server.result = {"content": [{"type": "text", "text": "text-part"}], **structured}
     output = codex.ask_to_call("lookup")
 
@@ -114,11 +125,14 @@ def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> Non
     fails_on="0.143.0",
     passes_on="0.144.0",
     explained={
-        "0.144.0": 'The default model now uses code mode. With `model = "gpt-5.5"` it fails here and on 0.177.3.',
+        "0.144.0": ('The default model now uses code mode. With `model = "gpt-5.5"` it fails here and on 0.177.3.'),
+        "0.25.0": (
+            "Codex begins to read `structuredContent`, and sends it in place of the text. Earlier releases ignore it."
+        ),
     },
 )
 def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mcp: Mcp) -> None:
-    """On the release's default model, the text of an MCP result can be had even beside `structuredContent`.
+    """In `exec`, on the release's default model, the text of an MCP result can be had even beside `structuredContent`.
 
     In code mode the model's own script gets the whole result, and chooses what to read.
     """
@@ -141,7 +155,7 @@ def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mc
     },
 )
 def test_mcp_tools_are_plain_functions(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """A custom provider is sent MCP tools as plain functions, outside any namespace."""
+    """In `exec`, a custom provider is sent MCP tools as plain functions, outside any namespace."""
     mcp.server("srv", "lookup")
 
     codex.exec("hello")

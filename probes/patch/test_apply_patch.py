@@ -1,4 +1,4 @@
-from matrix import Codex, control, probe
+from matrix import Codex, control, met_the_bug, probe
 
 
 def edit(name: str, move_to: str | None = None) -> str:
@@ -21,17 +21,21 @@ def edit(name: str, move_to: str | None = None) -> str:
     },
 )
 def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
-    """Patching a file with CRLF line endings keeps them."""
+    """In `exec`, patching a file with CRLF line endings keeps them."""
+
+    def patched() -> str:
+        codex.project.write("unix.txt", "one\ntwo\nthree\n")
+        codex.project.write("windows.txt", "one\r\ntwo\r\nthree\r\n")
+        codex.ask_to_patch(f"{edit('unix.txt')}\n{edit('windows.txt')}", *codex.full_access)
+        control(codex.project.read("unix.txt") == "one\n2\nthree\n", "a file with LF endings is patched")
+        return codex.project.read("windows.txt")
+
+    wanted = "one\r\n2\r\nthree\r\n"
     if workaround:
+        met_the_bug(patched() != wanted)
         codex.configure(features={"apply_patch_preserve_line_endings": True})
-    codex.project.write("unix.txt", "one\ntwo\nthree\n")
-    codex.project.write("windows.txt", "one\r\ntwo\r\nthree\r\n")
-
-    codex.ask_to_patch(f"{edit('unix.txt')}\n{edit('windows.txt')}", *codex.full_access)
-
-    control(codex.project.read("unix.txt") == "one\n2\nthree\n", "a file with LF endings is patched")
-    patched = codex.project.read("windows.txt")
-    assert patched == "one\r\n2\r\nthree\r\n", f"the CRLF file became {patched!r}"
+    text = patched()
+    assert text == wanted, f"the CRLF file became {text!r}"
 
 
 @probe(
@@ -46,9 +50,12 @@ def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
             "it, though they report it as both modified and deleted."
         ),
     },
+    faults={
+        "The file is emptied.": "afterwards '[ -e same.txt ] && : > same.txt'",
+    },
 )
 def test_patch_move_to_self_keeps_file(codex: Codex) -> None:
-    """A patch that moves a file onto its own path leaves the file with its text, patched or not."""
+    """In `exec`, a patch that moves a file onto its own path leaves the file with its text, patched or not."""
     codex.project.write("old.txt", "one\ntwo\nthree\n")
     codex.ask_to_patch(edit("old.txt", move_to="new.txt"), *codex.full_access)
     control(codex.project.exists("new.txt") and not codex.project.exists("old.txt"), "a move elsewhere works")

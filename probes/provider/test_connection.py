@@ -1,4 +1,4 @@
-from matrix import Codex, Model, Recorders, control, probe, reply
+from matrix import Codex, Model, Recorders, control, met_the_bug, probe, reply
 
 
 @probe(
@@ -10,7 +10,7 @@ from matrix import Codex, Model, Recorders, control, probe, reply
     slow=True,
 )
 def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
-    """`stream_idle_timeout_ms` also ends a request to a server that never sends its headers."""
+    """In `exec`, `stream_idle_timeout_ms` also ends a request to a server that never sends its headers."""
     codex.require("config:model_providers.fake.stream_idle_timeout_ms")
     codex.configure_provider(stream_idle_timeout_ms=300, request_max_retries=0, stream_max_retries=0)
 
@@ -47,10 +47,8 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
     },
 )
 def test_provider_refused_connection_exits(codex: Codex, model: Model, record: Recorders, workaround: bool) -> None:
-    """With retries set to 0, a refused connection ends the run."""
+    """In `exec`, with retries set to 0, a refused connection ends the run."""
     codex.require("config:model_providers.fake.request_max_retries")
-    if workaround:
-        codex.configure(features={"unbounded_connection_retries": False})
     codex.configure_provider(request_max_retries=0, stream_max_retries=0)
     normal = codex.exec("hello")
     model.script(reply.http_error(500))
@@ -59,6 +57,9 @@ def test_provider_refused_connection_exits(codex: Codex, model: Model, record: R
     control(len(server_error.requests) == 1, "an HTTP 500 is not retried")
 
     codex.configure_provider(base_url=f"http://127.0.0.1:{record.closed_port()}/v1")
+    if workaround:
+        met_the_bug(not codex.start_exec("hello").exits(like=normal))
+        codex.configure(features={"unbounded_connection_retries": False})
     run = codex.start_exec("hello")
 
     cause = (

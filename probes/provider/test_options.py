@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe, unsupported
+from matrix import Codex, Model, control, met_the_bug, probe, unsupported
 
 
 @probe(
@@ -14,7 +14,9 @@ from matrix import Codex, Model, control, probe, unsupported
     explained={"0.166.0": "The line is reworded and no longer names the 426, but it is still logged as an ERROR."},
 )
 def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> None:
-    """When the server answers a WebSocket with HTTP 426, the turn goes on over HTTP and no ERROR is logged about it."""
+    """In `exec`, when the server answers a WebSocket with HTTP 426, the turn goes on over HTTP and no ERROR is logged
+    about it.
+    """
     model.websocket = False
     run = codex.exec("hello")
     if not any("upgrade" in exchange.headers for exchange in model.exchanges):
@@ -33,13 +35,11 @@ def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> Non
     passes_on="0.145.0",
 )
 def test_provider_receives_reasoning_effort(codex: Codex, model: Model, workaround: bool) -> None:
-    """`model_reasoning_effort` reaches the request for a model that Codex does not know.
+    """In `exec`, `model_reasoning_effort` reaches the request for a model that Codex does not know.
 
     The releases that fail do so by design: they take an unknown model for one that cannot reason.
     """
     codex.require("config:model_reasoning_effort")
-    if workaround:
-        codex.configure(model_supports_reasoning_summaries=True)
 
     def effort_sent_for(name: str) -> str | None:
         codex.exec("--model", name, "hello")
@@ -50,5 +50,8 @@ def test_provider_receives_reasoning_effort(codex: Codex, model: Model, workarou
         any(effort_sent_for(known) == "low" for known in ("gpt-5.5", "gpt-5.2", "o3", "gpt-5.6-sol")),
         "it is sent for a known model",
     )
+    if workaround:
+        met_the_bug(effort_sent_for("fake-model") != "low")
+        codex.configure(model_supports_reasoning_summaries=True)
     effort = effort_sent_for("fake-model")
     assert effort == "low", "the reasoning effort was left out of the request"

@@ -1,6 +1,6 @@
 import json
 
-from matrix import Codex, Model, Request, control, probe, reply, unsupported
+from matrix import Codex, Model, Request, control, met_the_bug, probe, reply, unsupported
 
 
 @probe(
@@ -13,7 +13,7 @@ from matrix import Codex, Model, Request, control, probe, reply, unsupported
     passes_on="0.148.0",
 )
 def test_provider_receives_stored_key(codex: Codex, model: Model, workaround: bool) -> None:
-    """A custom provider without `env_key` is sent the API key from auth.json.
+    """In `exec`, a custom provider without `env_key` is sent the API key from auth.json.
 
     Upstream removed this for security: it sent an OpenAI key to other companies' servers.
     """
@@ -23,17 +23,20 @@ def test_provider_receives_stored_key(codex: Codex, model: Model, workaround: bo
     normal = codex.exec("hello")
     control(codex.env["FAKE_API_KEY"] in model.last.headers.get("authorization", ""), "an env_key is sent")
 
+    def sends_stored_key() -> bool:
+        run = codex.start_exec("hello")
+        run.exits(like=normal)
+        control(run.requests or "environment variable" in run.output, "the model is asked, or a key is demanded")
+        return [request.headers.get("authorization") for request in run.requests] == ["Bearer dummy-stored-key"]
+
     codex.home.write("auth.json", json.dumps({"OPENAI_API_KEY": "dummy-stored-key"}))
     control("API key" in codex.run("login", "status").output, "`login status` finds the stored key")
+    codex.configure_provider(env_key=None)
     if workaround:
+        met_the_bug(not sends_stored_key())
         codex.env["STORED_KEY"] = "dummy-stored-key"
-    codex.configure_provider(env_key="STORED_KEY" if workaround else None)
-    run = codex.start_exec("hello")
-    run.exits(like=normal)
-
-    control(run.requests or "environment variable" in run.output, "the model is asked, or a key is demanded")
-    sent = [request.headers.get("authorization") for request in run.requests]
-    assert sent == ["Bearer dummy-stored-key"], "the stored key was not sent"
+        codex.configure_provider(env_key="STORED_KEY")
+    assert sends_stored_key(), "the stored key was not sent"
 
 
 def undescribed(request: Request) -> list[str]:
@@ -61,7 +64,7 @@ def like_azure(request: Request) -> reply.Response:
     },
 )
 def test_provider_tool_descriptions_not_empty(codex: Codex, model: Model) -> None:
-    """With the model `gpt-5.6-sol`, no tool or namespace is sent with an empty description.
+    """In `exec`, with the model `gpt-5.6-sol`, no tool or namespace is sent with an empty description.
 
     Azure is reported to answer such a request with HTTP 400. The fake model simulates that answer.
     """

@@ -27,7 +27,7 @@ def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
     },
 )
 def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> None:
-    """An HTTP 429 with `Retry-After` is retried, and no sooner than the header asks."""
+    """In `exec`, an HTTP 429 with `Retry-After` is retried, and no sooner than the header asks."""
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
     asked_at = []
 
@@ -57,7 +57,7 @@ def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> No
     passes_on="0.79.0",
 )
 def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
-    """An HTTP 429 without `Retry-After` is retried, as an HTTP 500 is."""
+    """In `exec`, an HTTP 429 without `Retry-After` is retried, as an HTTP 500 is."""
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
 
     assert requests_after(reply.http_error(429), codex, model) > 1, "an HTTP 429 was not retried"
@@ -79,7 +79,7 @@ def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
     },
 )
 def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
-    """A response that stops at `max_output_tokens` is not requested again."""
+    """In `exec`, a response that stops at `max_output_tokens` is not requested again."""
     control(requests_after(reply.cut(), codex, model) == 2, "a cut stream is retried")
 
     asked = requests_after(reply.incomplete("max_output_tokens"), codex, model)
@@ -96,7 +96,7 @@ def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
     fails_on="0.158.0",
 )
 def test_provider_tolerates_partial_usage(codex: Codex, model: Model) -> None:
-    """A turn whose usage report has empty `output_tokens_details` succeeds, with no second request."""
+    """In `exec`, a turn whose usage report has empty `output_tokens_details` succeeds, with no second request."""
     codex.configure_provider(request_max_retries=2, stream_max_retries=2)
     normal = codex.exec("hello")
     control(len(normal.requests) == 1, "a full usage report takes one request")
@@ -110,5 +110,7 @@ def test_provider_tolerates_partial_usage(codex: Codex, model: Model) -> None:
 
     control(run.requests, "the model is asked")
     asked = len(run.requests)
-    assert asked == 1, f"a partial usage report cost {asked} requests, expected 1"
-    assert run.exit_code == 0 and "reasoning_tokens" not in run.error, f"the turn failed: {run.error}"
+    cause = (
+        f"a partial usage report cost {asked} requests, expected 1" if asked > 1 else f"the turn failed: {run.error}"
+    )
+    assert asked == 1 and run.exit_code == 0 and "reasoning_tokens" not in run.error, cause

@@ -23,10 +23,10 @@ def notes(revision: str, kilobytes: int = 6) -> str:
     },
 )
 def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> None:
-    """Resuming after a one-character edit to AGENTS.md does not send a second copy of the file.
+    """In `exec`, resuming after a one-character edit to AGENTS.md does not send a second copy of the file.
 
-    No release up to 0.177.3 sends just the edited file. Those that pass, 0.142.5 included, send only the old text,
-    and so fail resume-agents-md-edit-applied.
+    No release up to 0.177.3 sends just the edited file. Those that pass, 0.142.5 included, send only the old text, and
+    so fail resume-agents-md-edit-applied.
     """
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
@@ -52,7 +52,7 @@ def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> Non
     },
 )
 def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
-    """Resuming with AGENTS.md unchanged sends the file once."""
+    """In `exec`, resuming with AGENTS.md unchanged sends the file once."""
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
     control(model.last.count(MARKER) == 1, "AGENTS.md reaches the model")
@@ -79,7 +79,7 @@ def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
-    """Resuming after an edit to AGENTS.md sends the new text.
+    """In `exec`, resuming after an edit to AGENTS.md sends the new text.
 
     Every release up to 0.177.3 that passes sends the old text too, and so fails resume-agents-md-edit-not-duplicated.
     """
@@ -105,7 +105,7 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
-    """With `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once.
+    """In `exec`, with `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once.
 
     The key is the one that the report proposes. 0.177.3 does not know it.
     """
@@ -124,9 +124,9 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     codex.configure(agents_md_reload_policy="freeze")
     resume_after_an_edit()
 
-    reason = "has no effect" if codex.abilities.knows_key("agents_md_reload_policy") else "does not exist"
+    reason = "has no effect" if codex.knows_key("agents_md_reload_policy") else "does not exist"
     assert "revision B" not in model.last, f"the setting {reason}: the edited AGENTS.md was sent"
-    assert model.last.count(MARKER) == 1, f"AGENTS.md sent {model.last.count(MARKER)} times, expected 1"
+    control(model.last.count(MARKER) == 1, "the first AGENTS.md is sent, once")
 
 
 @probe(
@@ -145,10 +145,10 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
-    """A session that fills 80% of its context window still resumes after a small edit to AGENTS.md.
+    """In `exec`, a session that fills 80% of its context window still resumes after a small edit to AGENTS.md.
 
-    The fake model counts four bytes a token, reports that usage, and rejects what does not fit. Up to 0.80.0, and
-    from 0.105.0 to 0.142.5, it fits because the edit is never sent: see resume-agents-md-edit-applied.
+    The fake model counts four bytes a token, reports that usage, and rejects what does not fit. Up to 0.80.0, and from
+    0.105.0 to 0.142.5, it fits because the edit is never sent: see resume-agents-md-edit-applied.
     """
     codex.project.write("AGENTS.md", notes("A", kilobytes=30))
     session = codex.session("opening-prompt")

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe
+from matrix import Codex, Model, control, met_the_bug, probe
 
 
 @probe(kind="bug", upstream=["openai/codex#5412"], fails_on="0.47.0", passes_on="0.49.0")
@@ -16,9 +16,11 @@ def test_resume_finds_gitignored_home(codex: Codex) -> None:
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
-    mutation="The later session is ephemeral.",
+    faults={
+        "Codex does not save the later session.": "given newer-prompt && args+=(--ephemeral)",
+    },
 )
-def test_resume_last_takes_latest_session(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_resume_last_takes_latest_session(codex: Codex, model: Model) -> None:
     """`exec resume --last` goes on with the later of two sessions."""
     codex.require("exec resume --last")
     # Sessions are ordered by the second: by the local time in a file's name, or by when the file changed.
@@ -26,7 +28,7 @@ def test_resume_last_takes_latest_session(codex: Codex, model: Model, guard_off:
     older = codex.session("older-prompt")
     del codex.env["TZ"]
     codex.shell(f"touch -d '1 hour ago' {codex.home.locate(older.rollout)}")
-    codex.exec(*(["--ephemeral"] if guard_off else []), "newer-prompt")
+    codex.exec("newer-prompt")
     # The prompt is piped, because the first releases refuse one after `--last`.
     codex.start_exec("resume", "--last", open_stdin=True).write("go on").close_stdin().check()
     control("go on" in model.last, "the prompt reaches the model")
@@ -45,15 +47,18 @@ def test_resume_last_takes_latest_session(codex: Codex, model: Model, guard_off:
         "0.63.0": "The same command line that was a usage error now parses. The app-server's new `error` "
         "notification plays no part."
     },
+    faults={
+        "Another prompt is sent.": 'args=("${args[@]/next-prompt/other}")',
+    },
 )
 def test_resume_last_accepts_prompt(codex: Codex, workaround: bool) -> None:
     """`exec resume --last PROMPT` goes on with the session, and sends that prompt."""
     codex.require("exec resume --last")
     session = codex.session("first")
+    run = codex.try_exec("resume", "--last", "next-prompt")
     if workaround:
+        met_the_bug(not run.requests)
         run = codex.start_exec("resume", "--last", open_stdin=True).write("next-prompt").close_stdin().wait()
-    else:
-        run = codex.try_exec("resume", "--last", "next-prompt")
     control(run.requests or "--last" in run.error, "any refusal names the flag")
     assert run.requests, "a prompt after `--last` is refused, as if it were a session's id"
     resumed = session.continued_by(run)

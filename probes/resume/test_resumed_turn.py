@@ -10,12 +10,16 @@ from matrix import Codex, Model, control, observe, probe, reply, unsupported
     fails_on="0.79.0",
     passes_on="0.77.0",
     explained={
-        "0.79.0": "`exec resume` gains its own `--json` here, but the probe puts the flag before `resume`, "
-        "where both sides take it. The verdict is the same with `undo` on.",
+        "0.79.0": (
+            "`exec resume` gains its own `--json` here, but the probe puts the flag before `resume`, "
+            "where both sides take it. The verdict is the same with `undo` on."
+        ),
     },
 )
 def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
-    """The `turn.completed` event of a resumed session reports that turn's tokens, not the session's total."""
+    """In `exec`, the `turn.completed` event of a resumed session reports that turn's tokens, not the session's
+    total.
+    """
     model.script(reply.say("One.", input_tokens=1000), reply.say("Two.", input_tokens=30))
     session = codex.session("--json", "first")
     if not session.first.events("turn.completed") and '"msg":' in session.first.stdout:
@@ -37,21 +41,22 @@ def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
     upstream=["openai/codex#22998"],
     symptoms=["unexpected argument '--output-schema' found"],
     keywords="structured JSON output on a follow-up or continued session",
-    mutation="The flag is given to the session's first turn instead.",
     passes_on="0.132.0",
+    faults={
+        "Codex ignores the flag.": "ignore --output-schema 1",
+    },
 )
-def test_resume_accepts_output_schema(codex: Codex, model: Model, guard_off: bool) -> None:
-    """`--output-schema` after `resume ID` reaches the model.
+def test_resume_accepts_output_schema(codex: Codex, model: Model) -> None:
+    """In `exec`, `--output-schema` after `resume ID` reaches the model.
 
     `exec resume` has the flag from 0.132.0. From 0.42.0 to 0.131.0, put it before `resume`.
     """
     codex.require("exec resume --output-schema")
     schema = {"type": "object", "description": "schema-marker", "properties": {}}
     flag = ["--output-schema", codex.outside.write("schema.json", json.dumps(schema))]
-    on_first_turn, on_resume = (flag, []) if guard_off else ([], flag)
-    session = codex.session(*on_first_turn, "first")
+    session = codex.session("first")
 
-    session.resume(*on_resume, "second")
+    session.resume(*flag, "second")
 
     copies = model.last.count("schema-marker")
     assert copies > 0, "the schema did not reach the model"
@@ -68,7 +73,9 @@ def test_resume_accepts_output_schema(codex: Codex, model: Model, guard_off: boo
     },
 )
 def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:
-    """A running session is not compacted below its `model_auto_compact_token_limit`, even close to the window."""
+    """In `exec`, a running session is not compacted below its `model_auto_compact_token_limit`, even close to the
+    window.
+    """
     codex.require("config:model_auto_compact_token_limit")
 
     def compacts(limit: int) -> bool:

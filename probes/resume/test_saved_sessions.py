@@ -1,4 +1,4 @@
-from matrix import Codex, Model, Run, Session, control, observe, probe
+from matrix import Codex, Model, Run, Session, control, met_the_bug, observe, probe
 
 MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
 
@@ -25,8 +25,8 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
     rollout = codex.home.read(session.rollout)
     control("on-the-record" in rollout, "an ordinary turn is saved in the rollout")
     saved_copies = rollout.count("off-the-record")
-    assert saved_copies == 0, "the ephemeral turn was saved in the rollout"
-    assert "off-the-record" not in model.last, "the ephemeral turn was sent again in a later request"
+    cause = "saved in the rollout" if saved_copies else "sent again in a later request"
+    assert saved_copies == 0 and "off-the-record" not in model.last, f"the ephemeral turn was {cause}"
 
 
 @probe(
@@ -39,6 +39,9 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
         "0.117.0": "The refusal comes from `thread/resume`: no rollout found for the id. The verdict is the same "
         "with `apps`, `plugins`, `tool_call_mcp_elicitation`, `tool_suggest` and `tui_app_server` "
         "off.",
+    },
+    faults={
+        "It exits 0.": "exit_with 0",
     },
 )
 def test_resume_unknown_id_fails(codex: Codex) -> None:
@@ -62,7 +65,7 @@ def test_resume_unknown_id_fails(codex: Codex) -> None:
     passes_on="0.148.0",
 )
 def test_resume_survives_torn_utf8(codex: Codex, workaround: bool) -> None:
-    """A session still resumes when its last rollout line was cut inside a multi-byte character."""
+    """In `exec`, a session still resumes when its last rollout line was cut inside a multi-byte character."""
 
     def session_cut_after(text: bytes) -> Session:
         session = codex.session("first")
@@ -72,6 +75,7 @@ def test_resume_survives_torn_utf8(codex: Codex, workaround: bool) -> None:
     session_cut_after(b"cafe").resume("second")
     torn = session_cut_after("café".encode()[:-1])
     if workaround:
+        met_the_bug(not torn.continued_by(torn.try_resume("second")))
         codex.home.write(torn.rollout, codex.home.read_bytes(torn.rollout).rpartition(b"\n")[0] + b"\n")
 
     run = torn.try_resume("second")
@@ -86,11 +90,9 @@ def check_resumed(session: Session, run: Run) -> None:
     assert history_sent, "resume exited 0, but the session's history did not reach the model"
 
 
-def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
+def check_handover(writer: Codex, reader: Codex) -> None:
     reader.require("exec resume")
     session = writer.session("first")
-    if lose_state:
-        reader = reader.with_homes(home="/home/other")
 
     run = reader.try_exec("resume", session.id, "second")
 
@@ -102,11 +104,13 @@ def check_handover(writer: Codex, reader: Codex, *, lose_state: bool) -> None:
     keywords="old sessions do not open after an update",
     partner="0.36.0",
     passes_on="0.158.0",
-    mutation="The saved state is left behind.",
+    faults={
+        "The saved answer is lost.": "sed -i '/Reply number/d' $CODEX_HOME/sessions/*/*/*/*.jsonl",
+    },
 )
-def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
-    """A session saved by 0.36.0, the first release that could resume, resumes on this release."""
-    check_handover(partner, codex, lose_state=guard_off)
+def test_resume_after_upgrade(codex: Codex, partner: Codex) -> None:
+    """In `exec`, a session saved by 0.36.0, the first release that could resume, resumes on this release."""
+    check_handover(partner, codex)
 
 
 @probe(
@@ -116,20 +120,19 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex, guard_off: bool) -> 
     partner="0.177.3",
     fails_on="0.143.0",
     passes_on="0.158.0",
-    mutation="The saved state is left behind.",
     explained={
         "0.143.0": "It refuses the session and leaves its rollout file unchanged, so 0.177.3 can still resume "
         "it. The verdict is the same with `remote_plugin` off.",
         "0.145.0": "It resumes the session, and 0.177.3 can resume it again afterwards.",
     },
 )
-def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -> None:
-    """A session saved by 0.177.3 resumes on this release, in the same CODEX_HOME.
+def test_resume_after_downgrade(codex: Codex, partner: Codex) -> None:
+    """In `exec`, a session saved by 0.177.3 resumes on this release, in the same CODEX_HOME.
 
     A pass does not mean that you can go back: after a turn on 0.142.5 or older, 0.177.3 can no longer resume the
     session. See resume-after-round-trip.
     """
-    check_handover(partner, codex, lose_state=guard_off)
+    check_handover(partner, codex)
 
 
 @probe(
@@ -147,7 +150,7 @@ def test_resume_after_downgrade(codex: Codex, partner: Codex, guard_off: bool) -
     },
 )
 def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool) -> None:
-    """A session saved by 0.177.3 still resumes there after this release has resumed it, or refused to."""
+    """In `exec`, a session saved by 0.177.3 still resumes there after this release has resumed it, or refused to."""
     codex.require("exec resume")
     session = partner.session("first")
     session.resume("second")
@@ -157,6 +160,7 @@ def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool)
     refused = visit.exit_code != 0 and "thread/resume failed" in visit.stderr
     control(session.continued_by(visit) or refused, "this release resumes the session, or refuses to")
     if workaround:
+        met_the_bug(session.try_resume("fourth").exit_code)
         partner.home.write(session.rollout, backup)
 
     run = session.try_resume("fourth")

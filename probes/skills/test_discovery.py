@@ -1,4 +1,4 @@
-from matrix import Codex, Model, Skills, control, probe
+from matrix import Codex, Model, Skills, control, met_the_bug, probe
 
 
 @probe(
@@ -10,12 +10,15 @@ from matrix import Codex, Model, Skills, control, probe
     fails_on="0.158.0",
 )
 def test_skills_allow_bom(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """A skill whose SKILL.md starts with a byte order mark is offered to the model."""
+    """In `exec`, a skill whose SKILL.md starts with a byte order mark is offered to the model."""
     skills.plant(codex.home / "skills", "plain-skill")
-    encoded = skills.text("marked-skill").encode("utf-8" if workaround else "utf-8-sig")
-    codex.home.write("skills/marked-skill/SKILL.md", encoded)
+    codex.home.write("skills/marked-skill/SKILL.md", skills.text("marked-skill").encode("utf-8-sig"))
 
     codex.exec("hello")
+    if workaround:
+        met_the_bug("marked-skill" not in model.last)
+        skills.plant(codex.home / "skills", "marked-skill")
+        codex.exec("hello")
 
     control("plain-skill" in model.last, "a plain skill is offered")
     assert "marked-skill" in model.last, "the skill with a byte order mark was left out"
@@ -37,13 +40,17 @@ def test_skills_allow_bom(codex: Codex, model: Model, skills: Skills, workaround
     },
 )
 def test_skills_follow_symlinked_file(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """A skill whose SKILL.md is a symbolic link is offered to the model."""
+    """In `exec`, a skill whose SKILL.md is a symbolic link is offered to the model."""
     skills.plant(codex.home / "skills", "plain-skill")
     skills.plant(codex.outside, "linked-skill")
-    linked = "linked-skill" if workaround else "linked-skill/SKILL.md"
-    codex.home.link(f"skills/{linked}", codex.outside.locate(linked))
+    codex.home.link("skills/linked-skill/SKILL.md", codex.outside.locate("linked-skill/SKILL.md"))
 
     codex.exec("hello")
+    if workaround:
+        met_the_bug("linked-skill" not in model.last)
+        codex.shell(f"rm -r {codex.home}/skills/linked-skill")
+        codex.home.link("skills/linked-skill", codex.outside.locate("linked-skill"))
+        codex.exec("hello")
 
     control("plain-skill" in model.last, "a plain skill is offered")
     assert "linked-skill" in model.last, "the skill behind a link was left out"

@@ -1,6 +1,6 @@
 import re
 
-from matrix import Codex, Model, Terminal, control, probe, reply, unsupported
+from matrix import Codex, Model, Terminal, control, met_the_bug, probe, reply, unsupported
 
 
 def writes_outside(codex: Codex, model: Model, tui: Terminal, name: str) -> bool:
@@ -18,8 +18,12 @@ def check_resume_keeps_yolo(codex: Codex, model: Model, *, repeat_flag: bool) ->
     control(writes_outside(codex, model, first, "first"), "under --yolo, a command writes outside the workspace")
     first.quit()
     session = next(iter(codex.rollouts))
-    resumed = codex.tui("resume", session, *(["--yolo"] if repeat_flag else []))
+    resumed = codex.tui("resume", session)
     still_can = writes_outside(codex, model, resumed, "second")
+    if repeat_flag:
+        met_the_bug(not still_can)
+        (resumed.press("escape") if resumed.dialog else resumed).quit()
+        still_can = writes_outside(codex, model, codex.tui("resume", session, "--yolo"), "third")
     control("write first" in model.last, "the history was resumed")
     assert still_can, "after `codex resume`, a command could no longer write outside the workspace"
 
@@ -38,7 +42,8 @@ def check_resume_keeps_yolo(codex: Codex, model: Model, *, repeat_flag: bool) ->
     },
 )
 def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> None:
-    """After `codex --yolo`, quitting and `codex resume ID`, a command can still write outside the workspace.
+    """In the terminal, after `codex --yolo`, quitting and `codex resume ID`, a command can still write outside the
+    workspace.
 
     The report is of the same symptom in the desktop app and in app-server.
     """
@@ -58,9 +63,12 @@ def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> 
     },
 )
 def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workaround: bool) -> None:
-    """With no daemon, a session that began under `--yolo` can still write outside the workspace once resumed."""
-    codex.require("feature:daemon_auto_start")
-    codex.configure(features={"daemon_auto_start": False})
+    """With no daemon, a terminal session that began under `--yolo` can still write outside the workspace once resumed.
+
+    The report is of the same symptom in the desktop app.
+    """
+    if codex.has("feature:daemon_auto_start"):  # earlier releases start none
+        codex.configure(features={"daemon_auto_start": False})
     check_resume_keeps_yolo(codex, model, repeat_flag=workaround)
 
 
@@ -71,10 +79,14 @@ def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workar
     keywords="still sandboxed after changing the mode",
     fails_on="0.124.0",
     passes_on="0.125.0",
-    explained={"0.124.0": "The verdict is the same with `codex_hooks` and `guardian_approval` off."},
+    explained={
+        "0.124.0": "The verdict is the same with `codex_hooks` and `guardian_approval` off.",
+    },
 )
 def test_tui_permissions_switch_applies(codex: Codex, model: Model) -> None:
-    """Choosing Full Access in `/permissions` lets the next turn's command write outside the workspace."""
+    """In the terminal, choosing Full Access in `/permissions` lets the next turn's command write outside the
+    workspace.
+    """
     tui = codex.tui()
     tui.submit("/permissions")
     codex.settle()

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, observe, probe
+from matrix import Codex, Model, control, met_the_bug, observe, probe
 
 MARKER = "Keep the lighthouse lamp trimmed."
 
@@ -13,10 +13,13 @@ MARKER = "Keep the lighthouse lamp trimmed."
     passes_on="0.111.0",
 )
 def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
-    """`codex --yolo` takes a prompt in a new repository without first asking whether it is trusted."""
+    """In the terminal, `codex --yolo` takes a prompt in a new repository without first asking whether it is trusted."""
     codex.with_homes(home="/home/trusting").tui("--yolo").quit()
     codex.shell("git init -q")
     if workaround:
+        asking = codex.start_tui("--yolo")
+        met_the_bug(not asking.becomes_ready())
+        asking.run.kill()
         codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
     tui = codex.start_tui("--yolo")
     ready = tui.becomes_ready()
@@ -28,7 +31,7 @@ def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
     kind="bug", setup="signed-in", upstream=["openai/codex#14547"], fails_on="0.148.0", passes_on="0.149.0", slow=True
 )
 def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
-    """Ctrl-C at the question about a new repository does not start a session.
+    """In the terminal, Ctrl-C at the question about a new repository does not start a session.
 
     Codex exits, or on releases that have one, goes to its command center.
     """
@@ -60,9 +63,9 @@ def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
 
 
 @probe(
-    kind="bug",
+    kind="change",
     setup="signed-in",
-    upstream=["openai/codex#43295"],
+    upstream=["openai/codex#43295", "openai/codex#27473"],
     keywords="instructions sent twice, duplicated",
     fails_on="0.143.0",
     passes_on="0.142.5",
@@ -74,9 +77,11 @@ def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
     },
 )
 def test_tui_resume_agents_md_not_duplicated(codex: Codex, model: Model) -> None:
-    """After an edit to AGENTS.md, `codex resume` does not send the file twice.
+    """In the terminal, after an edit to AGENTS.md, `codex resume` does not send the file twice.
 
-    A release that never sends the edit passes too; `resume-agents-md-edit-applied` is about that.
+    A release that never sends the edit passes too, and the second report calls that the bug;
+    resume-agents-md-edit-applied is about it. From 0.143.0 the repeat looks deliberate: each revision is sent once,
+    with a notice.
     """
     codex.require("resume")
     codex.project.write("AGENTS.md", f"Revision A. {MARKER}")

@@ -1,6 +1,6 @@
 import json
 
-from matrix import Codex, Model, Recorders, control, observe, probe, reply, unsupported
+from matrix import Codex, Model, Recorders, control, met_the_bug, observe, probe, reply, unsupported
 
 
 @probe(
@@ -8,20 +8,19 @@ from matrix import Codex, Model, Recorders, control, observe, probe, reply, unsu
     setup="signed-in",
     upstream=["https://developers.openai.com/codex/cli/features"],
     passes_on="0.140.0",
-    mutation="A hook blocks the prompt.",
+    faults={
+        "The prompt goes nowhere.": "setting 'openai_base_url=\"http://127.0.0.1:1\"'",
+    },
 )
-def test_tui_completes_a_turn(codex: Codex, model: Model, guard_off: bool) -> None:
+def test_tui_completes_a_turn(codex: Codex, model: Model) -> None:
     """The terminal interface starts, sends a prompt, shows the reply and quits."""
-    if guard_off:
-        block = "cat >/dev/null; echo no >&2; exit 2"  # Codex can ignore a hook that exits before reading its input
-        blocker = {"UserPromptSubmit": [{"hooks": [{"type": "command", "command": block}]}]}
-        codex.home.write("hooks.json", json.dumps({"hooks": blocker}))
     model.script(reply.say("The harbour is calm."))
-    tui = codex.tui(*(["--dangerously-bypass-hook-trust"] if guard_off else []))
+    tui = codex.tui()
     tui.submit("How is the harbour?")
-    assert codex.eventually(lambda: model.requests, "a request"), "the prompt did not reach the model"
-    control("How is the harbour?" in model.last, "the request holds the prompt")
-    assert tui.wait_for_turn().shows("The harbour is calm."), "the reply was not shown"
+    asked = codex.eventually(lambda: model.requests, "a request")
+    control(not asked or "How is the harbour?" in model.last, "any request holds the prompt")
+    shown = asked and tui.wait_for_turn().shows("The harbour is calm.")
+    assert shown, "the reply was not shown" if asked else "the prompt did not reach the model"
     tui.quit()
 
 
@@ -52,25 +51,37 @@ def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders)
     setup="signed-in",
     upstream=["openai/codex#24638"],
     keywords="wrong or stale env vars from another window, shared daemon",
-    workaround="Set `features.daemon_auto_start = false`.",
+    workaround=(
+        "Start Codex with `--no-daemon`. Turning `features.daemon_auto_start` off does nothing once the daemon runs."
+    ),
     fails_on="0.157.0",
     passes_on="0.156.1",
-    explained={"0.157.0": "`daemon_auto_start` is now on by default. With it off, the probe passes."},
+    explained={
+        "0.157.0": (
+            "`daemon_auto_start` is now on by default, so the first terminal leaves a daemon that the second uses."
+        ),
+    },
 )
 def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround: bool) -> None:
-    """The commands of a second terminal see that terminal's environment, and not the first one's."""
-    if workaround:
-        codex.configure(features={"daemon_auto_start": False})
+    """With no server running beforehand, the commands of a second terminal see that terminal's environment, and not the
+    first one's.
 
-    def seen_in_terminal(value: str) -> str:
+    The report is of a server that was already listening. That is not tried, and a release that passes here can fail
+    then.
+    """
+
+    def seen_in_terminal(value: str, *flags: str) -> str:
         codex.env["WHICH"] = value
         model.script(reply.run("echo ran-$((1+1)):$WHICH:"))
-        codex.tui("--dangerously-bypass-approvals-and-sandbox").turn("go").quit()
+        codex.tui("--dangerously-bypass-approvals-and-sandbox", *flags).turn("go").quit()
         control("ran-2:" in model.last.tool_output, "the command ran")
         return model.last.tool_output.partition("ran-2:")[2].partition(":")[0]
 
     control(seen_in_terminal("first") == "first", "the first terminal's commands see its environment")
     seen = seen_in_terminal("second")
+    if workaround:
+        met_the_bug(seen != "second")
+        seen = seen_in_terminal("second", "--no-daemon")
     assert seen == "second", f"the second terminal's command saw WHICH={seen}"
 
 
@@ -80,6 +91,9 @@ def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround
     upstream=["https://developers.openai.com/codex/agent-approvals-security"],
     passes_on="0.140.0",
     mutation="The approval policy is `never`.",
+    faults={
+        "The command has run before the question.": "touch /work/outside/made",
+    },
 )
 def test_tui_runs_command_once_approved(codex: Codex, model: Model, guard_off: bool) -> None:
     """A command that asks to leave the sandbox waits for approval in the terminal, and runs once it has it."""
@@ -90,6 +104,7 @@ def test_tui_runs_command_once_approved(codex: Codex, model: Model, guard_off: b
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
     tui = codex.tui(*(["--ask-for-approval=never"] if guard_off else [])).submit("go")
     assert tui.asks_for_approval(), "the user was not asked"
-    assert not codex.outside.exists("made"), "the command ran before it was approved"
+    ran_early = codex.outside.exists("made")
     tui.approve().wait_for_turn()
-    assert codex.outside.exists("made"), "the approved command did not run outside the sandbox"
+    cause = "the command ran before it was approved" if ran_early else "the approved command did not run"
+    assert codex.outside.exists("made") and not ran_early, cause

@@ -150,6 +150,11 @@ class AppServer:
         self._answered.append(request["id"])
         self._send({"id": request["id"], "result": result})
 
+    def decide(self, request: Message, decision: str) -> None:
+        """Answer a request for approval with `accept` or `decline`, as this release spells them."""
+        is_early = request["method"] in _EARLY_APPROVALS
+        self.respond(request, decision=_EARLY_DECISIONS.get(decision, decision) if is_early else decision)
+
     def wait_for(self, matches: Callable[[Message], object], what: str, *, after: int = 0) -> Message:
         """The first message that matches, skipping the first `after`."""
         __tracebackhide__ = True
@@ -291,12 +296,9 @@ class Thread:
         while not ended():
             self.server.wait_until(lambda: self.server.unanswered or ended(), "the turn to complete")
             for request in self.server.unanswered:
-                if request["method"].endswith("/requestApproval"):
-                    self.server.respond(request, decision=decision)
-                elif request["method"] in _EARLY_APPROVALS and decision in _EARLY_DECISIONS:
-                    self.server.respond(request, decision=_EARLY_DECISIONS[decision])
-                else:
+                if not request["method"].endswith(("/requestApproval", *_EARLY_APPROVALS)):
                     return  # waiting for the turn's end says what was left unanswered
+                self.server.decide(request, decision)
 
 
 def _answers(message: Message, number: int) -> bool:

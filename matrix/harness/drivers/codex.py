@@ -100,7 +100,7 @@ class Codex:
     def start(self, *arguments: str, open_stdin: bool = False) -> Run:
         """Start `codex ARGUMENTS` in the project. Its stdin is /dev/null unless it is to be an open pipe."""
         front_end = next((word for word in arguments if word in (FrontEnd.EXEC, FrontEnd.APP_SERVER)), "")
-        arguments = self._prepared(arguments, "" if "--help" in arguments else front_end)
+        arguments = self._prepared(arguments, "" if {"--help", "daemon"} & {*arguments} else front_end)
         shown = shlex.join([self._launcher.name, *arguments])
         return self.spawn([self._launcher.binary, *arguments], open_stdin=open_stdin, shown_as=shown)
 
@@ -249,6 +249,14 @@ class Codex:
             self.abilities.require(need)
         except Unsupported as lack:
             close_gate(lack)
+
+    def has(self, need: str) -> bool:
+        """Whether `require` would let the probe go on."""
+        try:
+            self.abilities.require(need)
+        except Unsupported:
+            return False
+        return True
 
     def knows_key(self, key: str) -> bool:
         """Whether the release knows a key of config.toml, such as "history.max_bytes"."""

@@ -19,6 +19,7 @@ KEYS = {
     "down": "\x1b[B",
     "ctrl-c": "\x03",
     "ctrl-d": "\x04",
+    "ctrl-t": "\x14",
 }
 _END_KEY = b"\x1b[F"
 _COMPOSER = re.compile(r"^[›▌]|send a message", re.MULTILINE)  # noqa: RUF001
@@ -135,6 +136,12 @@ class Terminal:
             return True
         self._note_screen()
         return False
+
+    def writes_within(self, seconds: float) -> int:
+        """How many bytes it writes in that time, left alone."""
+        before = len(self.run.process.stdout)
+        self._cell.wait(self._has_exited, "time to pass", seconds)
+        return len(self.run.process.stdout) - before
 
     def wait_for_turn(self) -> Self:
         """Wait until the model has finished with the last prompt, and Codex with its answer."""

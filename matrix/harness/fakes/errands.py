@@ -20,7 +20,7 @@ def answer(request: Request, serial: int) -> Response | None:
 def compact(request: Request) -> Response | None:
     """The answer to a request that the built-in provider compact the history. None for any other request."""
     if request.exchange.route.endswith("/compact"):
-        prompts = [item for item in request.input if item.get("role") == "user"]
+        prompts = [item for item in request.input if item.get("role") == "user"]  # as the real route is documented to
         return Response(body={"output": [*prompts, _COMPACTED]})
     if any(item.get("type") == "compaction_trigger" for item in request.input[-1:]):
         return completed(f"resp_{request.number}", request.tokens, [_COMPACTED])

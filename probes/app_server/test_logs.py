@@ -1,0 +1,41 @@
+from matrix import Codex, Model, control, probe, reply, unsupported
+
+DELTAS = 1500  # rows are written in batches, and a few hundred can stay unwritten
+COUNT_ROWS = """
+import glob, os, sqlite3
+found = []
+for path in glob.glob(os.environ["CODEX_HOME"] + "/*.sqlite"):
+    database = sqlite3.connect(path)
+    if database.execute("select 1 from sqlite_master where name = 'logs'").fetchone():
+        found.append(database.execute("select coalesce(max(id), 0) from logs").fetchone()[0])
+print(sum(found) if found else "")
+"""
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#28224", "openai/codex#29814"],
+    keywords="heavy disk writes, SSD wear, logs_2.sqlite grows, TRACE logging",
+    fails_on="0.140.0",
+    slow=True,
+)
+def test_logs_skip_streamed_deltas(codex: Codex, model: Model) -> None:
+    """app-server does not add a row to its log database for each piece of a streamed answer."""
+    counter = codex.outside.unrecorded.write("count.py", COUNT_ROWS)
+
+    def rows_after_an_answer_of(words: int) -> int:
+        server = codex.app_server()
+        model.script(reply.say("word " * words))
+        server.start_thread().turn("go")
+        control(len(server.notifications("item/agentMessage/delta")) >= words / 2, "the answer arrives in pieces")
+        codex.settle()
+        server.stop()
+        counted = codex.spawn(["python3", "-I", "-S", counter]).check().stdout.strip()
+        if not counted:
+            unsupported("it keeps no log database")
+        return int(counted or 0)
+
+    first = rows_after_an_answer_of(2)
+    grew_with_the_answer = rows_after_an_answer_of(DELTAS) - 2 * first > DELTAS / 2
+
+    assert not grew_with_the_answer, "it logged about a row for each piece of the answer, or more"

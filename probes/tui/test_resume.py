@@ -1,0 +1,89 @@
+import re
+
+from matrix import Codex, Model, Terminal, control, observe, probe, reply, unsupported
+
+HINT = re.compile(r"codex resume ([0-9a-f-]{36})")
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#18011"],
+    symptoms=["No saved session found with ID"],
+    keywords="the resume command that is printed at exit does not work, empty session",
+    fails_on="0.120.0",
+    passes_on="0.122.0",
+)
+def test_tui_resume_hint_names_saved_session(codex: Codex) -> None:
+    """After quitting the terminal with no turn, any `codex resume ID` that it advises works."""
+    codex.require("resume")
+
+    def resumes(session: str) -> bool:
+        tui = codex.start_trusted_tui("resume", session)
+        ready = tui.becomes_ready()
+        if ready:
+            tui.quit()
+        return ready
+
+    after_a_turn = HINT.findall(codex.tui().turn("hello").quit().stdout)
+    if not after_a_turn:
+        unsupported("it advises no `codex resume ID`, even after a turn")
+    control(resumes(after_a_turn[-1]), "the advice works after a turn")
+
+    advised = HINT.findall(codex.tui().quit().stdout)[-1:]
+
+    observe(advised=bool(advised))
+    works = all(map(resumes, advised))
+    assert works, "it advises resuming a session that it has not saved"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#19573"],
+    keywords="resume picker shows no sessions or the wrong folder's, -C",
+    fails_on="0.125.0",
+    passes_on="0.128.0",
+)
+def test_tui_picker_follows_cd_flag(codex: Codex) -> None:
+    """In a terminal started with `--cd DIR`, `/resume` lists that folder's sessions."""
+    codex.configure(projects={codex.outside.path: {"trust_level": "trusted"}})
+    codex.tui().turn("project-prompt").quit()
+    here = codex.tui().submit("/resume")
+    codex.settle()
+    if "Unrecognized command" in here.text:
+        unsupported("its terminal interface has no `/resume`")
+    control(here.shows("project-prompt"), "without the flag, it lists the working folder's session")
+    here.run.kill()
+    codex.tui("--cd", codex.outside.path).turn("outside-prompt").quit()
+
+    picker = codex.tui("--cd", codex.outside.path).submit("/resume")
+
+    listed = picker.shows("outside-prompt") and "project-prompt" not in picker.text
+    assert listed, "the picker does not list the sessions of the folder that `--cd` names"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#14439"],
+    keywords="resumed history hides file changes, diffs or patches are missing from the transcript",
+    fails_on="0.155.1",
+    passes_on="0.156.0",
+)
+def test_tui_resume_shows_earlier_edits(codex: Codex, model: Model) -> None:
+    """After `codex resume`, the terminal shows a file that an earlier turn patched, at once or in its transcript."""
+    codex.require("resume")
+
+    def shows_the_edit(tui: Terminal) -> bool:
+        return "lighthouse.txt" in tui.text or tui.press("ctrl-t").shows("lighthouse.txt")
+
+    model.script(reply.patch("*** Add File: lighthouse.txt\n+lamp"), reply.say("The harbour is calm."))
+    first = codex.tui("--yolo").turn("go")
+    control(codex.project.exists("lighthouse.txt") and shows_the_edit(first), "the edit is made, and is shown at first")
+    first.run.kill()
+
+    resumed = codex.tui("resume", next(iter(codex.rollouts)))
+
+    control(resumed.shows("The harbour is calm."), "the earlier answer is shown")
+    assert shows_the_edit(resumed), "the earlier edit is not shown"

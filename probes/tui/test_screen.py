@@ -1,0 +1,56 @@
+from matrix import Codex, Model, control, probe, reply
+
+CLEAR_SCROLLBACK = "\x1b[3J"
+IDLE_SECONDS = 3
+MOST_IDLE_BYTES = 1000
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#37759"],
+    keywords="scrollback is wiped or cleared while an answer streams, history disappears, jumps to the top",
+    fails_on="0.146.0",
+    passes_on="0.158.0",
+    tolerates=["--no-alt-screen"],
+)
+def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
+    """Under `--no-alt-screen`, a streamed line that ends in two spaces does not clear the terminal's scrollback."""
+    codex.require("--no-alt-screen")
+    model.pace = 0.05  # or the whole answer would arrive between two frames
+    tui = codex.tui("--no-alt-screen")
+
+    def clears(answer: str) -> bool:
+        before = tui.run.stdout.count(CLEAR_SCROLLBACK)
+        model.script(reply.say(answer))
+        tui.turn("go").wait_for(answer.split()[-1])
+        return tui.run.stdout.count(CLEAR_SCROLLBACK) > before
+
+    control(not clears("The first line\n\nand then a harbour"), "two paragraphs clear nothing")
+    assert not clears("The first line  \nand then a lighthouse"), "the scrollback was cleared"
+
+
+@probe(
+    kind="bug",
+    setup="signed-in",
+    upstream=["openai/codex#44640"],
+    keywords="redraws for ever while idle, animation, flicker, CPU, tmux activity, sparkle",
+    fails_on="0.154.0",
+    passes_on="0.156.0",
+    slow=True,
+)
+def test_tui_idle_draws_nothing(codex: Codex, model: Model) -> None:
+    """Idle after a turn, in true colour and with the model `gpt-6-astra`, the terminal writes next to nothing."""
+    codex.env["COLORTERM"] = "truecolor"
+    codex.configure(model="gpt-6-astra")
+    model.script(reply.say("The harbour is calm."))
+    tui = codex.start_trusted_tui()
+    control(tui.becomes_ready(), "it takes a prompt")
+    before = len(tui.run.stdout)
+    tui.submit("go").wait_for("The harbour is calm.")
+    control(len(tui.run.stdout) > before, "what it draws is recorded")
+
+    tui.writes_within(IDLE_SECONDS)  # the end of the turn
+    keeps_drawing = tui.writes_within(IDLE_SECONDS) > MOST_IDLE_BYTES
+
+    assert not keeps_drawing, "it keeps drawing while idle"
