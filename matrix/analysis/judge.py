@@ -150,10 +150,13 @@ def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Findin
             return Judgement.UNMEASURED, "listed, but the scenarios that call it did not run"
         is_unknown_to_it = seen and not any(facts.usable for facts in seen)
         return (Judgement.UNMET, "listed, but app-server does not know it") if is_unknown_to_it else None
-    outcomes = [facts for facts in seen if facts.usable]
-    if outcomes and all(one.values == ("refused",) and not _ABOUT_THE_VALUE.search(one.note or "") for one in outcomes):
-        return _of_setting(outcomes[-1])
-    return None
+    if any(facts.usable and facts.values != ("refused",) for facts in seen):
+        return None
+    once_taken = (
+        surfaces.facts(tried, version) for tried in tries if _shown_before(surfaces, tried, version, "accepted")
+    )
+    refusals = [one for one in once_taken if one and one.usable and not _ABOUT_THE_VALUE.search(one.note or "")]
+    return _of_setting(refusals[-1]) if refusals else None
 
 
 def _of_recorded(surfaces: Surfaces, need: str, version: Version) -> Finding:

@@ -1,6 +1,7 @@
 import argparse
 import contextlib
 import shlex
+from collections.abc import Sequence
 from pathlib import Path
 
 from matrix import redaction
@@ -12,16 +13,21 @@ from matrix.cli._output import Output, check_writable
 from matrix.errors import Exit, UsageError
 from matrix.harness.tasks import Outcome
 from matrix.project.needs_file import check_extendable, write_needs_file
-from matrix.report.commands.bisect_report import bisection_json, bisection_markdown, show_bisection
+from matrix.releases.registry import Release
+from matrix.report.commands.bisect_report import bisection_json, bisection_markdown, show_bisections
+from matrix.report.formats.answers import SeveralBisections
 from matrix.report.formats.progress import note
 from matrix.results.source import results_to_read
 from matrix.results.surface import Surfaces
 from matrix.runs.bisect.run import Bisect, select_releases
 from matrix.runs.bisect.search import GRID, REPEAT
+from matrix.runs.command.reproducer import Reproducer
 from matrix.runs.engine.environment import environment
 from matrix.runs.engine.jobs import Options, cores
 from matrix.runs.engine.keep import keep
+from matrix.runs.engine.runner import Runner
 from matrix.text import counted
+from matrix.versions import Version
 
 _COPYING_SECONDS = 30
 
@@ -79,59 +85,89 @@ def run(arguments: argparse.Namespace) -> Exit:
         check_writable(arguments.save_needs)
         check_extendable(arguments.save_needs)
     surfaces = results_to_read(arguments.results).surfaces() if arguments.save_needs else Surfaces()
-    prepared = _command.reproducer(arguments) if arguments.command else contextlib.nullcontext(_probe(arguments))
+    probes = [] if arguments.command else _probes(arguments)
     if arguments.command:  # its own timeouts were not written for an overloaded machine
         arguments.jobs = arguments.jobs or cores()
     options = Options(
         seconds=arguments.timeout + (_COPYING_SECONDS if arguments.command else 0), keep=bool(arguments.keep)
     )
 
-    def announce(trial: Trial, outcome: Outcome) -> None:
-        note(": ".join(filter(None, [str(trial.version), trial.outcome or "cannot be judged", trial.summary])))
-        if arguments.keep:
-            keep(outcome, arguments.keep, trial.version.name, (trial.outcome or "not judged").replace(" ", "-"))
-
-    with _running.runner(arguments, options) as (runner, _), prepared as subject:
+    with contextlib.ExitStack() as stack:
+        runner, _ = stack.enter_context(_running.runner(arguments, options))
+        subjects: Sequence[Probe | Reproducer] = probes or [stack.enter_context(_command.reproducer(arguments))]
         also = runner.supply.resolve(arguments.also) if arguments.also else []
-        typed = arguments.version or ["0.20..latest"]
-        releases = select_releases(runner.supply, typed, also, subject)
-        named = [*_running.named_alone(runner, typed), *(release.version for release in also)]
-        bisect = Bisect(runner, subject, releases, announce)
-        trials = bisect.run(
-            everything=arguments.all,
-            grid=max(arguments.grid, 2),
-            repeat=arguments.repeat,
-            also=[release.version for release in also],
-            named=named,
-        )
-        listed = runner.supply.listed()
-    found = Bisection(
-        subject=subject.id if isinstance(subject, Probe) else shlex.join(arguments.command),
+        named = [*_running.named_alone(runner, _range(arguments)), *(release.version for release in also)]
+        searches = [
+            _search(arguments, runner, subject, also, named, is_alone=len(subjects) == 1) for subject in subjects
+        ]
+    found = [bisection for _, bisection in searches]
+    output.emit(
+        lambda: show_bisections(found),
+        lambda: bisection_json(found[0]) if len(found) == 1 else SeveralBisections(list(map(bisection_json, found))),
+        lambda: "\n".join(map(bisection_markdown, found)),
+    )
+    if arguments.keep:
+        note(f"Commands, output and requests are in {arguments.keep}")
+    is_unsaved = arguments.save_needs and not _save_needs(arguments.save_needs, searches[0][0], surfaces)
+    exits = [_exit(bisection, named, strict=arguments.strict) for bisection in found]
+    return max(*exits, Exit.FAILED if is_unsaved else Exit.OK)
+
+
+def _range(arguments: argparse.Namespace) -> list[str]:
+    return arguments.version or ["0.20..latest"]
+
+
+def _search(
+    arguments: argparse.Namespace,
+    runner: Runner,
+    subject: Probe | Reproducer,
+    also: list[Release],
+    named: list[Version],
+    *,
+    is_alone: bool,
+) -> tuple[Bisect, Bisection]:
+    name = subject.id if isinstance(subject, Probe) else shlex.join(arguments.command)
+    label = "" if is_alone else name
+
+    def announce(trial: Trial, outcome: Outcome) -> None:
+        note(": ".join(filter(None, [label, str(trial.version), trial.outcome or "cannot be judged", trial.summary])))
+        if arguments.keep:
+            ending = (trial.outcome or "not judged").replace(" ", "-")
+            keep(outcome, arguments.keep / label, trial.version.name, ending)
+
+    releases = select_releases(runner.supply, _range(arguments), also, subject)
+    bisect = Bisect(runner, subject, releases, announce)
+    trials = bisect.run(
+        everything=arguments.all,
+        grid=max(arguments.grid, 2),
+        repeat=arguments.repeat,
+        also=[release.version for release in also],
+        named=named,
+    )
+    return bisect, Bisection(
+        subject=name,
         setup=subject.info.setup if isinstance(subject, Probe) else subject.task.setup,
         command=shlex.join(arguments.invocation),
         dates={release.version: release.date for release in releases},
-        listed=listed,
+        listed=runner.supply.listed(),
         trials=trials,
         unavailable=bisect.unavailable,
         downloads=bisect.downloads,
         environment=environment(),
         tests=bisect.trials_by_test(),
     )
-    output.emit(
-        lambda: show_bisection(found),
-        lambda: bisection_json(found),
-        lambda: bisection_markdown(found),
-    )
-    if arguments.keep:
-        note(f"Commands, output and requests are in {arguments.keep}")
-    is_unsaved = arguments.save_needs and not _save_needs(arguments.save_needs, bisect, surfaces)
-    if not found.ranges() or (arguments.strict and not all(trial.outcome for trial in trials)):
+
+
+def _exit(found: Bisection, named: list[Version], *, strict: bool) -> Exit:
+    if not found.ranges() or (strict and not all(trial.outcome for trial in found.trials)):
         return Exit.FAULT
-    obstacles = found.obstacles(named) if arguments.strict else []
+    if not strict:
+        return Exit.OK
+    obstacles = found.obstacles(named)
     for obstacle in obstacles:
         note(f"--strict: {obstacle}.")
     succeeds = not obstacles and all(part.holds_throughout() for part in (found, *found.by_test()))
-    return Exit.FAILED if is_unsaved or (arguments.strict and not succeeds) else Exit.OK
+    return Exit.OK if succeeds else Exit.FAILED
 
 
 def _save_needs(path: Path, bisect: Bisect, surfaces: Surfaces) -> bool:
@@ -148,11 +184,8 @@ def _save_needs(path: Path, bisect: Bisect, surfaces: Surfaces) -> bool:
     return True
 
 
-def _probe(arguments: argparse.Namespace) -> Probe:
+def _probes(arguments: argparse.Namespace) -> list[Probe]:
     _command.refuse_without_command(arguments)
     if not (arguments.probe or arguments.probes):
         raise UsageError("Say what to bisect: --probe ID, --probes FILE, or a command after `--`.")
-    probe, *others = _running.chosen_probes(arguments)
-    if others:
-        raise UsageError(f"That selects {len(others) + 1} probes. Choose one with --probe, such as {probe.id}.")
-    return _running.in_chosen_setup(arguments, [probe])[0]
+    return _running.in_chosen_setup(arguments, _running.chosen_probes(arguments))

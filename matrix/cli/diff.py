@@ -99,7 +99,8 @@ def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces
     from matrix.cli import _running
     from matrix.releases.local import local_build
     from matrix.releases.registry import Release
-    from matrix.runs.sweep.measure import measure
+    from matrix.runs.sweep.measure import Measured, measure
+    from matrix.runs.sweep.run import Tally
 
     with _running.runner(arguments) as (runner, _):
         platform = runner.supply.store.platform
@@ -109,6 +110,12 @@ def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces
         ]
         versions = [side.version for side in resolved if isinstance(side, Release)]
         stored, probes = excerpt.with_cells(versions), load_catalogue()
+        if (
+            len(versions) == len(sides)
+            and stored.platforms == {platform.name}
+            and _lacks_nothing(stored, surfaces, versions)
+        ):
+            return Measured(stored, surfaces, versions, (), Tally())
         if len(versions) < len(sides):  # clients have to be installed first, so a local build is spared them
             probes = [probe for probe in probes if not probe.info.has_client]
         elif all(map(stored.has_verdicts, versions)):
@@ -117,6 +124,12 @@ def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces
     for fault in measured.tally.faults[:_MOST_FAULTS]:
         note(f"Not measured: {fault}")
     return measured
+
+
+def _lacks_nothing(stored: Matrix, surfaces: Surfaces, versions: list[Version]) -> bool:
+    """Results from older code than this still answer the question, if they have both sides."""
+    old, new = versions
+    return {old, new} <= stored.releases.keys() and not Comparison.of(stored, surfaces, old, new).coverage.missing
 
 
 def _is_path(side: str) -> bool:

@@ -247,3 +247,15 @@ def test_a_failed_control_shows_codexs_stderr_and_no_traceback(cli, registry):
     assert "out of cheese" in " ".join(shown.split())
     assert "out of cheese" in steps
     assert "Traceback" not in steps
+
+
+def test_several_probes_are_each_searched(cli, registry):
+    publish_history(registry, "good bad bad")
+    opposite = HEALTH_PROBE.replace("test_health", "test_illness").replace('said == "good"', 'said == "bad"')
+    arguments = ["bisect", "--probes", cli.write("test_two.py", HEALTH_PROBE + opposite), "--version=all"]
+    found = cli.json(*arguments)["bisections"]
+    assert {one["subject"]: [part["outcome"] for part in one["ranges"]] for one in found} == {
+        "health": ["pass", "fail"],
+        "illness": ["fail", "pass"],
+    }
+    assert "illness" in cli(*arguments, "--strict", status=1).stdout

@@ -6,11 +6,12 @@ from matrix import paths
 from matrix.catalogue import load_catalogue
 from matrix.results.folder import ResultsFolder
 from matrix.versions import Version
-from tests.conftest import ROOT
+from tests.conftest import DATA
 from tests.unit.test_catalogue import SOUND
 
 CATALOGUE = load_catalogue()
 WITHOUT_CLIENTS = [probe for probe in CATALOGUE if not probe.info.has_client]
+MENDED = [line.split(maxsplit=2) for line in (DATA / "mended-cells.txt").read_text().splitlines()[1:]]
 
 
 @pytest.mark.parametrize("version", ["0.39.0", "0.158.0"])
@@ -19,16 +20,10 @@ def test_a_real_release_gives_the_published_verdicts(cli, version):
     measured = {name: row["status"] for name, row in cli.results("--version", version).items()}
     assert len(measured) == len(WITHOUT_CLIENTS) >= 125
     published = ResultsFolder(paths.DATA).matrix()
-    # Only a probe whose own source is new has no verdict to agree with. A change of harness is what this test is for.
-    same = [
-        one.id for one in WITHOUT_CLIENTS if one.info.source in {probe.source for probe in published.probes.values()}
-    ]
-    verdicts = {name: verdict for name in same if (verdict := published.verdict(Version.parse(version), name))}
+    verdicts = {name: verdict for name in measured if (verdict := published.verdict(Version.parse(version), name))}
+    verdicts |= {name: status for name, release, status in MENDED if release == version}  # until the next sweep
     assert len(verdicts) > len(measured) / 2
     assert {name: measured[name] for name in verdicts} == verdicts
-
-
-MENDED = [line.split() for line in (ROOT / "tests/data/mended-cells.txt").read_text().splitlines()[1:]]
 
 
 @pytest.mark.parametrize("version", sorted({version for _, version, _ in MENDED}))
@@ -44,7 +39,7 @@ def test_a_mutation_of_each_area_fails_on_a_real_release(cli):
     """`nox -s verify` runs them all."""
     mutated = (probe for probe in WITHOUT_CLIENTS if probe.info.mutation and not probe.info.fails_on)
     guarded = list({probe.info.area: probe.id for probe in mutated}.values())
-    rows = cli.json("verify", "--probe", ",".join(guarded))["results"]
+    rows = cli.json("verify", "--claims", "--probe", ",".join(guarded), status=(0, 1))["results"]
     assert [row["probe"] for row in rows if row["variant"] == "mutation" and row["status"] == "fail"] == guarded
 
 

@@ -27,7 +27,7 @@ def test_the_contributors_probe_can_pass_and_can_fail(cli):
 @pytest.mark.long
 def test_the_contributors_scenario_is_recorded(cli):
     cli.trim(probes=["exec-completes-a-turn"], scenarios=[])
-    cli.write("matrix/harness/scenarios/exec_long_prompt.py", EXAMPLES[1])
+    cli.write("matrix/harness/scenarios/exec_long_prompt.py", EXAMPLES[1]).chmod(0o644)
     cli("sweep", "--version=0.98.0", "--results=results")
     cli("check", "--version=0.98.0", "--uses=effect:a long prompt arrives whole @exec-long-prompt", "--results=results")
 

@@ -107,6 +107,7 @@ def test_every_answer_follows_its_schema(cli, registry):
     publish_history(registry, "good bad")
     own = ["--probes", cli.write("test_health.py", HEALTH_PROBE)]
     stored = ["--results=results"]
+    two = HEALTH_PROBE + HEALTH_PROBE.replace("test_health", "test_again")
     answers = {
         "plan": json.loads(cli("plan", *own, *stored).stdout),
         "sweep-dry-run": cli.json("sweep", "--dry-run", *own, *stored),
@@ -114,6 +115,7 @@ def test_every_answer_follows_its_schema(cli, registry):
         "probe": cli.json("probe", *own),
         "probes": cli.json("probes", *own),
         "bisect": cli.json("bisect", *own, "--version=all"),
+        "bisect-several": cli.json("bisect", "--probes", cli.write("test_two.py", two), "--version=all"),
         "verify": cli.json("verify", *own, *stored),
         "show": cli.json("show", *stored),
         "diff": cli.json("diff", "0.1", "0.2", *stored),

@@ -91,7 +91,7 @@ def real(cli):
 
 
 def wrapper(script):
-    return f'#!/bin/bash\nreal="${{0%/*}}/real"\n{textwrap.dedent(script)}\nexec "$real" "$@"\n'
+    return f'#!/bin/bash\nreal=$(dirname "$(readlink -f "$0")")/real\n{textwrap.dedent(script)}\nexec "$real" "$@"\n'
 
 
 def built(cli, real, script):

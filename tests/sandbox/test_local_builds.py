@@ -15,6 +15,7 @@ def binary(cli):
 
 @pytest.mark.long
 def test_only_differences_are_reported_and_fail(cli, binary):
+    cli.trim(probes=PROBES.partition("=")[2].split(","), scenarios=["exec"])
     found = cli.json("probe", "--binary", binary("0.147.0"), "--against=0.146.1", PROBES, "--strict", status=1)
     assert [(row["probe"], row["status"]) for row in found["results"]] == [("exec-accepts-full-auto", "fail")]
     assert [row["status"] for row in found["against"]["results"]] == ["pass"]

@@ -5,7 +5,9 @@ import pytest
 from tests.conftest import Cli
 
 PROBES = """
-    from matrix import reply
+    import json
+
+    from matrix import probe, reply
 
     def test_stdin(codex, model):
         codex.start_exec("-", open_stdin=True).write("a prompt ").write(b"from stdin").close_stdin().check()
@@ -40,6 +42,43 @@ PROBES = """
         items = asking_thread(codex, model).turn("go", decision="decline")
         assert "declined" in [item.get("status") for item in items] and not codex.project.exists("approved")
 
+    def test_streaming(codex, model):
+        model.script(reply.say("The harbour is calm."))
+        server = codex.app_server("-c", "model=gpt-5.5")
+        items = server.start_thread().turn("hi")
+        pieces = [params["delta"] for params in server.notifications("item/agentMessage/delta")]
+        assert pieces == ["The ", "harbour ", "is ", "calm."] and model.last.body["model"] == "gpt-5.5"
+        assert [(item["type"], item.get("phase")) for item in items[1:]] == [
+            ("reasoning", None), ("agentMessage", "final_answer")
+        ]
+
+    @probe(setup="signed-in")
+    def test_rate_limits(codex, model):
+        for model.websocket in (True, False):
+            server = codex.app_server()
+            server.start_thread().turn("hi")
+            assert server.notifications("account/rateLimits/updated")[-1]["rateLimits"]["primary"]["usedPercent"] == 12
+
+    @probe(setup="signed-in")
+    def test_listed_models(codex, model):
+        known = json.loads(codex.run("debug", "models", "--bundled").check().stdout)["models"][0]
+        model.listed = [known | {"slug": "made-up-model", "visibility": "list"}]
+        assert "made-up-model" in [one["id"] for one in codex.app_server().request("model/list")["data"]]
+
+    def test_root_certificates(codex):
+        codex.run("--version")
+        assert int(codex.shell("grep -c BEGIN /etc/ssl/certs/ca-certificates.crt").stdout) > 50
+
+    def test_managed_config(codex, model, host):
+        host.managed.write("managed_config.toml", 'model = "managed-model"')
+        codex.exec("hi")
+        assert model.last.body["model"] == "managed-model"
+
+    def test_signing_in_to_an_mcp_server(codex, mcp):
+        issuer = mcp.oauth_server("srv", "lookup", required=True)
+        mcp.login(issuer).check()
+        assert "The tool ran." in codex.ask_to_call("lookup") and issuer.granted == 1
+
     def test_restart(codex):
         server = codex.app_server()
         thread = server.start_thread()
@@ -57,3 +96,17 @@ def results(tmp_path_factory):
 def test_every_probe_passes(results):
     assert len(results) == PROBES.count("def test_")
     assert {name: row["message"] for name, row in results.items() if row["status"] != "pass"} == {}
+
+
+STATELESS = """
+    def test_it(codex, mcp):
+        server = mcp.server("srv", "lookup")
+        server.stateless = True
+        assert "The tool ran." in codex.ask_to_call("lookup")
+        assert "server/discover" in server.methods and "initialize" not in server.methods, server.methods
+"""
+
+
+def test_an_mcp_server_can_speak_the_stateless_protocol(cli):
+    (row,) = cli.results("--version=0.177.3", "--probes", cli.write("test_it.py", STATELESS)).values()
+    assert (row["status"], row["message"], row["tried"]) == ("pass", "", ["exec", "unlisted project"])

@@ -26,7 +26,14 @@ from matrix.versions import Version
 from matrix.versions.ranges import span
 
 
-def show_bisection(found: Bisection) -> None:
+def show_bisections(searches: list[Bisection]) -> None:
+    for index, found in enumerate(searches):
+        if index:
+            say()
+        _show_bisection(found)
+
+
+def _show_bisection(found: Bisection) -> None:
     ranges = found.ranges()
     say(found.subject, "bold")
     lines = []

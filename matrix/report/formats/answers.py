@@ -145,6 +145,12 @@ class BisectAnswer(JsonAnswer, frozen=True):
     tests: list[BisectTest]
 
 
+class SeveralBisections(JsonAnswer, frozen=True):
+    """The answer of `bisect` for more than one probe."""
+
+    bisections: list[BisectAnswer]
+
+
 class ExcludedRange(Struct, frozen=True):
     first: str
     last: str

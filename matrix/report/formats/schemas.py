@@ -19,6 +19,7 @@ FORMATS: dict[str, type] = {
     "probe-cells": ProbeCells,
     "verdicts": Verdicts,
     "answers/bisect": answers.BisectAnswer,
+    "answers/bisect-several": answers.SeveralBisections,
     "answers/cache": answers.CacheAnswer,
     "answers/check": answers.CheckAnswer,
     "answers/config": answers.ConfigAnswer,
