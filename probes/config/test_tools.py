@@ -1,0 +1,25 @@
+from matrix import Codex, Model, control, met_the_bug, probe
+
+
+@probe(
+    kind="change",
+    upstream=["openai/codex#42365", "iOfficeAI/AionCore#961"],
+    keywords="plan, to-do list or checklist is gone, no todo_list item, planning tool is opt-in",
+    workaround="Set `tools.update_plan.enabled = true`.",
+    fails_on="0.152.0",
+    passes_on="0.151.0",
+    explained={"0.152.0": "The default of `tools.update_plan.enabled` becomes false."},
+)
+def test_plan_tool_is_offered_by_default(codex: Codex, model: Model, workaround: bool) -> None:
+    """In `exec`, with no setting for it, the model is offered the tool `update_plan`."""
+    codex.require("string:update_plan")
+
+    def is_offered() -> bool:
+        codex.exec("hello")
+        control(model.last.tools, "the request has tools")
+        return model.last.can_call("update_plan")
+
+    if workaround:
+        met_the_bug(not is_offered())
+        codex.configure(tools={"update_plan": {"enabled": True}})
+    assert is_offered(), "the model is offered no `update_plan`"

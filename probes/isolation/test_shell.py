@@ -1,0 +1,48 @@
+from matrix import Codex, Model, Run, control, probe, reply
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#36589"],
+    symptoms=["Shell snapshot validation failed", "syntax error near unexpected token `('"],
+    keywords="PATH or variables from .bashrc are missing, bash-completion, extglob",
+    fails_on="0.146.1",
+    passes_on="0.155.1",
+)
+def test_shell_snapshot_allows_extglob(codex: Codex, model: Model) -> None:
+    """In `exec`, a command gets a variable that ~/.bashrc exports when a function there has an extended glob."""
+    codex.require("feature:shell_snapshot")
+    codex.configure(features={"shell_snapshot": True})
+    model.unhurried = True  # Codex snapshots the user's shell in the background
+
+    def has_the_variable() -> bool:
+        return "from-bashrc" in codex.ask_to_run("echo $GREETING", *codex.full_access)
+
+    codex.user_home.write(".bashrc", "export GREETING=from-bashrc\n")
+    control(has_the_variable(), "it does without the function")
+    codex.user_home.write(".bashrc", "shopt -s extglob\nnumeric() { case $1 in +([0-9])) ;; esac; }\n", append=True)
+    assert has_the_variable(), "the command did not get the variable"
+
+
+@probe(
+    kind="bug",
+    upstream=["manaflow-ai/cmux#11535"],
+    symptoms=["called `Result::unwrap()` on an `Err` value"],
+    keywords="panic or crash, every command is aborted, invalid bytes or Latin-1 in an environment variable",
+    crashes=True,
+    fails_on="0.154.0",
+)
+def test_exec_tolerates_non_utf8_variable(codex: Codex, model: Model) -> None:
+    """In `exec`, a command runs when Codex's environment has a variable whose value is not UTF-8."""
+
+    def start(value: str) -> Run:
+        model.script(reply.run("echo ran-$((1+1))"))
+        variable, command = f"PLACE=$'{value}'", f"exec --skip-git-repo-check {' '.join(codex.full_access)} go"
+        script = f"{variable} exec {codex.binary} {command}"
+        return codex.spawn(["bash", "-c", script], shown_as=f"{variable} codex {command}")
+
+    usual = start(r"caf\xc3\xa9").check()
+    control("ran-2" in usual.requests[-1].tool_output, "it runs when the value is UTF-8")
+    run = start(r"caf\xe9")
+    ran = run.exits(like=usual) and any("ran-2" in request.tool_output for request in run.requests)
+    assert ran, "the command did not run"
