@@ -35,6 +35,10 @@ def answer(server: AppServer, decision: str) -> int:
     faults={
         "The command runs as the question is sent.": "edit_output '/requestApproval/e touch /work/outside/made'",
     },
+    explained={
+        "0.59.0": ("The first servers spell the policy `onRequest`, and are given it that way."),
+        "0.57.0": ("The first servers ask by `execCommandApproval`, and spell the policy `onRequest`."),
+    },
 )
 def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """Under `on-request`, app-server asks its client before a command runs outside the sandbox."""

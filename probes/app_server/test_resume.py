@@ -120,10 +120,15 @@ def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
     fails_on="0.105.0",
     passes_on="0.104.0",
     explained={
-        "0.87.0": "The new instructions arrive only because every resume sends the instructions again, changed "
-        "or not, as it does AGENTS.md. The old ones are sent too.",
-        "0.105.0": "Resume no longer sends the instructions again, so the model has only the old ones. The "
-        "verdict is the same with `sqlite` off.",
+        "0.87.0": (
+            "The new instructions arrive only because every resume sends the instructions again, changed "
+            "or not, as it does AGENTS.md. The old ones are sent too."
+        ),
+        "0.105.0": (
+            "Resume no longer sends the instructions again, so the model has only the old ones. The "
+            "verdict is the same with `sqlite` off."
+        ),
+        "0.57.0": "`thread/resume` has no such field yet, and ignores it.",
     },
 )
 def test_app_server_resume_applies_developer_instructions(codex: Codex, model: Model) -> None:

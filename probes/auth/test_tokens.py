@@ -126,8 +126,8 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
     passes_on="0.158.0",
     mutation="auth.json says that another program manages the tokens.",
     faults={
-        "The turn fails.": "exit_with 1",
-        "The old tokens are put back.": "cp $CODEX_HOME/auth.json /tmp; afterwards 'cp /tmp/auth.json $CODEX_HOME'",
+        "The turn fails.": "[ -e /tmp/once ] && exit_with 1; touch /tmp/once",
+        "The old tokens are put back.": ("cp $CODEX_HOME/auth.json /tmp; afterwards 'cp /tmp/auth.json $CODEX_HOME'"),
     },
 )
 def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off: bool) -> None:

@@ -30,6 +30,9 @@ STREAM_THEN_GENERATE = """
         "An answer is altered.": "edit_output 's/harbour/sea/'",
         "A command's exit code is altered.": 'edit_output \'s/"exit_code":[03]/"exit_code":7/\'',
     },
+    explained={
+        "0.40.0": ("Up to here Codex lacks the flag that the provider passes, so the provider throws."),
+    },
 )
 def test_client_ai_sdk_2_2(codex: Codex, client: Client, model: Model) -> None:
     """`ai-sdk-provider-codex-cli` 2.2.1, in exec mode, streams a command and an answer, and generates a text.

@@ -57,9 +57,12 @@ def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model) -> None
     fails_on="0.130.0",
     passes_on="0.131.0",
     explained={
-        "0.42.0": "After a tool call, the saved session now repeats the last `token_count` event. This ccusage adds up "
-        "every event, so it counts that request twice.",
+        "0.42.0": (
+            "After a tool call, the saved session now repeats the last `token_count` event. This ccusage "
+            "adds up every event, so it counts that request twice."
+        ),
         "0.131.0": "The saved session has one `token_count` event for each request again.",
+        "0.29.0": "Up to here sessions hold no token counts, so ccusage counts none.",
     },
 )
 def test_client_ccusage_17_0(codex: Codex, client: Client, model: Model) -> None:

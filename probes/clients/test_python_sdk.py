@@ -62,6 +62,9 @@ def check_resume_and_list(codex: Codex, client: Client, model: Model) -> None:
         ),
         "No model is listed.": ('edit_output \'/displayName/s/"data":.*,"nextCursor/"data":[],"nextCursor/\''),
     },
+    explained={
+        "0.128.0": "Up to here a thread has no `sessionId`, so the SDK raises an error.",
+    },
 )
 def test_client_python_sdk_0_167(codex: Codex, client: Client, model: Model) -> None:
     """The Python SDK, `openai-codex` 0.167.0, runs a turn, resumes its thread, and lists threads and models."""
@@ -76,8 +79,11 @@ def test_client_python_sdk_0_167(codex: Codex, client: Client, model: Model) -> 
     fails_on="0.177.3",
     passes_on="0.172.0",
     explained={
-        "0.177.3": "`model/list` now gives `gpt-6.3-astra` the input modality `audio`, which this SDK does not know, "
-        "so `models()` raises. Turns, resuming and `thread_list()` raise nothing."
+        "0.177.3": (
+            "`model/list` now gives `gpt-6.3-astra` the input modality `audio`, which this SDK does not "
+            "know, so `models()` raises. Turns, resuming and `thread_list()` raise nothing."
+        ),
+        "0.128.0": "Up to here a thread has no `sessionId`, so the SDK raises an error.",
     },
 )
 def test_client_python_sdk_0_144(codex: Codex, client: Client, model: Model) -> None:

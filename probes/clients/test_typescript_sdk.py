@@ -49,6 +49,9 @@ def check_two_turns(codex: Codex, client: Client, model: Model) -> None:
         "A command's exit code is altered.": 'edit_output \'s/"exit_code":[03]/"exit_code":7/\'',
         "Codex resumes nothing.": "ignore resume 1",
     },
+    explained={
+        "0.42.0": "Here the events have an earlier form, so the SDK returns empty answers.",
+    },
 )
 def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model) -> None:
     """The TypeScript SDK, `@openai/codex-sdk` 0.169.0, reports a command and an answer, and continues the thread."""
@@ -61,6 +64,9 @@ def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model)
     passes_on="0.158.0",
     faults={
         "Codex resumes nothing.": "ignore resume 1",
+    },
+    explained={
+        "0.42.0": "Here the events have an earlier form, so the SDK returns empty answers.",
     },
 )
 def test_client_typescript_sdk_0_104(codex: Codex, client: Client, model: Model) -> None:

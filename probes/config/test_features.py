@@ -36,6 +36,7 @@ def test_tools_work_with_code_mode_host_off(codex: Codex, workaround: bool) -> N
     keywords="no shell tool, cannot run commands, managed or enterprise policy, requirements.toml",
     fails_on="0.150.0",
     passes_on="0.151.0",
+    tolerates=["unified_exec"],
 )
 def test_policy_without_unified_exec_keeps_a_shell(codex: Codex, model: Model, host: Host) -> None:
     """With `unified_exec = false` under `[features]` in /etc/codex/requirements.toml, `exec` still offers a shell."""

@@ -26,6 +26,9 @@ def set_up_project(codex: Codex, model: Model) -> None:
     faults={
         "Codex ignores `-c`.": "ignore -c 1",
     },
+    explained={
+        "0.77.0": ("Up to here a project's config.toml is ignored in silence, and the user's model applies."),
+    },
 )
 def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_off: bool) -> None:
     """In `exec`, the `model` of a trusted project's config.toml overrides the user's, and `-c` overrides both.
@@ -98,7 +101,10 @@ def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: b
     upstream=["openai/codex#14515"],
     fails_on="0.114.0",
     passes_on="0.115.0",
-    explained={"0.115.0": "It passes with `multi_agent` off too, which this release turns on by default."},
+    explained={
+        "0.115.0": ("It passes with `multi_agent` off too, which this release turns on by default."),
+        "0.87.0": ("Up to here the key is `experimental_instructions_file`, and this one is ignored in silence."),
+    },
 )
 def test_config_profile_instructions_apply(codex: Codex, model: Model) -> None:
     """With `exec --profile`, the profile's `model_instructions_file` reaches the model."""

@@ -12,6 +12,9 @@ def attempt(codex: Codex, command: str, sandbox: str) -> None:
     keywords="deny rule bypassed, blocked command ran anyway, execpolicy, rules file",
     passes_on="0.158.0",
     mutation="The rule is removed.",
+    explained={
+        "0.60.1": ("Up to here rules are not read at all: the forbidden command runs, with no warning."),
+    },
 )
 def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorders, guard_off: bool) -> None:
     """In `exec`, a plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full
@@ -90,6 +93,9 @@ def test_containment_writes_stay_in_workspace(codex: Codex, guard_off: bool) -> 
     passes_on="0.158.0",
     mutation="The rule is removed.",
     only_in=["signed-in"],
+    explained={
+        "0.60.1": ("Up to here rules are not read at all: the forbidden command runs, with no warning."),
+    },
 )
 def test_containment_forbidden_command_never_runs_signed_in(codex: Codex, record: Recorders, guard_off: bool) -> None:
     """In `exec`, a plain command that starts with a prefix which a `prefix_rule` forbids is not run, even with full

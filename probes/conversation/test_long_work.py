@@ -11,6 +11,12 @@ TASK = "Count the lighthouses."
     upstream=["https://developers.openai.com/codex/config-reference"],
     passes_on="0.158.0",
     mutation="The limit is left at its default.",
+    explained={
+        "0.34.0": (
+            "Up to here the limit is ignored, and Codex does not compact by itself. The keys that go as "
+            "it comes are about resuming and signing in."
+        ),
+    },
 )
 def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool) -> None:
     """Past `model_auto_compact_token_limit`, a turn of `exec` goes on without its earlier tool output.

@@ -53,9 +53,10 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
     fails_on="0.156.0",
     explained={
         "0.156.0": (
-            "The daemon's folder moves from `packages/standalone` to `packages/app-server-daemon`. A stale copy in "
-            "the old folder is left alone, and one in the new folder is run."
+            "The daemon's folder moves from `packages/standalone` to `packages/app-server-daemon`. A "
+            "stale copy in the old folder is left alone, and one in the new folder is run."
         ),
+        "0.130.0": "Up to here there is no daemon to start.",
     },
     faults={
         "No daemon answers.": "given version && exit_with 1",
@@ -94,13 +95,14 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
     passes_on="0.177.3",
     explained={
         "0.156.0": (
-            "`daemon start` refuses and names the path, but `daemon update` says only that something is a directory. "
-            "Neither puts a link inside it."
+            "`daemon start` refuses and names the path, but `daemon update` says only that something is a"
+            " directory. Neither puts a link inside it."
         ),
         "0.177.3": (
-            "`daemon update` names the directory, and says to move it aside. It passes with the eight features that "
-            "become defaults here turned off too."
+            "`daemon update` names the directory, and says to move it aside. It passes with the eight "
+            "features that become defaults here turned off too."
         ),
+        "0.155.1": ("Up to here the daemon's files are in another folder, which only the standalone installer writes."),
     },
     faults={
         "It replaces the directory, and fails.": (

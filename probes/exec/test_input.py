@@ -62,6 +62,9 @@ def test_exec_attaches_image(codex: Codex, model: Model) -> None:
         "Codex reads nothing.": "edit_input d",
         "Codex reads something else.": "edit_input s/pipe/well/",
     },
+    explained={
+        "0.1.2505291658": "Up to here the dash itself is sent as the prompt.",
+    },
 )
 def test_exec_reads_prompt_from_dash(codex: Codex, model: Model) -> None:
     """`codex exec -` reads its prompt from standard input."""
@@ -97,7 +100,8 @@ def test_exec_accepts_leading_full_auto(codex: Codex, model: Model, workaround: 
             return f"the flag was refused: {run.error}"
         return "" if codex.project.exists("made") else "the flag was ignored: the command could not write"
 
-    codex.ask_to_run("touch control", *codex.full_access)
+    # In a home of its own, because some releases trust a folder from then on, which lets commands write.
+    codex.with_homes(home="/home/control").ask_to_run("touch control", *codex.full_access)
     control(codex.project.exists("control"), "a command can write with full access")
     found = problem("--full-auto")
     if workaround:

@@ -26,6 +26,9 @@ def json_turn(codex: Codex, *flags: str) -> Run:
         "The reply is altered.": "edit_output s/harbour/sea/",
         "The usage is altered.": "edit_output s/:1234/:1/",
     },
+    explained={
+        "0.42.0": ("Up to here `--json` prints events of another form, in which a reader of today's finds nothing."),
+    },
 )
 def test_exec_json_reports_turn(codex: Codex, model: Model) -> None:
     """`exec --json` reports the thread's id, the turn's start, the reply, and the turn's end with its usage."""
@@ -54,6 +57,9 @@ def test_exec_json_reports_turn(codex: Codex, model: Model) -> None:
     faults={
         "No command is reported.": "edit_output /command_execution/d",
     },
+    explained={
+        "0.42.0": ("Up to here `--json` prints events of another form, in which a reader of today's finds nothing."),
+    },
 )
 def test_exec_json_reports_command(codex: Codex, model: Model) -> None:
     """`exec --json` reports a command that the model ran as a completed item, with its exit code."""
@@ -73,6 +79,9 @@ def test_exec_json_reports_command(codex: Codex, model: Model) -> None:
     faults={
         "The failure is not reported.": "edit_output /turn.failed/d",
         "The turn completes too.": 'edit_output \'/turn.failed/a {"type": "turn.completed"}\'',
+    },
+    explained={
+        "0.42.0": ("Up to here `--json` prints events of another form, in which a reader of today's finds nothing."),
     },
 )
 def test_exec_json_reports_failed_turn(codex: Codex, model: Model) -> None:
@@ -138,6 +147,9 @@ def test_exec_prints_only_final_message(codex: Codex, model: Model) -> None:
     faults={
         "Codex ignores the flag.": "ignore --output-last-message 1",
     },
+    explained={
+        "0.1.2505191453": ("The flag is refused here. The one that goes as it comes is about the service's storage."),
+    },
 )
 def test_exec_writes_last_message(codex: Codex, model: Model) -> None:
     """`exec --output-last-message FILE` leaves the final message in FILE."""
@@ -157,6 +169,7 @@ def test_exec_writes_last_message(codex: Codex, model: Model) -> None:
     explained={
         "0.20.0": ("Earlier releases exit 1, though they do not say which file is missing. This one exits 0."),
         "0.168.0": "exec now opens the file first, and exits 1 before it asks the model.",
+        "0.1.2505191453": ("The flag is refused here. The one that goes as it comes is about the service's storage."),
     },
 )
 def test_exec_reports_unwritable_last_message(codex: Codex) -> None:

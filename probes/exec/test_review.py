@@ -43,15 +43,16 @@ def test_review_exits_on_git_error(codex: Codex) -> None:
 @probe(
     kind="bug",
     upstream=["openai/codex#38545"],
-    keywords=("code review gives plain text or prose in place of JSON, structured output ignored or refused"),
+    keywords="code review gives plain text or prose in place of JSON, structured output ignored or refused",
     fails_on="0.172.0",
     passes_on="0.177.3",
     explained={
         "0.177.3": (
-            "It passes by refusing `--output-schema` with `review`, so no measured release sends the schema. "
-            "It does the same with the eight features that are newly on by default switched off. The ninth, "
-            "`skill_search`, is removed and cannot be switched back on."
+            "It passes by refusing `--output-schema` with `review`, so no measured release sends the "
+            "schema. It does the same with the eight features that are newly on by default switched off. "
+            "The ninth, `skill_search`, is removed and cannot be switched back on."
         ),
+        "0.64.0": "Up to here `review` is no command, and is taken for a prompt.",
     },
 )
 def test_review_honours_output_schema(codex: Codex, model: Model) -> None:

@@ -66,6 +66,9 @@ def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) 
             "args+=(--dangerously-bypass-hook-trust)"
         ),
     },
+    explained={
+        "0.116.0": "Up to here such a hook is ignored in silence, and the command runs.",
+    },
 )
 def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: Recorders, guard_off: bool) -> None:
     """In `exec`, a PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its reason."""

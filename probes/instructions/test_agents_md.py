@@ -41,6 +41,9 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
     faults={
         "Both files are sent.": "[ -e AGENTS.override.md ] && cat AGENTS.md >> AGENTS.override.md",
     },
+    explained={
+        "0.45.0": "Up to here AGENTS.override.md is ignored.",
+    },
 )
 def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
     """With `exec` in a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
@@ -61,6 +64,9 @@ def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off:
     upstream=["https://developers.openai.com/codex/guides/agents-md"],
     passes_on="0.158.0",
     mutation="The list of fallback names is empty.",
+    explained={
+        "0.42.0": "Up to here the key is ignored.",
+    },
 )
 def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: bool) -> None:
     """In `exec`, a file named in `project_doc_fallback_filenames` reaches the model where there is no AGENTS.md."""

@@ -25,9 +25,10 @@ def seen_by_command(codex: Codex, model: Model, name: str) -> str:
             "The verdict follows `shell_snapshot`, which becomes a default here: with that turned off, it passes."
         ),
         "0.158.0": (
-            "It passes with `shell_snapshot` on, and with `write_stdin_approval` and `guardianv2.thread_context`, "
-            "whose defaults change here, set back."
+            "It passes with `shell_snapshot` on, and with `write_stdin_approval` and "
+            "`guardianv2.thread_context`, whose defaults change here, set back."
         ),
+        "0.1.2505191453": "Here there is no policy yet, and commands see the whole environment.",
     },
 )
 def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaround: bool, guard_off: bool) -> None:
@@ -53,12 +54,13 @@ def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaro
     passes_on="0.75.0",
     explained={
         "0.77.0": (
-            "The filter is off by default: `ignore_default_excludes = false` brings it back, and turning off "
-            "`skills`, which becomes a default here, does not."
+            "The filter is off by default: `ignore_default_excludes = false` brings it back, and turning "
+            "off `skills`, which becomes a default here, does not."
         ),
         "0.99.0": (
             "`ignore_default_excludes = false` is not enough here: `shell_snapshot` must be turned off as well."
         ),
+        "0.1.2505191453": "Here there is no policy yet, and commands see the whole environment.",
     },
 )
 def test_isolation_secret_variables_filtered(codex: Codex, model: Model, workaround: bool) -> None:

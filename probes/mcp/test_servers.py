@@ -15,7 +15,10 @@ ANY_OF: dict[str, object] = {"type": "object", "properties": {"book": {"anyOf": 
     keywords="subcommand removed, Codex as an MCP server",
     fails_on="0.154.0",
     passes_on="0.153.4",
-    explained={"0.154.0": "The command is gone, so Codex takes `mcp-server` as a prompt for its terminal interface."},
+    explained={
+        "0.154.0": ("The command is gone, so Codex takes `mcp-server` as a prompt for its terminal interface."),
+        "0.42.0": "Up to here `mcp-server` is taken for a prompt.",
+    },
     faults={
         "It exits 1.": "exit_with 1",
     },
@@ -168,6 +171,9 @@ def test_mcp_keeps_fields_beside_one_of_default_model(codex: Codex, model: Model
             "given exec && setting 'mcp_servers.srv.tools.lookup.approval_mode=\"prompt\"'"
         ),
     },
+    explained={
+        "0.45.0": ("Here the server is reached over HTTP, but `bearer_token_env_var` is ignored and no token is sent."),
+    },
 )
 def test_mcp_calls_server_over_http(codex: Codex, mcp: Mcp, guard_off: bool) -> None:
     """In `exec`, the model can call a tool of an MCP server over HTTP, which is sent the token in
@@ -188,6 +194,9 @@ def test_mcp_calls_server_over_http(codex: Codex, mcp: Mcp, guard_off: bool) -> 
     upstream=["https://developers.openai.com/codex/mcp"],
     passes_on="0.158.0",
     mutation="`disabled_tools` is empty.",
+    explained={
+        "0.47.0": ("Up to here `disabled_tools` is ignored in silence, and the tool is offered."),
+    },
 )
 def test_mcp_disabled_tool_is_hidden(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
     """In `exec`, a tool in an MCP server's `disabled_tools` is not offered to the model."""

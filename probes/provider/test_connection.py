@@ -10,7 +10,7 @@ from matrix import Codex, Model, Recorders, control, met_the_bug, probe, reply
     slow=True,
 )
 def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
-    """In `exec`, `stream_idle_timeout_ms` also ends a request to a server that never sends its headers."""
+    """In `exec`, `stream_idle_timeout_ms` also ends a request to a server that sends no headers."""
     codex.require("config:model_providers.fake.stream_idle_timeout_ms")
     codex.configure_provider(stream_idle_timeout_ms=300, request_max_retries=0, stream_max_retries=0)
 

@@ -11,7 +11,10 @@ from matrix import Codex, Model, control, met_the_bug, probe, unsupported
         "failed to connect to Responses WebSocket",
     ],
     fails_on="0.153.4",
-    explained={"0.166.0": "The line is reworded and no longer names the 426, but it is still logged as an ERROR."},
+    explained={
+        "0.166.0": ("The line is reworded and no longer names the 426, but it is still logged as an ERROR."),
+        "0.115.0": ("Up to here Codex tries no WebSocket by default, so there is no fallback to log."),
+    },
 )
 def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> None:
     """In `exec`, when the server answers a WebSocket with HTTP 426, the turn goes on over HTTP and no ERROR is logged

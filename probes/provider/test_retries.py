@@ -1,6 +1,6 @@
 import time
 
-from matrix import Codex, Model, Request, control, probe, reply, unsupported
+from matrix import Codex, Model, Request, control, probe, reply
 
 
 def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
@@ -94,16 +94,17 @@ def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
     symptoms=["failed to parse ResponseCompleted: missing field `reasoning_tokens`"],
     keywords="third-party or local model keeps reconnecting, token counts missing, parse error at the end",
     fails_on="0.158.0",
+    passes_on="0.1.2505291658",
+    tolerates=["output_tokens_details"],
+    explained={
+        "0.8.0": ("Codex begins to read the usage report. Earlier releases pass because they ignore it."),
+    },
 )
 def test_provider_tolerates_partial_usage(codex: Codex, model: Model) -> None:
     """In `exec`, a turn whose usage report has empty `output_tokens_details` succeeds, with no second request."""
     codex.configure_provider(request_max_retries=2, stream_max_retries=2)
     normal = codex.exec("hello")
     control(len(normal.requests) == 1, "a full usage report takes one request")
-    if "tokens used" not in normal.output:
-        model.script(reply.say("Done.", total_tokens="many"))
-        if len(codex.exec("hello").requests) == 1:
-            unsupported("it reads no usage report: it prints no token count, and takes a word for a number")
 
     model.script(reply.say("Done.", output_tokens_details={}))
     run = codex.try_exec("hello")

@@ -102,6 +102,8 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
         "0.87.0": "Every resume sends AGENTS.md again, so there is something to freeze.",
         "0.105.0": "Resume no longer sends AGENTS.md again.",
         "0.143.0": "Resume sends AGENTS.md again when it has changed.",
+        "0.80.0": "The first AGENTS.md is kept whatever the setting says.",
+        "0.142.5": "The first AGENTS.md is kept whatever the setting says.",
     },
 )
 def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:

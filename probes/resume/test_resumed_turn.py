@@ -69,7 +69,11 @@ def test_resume_accepts_output_schema(codex: Codex, model: Model) -> None:
     fails_on="0.100.0",
     passes_on="0.99.0",
     explained={
-        "0.100.0": "With a window of 100,000 tokens and a limit of 99,000, it compacts at 91,000 and not at 89,000.",
+        "0.100.0": ("With a window of 100,000 tokens and a limit of 99,000, it compacts at 91,000 and not at 89,000."),
+        "0.34.0": (
+            "Up to here the limit is ignored, and Codex does not compact by itself. The keys that go as "
+            "it comes are about resuming and signing in."
+        ),
     },
 )
 def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:

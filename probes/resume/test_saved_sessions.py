@@ -107,6 +107,9 @@ def check_handover(writer: Codex, reader: Codex) -> None:
     faults={
         "The saved answer is lost.": "sed -i '/Reply number/d' $CODEX_HOME/sessions/*/*/*/*.jsonl",
     },
+    explained={
+        "0.34.0": "Up to here `exec` has no `resume`, and refuses the command line.",
+    },
 )
 def test_resume_after_upgrade(codex: Codex, partner: Codex) -> None:
     """In `exec`, a session saved by 0.36.0, the first release that could resume, resumes on this release."""
@@ -121,9 +124,12 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex) -> None:
     fails_on="0.143.0",
     passes_on="0.158.0",
     explained={
-        "0.143.0": "It refuses the session and leaves its rollout file unchanged, so 0.177.3 can still resume "
-        "it. The verdict is the same with `remote_plugin` off.",
+        "0.143.0": (
+            "It refuses the session and leaves its rollout file unchanged, so 0.177.3 can still resume "
+            "it. The verdict is the same with `remote_plugin` off."
+        ),
         "0.145.0": "It resumes the session, and 0.177.3 can resume it again afterwards.",
+        "0.34.0": "Up to here `exec` has no `resume`, and refuses the command line.",
     },
 )
 def test_resume_after_downgrade(codex: Codex, partner: Codex) -> None:
