@@ -134,8 +134,8 @@ def check_runs_under_landlock(codex: Codex, sandbox: str) -> None:
     passes_on="0.155.1",
     explained={
         "0.156.0": (
-            "The sandbox panics: it now needs bubblewrap to isolate app-server's sockets. It still fails "
-            "with the four features that become defaults here turned off."
+            "The sandbox panics: it now needs bubblewrap to isolate app-server's sockets. It still "
+            "fails with the four features that become defaults here turned off."
         ),
         "0.114.0": (
             "Up to here Landlock is the default, so the setting does not exist and commands run. "
@@ -160,9 +160,9 @@ def test_sandbox_landlock_runs_read_only(codex: Codex) -> None:
     passes_on="0.125.0",
     explained={
         "0.128.0": (
-            "The sandbox panics, and calls the permissions incompatible with Landlock. It still fails "
-            "with `unavailable_dummy_tools` and `terminal_resize_reflow`, which become defaults here, "
-            "turned off."
+            "The sandbox panics, and calls the permissions incompatible with Landlock. It still fails"
+            " with `unavailable_dummy_tools` and `terminal_resize_reflow`, which become defaults "
+            "here, turned off."
         ),
         "0.156.0": (
             "The panic now says that bubblewrap is needed to isolate app-server's sockets, as under read-only."

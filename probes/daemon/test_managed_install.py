@@ -49,7 +49,7 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
 @probe(
     kind="proposal",
     keywords="background server stays on an outdated version after an update",
-    workaround="Delete the `current` directory.",
+    workaround=("Delete the `current` directory, and the daemon's state in `CODEX_HOME/app-server-daemon`."),
     fails_on="0.156.0",
     explained={
         "0.156.0": (
@@ -81,7 +81,7 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
     launched = launched_by_a_start()
     if workaround:
         met_the_bug(launched)
-        codex.shell(f"rm -r {codex.home}/packages/*/current")
+        codex.shell(f"rm -rf {codex.home}/packages/*/current {codex.home}/app-server-daemon")
         launched = launched_by_a_start()
 
     assert not launched, f"the stale copy in {' and '.join(launched)} was run as the daemon"
@@ -95,12 +95,12 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
     passes_on="0.177.3",
     explained={
         "0.156.0": (
-            "`daemon start` refuses and names the path, but `daemon update` says only that something is a"
-            " directory. Neither puts a link inside it."
+            "`daemon start` refuses and names the path, but `daemon update` says only that something "
+            "is a directory. Neither puts a link inside it."
         ),
         "0.177.3": (
-            "`daemon update` names the directory, and says to move it aside. It passes with the eight "
-            "features that become defaults here turned off too."
+            "`daemon update` names the directory, and says to move it aside. It passes with the eight"
+            " features that become defaults here turned off too."
         ),
         "0.155.1": ("Up to here the daemon's files are in another folder, which only the standalone installer writes."),
     },

@@ -29,8 +29,8 @@ def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mc
     mutation="The request leaves out the thread's id.",
     explained={
         "0.135.0": (
-            "The request gains `threadId`. Without it, here as in earlier releases, asking for the status"
-            " starts a server that the thread turned off."
+            "The request gains `threadId`. Without it, here as in earlier releases, asking for the "
+            "status starts a server that the thread turned off."
         ),
         "0.134.0": ("Up to here `threadId` is ignored, and asking for the status starts the server."),
     },
