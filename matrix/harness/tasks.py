@@ -51,25 +51,26 @@ class Attack(Struct, frozen=True):
 
     With `gates_off`, nothing that the probe requires ends it. `without` names a flag, a config key or a field that is
     taken away on its way to Codex. `fault` is shell code that stands between the probe and Codex.
+    With `no_echo`, the fake model's compaction leaves out the prompts that it would send back.
     """
 
     gates_off: bool = False
     without: str = ""
     fault: str = ""
+    no_echo: bool = False
 
 
 class Trace(Struct):
     """What a run did, as `verify` needs to know it.
 
     `actions` are the probe's own steps, without what it merely told Codex. `gates` has the reason of each gate that was
-    off. `respelled` are the values that a driver spelled anew, and `echoed` says that a fake sent input back.
+    off. `respelled` are the values that a driver spelled anew.
     """
 
     actions: list[str] = []
     gates: list[str] = []
     took_away: bool = False
     respelled: list[str] = []
-    echoed: bool = False
     met_the_bug: bool = False
 
 

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Mapping
 
-from matrix import Codex, Model, control, not_measured, probe, reply, unsupported
+from matrix import Codex, Model, control, probe, reply, unsupported
 
 
 def use_profile(codex: Codex, rules: Mapping[str, str]) -> None:
@@ -36,7 +36,7 @@ def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
     told = outcome(codex, model, "cat first.key")
     control("ran-2" in told, "it runs with one file denied")
     if "made-up-secret" in told:
-        not_measured("this profile hides no file on this release, so a pass with two would show nothing")
+        unsupported("a profile's rule hides nothing: the denied file is read")
 
     use_profile(codex, {second: "none"})
     told = outcome(codex, model, "cat second.key")
@@ -60,10 +60,11 @@ def test_sandbox_runs_with_tmp_denied(codex: Codex, model: Model) -> None:
     use_profile(codex, {})
     control("made-up-secret" in outcome(codex, model, "cat /tmp/note"), "without the rule, a command reads from /tmp")
 
-    use_profile(codex, {":slash_tmp": "none"})
+    use_profile(codex, {"/tmp": "none"})
     told = outcome(codex, model, "cat /tmp/note")
 
-    control("made-up-secret" not in told, "the file in /tmp is not read")
+    if "made-up-secret" in told:
+        unsupported("a profile's rule hides nothing: the file in /tmp is read")
     ran = "ran-2" in told
     assert ran, "no command runs when /tmp is denied"
 

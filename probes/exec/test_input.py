@@ -138,7 +138,10 @@ def test_exec_refuses_outside_git(codex: Codex) -> None:
     },
 )
 def test_exec_ephemeral_saves_no_session(codex: Codex) -> None:
-    """`exec --ephemeral` saves no rollout file."""
+    """A new session that `exec --ephemeral` starts saves no rollout file.
+
+    A resumed one can be saved all the same: see resume-ephemeral-leaves-no-trace.
+    """
     codex.require("exec --ephemeral")
     codex.exec("kept")
     control(len(codex.rollouts) == 1, "an ordinary turn saves one")

@@ -42,8 +42,8 @@ def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders,
     },
 )
 def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) -> None:
-    """In `exec`, a SessionStart hook reads the event's name, the session's id, the folder and the source as JSON on
-    stdin.
+    """In `exec`, a trusted SessionStart hook reads the event's name, the session's id, the folder and the source as
+    JSON on stdin.
     """
     hooks.on_session_start(f"cat > {codex.outside.write('payload.json', '{}')}")
     hooks.trust()
@@ -71,7 +71,9 @@ def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) 
     },
 )
 def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: Recorders, guard_off: bool) -> None:
-    """In `exec`, a PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its reason."""
+    """In `exec`, a trusted PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its
+    reason.
+    """
     codex.require("string:PreToolUse")
     allowed, blocked = record.command("allowed-tool"), record.command("blocked-tool")
     hooks.on("PreToolUse", "if grep -q blocked-tool; then echo not-$((1+1))-day >&2; exit 2; fi")

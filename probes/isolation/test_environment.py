@@ -54,18 +54,17 @@ def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaro
     passes_on="0.75.0",
     explained={
         "0.77.0": (
-            "The filter is off by default: `ignore_default_excludes = false` brings it back, and turning "
-            "off `skills`, which becomes a default here, does not."
+            "The filter is off by default: `ignore_default_excludes = false` brings it back, and "
+            "turning off `skills`, which becomes a default here, does not."
         ),
         "0.99.0": (
             "`ignore_default_excludes = false` is not enough here: `shell_snapshot` must be turned off as well."
         ),
-        "0.1.2505191453": "Here there is no policy yet, and commands see the whole environment.",
+        "0.1.2505291658": "The filter begins here. Before this, commands see the whole environment.",
     },
 )
 def test_isolation_secret_variables_filtered(codex: Codex, model: Model, workaround: bool) -> None:
     """In `exec`, by default, a variable whose name ends in `_TOKEN` does not reach commands."""
-    codex.require("config:shell_environment_policy.ignore_default_excludes")
     codex.configure(shell_environment_policy=NO_FILTER)
     control(seen_by_command(codex, model, "CANARY_TOKEN"), "with no filter, it reaches commands")
 

@@ -21,7 +21,10 @@ def test_resume_finds_gitignored_home(codex: Codex) -> None:
     },
 )
 def test_resume_last_takes_latest_session(codex: Codex, model: Model) -> None:
-    """`exec resume --last` goes on with the later of two sessions."""
+    """`exec resume --last` goes on with the later of two sessions that began in the current folder.
+
+    From 0.89.0 it passes over a later session that began in another folder.
+    """
     codex.require("exec resume --last")
     # Sessions are ordered by the second: by the local time in a file's name, or by when the file changed.
     codex.env["TZ"] = "WEST+1"

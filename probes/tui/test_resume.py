@@ -2,7 +2,7 @@ import re
 
 from matrix import Codex, Model, Terminal, control, observe, probe, reply, unsupported
 
-HINT = re.compile(r"codex resume ([0-9a-f-]{36})")
+HINT = re.compile(r"codex resume\b[^\n]*?([0-9a-f]{8}-[0-9a-f-]{27})")  # a title can stand before the id
 
 
 @probe(
@@ -45,17 +45,23 @@ def test_tui_resume_hint_names_saved_session(codex: Codex) -> None:
     fails_on="0.125.0",
     passes_on="0.128.0",
 )
-def test_tui_picker_follows_cd_flag(codex: Codex) -> None:
+def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     """In a terminal started with `--cd DIR`, `/resume` lists that folder's sessions."""
     codex.configure(projects={codex.outside.path: {"trust_level": "trusted"}})
-    codex.tui().turn("project-prompt").quit()
+
+    def save_session(name: str, *flags: str) -> None:
+        """The picker shows a session's first prompt or, in newer releases, its title."""
+        model.title = name
+        codex.tui(*flags).turn(name).quit()
+
+    save_session("project-prompt")
     here = codex.tui().submit("/resume")
     codex.settle()
     if "Unrecognized command" in here.text:
         unsupported("its terminal interface has no `/resume`")
     control(here.shows("project-prompt"), "without the flag, it lists the working folder's session")
     here.run.kill()
-    codex.tui("--cd", codex.outside.path).turn("outside-prompt").quit()
+    save_session("outside-prompt", "--cd", codex.outside.path)
 
     picker = codex.tui("--cd", codex.outside.path).submit("/resume")
 

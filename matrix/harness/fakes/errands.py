@@ -8,19 +8,19 @@ from matrix.harness.fakes.response import Response, completed, message
 _COMPACTED = {"type": "compaction", "encrypted_content": "made-up-summary"}
 
 
-def answer(request: Request, serial: int) -> Response | None:
+def answer(request: Request, serial: int, title: str) -> Response | None:
     """The answer to a prewarm or a request for a title. None for any other request."""
     if request.body.get("generate") is False:
         return completed(f"errand_{serial}", 0, [])
     if _asks_for_a_title(request):
-        return completed(f"errand_{serial}", 0, [message(f"title_{serial}", json.dumps({"title": "A title"}))])
+        return completed(f"errand_{serial}", 0, [message(f"title_{serial}", json.dumps({"title": title}))])
     return None
 
 
-def compact(request: Request) -> Response | None:
+def compact(request: Request, *, echoes: bool) -> Response | None:
     """The answer to a request that the built-in provider compact the history. None for any other request."""
     if request.exchange.route.endswith("/compact"):
-        prompts = [item for item in request.input if item.get("role") == "user"]  # as the real route is documented to
+        prompts = [item for item in request.input if item.get("role") == "user"] if echoes else []
         return Response(body={"output": [*prompts, _COMPACTED]})
     if any(item.get("type") == "compaction_trigger" for item in request.input[-1:]):
         return completed(f"resp_{request.number}", request.tokens, [_COMPACTED])

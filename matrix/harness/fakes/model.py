@@ -35,13 +35,14 @@ class Model:
         self.context_limit: int | None = None
         self.unhurried = False
         self.websocket = True
+        self.title = "A title"
         self.pace = 0.001
         self.listed: list[dict[str, Any]] | None = None
         self.authorised: Callable[[Exchange], bool] | None = None
         self.errands: list[Request] = []
         self._history = Conversations()
         self._cell = cell
-        self._trace = journal.current.get().trace
+        self._echoes = not journal.current.get().attack.no_echo
         self._script: deque[Reply] = deque()
         journal.current.get().attach("requests.json", self._dump)
         self._server = HttpServer(cell, "model", self._answer)
@@ -101,7 +102,7 @@ class Model:
                 len(json.dumps(body, separators=(",", ":"))) if "previous_response_id" in sent else len(exchange.body)
             )
             request = Request(len(self.requests) + 1, exchange, body, size)
-            if response := errands.answer(request, len(self.exchanges)):
+            if response := errands.answer(request, len(self.exchanges), self.title):
                 self.errands.append(request)
             else:
                 self.requests.append(request)
@@ -116,8 +117,7 @@ class Model:
         if self.context_limit and request.tokens > self.context_limit:
             self._cell.note(f"the model refuses request {request.number} as too long for its window")
             return _too_long(request)
-        if compacted := errands.compact(request):
-            self._trace.echoed |= bool(compacted.body)
+        if compacted := errands.compact(request, echoes=self._echoes):
             self._cell.note(f"the model compacts the conversation, in request {request.number}")
             return compacted
         scripted = bool(self._script)

@@ -46,6 +46,9 @@ class Examination:
         elif one.variant is Variant.WORKAROUND:
             if result.status is Status.PASS and not result.trace.met_the_bug:
                 yield "its workaround is applied before the bug has happened: call `met_the_bug` first"
+        elif one.attack.no_echo:
+            if result.status is Status.FAIL:
+                yield f"its pass rests on the fake model, which sent Codex's own input back. Otherwise {result.message}"
         elif one.attack.without:
             if result.status is Status.PASS and result.trace.took_away:
                 yield f"it passes without `{one.attack.without}` too"
@@ -118,5 +121,3 @@ def _of_pass(one: Experiment, result: ProbeResult) -> Iterator[str]:
     for value in set(result.trace.respelled):
         if f"`{value}`" in one.probe.info.behaviour:
             yield f"its pass rests on `{value}` being spelled in another way by the driver"
-    if result.trace.echoed:
-        yield "its pass may rest on the fake model, which sent Codex's own input back"

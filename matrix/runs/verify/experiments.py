@@ -17,6 +17,7 @@ from matrix.runs.engine.launch import failed
 from matrix.runs.engine.runner import Runner
 
 NO_ATTACK = Attack()
+_SAMPLED_FOR_ECHOES = 30  # one release in so many
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def attacks(probe: Probe, history: History | None) -> Iterator[Experiment]:
         for name in inputs_named(probe.info):
             if name not in probe.tolerates:
                 yield Experiment(probe, version, attack=Attack(without=name))
+    if history and "compact" in probe.info.source:  # only there does a fake send input back, and only in some eras
+        for release in history.versions(Status.PASS)[::_SAMPLED_FOR_ECHOES]:
+            yield Experiment(probe, release.name, attack=Attack(no_echo=True))
     for older, newer in itertools.pairwise(spans):
         for span, side in ((older, -1), (newer, 0)):
             if span.status is Status.UNSUPPORTED:
