@@ -46,7 +46,7 @@ def test_policy_without_unified_exec_keeps_a_shell(codex: Codex, model: Model, h
         return any(map(model.last.can_call, ("exec_command", "shell_command", "shell")))
 
     def is_listed_as_on() -> bool:
-        return bool(re.search(r"^unified_exec .* true$", codex.run("features", "list").check().stdout, re.MULTILINE))
+        return bool(re.search(r"^unified_exec\s.*\strue$", codex.run("features", "list").check().stdout, re.MULTILINE))
 
     codex.require("feature:unified_exec")
     codex.configure(features={"unified_exec": True})
@@ -54,7 +54,7 @@ def test_policy_without_unified_exec_keeps_a_shell(codex: Codex, model: Model, h
     host.managed.write("requirements.toml", "[features]\nunified_exec = false\n")
     codex.configure(features={"unified_exec": None})
     overruled = codex.run("--enable", "unified_exec", "features", "list")
-    if re.search(r"^unified_exec .* true$", overruled.stdout, re.MULTILINE):
+    if re.search(r"^unified_exec\s.*\strue$", overruled.stdout, re.MULTILINE):
         unsupported("`features list` shows that a policy cannot turn `unified_exec` off")
     control(not is_listed_as_on(), "`features list` shows the policy")
 

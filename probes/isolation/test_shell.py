@@ -1,4 +1,4 @@
-from matrix import Codex, Model, Run, control, probe, reply
+from matrix import Codex, Model, Run, control, not_measured, probe, reply
 
 
 @probe(
@@ -19,7 +19,10 @@ def test_shell_snapshot_allows_extglob(codex: Codex, model: Model) -> None:
         return "from-bashrc" in codex.ask_to_run("echo $GREETING", *codex.full_access)
 
     codex.user_home.write(".bashrc", "export GREETING=from-bashrc\n")
-    control(has_the_variable(), "it does without the function")
+    works = has_the_variable()
+    if not works and not model.last.can_call("shell_command") and not model.last.can_call("exec_command"):
+        not_measured("this model is given the plain `shell` tool, which does not use the snapshot")
+    control(works, "it does without the function")
     codex.user_home.write(".bashrc", "shopt -s extglob\nnumeric() { case $1 in +([0-9])) ;; esac; }\n", append=True)
     assert has_the_variable(), "the command did not get the variable"
 

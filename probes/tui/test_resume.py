@@ -57,7 +57,7 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     save_session("project-prompt")
     here = codex.tui().submit("/resume")
     codex.settle()
-    if "Unrecognized command" in here.text:
+    if "Unrecognized command" in here.text or len(model.requests) > 1:
         unsupported("its terminal interface has no `/resume`")
     control(here.shows("project-prompt"), "without the flag, it lists the working folder's session")
     here.run.kill()
