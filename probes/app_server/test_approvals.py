@@ -1,4 +1,4 @@
-from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
+from matrix import AppServer, Codex, Model, control, not_measured, probe, reply, unsupported
 
 APPROVALS = ("item/commandExecution/requestApproval", "execCommandApproval")  # the second is the first servers' name
 
@@ -7,6 +7,8 @@ def ask_to_write_outside(codex: Codex, model: Model, policy: str) -> AppServer:
     """Start a turn whose command asks to leave the sandbox, and go on until Codex asks us or the turn ends."""
     codex.configure(approvals_reviewer="user")
     server = codex.app_server()
+    if not codex.has("string:thread/start"):
+        not_measured("its app-server has only the older calls for a conversation, which the harness does not drive")
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
     server.start_thread(sandbox="workspace-write", approvalPolicy=policy).start_turn("go")
     codex.eventually(
@@ -41,7 +43,9 @@ def answer(server: AppServer, decision: str) -> int:
     },
 )
 def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off: bool) -> None:
-    """Under `on-request`, app-server asks its client before a command runs outside the sandbox."""
+    """Under `on-request`, with the user as reviewer, app-server asks its client before a command that no rule allows
+    runs outside the sandbox.
+    """
     server = ask_to_write_outside(codex, model, "never" if guard_off else "on-request")
     asked = [request["method"] for request in server.unanswered]
     assert len(asked) == 1 and asked[0] in APPROVALS, f"the client was asked {asked}"

@@ -85,7 +85,7 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
     tolerates=["approval_policy"],
 )
 def test_config_accepts_untrusted_approval(codex: Codex) -> None:
-    """app-server starts a thread when config.toml says `approval_policy = "untrusted"`."""
+    """`thread/start` succeeds when config.toml says `approval_policy = "untrusted"`."""
 
     def refusal(policy: str) -> str | None:
         codex.configure(approval_policy=policy)

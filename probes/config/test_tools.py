@@ -8,7 +8,10 @@ from matrix import Codex, Model, control, met_the_bug, probe
     workaround="Set `tools.update_plan.enabled = true`.",
     fails_on="0.152.0",
     passes_on="0.151.0",
-    explained={"0.152.0": "The default of `tools.update_plan.enabled` becomes false."},
+    explained={
+        "0.152.0": "The default of `tools.update_plan.enabled` becomes false.",
+        "0.47.0": ("Up to here the tool is not yet a default, and the workaround's setting does not exist."),
+    },
 )
 def test_plan_tool_is_offered_by_default(codex: Codex, model: Model, workaround: bool) -> None:
     """In `exec`, with no setting for it, the model is offered the tool `update_plan`."""

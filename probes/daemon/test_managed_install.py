@@ -49,12 +49,13 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
 @probe(
     kind="proposal",
     keywords="background server stays on an outdated version after an update",
-    workaround=("Delete the `current` directory, and the daemon's state in `CODEX_HOME/app-server-daemon`."),
+    workaround="Delete the `current` directory, and the daemon's state in `CODEX_HOME/app-server-daemon`.",
     fails_on="0.156.0",
     explained={
         "0.156.0": (
-            "The daemon's folder moves from `packages/standalone` to `packages/app-server-daemon`. A "
-            "stale copy in the old folder is left alone, and one in the new folder is run."
+            "The daemon's folder moves from `packages/standalone` to `packages/app-server-daemon`, "
+            "and a stale copy in the new folder is run. One in the old folder is still run if an "
+            "earlier release has tried to start the daemon in this home."
         ),
         "0.130.0": "Up to here there is no daemon to start.",
     },

@@ -85,7 +85,7 @@ def test_exec_json_reports_command(codex: Codex, model: Model) -> None:
     },
 )
 def test_exec_json_reports_failed_turn(codex: Codex, model: Model) -> None:
-    """When the model refuses a request, `exec --json` reports `turn.failed` with the reason."""
+    """When the provider answers HTTP 400, `exec --json` reports `turn.failed` with the provider's message."""
     require_json_events(codex)
     model.default = reply.http_error(400, "the-reason")
     run = json_turn(codex)

@@ -11,7 +11,9 @@ from matrix import Codex, Hooks, Model, Thread, control, probe
     passes_on="0.155.1",
 )
 def test_hooks_fork_keeps_one_startup_context(codex: Codex, model: Model, hooks: Hooks) -> None:
-    """In app-server, a forked thread has one copy of what a SessionStart hook that matches only startup has added."""
+    """In app-server, a fork of a whole thread has one copy of what a SessionStart hook that matches only startup has
+    added.
+    """
     codex.require("method:thread/fork")
     hook = {"type": "command", "command": "cat > /dev/null; echo context-$((1+1))-add"}
     codex.home.write("hooks.json", json.dumps({"hooks": {"SessionStart": [{"matcher": "startup", "hooks": [hook]}]}}))

@@ -15,8 +15,10 @@ from matrix import Codex, Model, control, probe
     },
 )
 def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
-    """With `exec` in a folder of a git repository, the model gets the user's AGENTS.md, then the root's, then the
-    folder's.
+    """With `exec` in a folder of a git repository that is not listed under `projects`, the model gets the user's
+    AGENTS.md, then the root's, then the folder's.
+
+    From 0.150.0, a project that is marked untrusted has none of its files sent.
     """
     codex.shell("git init -q")
     codex.home.write("AGENTS.md", "user-note")
@@ -46,7 +48,11 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
     },
 )
 def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
-    """With `exec` in a git repository, AGENTS.override.md is sent in place of the AGENTS.md beside it."""
+    """With `exec` in a git repository that is not listed under `projects`, AGENTS.override.md is sent in place of
+    the AGENTS.md beside it.
+
+    From 0.150.0, a project that is marked untrusted has none of its files sent.
+    """
     codex.require("string:AGENTS.override.md")
     codex.shell("git init -q")
     codex.project.write("AGENTS.md", "plain-note")
@@ -69,7 +75,11 @@ def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off:
     },
 )
 def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: bool) -> None:
-    """In `exec`, a file named in `project_doc_fallback_filenames` reaches the model where there is no AGENTS.md."""
+    """With `exec` in a project that is not listed under `projects`, a file named in `project_doc_fallback_filenames`
+    reaches the model where there is no AGENTS.md.
+
+    From 0.150.0, a project that is marked untrusted has none of its files sent.
+    """
     codex.require("config:project_doc_fallback_filenames")
     codex.project.write("TEAM.md", "team-note")
     codex.exec("hello")
@@ -77,3 +87,23 @@ def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: 
     codex.configure(project_doc_fallback_filenames=[] if guard_off else ["TEAM.md"])
     codex.exec("hello")
     assert "team-note" in model.last, "the fallback file did not reach the model"
+
+
+@probe(
+    kind="change",
+    keywords="instructions ignored or missing, project is untrusted",
+    fails_on="0.150.0",
+    passes_on="0.149.1",
+)
+def test_agents_md_sent_when_marked_untrusted(codex: Codex, model: Model) -> None:
+    """In `exec`, the AGENTS.md of a git repository that is marked untrusted reaches the model.
+
+    Leaving it out looks deliberate.
+    """
+    codex.shell("git init -q")
+    codex.project.write("AGENTS.md", "root-note")
+    codex.exec("hello")
+    control("root-note" in model.last, "it does before the repository is marked")
+    codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
+    codex.exec("hello")
+    assert "root-note" in model.last, "the untrusted repository's AGENTS.md was left out"

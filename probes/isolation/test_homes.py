@@ -38,13 +38,15 @@ def test_isolation_private_home_hides_global_skills(
 @probe(
     kind="change",
     keywords="personal or global skills leak into a separate, isolated or clean CODEX_HOME",
-    workaround="Give Codex a private HOME as well.",
+    workaround=(
+        "Give Codex a private HOME as well. This does not help if the real HOME is the working "
+        "folder, or the root of its repository."
+    ),
     fails_on="0.95.0",
     passes_on="0.94.0",
     explained={
         "0.95.0": (
-            "Codex begins to read `~/.agents/skills`. Before this it offers no skill from there, whichever CODEX_HOME "
-            "it has."
+            "Codex begins to read `~/.agents/skills`. Before this it reads that folder only as part of a project."
         ),
     },
     faults={
@@ -52,7 +54,9 @@ def test_isolation_private_home_hides_global_skills(
     },
 )
 def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """In `exec`, a private CODEX_HOME alone hides the user's skills, in `~/.codex/skills` and `~/.agents/skills`."""
+    """With `exec` in a project outside the user's home, a private CODEX_HOME alone hides the user's skills, in
+    `~/.codex/skills` and `~/.agents/skills`.
+    """
     skills.plant(codex.home / "skills", "global-codex-skill")
     skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
     codex.exec("hello")
@@ -88,8 +92,8 @@ def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skill
     },
 )
 def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, guard_off: bool) -> None:
-    """In app-server, a thread in a private home resumes there with its id, history and workspace, and in no other
-    home.
+    """In app-server, a thread in a private home resumes there with its id, history and workspace, and another home
+    cannot resume it by its id alone.
     """
     codex.configure(sandbox_mode="danger-full-access")  # early servers cannot start their sandbox in a resumed thread
     workspace = (codex.outside / "workspace").make().path

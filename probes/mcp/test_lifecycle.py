@@ -1,3 +1,5 @@
+import signal
+
 from matrix import Codex, Mcp, Model, Request, control, met_the_bug, probe, reply
 
 
@@ -13,7 +15,11 @@ from matrix import Codex, Mcp, Model, Request, control, met_the_bug, probe, repl
     },
 )
 def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """Neither an MCP server that ignores the end of its input, nor its child, outlives `codex exec`."""
+    """Neither an MCP server that ignores the end of its input, nor its child, outlives a `codex exec` whose turn
+    succeeds.
+
+    Other endings are not tried. After SIGTERM, both survive on releases that pass this, from 0.99.0 to 0.172.0.
+    """
     server = mcp.server("srv", "lookup", stubborn=True)
     during_the_turn: set[str] = set()
 
@@ -58,3 +64,29 @@ def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaro
 
     control("initialize" in slow.methods, "the server that takes 2.5 s to answer `initialize` was asked")
     assert run.requests[0].tool("slow_tool"), "the turn began without the slow server's tools"
+
+
+@probe(
+    kind="bug",
+    upstream=["openai/codex#6201"],
+    keywords="orphan processes after a kill, a timeout or a cancelled job",
+    fails_on="0.172.0",
+    passes_on="0.177.3",
+    slow=True,
+)
+def test_mcp_servers_exit_on_sigterm(codex: Codex, model: Model, mcp: Mcp) -> None:
+    """Neither an MCP server that ignores the end of its input, nor its child, outlives a `codex exec` that gets
+    SIGTERM.
+    """
+    server = mcp.server("srv", "lookup", stubborn=True)
+    model.script(reply.stall())
+    run = codex.start_exec("hello")
+    model.wait_for_request(1)
+    codex.settle()
+    control(set(server.alive) == {"server", "child"}, "the server and its child run during the turn")
+
+    run.signal(signal.SIGTERM)
+    run.wait()
+
+    gone = codex.eventually(lambda: not server.alive, "the MCP server to exit")
+    assert gone, f"still running after SIGTERM: the MCP {' and '.join(sorted(server.alive, reverse=True))}"

@@ -40,7 +40,8 @@ def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> Non
 def test_provider_receives_reasoning_effort(codex: Codex, model: Model, workaround: bool) -> None:
     """In `exec`, `model_reasoning_effort` reaches the request for a model that Codex does not know.
 
-    The releases that fail do so by design: they take an unknown model for one that cannot reason.
+    The releases that fail do so by design: they take an unknown model for one that cannot reason. A name that begins
+    with a known model's name counts as known.
     """
     codex.require("config:model_reasoning_effort")
 

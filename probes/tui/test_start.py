@@ -56,6 +56,7 @@ def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
 )
 def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
     """The terminal interface comes to take a prompt in a terminal that answers none of its queries."""
+    codex.shell("git init -q")  # or the first releases ask about that
     codex.tui().quit()
     tui = codex.start_tui(answer_queries=False)
     ready = tui.becomes_ready()

@@ -69,11 +69,13 @@ def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround
     The report is of a server that was already listening. That is not tried, and a release that passes here can fail
     then.
     """
+    codex.configure(shell_environment_policy={"inherit": "all"}, approval_policy="never")
+    bypass = ["--dangerously-bypass-approvals-and-sandbox"] * codex.has("--dangerously-bypass-approvals-and-sandbox")
 
     def seen_in_terminal(value: str, *flags: str) -> str:
         codex.env["WHICH"] = value
         model.script(reply.run("echo ran-$((1+1)):$WHICH:"))
-        codex.tui("--dangerously-bypass-approvals-and-sandbox", *flags).turn("go").quit()
+        codex.tui(*bypass, *flags).turn("go").quit()
         control("ran-2:" in model.last.tool_output, "the command ran")
         return model.last.tool_output.partition("ran-2:")[2].partition(":")[0]
 
