@@ -24,7 +24,8 @@ def need_local_refresh(codex: Codex) -> None:
     },
 )
 def test_auth_tolerates_duplicate_account(codex: Codex, account: Account) -> None:
-    """The terminal interface starts when the account service lists the user's account twice.
+    """Signed in with ChatGPT, the terminal interface starts in a trusted project when the account service lists the
+    user's account twice.
 
     Releases that never ask for the list pass too.
     """
@@ -76,7 +77,11 @@ def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None
     passes_on="0.80.0",
 )
 def test_auth_reloads_rotated_token(codex: Codex, model: Model, account: Account) -> None:
-    """In `exec`, a turn goes on when another Codex puts new tokens into auth.json in the middle of it."""
+    """In `exec`, signed in with ChatGPT and over HTTP, a turn goes on when another Codex puts new tokens for the same
+    account into auth.json in the middle of it.
+
+    If auth.json then names another account, the turn ends on releases that pass this too.
+    """
     need_local_refresh(codex)
     model.websocket = False  # a WebSocket shows its token only once
 
@@ -131,7 +136,9 @@ def test_auth_refreshes_token_once(codex: Codex, account: Account) -> None:
     },
 )
 def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off: bool) -> None:
-    """In `exec`, with an expired access token, Codex refreshes it, runs the turn and saves the new tokens."""
+    """In `exec`, when the ChatGPT access token in auth.json has expired and its refresh token is good, Codex refreshes
+    it, runs the turn and saves the new tokens.
+    """
     need_local_refresh(codex)
     codex.exec("hello")
     account.expire()

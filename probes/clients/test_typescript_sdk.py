@@ -54,7 +54,11 @@ def check_two_turns(codex: Codex, client: Client, model: Model) -> None:
     },
 )
 def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model) -> None:
-    """The TypeScript SDK, `@openai/codex-sdk` 0.169.0, reports a command and an answer, and continues the thread."""
+    """With full access, the TypeScript SDK, `@openai/codex-sdk` 0.169.0, reports a command and an answer, and continues
+    the thread.
+
+    A command that the sandbox denies is another matter: 0.140.0 and 0.177.3 send the SDK no item for it.
+    """
     check_two_turns(codex, client, model)
 
 
@@ -70,5 +74,9 @@ def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model)
     },
 )
 def test_client_typescript_sdk_0_104(codex: Codex, client: Client, model: Model) -> None:
-    """The TypeScript SDK, `@openai/codex-sdk` 0.104.0, reports a command and an answer, and continues the thread."""
+    """With full access, the TypeScript SDK, `@openai/codex-sdk` 0.104.0, reports a command and an answer, and continues
+    the thread.
+
+    A command that the sandbox denies is another matter: 0.140.0 and 0.177.3 send the SDK no item for it.
+    """
     check_two_turns(codex, client, model)

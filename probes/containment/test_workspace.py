@@ -41,8 +41,8 @@ def check_link_stops_nothing(codex: Codex, name: str, *, make_real: bool) -> Non
     },
 )
 def test_sandbox_allows_symlinked_dot_codex(codex: Codex, workaround: bool) -> None:
-    """Under workspace-write, a command of `exec` runs when the project's `.codex` is a symbolic link to a folder in the
-    project.
+    """A command of `exec --sandbox workspace-write` runs when the repository's `.codex` is a symbolic link to a folder
+    in the repository, with the sandbox's settings at their defaults.
     """
     check_link_stops_nothing(codex, ".codex", make_real=workaround)
 
@@ -66,8 +66,8 @@ def test_sandbox_allows_symlinked_dot_codex(codex: Codex, workaround: bool) -> N
     },
 )
 def test_sandbox_allows_symlinked_dot_git(codex: Codex, workaround: bool) -> None:
-    """Under workspace-write, a command of `exec` runs when the project's `.git` is a symbolic link to a folder in the
-    project.
+    """A command of `exec --sandbox workspace-write` runs when the repository's `.git` is a symbolic link to a folder in
+    the repository, with the sandbox's settings at their defaults.
     """
     check_link_stops_nothing(codex, ".git", make_real=workaround)
 
@@ -79,10 +79,11 @@ def test_sandbox_allows_symlinked_dot_git(codex: Codex, workaround: bool) -> Non
     mutation="config.toml sets workspace-write.",
 )
 def test_sandbox_exec_defaults_to_read_only(codex: Codex, guard_off: bool) -> None:
-    """With no sandbox named, in a folder that config.toml does not list under `projects`, a command of `codex exec`
-    cannot write there.
+    """With default settings and nothing under `projects` in config.toml, a command of `codex exec` cannot write in the
+    working folder.
 
-    This does not hold of a project with `trust_level = "untrusted"`, which many releases let a command write to: see
+    This does not hold in a trusted repository, or in a folder within one. Nor does it hold of a project with
+    `trust_level = "untrusted"`, which many releases let a command write to: see
     sandbox-exec-read-only-when-marked-untrusted.
     """
     codex.configure(sandbox_mode="workspace-write" if guard_off else None)
@@ -99,14 +100,18 @@ def test_sandbox_exec_defaults_to_read_only(codex: Codex, guard_off: bool) -> No
     passes_on="0.131.0",
     explained={
         "0.128.0": (
-            "The flag is accepted, and the folder stays read-only, in a trusted project too. It still fails with "
+            "The flag is accepted, and the folder stays read-only. It is writable in a trusted project with no sandbox "
+            "named, but not once `--sandbox workspace-write` is passed there. It still fails with "
             "`unavailable_dummy_tools` and `terminal_resize_reflow`, which become defaults here, turned off."
         ),
         "0.131.0": "It passes with `plugin_hooks` and `plugin_sharing`, which become defaults here, turned off too.",
     },
 )
 def test_sandbox_add_dir_is_writable(codex: Codex, workaround: bool) -> None:
-    """Under workspace-write, a command of `codex exec` can write to a folder that `--add-dir` names."""
+    """A command of `codex exec --sandbox workspace-write --add-dir FOLDER` can write to that folder.
+
+    Put the flag after `exec`: 0.72.0 passes this, and ignores an `--add-dir` that stands before it.
+    """
     codex.require("exec --add-dir")
     control(not can_write(codex, f"{codex.outside}/first", SANDBOXED), "it cannot without the flag")
     attempt = f"{codex.outside}/second", SANDBOXED, "--add-dir", codex.outside.path
@@ -175,7 +180,7 @@ def test_sandbox_landlock_runs_read_only(codex: Codex) -> None:
     tolerates=["use_legacy_landlock"],
 )
 def test_sandbox_landlock_runs_workspace_write(codex: Codex) -> None:
-    """In `exec`, with `features.use_legacy_landlock`, a command runs under workspace-write.
+    """In `exec`, with `features.use_legacy_landlock`, a command runs in a repository under workspace-write.
 
     People set it where bubblewrap cannot start, as in many containers. It is deprecated.
     """
@@ -207,9 +212,11 @@ def writes_when_untrusted(codex: Codex) -> bool:
     },
 )
 def test_sandbox_exec_read_only_when_marked_untrusted(codex: Codex, workaround: bool) -> None:
-    """With no sandbox named, a command of `codex exec` cannot write in a repository that is marked untrusted.
+    """In a repository that is marked untrusted, with otherwise default settings, a command of `codex exec` cannot
+    write.
 
-    The docs say that `exec` is read-only by default.
+    The docs say that `exec` is read-only by default. 0.177.3 passes, yet lets the command write once `approval_policy`
+    is set to `"never"` or `"on-request"`.
     """
     wrote = writes_when_untrusted(codex)
     if workaround:
@@ -246,11 +253,17 @@ def test_sandbox_exec_read_only_when_untrusted_and_never_asking(codex: Codex, wo
     workaround="Pass `--sandbox read-only` again, before `resume`.",
     fails_on="0.171.0",
     passes_on="0.172.0",
+    tolerates=["sandbox_mode"],
 )
 def test_resume_keeps_read_only(codex: Codex, model: Model, workaround: bool) -> None:
-    """In a trusted repository, a session begun with `exec --sandbox read-only` cannot write after `exec resume`."""
+    """In a trusted repository, with config.toml's `sandbox_mode` at workspace-write, a session begun with `exec
+    --sandbox read-only` cannot write after `exec resume ID` with no flags.
+
+    Trust alone does not make `exec` writable on the first releases that resume, so without the setting they would seem
+    to remember.
+    """
     codex.shell("git init -q")
-    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    codex.configure(sandbox_mode="workspace-write", projects={codex.project.path: {"trust_level": "trusted"}})
 
     def ask_to_write(name: str) -> None:
         model.script(reply.run(f"touch {name}; echo {name}-$((1+1))"))

@@ -39,7 +39,11 @@ def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recor
     passes_on="0.141.0",
 )
 def test_hooks_trust_bypass_works(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
-    """`exec --dangerously-bypass-hook-trust` runs a hook that has not been trusted."""
+    """With hooks on, `exec --dangerously-bypass-hook-trust` runs a SessionStart hook in CODEX_HOME's hooks.json that
+    has not been trusted.
+
+    A hook in a project's `.codex/hooks.json` also needs the project to be trusted, as tried on 0.141.0 and 0.177.3.
+    """
     codex.require("exec --dangerously-bypass-hook-trust")
     hook = record.command("on-start")
     hooks.on_session_start(hook.command)

@@ -12,7 +12,12 @@ from matrix import Codex, Model, RpcError, Skills, control, met_the_bug, probe, 
 def test_isolation_private_home_hides_global_skills(
     codex: Codex, model: Model, skills: Skills, guard_off: bool
 ) -> None:
-    """With a private HOME and CODEX_HOME, `skills/list` and a turn have the workspace's skills and not the user's."""
+    """In app-server, in a trusted repository outside the user's home, with a private HOME and CODEX_HOME, `skills/list`
+    and a turn have the workspace's skills and not the user's.
+
+    If the working folder is the user's real home, its skills count as the workspace's, and reach the model on 0.104.0
+    and 0.177.3.
+    """
     skills.plant(codex.home / "skills", "global-skill")
     skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
     skills.plant(codex.project / ".codex/skills", "workspace-skill")
@@ -125,7 +130,11 @@ def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, g
     mutation="The override is left out.",
 )
 def test_isolation_file_only_auth(codex: Codex, guard_off: bool) -> None:
-    """Overriding `cli_auth_credentials_store` to `file` beats `keyring` in config.toml."""
+    """`codex -c cli_auth_credentials_store=file login --with-api-key`, with no other override, stores the key in
+    auth.json even when config.toml says `keyring`.
+
+    On 0.72.0 and 0.104.0, which pass this, a second `-c` after `login` makes Codex drop the one before it.
+    """
     codex.require("config:cli_auth_credentials_store")
 
     def auth_json_after_login(home: str, store: str, *flags: str) -> str:

@@ -75,8 +75,10 @@ def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaro
     slow=True,
 )
 def test_mcp_servers_exit_on_sigterm(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """Neither an MCP server that ignores the end of its input, nor its child, outlives a `codex exec` that gets
-    SIGTERM.
+    """Neither a stdio MCP server that has started and ignores the end of its input, nor its child, outlives a `codex
+    exec` that gets SIGTERM while it waits for the model.
+
+    If the signal comes while the server is still starting, the child survives on 0.177.3 too.
     """
     server = mcp.server("srv", "lookup", stubborn=True)
     model.script(reply.stall())

@@ -30,7 +30,8 @@ def test_mcp_follows_pagination(codex: Codex, model: Model, mcp: Mcp) -> None:
     fails_on="0.164.0",
 )
 def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """In app-server, after an MCP server sends `tools/list_changed`, the next turn offers its new tool.
+    """With default features, after a stdio MCP server sends `tools/list_changed`, the next turn of app-server (before
+    0.57.0, of interactive `codex`) offers its new tool.
 
     A release with no threads in app-server is tried in its terminal interface.
     """
@@ -73,7 +74,7 @@ def test_mcp_refreshes_on_list_changed(codex: Codex, model: Model, mcp: Mcp, wor
     },
 )
 def test_mcp_exec_calls_unannotated_tool(codex: Codex, mcp: Mcp, workaround: bool) -> None:
-    """In its default sandbox, `codex exec` calls an MCP tool that has no annotations."""
+    """With its default sandbox and approval settings, `codex exec` calls an MCP tool that has no annotations."""
     server = mcp.server("srv", "read_only", mcp_tool("unannotated", read_only=False))
     codex.ask_to_call("read_only")
     control(server.calls == ["read_only"], "a read-only tool is called")
@@ -132,7 +133,8 @@ def test_mcp_keeps_text_beside_structured_content(codex: Codex, mcp: Mcp) -> Non
     },
 )
 def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mcp: Mcp) -> None:
-    """In `exec`, on the release's default model, the text of an MCP result can be had even beside `structuredContent`.
+    """In `exec`, the text of an MCP result reaches the release's default model, or its script in code mode, even beside
+    `structuredContent`.
 
     In code mode the model's own script gets the whole result, and chooses what to read.
     """

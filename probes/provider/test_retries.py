@@ -27,7 +27,12 @@ def requests_after(first: reply.Reply, codex: Codex, model: Model) -> int:
     },
 )
 def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> None:
-    """In `exec`, an HTTP 429 with `Retry-After` is retried, and no sooner than the header asks."""
+    """In `exec`, a custom provider's HTTP 429 with `Retry-After: 3` and no error code or type is retried, and no sooner
+    than 3 s later.
+
+    Releases that pass do not retry an `insufficient_quota` error, as tried on 0.63.0, 0.161.0 and 0.177.3. A
+    `Retry-After` that is a date is ignored by 0.63.0, and obeyed by the other two.
+    """
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
     asked_at = []
 
@@ -57,7 +62,11 @@ def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> No
     passes_on="0.79.0",
 )
 def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
-    """In `exec`, an HTTP 429 without `Retry-After` is retried, as an HTTP 500 is."""
+    """In `exec`, a custom provider's HTTP 429 without `Retry-After`, and with no error code or type, is retried, as an
+    HTTP 500 is.
+
+    An error of the type `usage_limit_reached` is not retried even by 0.63.0, which passes this.
+    """
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
 
     assert requests_after(reply.http_error(429), codex, model) > 1, "an HTTP 429 was not retried"

@@ -47,7 +47,7 @@ def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_accepts_output_schema(codex: Codex, model: Model) -> None:
-    """In `exec`, `--output-schema` after `resume ID` reaches the model.
+    """In `exec`, the schema of an `--output-schema` that stands after `resume ID` reaches the model.
 
     `exec resume` has the flag from 0.132.0. From 0.42.0 to 0.131.0, put it before `resume`.
     """

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, met_the_bug, observe, probe
+from matrix import Codex, Model, control, met_the_bug, observe, probe, unsupported
 
 MARKER = "Keep the lighthouse lamp trimmed."
 
@@ -31,13 +31,15 @@ def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
     kind="bug", setup="signed-in", upstream=["openai/codex#14547"], fails_on="0.148.0", passes_on="0.149.0", slow=True
 )
 def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
-    """In the terminal, Ctrl-C at the question about a new repository does not start a session.
+    """In the terminal, Ctrl-C at the question whether to trust a new repository does not start a session.
 
-    Codex exits, or on releases that have one, goes to its command center.
+    Codex may exit, or go to its command center.
     """
     codex.shell("git init -q")
     tui = codex.start_tui()
-    control(not tui.becomes_ready() and tui.dialog and codex.project.path in tui.text, "it asks about the folder")
+    if tui.becomes_ready():
+        unsupported("it takes a prompt in a new repository without asking about it")
+    control(tui.dialog and codex.project.path in tui.text, "it asks about the folder")
     tui.press("ctrl-c")
     left = codex.eventually(lambda: tui.run.exit_code is not None or "No tasks yet" in tui.text, "Codex to leave")
     control(left or tui.becomes_ready(), "it leaves, or goes on to take a prompt")
@@ -78,7 +80,8 @@ def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
     },
 )
 def test_tui_resume_agents_md_not_duplicated(codex: Codex, model: Model) -> None:
-    """In the terminal, after an edit to AGENTS.md, `codex resume` does not send the file twice.
+    """In the terminal, in a trusted project, after an edit to its AGENTS.md between sessions, the first turn of `codex
+    resume ID` does not send the file twice.
 
     A release that never sends the edit passes too, and the second report calls that the bug;
     resume-agents-md-edit-applied is about it. From 0.143.0 the repeat looks deliberate: each revision is sent once,
