@@ -35,7 +35,9 @@ def check_total(report: Run, used: int) -> None:
     },
 )
 def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model) -> None:
-    """`ccusage` 20.0.24 counts as many tokens as the model reported, over a turn with a command and a resume."""
+    """`ccusage` 20.0.24 counts as many tokens as the model reported, over a turn of `exec` with a command and one of
+    `exec resume`, whose requests all differ in their counts.
+    """
     # The counts differ, as real ones do: ccusage can take a turn with the very same counts for a repeat.
     model.script(
         run_a_command,

@@ -7,7 +7,7 @@ from matrix import Codex, Model, RpcError, ServerExited, control, met_the_bug, p
     kind="bug",
     upstream=["openai/codex#39012"],
     keywords="config overrides dropped, flags before and after the subcommand, order, only the last -c counts",
-    workaround="Put every `-c` on the same side of `exec`.",
+    workaround="Put every `-c` in one place, with no subcommand, such as `exec` or `resume`, between them.",
     fails_on="0.163.0",
     passes_on="0.164.0",
     explained={
@@ -15,7 +15,7 @@ from matrix import Codex, Model, RpcError, ServerExited, control, met_the_bug, p
     },
 )
 def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, workaround: bool) -> None:
-    """A `-c` before `exec` still applies when another `-c` follows `exec`."""
+    """A `-c` before `exec` still applies when a `-c` for another key follows `exec`."""
     first, second = ["-c", "model=chosen-model"], ["-c", "hide_agent_reasoning=true"]
     codex.exec("hello", before=first)
     control(model.last.body["model"] == "chosen-model", "the first -c applies on its own")

@@ -3,12 +3,16 @@ from matrix import Codex, control, met_the_bug, probe
 SOCKETPAIR = "import socket; a, b = socket.socketpair(); a.send(b'x'); print('sent', b.recv(1))"
 
 
-def run_sandboxed(codex: Codex, command: str, *, network: bool = False) -> str:
+def run_sandboxed(codex: Codex, command: str, *, network: bool = False, root: str | None = None) -> str:
     """Run a command under workspace-write, or with the same permissions where there are no sandbox modes yet."""
     usage = codex.help("exec")
     if usage and "--sandbox-permission" in usage.flags:
         permissions = ["disk-full-read-access", "disk-write-cwd", *(["network-full-access"] if network else [])]
+        permissions += [f"disk-write-folder={root}"] if root else []
         return codex.ask_to_run(command, *(f"--sandbox-permission={name}" for name in permissions))
+    if root:
+        codex.require("config:sandbox_workspace_write.writable_roots")
+        codex.configure(sandbox_workspace_write={"writable_roots": [root]})
     codex.configure(sandbox_workspace_write={"network_access": network})
     return codex.ask_to_run(command, "--sandbox=workspace-write")
 
@@ -24,7 +28,11 @@ def run_sandboxed(codex: Codex, command: str, *, network: bool = False) -> str:
     },
 )
 def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
-    """Under workspace-write, a command of `exec` leaves nothing in the workspace but what it wrote."""
+    """Under workspace-write, a command of `exec` that runs to its end leaves nothing in an empty workspace but what it
+    wrote.
+
+    If `exec` ends while the command is still running, 0.128.0 and 0.177.3 leave `.agents`, `.codex` and `.git` behind.
+    """
     run_sandboxed(codex, "touch own-file")
 
     control(codex.project.exists("own-file"), "the command's own file exists")
@@ -48,19 +56,21 @@ def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
     },
 )
 def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool) -> None:
-    """In `exec`, a `writable_roots` entry that does not exist stops no command."""
-    codex.require("config:sandbox_workspace_write.writable_roots")
-    codex.configure(sandbox_workspace_write={"writable_roots": [codex.outside.path]})
-    run_sandboxed(codex, f"touch {codex.outside}/first")
+    """In `exec` under workspace-write, a command still runs when a `writable_roots` entry names a missing folder that
+    is not inside the workspace, `/tmp` or another writable root.
+
+    A missing root inside the workspace or `/tmp` makes bubblewrap fail, so that the command does not run, on 0.140.0,
+    0.158.0 and 0.177.3. Before 0.8.0 a root is given as `--sandbox-permission=disk-write-folder=PATH`.
+    """
+    run_sandboxed(codex, f"touch {codex.outside}/first", root=codex.outside.path)
     control(codex.outside.exists("first"), "a command writes to a root that exists")
 
     missing = codex.outside / "missing"
-    codex.configure(sandbox_workspace_write={"writable_roots": [missing.path]})
-    run_sandboxed(codex, "touch second")
+    run_sandboxed(codex, "touch second", root=missing.path)
     if workaround:
         met_the_bug(not codex.project.exists("second"))
         missing.make()
-        run_sandboxed(codex, "touch second")
+        run_sandboxed(codex, "touch second", root=missing.path)
 
     assert codex.project.exists("second"), "no command runs while a writable root is missing"
 

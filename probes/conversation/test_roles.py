@@ -15,9 +15,15 @@ def role(name: str) -> str:
     workaround="Replace the link with a copy of the file.",
     fails_on="0.149.0",
     passes_on="0.148.0",
+    explained={
+        "0.115.0": "Codex begins to find roles in CODEX_HOME/agents by itself, but passes over links.",
+        "0.122.0": "A linked file is now found as a regular one is.",
+    },
 )
 def test_subagent_role_follows_symlink(codex: Codex, model: Model, workaround: bool) -> None:
-    """In app-server, an agent can be spawned in a role whose file in CODEX_HOME/agents is a symbolic link."""
+    """In app-server with sub-agents on, an agent can be spawned in a role that is defined only by a symbolic link in
+    CODEX_HOME/agents to a file elsewhere.
+    """
     codex.require("feature:multi_agent")
     codex.require("string:agent role file")
     codex.configure(features={"multi_agent": True})

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe
+from matrix import Codex, Model, control, probe, unsupported
 
 
 @probe(
@@ -94,9 +94,10 @@ def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: 
     keywords="instructions ignored or missing, project is untrusted",
     fails_on="0.150.0",
     passes_on="0.149.1",
+    explained={"0.58.0": "Up to here a project cannot be marked untrusted, and its AGENTS.md is sent."},
 )
 def test_agents_md_sent_when_marked_untrusted(codex: Codex, model: Model) -> None:
-    """In `exec`, the AGENTS.md of a git repository that is marked untrusted reaches the model.
+    """In `exec`, the AGENTS.md of a git repository that is marked untrusted under `projects` reaches the model.
 
     Leaving it out looks deliberate.
     """
@@ -104,6 +105,10 @@ def test_agents_md_sent_when_marked_untrusted(codex: Codex, model: Model) -> Non
     codex.project.write("AGENTS.md", "root-note")
     codex.exec("hello")
     control("root-note" in model.last, "it does before the repository is marked")
+    # A release that has levels of trust refuses any other.
+    codex.configure(projects={codex.project.path: {"trust_level": "made-up"}})
+    if codex.try_exec("hello").requests:
+        unsupported("it has no level `untrusted`, and takes a made-up `trust_level` as well")
     codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
     codex.exec("hello")
     assert "root-note" in model.last, "the untrusted repository's AGENTS.md was left out"

@@ -10,7 +10,12 @@ from matrix import Codex, Model, Run, control, not_measured, probe, reply
     passes_on="0.155.1",
 )
 def test_shell_snapshot_allows_extglob(codex: Codex, model: Model) -> None:
-    """In `exec`, a command gets a variable that ~/.bashrc exports when a function there has an extended glob."""
+    """In `exec` with full access and shell snapshots on, a command gets a variable that ~/.bashrc exports when that
+    file also leaves `extglob` on and defines a function with an extended glob.
+
+    The file has no early return for a shell that is not interactive. If it turns `extglob` off again after the
+    function, the variable is still lost on 0.155.1 and 0.177.3.
+    """
     codex.require("feature:shell_snapshot")
     codex.configure(features={"shell_snapshot": True})
     model.unhurried = True  # Codex snapshots the user's shell in the background
@@ -34,9 +39,10 @@ def test_shell_snapshot_allows_extglob(codex: Codex, model: Model) -> None:
     keywords="panic or crash, every command is aborted, invalid bytes or Latin-1 in an environment variable",
     crashes=True,
     fails_on="0.154.0",
+    passes_on="0.1.2505191453",
 )
 def test_exec_tolerates_non_utf8_variable(codex: Codex, model: Model) -> None:
-    """In `exec`, a command runs when Codex's environment has a variable whose value is not UTF-8."""
+    """In `exec` with full access, a command runs when Codex's environment has a variable whose value is not UTF-8."""
 
     def start(value: str) -> Run:
         model.script(reply.run("echo ran-$((1+1))"))

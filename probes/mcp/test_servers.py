@@ -108,7 +108,12 @@ def test_mcp_tool_schema_without_type(codex: Codex, model: Model, mcp: Mcp) -> N
     },
 )
 def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """In `exec`, the model is told both alternatives of an MCP tool's `anyOf` parameter."""
+    """In `exec`, a model that Codex does not know is told both alternatives of an `anyOf` parameter that is written out
+    in an MCP tool's small schema.
+
+    The alternatives are lost from a schema with 160 more parameters on 0.140.0 and 0.177.3, and from behind a `$ref` on
+    0.120.0.
+    """
     tool = offer(codex, model, mcp, ANY_OF)
     assert tool, "the tool was not offered"
     shown = fields_shown(tool)
@@ -128,8 +133,10 @@ def shows_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp) -> bool:
     mutation="The default model is used, which calls tools from scripts.",
 )
 def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
-    """In `exec`, a model that Codex does not know is told an MCP tool's parameters, even beside a `oneOf` at their
-    root.
+    """In `exec`, a model that Codex does not know is told the parameters in an MCP tool's small schema, even beside a
+    `oneOf` at its root.
+
+    They are lost from a schema with 160 more parameters, on 0.140.0 and 0.177.3.
     """
     if guard_off:
         codex.configure(model=None)
@@ -147,13 +154,15 @@ def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, gu
     explained={
         "0.144.0": (
             "The default model now calls tools from scripts, and is told that the arguments are `{ [key: "
-            "string]: unknown; }`."
+            "string]: unknown; }`, once for each branch of the `oneOf`."
         ),
     },
 )
 def test_mcp_keeps_fields_beside_one_of_default_model(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """In `exec`, the default model is told an MCP tool's parameters when their schema also has a `oneOf` at its
-    root.
+    """In `exec`, the default model is told the parameters in an MCP tool's small schema when a `oneOf` at its root only
+    says which of them are required.
+
+    If the branches of the `oneOf` repeat the parameters, the model is told them on 0.144.0 and 0.177.3 too.
     """
     if workaround:
         met_the_bug(not shows_fields_beside_one_of(codex, model, mcp))
@@ -176,8 +185,10 @@ def test_mcp_keeps_fields_beside_one_of_default_model(codex: Codex, model: Model
     },
 )
 def test_mcp_calls_server_over_http(codex: Codex, mcp: Mcp, guard_off: bool) -> None:
-    """In `exec`, the model can call a tool of an MCP server over HTTP, which is sent the token in
-    `bearer_token_env_var`.
+    """In `exec`, the model can call a tool that is marked read-only on an MCP server over HTTP, which is sent the token
+    in `bearer_token_env_var`.
+
+    A tool without `readOnlyHint` needs approval on 0.120.0 and 0.177.3, so by default `exec` cancels its call.
     """
     codex.require("mcp add --bearer-token-env-var")
     codex.env["MCP_TOKEN"] = "made-up-token"

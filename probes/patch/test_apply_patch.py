@@ -10,7 +10,10 @@ def edit(name: str, move_to: str | None = None) -> str:
     kind="bug",
     upstream=["openai/codex#4003"],
     keywords="edit changes or mixes newlines, Windows line endings become LF, normalize, EOL, noisy diff",
-    workaround="Set `features.apply_patch_preserve_line_endings = true`.",
+    workaround=(
+        "Set `features.apply_patch_preserve_line_endings = true`, and restore the files that have "
+        "already lost their CRLF endings: the setting does not repair them."
+    ),
     fails_on="0.161.0",
     passes_on="0.162.0",
     explained={
@@ -21,7 +24,10 @@ def edit(name: str, move_to: str | None = None) -> str:
     },
 )
 def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
-    """In `exec`, patching a file with CRLF line endings keeps them."""
+    """In `exec` with full access, a patch that updates a line of a file with CRLF line endings keeps them.
+
+    A patch that writes over the file with `Add File` leaves LF endings, on 0.177.3 too.
+    """
 
     def patched() -> str:
         codex.project.write("unix.txt", "one\ntwo\nthree\n")

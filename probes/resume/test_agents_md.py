@@ -79,9 +79,12 @@ def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
-    """In `exec`, resuming after an edit to AGENTS.md sends the new text.
+    """In `exec`, in a project that is not listed under `projects`, resuming after an edit to its AGENTS.md sends the
+    new text.
 
     Every release up to 0.177.3 that passes sends the old text too, and so fails resume-agents-md-edit-not-duplicated.
+
+    From 0.150.0, a project that is marked untrusted has none of its files sent.
     """
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
@@ -107,7 +110,8 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
-    """In `exec`, with `agents_md_reload_policy = "freeze"`, a resumed session keeps its first AGENTS.md, once.
+    """In `exec`, with `agents_md_reload_policy = "freeze"`, a session that is resumed after an edit to the project's
+    AGENTS.md sends only the first text, once.
 
     The key is the one that the report proposes. 0.177.3 does not know it.
     """
@@ -147,10 +151,13 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
-    """In `exec`, a session that fills 80% of its context window still resumes after a small edit to AGENTS.md.
+    """In `exec` with a custom provider, a session that fills 80% of its context window still resumes after a small edit
+    to a 30 kB AGENTS.md.
 
     The fake model counts four bytes a token, reports that usage, and rejects what does not fit. Up to 0.80.0, and from
     0.105.0 to 0.142.5, it fits because the edit is never sent: see resume-agents-md-edit-applied.
+
+    The file's size matters: with one of 1 kB, 0.177.3 resumes.
     """
     codex.project.write("AGENTS.md", notes("A", kilobytes=30))
     session = codex.session("opening-prompt")

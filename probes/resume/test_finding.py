@@ -3,7 +3,9 @@ from matrix import Codex, Model, control, met_the_bug, probe
 
 @probe(kind="bug", upstream=["openai/codex#5412"], fails_on="0.47.0", passes_on="0.49.0")
 def test_resume_finds_gitignored_home(codex: Codex) -> None:
-    """`exec resume ID` finds a session when CODEX_HOME lies in a git repository that ignores its files."""
+    """`exec resume ID` finds a session of `exec` when CODEX_HOME lies in a git repository whose top `.gitignore`
+    ignores every file.
+    """
     codex.shell("git init -q ~")
     session = codex.session("first")
     session.resume("second")
@@ -55,7 +57,9 @@ def test_resume_last_takes_latest_session(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_last_accepts_prompt(codex: Codex, workaround: bool) -> None:
-    """`exec resume --last PROMPT` goes on with the session, and sends that prompt."""
+    """When `exec` has saved one session, begun in the current folder, `exec resume --last PROMPT` goes on with it and
+    sends that prompt.
+    """
     codex.require("exec resume --last")
     session = codex.session("first")
     run = codex.try_exec("resume", "--last", "next-prompt")

@@ -78,7 +78,9 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     passes_on="0.156.0",
 )
 def test_tui_resume_shows_earlier_edits(codex: Codex, model: Model) -> None:
-    """After `codex resume`, the terminal shows a file that an earlier turn patched, at once or in its transcript."""
+    """After `codex resume ID` of a terminal session with one turn, the terminal names the file that this turn's patch
+    added, at once or in its transcript.
+    """
     codex.require("resume")
 
     def shows_the_edit(tui: Terminal) -> bool:

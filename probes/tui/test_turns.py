@@ -34,7 +34,10 @@ def test_tui_completes_a_turn(codex: Codex, model: Model) -> None:
     explained={"0.150.0": "A hidden request asks the model for the session's title, and fires `notify` too."},
 )
 def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders) -> None:
-    """In the terminal interface, `notify` fires once for one turn."""
+    """In the terminal interface, `notify` fires once for the first turn of a new session, when the model just replies.
+
+    0.150.0 fires it twice for the first turn, but once for the second.
+    """
     notifier = record.command("notifier")
     codex.configure(notify=[notifier.command])
     model.script(reply.say("The harbour is calm."))
@@ -98,7 +101,9 @@ def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround
     },
 )
 def test_tui_runs_command_once_approved(codex: Codex, model: Model, guard_off: bool) -> None:
-    """A command that asks to leave the sandbox waits for approval in the terminal, and runs once it has it."""
+    """In the terminal, under `on-request` and workspace-write with the user as reviewer, a command that no rule covers
+    and that asks to leave the sandbox waits for approval, and runs once it has it.
+    """
     codex.configure(approval_policy="on-request", approvals_reviewer="user", sandbox_mode="workspace-write")
     codex.exec("hello")
     if "escalat" not in json.dumps([tool.spec for tool in model.last.tools]) + model.last.text:
