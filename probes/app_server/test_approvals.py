@@ -63,7 +63,12 @@ def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off:
     mutation="The approval policy is `never`.",
 )
 def test_approval_granted_runs_command(codex: Codex, model: Model, guard_off: bool) -> None:
-    """A command that app-server's client accepts runs outside the sandbox."""
+    """Under `on-request` and plain workspace-write, a command that asks to leave the sandbox can write outside the
+    workspace once app-server's client accepts it.
+
+    Accepting does not always lift the sandbox. On 0.140.0, 0.158.0 and 0.177.3, a command that is asked about only
+    because of a `prompt` rule stays inside it, and a file that a permission profile denies stays unreadable.
+    """
     accepted = answer(ask_to_write_outside(codex, model, "never" if guard_off else "on-request"), "accept")
     control(len(model.requests) == 2, "the model is told the outcome")
     assert codex.outside.exists("made"), "the accepted command did not run"

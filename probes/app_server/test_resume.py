@@ -132,7 +132,7 @@ def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
     },
 )
 def test_app_server_resume_applies_developer_instructions(codex: Codex, model: Model) -> None:
-    """New `developerInstructions` given to `thread/resume` in a new server reach the model in the next turn."""
+    """New `developerInstructions` given to `thread/resume` in a new app-server reach the model in the next turn."""
     server = codex.app_server()
     thread = server.start_thread(developerInstructions="Answer in French.")
     thread.turn("first")
@@ -165,7 +165,9 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
     },
 )
 def test_app_server_unsubscribe_releases_thread(codex: Codex) -> None:
-    """A running app-server does not lock a second one out of a thread from which it has just unsubscribed."""
+    """By default, a running app-server does not lock a second one out of an idle thread from which its client has just
+    unsubscribed.
+    """
     first = codex.app_server()
     thread = first.start_thread()
     thread.turn("first")

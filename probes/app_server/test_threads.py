@@ -1,3 +1,5 @@
+from typing import Any
+
 from matrix import Codex, Model, RpcError, Thread, control, met_the_bug, probe, reply
 
 
@@ -8,28 +10,43 @@ from matrix import Codex, Model, RpcError, Thread, control, met_the_bug, probe, 
     workaround="Ask for `on-request` instead.",
     fails_on="0.143.0",
     passes_on="0.142.5",
+    faults={
+        "Another policy applies.": "edit_input s/on-failure/never/",
+    },
     explained={
         "0.143.0": "It still fails with `remote_plugin`, which becomes a default here, turned off.",
         "0.72.0": "Earlier servers spell the policy `onFailure`, and refuse it with a hyphen.",
     },
 )
 def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
-    """`thread/start` takes the approval policy `on-failure`."""
+    """In app-server, `thread/start` takes the approval policy `on-failure`, spelled that way, and the thread's turn
+    runs under it.
+    """
     server = codex.app_server()
     server.start_thread(approvalPolicy="never")
 
-    def refusal(policy: str) -> str:
+    def start(policy: str) -> dict[str, Any]:
         """`call` sends the value as it is written. The first servers want it in camelCase."""
         answer = server.call("thread/start", params={"approvalPolicy": policy}) or {}
         control(answer, "the call is answered")
-        return str(answer.get("error", {}).get("message", ""))
+        return answer
 
-    refused = refusal("on-failure")
+    policy = "on-failure"
+    answer = start(policy)
+    refused = answer.get("error", {}).get("message", "")
     control(not refused or "on-failure" in refused or refused == "Invalid request", "any refusal is about the policy")
     if workaround:
         met_the_bug(refused)
-        refused = refusal("on-request")
-    assert not refused, "`thread/start` refused the policy `on-failure`"
+        policy = "on-request"
+        answer = start(policy)
+    assert "result" in answer, f"`thread/start` refused the policy `{policy}`"
+
+    thread = Thread(server, answer["result"])
+    thread.turn("hello")
+    codex.settle()
+    applied = {turn["approval_policy"] for turn in server.saved(thread, "turn_context")}
+    control(applied, "the rollout records the turn's policy")
+    assert applied == {policy}, f"the turn ran under {', '.join(sorted(applied))}"
 
 
 @probe(
@@ -62,7 +79,8 @@ def test_app_server_shares_open_thread(codex: Codex) -> None:
     passes_on="0.125.0",
 )
 def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
-    """`thread/start` with workspace-write leaves a project's `trust_level = "untrusted"` in config.toml as it is.
+    """In app-server, `thread/start` with workspace-write at a git project's root leaves its `trust_level = "untrusted"`
+    in config.toml as it is.
 
     A project that config.toml does not list is not tried, and may become trusted.
     """
@@ -86,7 +104,9 @@ def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
     },
 )
 def test_app_server_interrupt_ends_turn(codex: Codex, model: Model) -> None:
-    """`turn/interrupt` ends a turn that is waiting for the model, as `interrupted`, and the thread takes another."""
+    """In app-server, `turn/interrupt` ends a turn that is waiting on the model's stalled HTTP stream, as `interrupted`,
+    and the thread takes another.
+    """
     model.websocket = False  # a stalled socket would hold up the next turn too
     server = codex.app_server()
     thread = server.start_thread()

@@ -66,7 +66,9 @@ class Editor:
     },
 )
 def test_client_codex_acp_2_13(codex: Codex, client: Client, model: Model) -> None:
-    """`@agentclientprotocol/codex-acp` 2.13.0 shows an editor a command and an answer, and continues the session."""
+    """In its full-access mode, `@agentclientprotocol/codex-acp` 2.13.0 shows an editor a command and an answer, and
+    continues the session with a second prompt.
+    """
     server = codex.app_server()
     server.request("permissionProfile/list")  # The adapter calls it for each new session.
     server.stop()

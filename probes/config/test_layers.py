@@ -31,9 +31,11 @@ def set_up_project(codex: Codex, model: Model) -> None:
     },
 )
 def test_config_flag_beats_project_beats_user(codex: Codex, model: Model, guard_off: bool) -> None:
-    """In `exec`, the `model` of a trusted project's config.toml overrides the user's, and `-c` overrides both.
+    """In `exec`, the `model` of a trusted project's config.toml overrides the user's, and a `-c` after `exec` overrides
+    both.
 
-    No other key is tried. A project cannot set some: see config-project-selects-provider.
+    No other key is tried. A project cannot set some: see config-project-selects-provider. A `-c` before `exec` may be
+    dropped: see config-overrides-merge-across-subcommand.
     """
     set_up_project(codex, model)
     if guard_off:
@@ -71,7 +73,8 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
     upstream=["ollama/ollama#16348"],
     symptoms=["config.toml contains legacy"],
     keywords="profiles stopped working, old profile table refused",
-    workaround="Move the table's keys into `NAME.config.toml`, beside config.toml.",
+    workaround="Move the table's keys into `NAME.config.toml`, beside config.toml, and delete the `[profiles.NAME]` "
+    "line too.",
     fails_on="0.134.0",
     passes_on="0.133.0",
     explained={
@@ -79,7 +82,10 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
     },
 )
 def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: bool) -> None:
-    """`exec --profile NAME` applies the `[profiles.NAME]` table of config.toml."""
+    """`exec --profile NAME` applies the `model` in the `[profiles.NAME]` table of the user's config.toml.
+
+    No other key is tried. Some releases ignore one: see config-profile-instructions-apply.
+    """
     codex.require("exec --profile")
     control(model_asked(codex, model) != "profile-model", "another model applies without the profile")
 
@@ -103,16 +109,19 @@ def test_config_legacy_profile_applies(codex: Codex, model: Model, workaround: b
     passes_on="0.115.0",
     explained={
         "0.115.0": ("It passes with `multi_agent` off too, which this release turns on by default."),
-        "0.87.0": ("Up to here the key is `experimental_instructions_file`, and this one is ignored in silence."),
+        "0.8.0": "Up to here the key is ignored in silence, under either name.",
     },
 )
 def test_config_profile_instructions_apply(codex: Codex, model: Model) -> None:
-    """With `exec --profile`, the profile's `model_instructions_file` reaches the model."""
-    codex.require("config:model_instructions_file")
-    settings = {
-        "model": "profile-model",
-        "model_instructions_file": codex.outside.write("own.md", "Speak like a sailor."),
-    }
+    """With `exec --profile`, the file that the profile names as `model_instructions_file`, or by that key's older name,
+    reaches the model.
+
+    Up to 0.87.0 the key is `experimental_instructions_file`. The profile is `NAME.config.toml` where the release reads
+    that, and otherwise a table of config.toml.
+    """
+    name = "model_instructions_file" if codex.knows_key("model_instructions_file") else "experimental_instructions_file"
+    codex.require(f"config:{name}")
+    settings = {"model": "profile-model", name: codex.outside.write("own.md", "Speak like a sailor.")}
     codex.home.write("work.config.toml", "".join(f'{key} = "{value}"\n' for key, value in settings.items()))
     if not codex.try_exec("--profile", "work", "hello").requests:  # a profile is still a table of config.toml
         codex.configure(profiles={"work": settings})

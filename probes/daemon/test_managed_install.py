@@ -24,9 +24,11 @@ def is_running(codex: Codex) -> bool:
     },
 )
 def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
-    """`app-server daemon start` works without the standalone installer's files.
+    """Run from the npm package, `app-server daemon start` works without the standalone installer's files.
 
-    The refusal is deliberate. Of the two upstream reports, the first is labelled a bug and the second an enhancement.
+    The refusal is deliberate. Of the two upstream reports, the first is labelled a bug and the second an enhancement. A
+    binary that is copied out of its package is still refused on 0.156.0 and 0.177.3, with "this CLI has no complete
+    local package".
     """
     codex.require("app-server daemon start")
     control(not is_running(codex), "no daemon answers beforehand")
@@ -115,9 +117,11 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
     },
 )
 def test_daemon_handles_real_current_directory(codex: Codex) -> None:
-    """`daemon start` and `daemon update --from-cli` replace a real directory at `current`, or refuse it by name.
+    """`app-server daemon start` and `update --from-cli` replace a real directory at `current` that holds no Codex
+    binary, or refuse it by name.
 
     `packages/app-server-daemon/current` is meant to be a link. Neither command may put the link inside the directory.
+    If it holds a binary, `start` may run that: see daemon-ignores-stale-current.
     """
     codex.require("app-server daemon update --from-cli")
     package = codex.home / "packages/app-server-daemon"

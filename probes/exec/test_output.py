@@ -31,7 +31,11 @@ def json_turn(codex: Codex, *flags: str) -> Run:
     },
 )
 def test_exec_json_reports_turn(codex: Codex, model: Model) -> None:
-    """`exec --json` reports the thread's id, the turn's start, the reply, and the turn's end with its usage."""
+    """In a new session, `exec --json` reports the thread's id, `turn.started`, the reply, and `turn.completed` with its
+    usage.
+
+    A resumed session may report its total usage instead: see resume-usage-is-per-turn.
+    """
     require_json_events(codex)
     model.script(reply.say("The harbour is calm.", input_tokens=1234))
     run = json_turn(codex)
@@ -58,11 +62,18 @@ def test_exec_json_reports_turn(codex: Codex, model: Model) -> None:
         "No command is reported.": "edit_output /command_execution/d",
     },
     explained={
-        "0.42.0": ("Up to here `--json` prints events of another form, in which a reader of today's finds nothing."),
+        "0.42.0": (
+            "Up to here `--json` prints events of another form, in which a reader of today's finds nothing. This "
+            "release's `--experimental-json` has such an item, but with `item_type` in place of `type`."
+        ),
     },
 )
 def test_exec_json_reports_command(codex: Codex, model: Model) -> None:
-    """`exec --json` reports a command that the model ran as a completed item, with its exit code."""
+    """With full access, `exec --json` reports a short command that the model ran as a completed `command_execution`
+    item, with its exit code.
+
+    A command that the sandbox denies may have no item: see exec-json-reports-denied-command.
+    """
     require_json_events(codex)
     model.script(reply.run("touch ran; exit 3"))
     run = json_turn(codex, *codex.full_access)
@@ -102,7 +113,9 @@ def test_exec_json_reports_failed_turn(codex: Codex, model: Model) -> None:
     explained={"0.21.0": "exec no longer hangs after a failed turn. It exits, but with 0."},
 )
 def test_exec_exits_nonzero_on_failure(codex: Codex, model: Model) -> None:
-    """`codex exec` exits non-zero when its turn fails."""
+    """`codex exec` exits non-zero when its turn fails because a custom provider, with retries set to 0, answers HTTP
+    500.
+    """
     codex.configure_provider(request_max_retries=0, stream_max_retries=0)
     codex.env.update(OPENAI_REQUEST_MAX_RETRIES="0", OPENAI_STREAM_MAX_RETRIES="0")  # for the first releases
     normal = codex.exec("hello")
@@ -130,7 +143,9 @@ def test_exec_exits_nonzero_on_failure(codex: Codex, model: Model) -> None:
     },
 )
 def test_exec_prints_only_final_message(codex: Codex, model: Model) -> None:
-    """In a pipe, the standard output of `codex exec` is the final message and nothing else."""
+    """In a pipe and without `--json`, the standard output of a `codex exec` that runs a command and answers is the
+    final message and nothing else.
+    """
     model.script(reply.run("true"), reply.say("The harbour is calm."))
     run = codex.exec(*codex.full_access, "hello")
     control(model.last.answer == "The harbour is calm.", "the turn ends with that message")
@@ -148,11 +163,14 @@ def test_exec_prints_only_final_message(codex: Codex, model: Model) -> None:
         "Codex ignores the flag.": "ignore --output-last-message 1",
     },
     explained={
-        "0.1.2505191453": ("The flag is refused here. The one that goes as it comes is about the service's storage."),
+        "0.1.2505191453": (
+            "The flag is refused here. `--disable-response-storage`, which the next measured release drops, is not "
+            "an older name for it."
+        ),
     },
 )
 def test_exec_writes_last_message(codex: Codex, model: Model) -> None:
-    """`exec --output-last-message FILE` leaves the final message in FILE."""
+    """After a turn that completes, `exec --output-last-message FILE` leaves the final message in FILE."""
     codex.require("exec --output-last-message")
     model.script(reply.say("The harbour is calm."))
     codex.exec("--output-last-message", codex.outside.write("last.txt", ""), "hello")
@@ -169,7 +187,10 @@ def test_exec_writes_last_message(codex: Codex, model: Model) -> None:
     explained={
         "0.20.0": ("Earlier releases exit 1, though they do not say which file is missing. This one exits 0."),
         "0.168.0": "exec now opens the file first, and exits 1 before it asks the model.",
-        "0.1.2505191453": ("The flag is refused here. The one that goes as it comes is about the service's storage."),
+        "0.1.2505191453": (
+            "The flag is refused here. `--disable-response-storage`, which the next measured release drops, is not "
+            "an older name for it."
+        ),
     },
 )
 def test_exec_reports_unwritable_last_message(codex: Codex) -> None:

@@ -92,22 +92,27 @@ def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
     upstream=["PolyArch/humanize#237"],
     symptoms=["unexpected argument '--full-auto' found"],
     keywords="flag removed, deprecated, rejected",
-    workaround="Pass `--sandbox workspace-write` instead.",
+    workaround="Pass `--sandbox workspace-write -c approval_policy=never` instead.",
     fails_on="0.147.0",
     passes_on="0.146.1",
 )
 def test_exec_accepts_full_auto(codex: Codex, model: Model, workaround: bool) -> None:
-    """`codex exec --full-auto` runs, and lets a command write in the workspace."""
+    """With no sandbox or approval settings in config.toml, `codex exec --full-auto` runs, and lets a command write in
+    the workspace.
+
+    On 0.177.3, `--sandbox workspace-write` alone does not replace it in a project that is marked untrusted: the command
+    needs approval, and is rejected.
+    """
     codex.exec("hello")
 
-    def writing_turn(flag: str) -> Run:
+    def writing_turn(*flags: str) -> Run:
         model.script(reply.run("touch made"))
-        return codex.try_exec(flag, "hello")
+        return codex.try_exec(*flags, "hello")
 
     run = writing_turn("--full-auto")
     if workaround:
         met_the_bug(not run.requests)
-        run = writing_turn("--sandbox=workspace-write")
+        run = writing_turn("--sandbox=workspace-write", "-c", "approval_policy=never")
 
     assert codex.project.exists("made"), (
         "the flag was ignored" if run.requests else f"the flag was refused: {run.error}"

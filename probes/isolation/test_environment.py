@@ -32,7 +32,9 @@ def seen_by_command(codex: Codex, model: Model, name: str) -> str:
     },
 )
 def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaround: bool, guard_off: bool) -> None:
-    """In `exec`, with `shell_environment_policy.inherit = "core"`, the app's other variables do not reach commands."""
+    """In `exec` with full access and `shell_environment_policy.inherit = "core"`, a custom variable in the environment
+    that Codex was started with does not reach commands.
+    """
     codex.require("config:shell_environment_policy.inherit")
     codex.configure(shell_environment_policy={"inherit": "all"})
     control(seen_by_command(codex, model, "CANARY"), "an inherited variable reaches commands")

@@ -29,7 +29,9 @@ def test_patch_inserts_at_its_context(codex: Codex) -> None:
     passes_on="0.164.0",
 )
 def test_patch_keeps_final_blank_line(codex: Codex) -> None:
-    """In `exec`, a patch to a file's first line keeps the blank line at its end."""
+    """In `exec` with full access, a patch to the first line of a file with LF line endings keeps the blank line at its
+    end.
+    """
     codex.project.write("notes.txt", "one\ntwo\nthree\n\n")
 
     codex.ask_to_patch("*** Update File: notes.txt\n@@\n-one\n+1\n two", *codex.full_access)

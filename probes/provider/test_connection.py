@@ -10,7 +10,9 @@ from matrix import Codex, Model, Recorders, control, met_the_bug, probe, reply
     slow=True,
 )
 def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
-    """In `exec`, `stream_idle_timeout_ms` also ends a request to a server that sends no headers."""
+    """In `exec`, a custom provider's `stream_idle_timeout_ms` also ends an HTTP request to a server that sends no
+    headers.
+    """
     codex.require("config:model_providers.fake.stream_idle_timeout_ms")
     codex.configure_provider(stream_idle_timeout_ms=300, request_max_retries=0, stream_max_retries=0)
 
@@ -47,7 +49,7 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
     },
 )
 def test_provider_refused_connection_exits(codex: Codex, model: Model, record: Recorders, workaround: bool) -> None:
-    """In `exec`, with retries set to 0, a refused connection ends the run."""
+    """In `exec`, with both of a custom provider's retry limits set to 0, a refused HTTP connection ends the run."""
     codex.require("config:model_providers.fake.request_max_retries")
     codex.configure_provider(request_max_retries=0, stream_max_retries=0)
     normal = codex.exec("hello")

@@ -15,7 +15,9 @@ MOST_IDLE_BYTES = 1000
     tolerates=["--no-alt-screen"],
 )
 def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
-    """Under `--no-alt-screen`, a streamed line that ends in two spaces does not clear the terminal's scrollback."""
+    """Signed in and under `--no-alt-screen`, a streamed line of prose that ends in two spaces does not clear the
+    terminal's scrollback.
+    """
     codex.require("--no-alt-screen")
     model.pace = 0.05  # or the whole answer would arrive between two frames
     tui = codex.tui("--no-alt-screen")
