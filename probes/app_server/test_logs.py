@@ -20,7 +20,9 @@ print(sum(found) if found else "")
     slow=True,
 )
 def test_logs_skip_streamed_deltas(codex: Codex, model: Model) -> None:
-    """app-server does not add a row to its log database for each piece of a streamed answer."""
+    """With the default log level, app-server does not add a row to its log database for each piece of an answer that
+    is streamed over HTTP.
+    """
     counter = codex.outside.unrecorded.write("count.py", COUNT_ROWS)
 
     def rows_after_an_answer_of(words: int) -> int:
@@ -33,9 +35,12 @@ def test_logs_skip_streamed_deltas(codex: Codex, model: Model) -> None:
         counted = codex.spawn(["python3", "-I", "-S", counter]).check().stdout.strip()
         if not counted:
             unsupported("it keeps no log database")
-        return int(counted or 0)
+        return int(counted)
 
     first = rows_after_an_answer_of(2)
-    grew_with_the_answer = rows_after_an_answer_of(DELTAS) - 2 * first > DELTAS / 2
+    both = rows_after_an_answer_of(DELTAS)
+    if not both:
+        unsupported("app-server writes nothing to the log database")
+    grew_with_the_answer = both - 2 * first > DELTAS / 2
 
     assert not grew_with_the_answer, "it logged about a row for each piece of the answer, or more"

@@ -31,7 +31,9 @@ def reported_output(thread: Thread, model: Model) -> str:
     },
 )
 def test_app_server_reports_early_output(codex: Codex, model: Model, workaround: bool) -> None:
-    """In app-server, what a command prints straight away is in its item's `aggregatedOutput`."""
+    """In an app-server thread with no sandbox, what a command prints straight away, before a short pause, is in its
+    item's `aggregatedOutput`.
+    """
 
     def keeps_early_output() -> bool:
         thread = codex.app_server().start_thread(sandbox="danger-full-access", approvalPolicy="never")
@@ -56,7 +58,9 @@ def test_app_server_reports_early_output(codex: Codex, model: Model, workaround:
     },
 )
 def test_app_server_answers_second_interrupt(codex: Codex, model: Model) -> None:
-    """A repeated `turn/interrupt` gets a result or an error."""
+    """app-server answers a second `turn/interrupt`, with a result or an error, for a turn that the first has stopped
+    while it waited for the model.
+    """
     model.script(reply.stall())
     server = codex.app_server()
     thread = server.start_thread()

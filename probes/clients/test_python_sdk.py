@@ -67,7 +67,9 @@ def check_resume_and_list(codex: Codex, client: Client, model: Model) -> None:
     },
 )
 def test_client_python_sdk_0_167(codex: Codex, client: Client, model: Model) -> None:
-    """The Python SDK, `openai-codex` 0.167.0, runs a turn, resumes its thread, and lists threads and models."""
+    """The Python SDK, `openai-codex` 0.167.0, runs a text-only turn through app-server, resumes its thread, and lists
+    threads and models.
+    """
     check_resume_and_list(codex, client, model)
 
 

@@ -15,7 +15,9 @@ def provider(model: Model, **settings: str) -> dict[str, str]:
     tolerates=["wire_api"],
 )
 def test_config_accepts_chat_wire_api(codex: Codex, model: Model) -> None:
-    """In `exec`, a provider with `wire_api = "chat"` in config.toml stops no turn that uses another provider."""
+    """In `exec`, a custom provider with `wire_api = "chat"` in the user's config.toml stops no turn that uses another
+    provider.
+    """
     codex.configure(model_providers={"other": provider(model)})
     codex.exec("hello")
     codex.configure(model_providers={"other": {"wire_api": "chat"}})
@@ -36,7 +38,9 @@ def test_config_accepts_chat_wire_api(codex: Codex, model: Model) -> None:
     tolerates=["model_providers"],
 )
 def test_config_allows_builtin_provider_id(codex: Codex, model: Model, workaround: bool) -> None:
-    """In `exec`, a `[model_providers.openai]` table in config.toml stops no turn that uses another provider."""
+    """In `exec`, a provider defined as `[model_providers.openai]` in the user's config.toml stops no turn that uses
+    another provider.
+    """
     codex.configure(model_providers={"other": provider(model)})
     codex.exec("hello")
     codex.configure(model_providers={"openai": provider(model)})
@@ -59,7 +63,9 @@ def test_config_allows_builtin_provider_id(codex: Codex, model: Model, workaroun
     passes_on="0.128.0",
 )
 def test_config_project_selects_provider(codex: Codex, model: Model, workaround: bool) -> None:
-    """In `exec`, `model_provider` in a trusted project's `.codex/config.toml` chooses among the user's providers."""
+    """With `exec` at the root of a trusted git repository, `model_provider` in the project's `.codex/config.toml`
+    chooses among the user's custom providers.
+    """
     codex.shell("git init -q")
     other = provider(model, base_url=f"{model.url}/other")
     codex.configure(model_providers={"other": other}, projects={codex.project.path: {"trust_level": "trusted"}})

@@ -75,9 +75,15 @@ def test_sandbox_runs_with_tmp_denied(codex: Codex, model: Model) -> None:
     symptoms=["index.lock': Read-only file system"],
     keywords="git add or commit fails in a linked worktree, gitdir is read-only, permission profile",
     fails_on="0.139.0",
+    passes_on="0.117.0",
+    explained={
+        "0.118.0": "The worktree's own folder in `.git/worktrees` becomes read-only, though .git is still writable.",
+    },
 )
 def test_sandbox_lets_worktree_use_granted_git(codex: Codex) -> None:
-    """In `exec`, `git add` works in a worktree inside its repository, under a permission profile that grants .git."""
+    """With `exec` in a worktree inside its repository, `git add` works under a permission profile whose only write
+    rules are for the worktree and the repository's .git.
+    """
     codex.shell("git init -q; git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Start")
     codex.shell("git worktree add -q topic; echo hello > topic/new.txt")
     git, worktree = codex.project.locate(".git"), codex.project.locate("topic")

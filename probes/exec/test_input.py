@@ -16,7 +16,10 @@ RED_PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAIAAACQd1PeAAAADElEQVR4nGP4z8AAAAM
     },
 )
 def test_exec_sends_output_schema(codex: Codex, model: Model) -> None:
-    """`exec --output-schema FILE` asks the model for strict JSON in that schema."""
+    """`exec --output-schema FILE PROMPT` asks a Responses API provider for strict JSON in that schema.
+
+    `exec review` is not tried. It ignores the flag on 0.117.0 and 0.150.0, and refuses it on 0.177.3.
+    """
     codex.require("exec --output-schema")
     schema = {
         "type": "object",
@@ -44,7 +47,11 @@ def test_exec_sends_output_schema(codex: Codex, model: Model) -> None:
     },
 )
 def test_exec_attaches_image(codex: Codex, model: Model) -> None:
-    """`exec --image FILE` sends the picture and the prompt to the model in one request."""
+    """`exec PROMPT --image FILE` sends a PNG picture and the prompt to the model in one request.
+
+    The order matters: on 0.117.0, 0.150.0 and 0.177.3, `exec --image FILE PROMPT` takes the prompt for a second file,
+    and exits 1 for want of a prompt.
+    """
     codex.require("exec --image")
     picture = codex.outside.write("red.png", base64.b64decode(RED_PIXEL))
     run = codex.start_exec("What colour?", "--image", picture)
@@ -85,12 +92,14 @@ def test_exec_reads_prompt_from_dash(codex: Codex, model: Model) -> None:
     fails_on="0.128.0",
     passes_on="0.125.0",
     explained={
-        "0.128.0": "The flag is gone from the top-level command, and only `exec` still takes it.",
+        "0.128.0": "The flag is gone from the top-level command. `exec` still takes it here, but no longer on 0.150.0.",
         "0.79.0": "Before this, the flag is parsed and not passed on to `exec`.",
     },
 )
 def test_exec_accepts_leading_full_auto(codex: Codex, model: Model, workaround: bool) -> None:
-    """`codex --full-auto exec` runs, and lets a command write in the workspace."""
+    """In a folder that is not listed under `projects`, `codex --full-auto exec` runs, and lets a command write in the
+    workspace.
+    """
 
     def problem(*flags: str) -> str:
         model.script(reply.run("touch made"))
@@ -122,7 +131,12 @@ def test_exec_accepts_leading_full_auto(codex: Codex, model: Model, workaround: 
     },
 )
 def test_exec_refuses_outside_git(codex: Codex) -> None:
-    """Outside a git repository, `codex exec` exits non-zero without a turn, and names the flag that allows one."""
+    """Outside a git repository, `codex exec PROMPT` with no flags exits non-zero without a turn, and names
+    `--skip-git-repo-check`.
+
+    On 0.117.0, 0.150.0 and 0.177.3, `--dangerously-bypass-approvals-and-sandbox` skips the check too, and marking the
+    folder as trusted does not.
+    """
     codex.exec("hello")
     run = codex.run("exec", "hello")
     assert not run.requests, "the turn ran outside a repository"

@@ -17,7 +17,11 @@ from matrix import Codex, Hooks, Model, Recorders, control, met_the_bug, probe, 
     },
 )
 def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders, workaround: bool) -> None:
-    """In `exec`, a hook in the user's own hooks.json runs without having been approved."""
+    """In `exec`, with the hooks feature on, a SessionStart hook in the user's own hooks.json runs without having been
+    approved.
+
+    The feature is off by default in the first releases that have it, such as 0.114.0 and 0.117.0.
+    """
     hook = record.command("on-start")
     hooks.on_session_start(hook.command)
     codex.exec("hello")
@@ -71,8 +75,10 @@ def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) 
     },
 )
 def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: Recorders, guard_off: bool) -> None:
-    """In `exec`, a trusted PreToolUse hook reads the command, and by exiting 2 stops it and gives the model its
-    reason.
+    """In `exec`, with the hooks feature on and no sandbox, a trusted PreToolUse hook reads the model's shell command,
+    and by exiting 2 with a reason on stderr stops it and gives the model that reason.
+
+    The feature is off by default in the first releases that have it, such as 0.117.0.
     """
     codex.require("string:PreToolUse")
     allowed, blocked = record.command("allowed-tool"), record.command("blocked-tool")

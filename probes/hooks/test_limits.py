@@ -12,7 +12,9 @@ from matrix import Codex, Hooks, Recorders, control, probe
     passes_on="0.155.1",
 )
 def test_hooks_time_out_with_unread_input(codex: Codex, hooks: Hooks, record: Recorders) -> None:
-    """In `exec`, a UserPromptSubmit hook that leaves a prompt of 100 kB unread is still ended at its timeout."""
+    """In `exec`, with the hooks feature on, the turn goes on after the timeout of a trusted UserPromptSubmit hook
+    that leaves a prompt of 100 kB unread.
+    """
     codex.require("string:UserPromptSubmit")
     started = record.command("hook-started")
     hook = {"type": "command", "command": f"{started.command}; sleep 600", "timeout": 2}

@@ -36,7 +36,9 @@ def test_mcp_login_accepts_issuer_in_callback(codex: Codex, mcp: Mcp) -> None:
     passes_on="0.177.3",
 )
 def test_mcp_add_keeps_comments(codex: Codex) -> None:
-    """`codex mcp add` leaves a comment in another server's table as it is."""
+    """`codex mcp add`, given a new server's name and command, keeps a comment line in another server's table of
+    config.toml.
+    """
     codex.require("mcp add")
     codex.home.write("config.toml", '\n[mcp_servers.old]\n# Ask before changing this.\ncommand = "true"\n', append=True)
 

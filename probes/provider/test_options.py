@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, met_the_bug, probe, unsupported
+from matrix import Codex, Model, control, met_the_bug, probe
 
 
 @probe(
@@ -13,17 +13,28 @@ from matrix import Codex, Model, control, met_the_bug, probe, unsupported
     fails_on="0.153.4",
     explained={
         "0.166.0": ("The line is reworded and no longer names the 426, but it is still logged as an ERROR."),
-        "0.115.0": ("Up to here Codex tries no WebSocket by default, so there is no fallback to log."),
+        "0.93.0": "Codex begins to fall back to HTTP. Before this, the refused WebSocket ends the turn.",
     },
 )
 def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> None:
-    """In `exec`, when the server answers a WebSocket with HTTP 426, the turn goes on over HTTP and no ERROR is logged
-    about it.
+    """In a signed-in `exec` with WebSockets on, when the server answers a WebSocket with HTTP 426, the turn goes on
+    over HTTP and no ERROR about it is logged to stderr.
+
+    WebSockets are on by default from 0.116.0. Before that, the probe turns on the feature `responses_websockets`.
     """
+
+    def tried_a_websocket() -> bool:
+        return any("upgrade" in exchange.headers for exchange in model.exchanges)
+
     model.websocket = False
-    run = codex.exec("hello")
-    if not any("upgrade" in exchange.headers for exchange in model.exchanges):
-        unsupported("it does not try a WebSocket")
+    run = codex.try_exec("hello")
+    if not tried_a_websocket():
+        run.check()
+        codex.require("feature:responses_websockets")
+        codex.configure(features={"responses_websockets": True})
+        run = codex.try_exec("hello")
+    control(tried_a_websocket(), "it tries a WebSocket")
+    assert run.requests and run.exit_code == 0, "the turn did not go on over HTTP"
     errors = [line.partition("ERROR ")[2] for line in run.stderr.splitlines()]
     logged = sorted({error.partition(", url:")[0] for error in errors if "websocket" in error.lower()})
     assert not logged, "an ERROR about the WebSocket was logged, though the turn succeeded"

@@ -13,9 +13,11 @@ from matrix import Codex, Model, Request, control, met_the_bug, probe, reply, un
     passes_on="0.148.0",
 )
 def test_provider_receives_stored_key(codex: Codex, model: Model, workaround: bool) -> None:
-    """In `exec`, a custom provider without `env_key` is sent the API key from auth.json.
+    """In `exec`, a custom provider with neither `env_key` nor `requires_openai_auth` is sent the API key from an
+    auth.json that holds only that key.
 
-    Upstream removed this for security: it sent an OpenAI key to other companies' servers.
+    Upstream removed this for security: it sent an OpenAI key to other companies' servers. A provider with
+    `requires_openai_auth = true` is still sent the key on 0.150.0 and 0.177.3.
     """
     login = codex.help("login")
     if not login or not login.flags.keys() & {"--api-key", "--with-api-key"}:
@@ -64,9 +66,12 @@ def like_azure(request: Request) -> reply.Response:
     },
 )
 def test_provider_tool_descriptions_not_empty(codex: Codex, model: Model) -> None:
-    """In `exec`, with the model `gpt-5.6-sol`, no tool or namespace is sent with an empty description.
+    """In `exec`, with the model `gpt-5.6-sol` on a custom provider and no MCP servers, no tool or namespace is sent
+    with an empty description.
 
     Azure is reported to answer such a request with HTTP 400. The fake model simulates that answer.
+
+    An MCP tool's own empty description can be passed on by a release that passes this, such as 0.98.0.
     """
     codex.configure(model="gpt-5.6-sol")
     model.default = like_azure

@@ -1,3 +1,5 @@
+import json
+
 from matrix import Codex, Model, Run, Session, control, met_the_bug, observe, probe
 
 MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
@@ -15,7 +17,9 @@ MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
     },
 )
 def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
-    """A turn of `exec --ephemeral resume` is neither saved in the session's rollout file nor sent again later."""
+    """A turn of `exec --ephemeral resume ID` is neither saved in the session's rollout file nor sent again by the
+    next `exec resume`.
+    """
     codex.require("exec --ephemeral")
     session = codex.session("first")
     session.resume("off-the-record", flags=["--ephemeral"])
@@ -45,7 +49,11 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_unknown_id_fails(codex: Codex) -> None:
-    """`exec resume` with an unknown id exits non-zero without asking the model."""
+    """`exec resume` with an unknown id that is a well-formed UUID exits non-zero without asking the model.
+
+    Other text, such as an id that has lost its last character, still starts a blank session and exits 0 on 0.117.0,
+    0.150.0 and 0.177.3.
+    """
     codex.session("first").resume("second")
 
     run = codex.try_exec("resume", MADE_UP_ID, "third")
@@ -112,7 +120,11 @@ def check_handover(writer: Codex, reader: Codex) -> None:
     },
 )
 def test_resume_after_upgrade(codex: Codex, partner: Codex) -> None:
-    """In `exec`, a session saved by 0.36.0, the first release that could resume, resumes on this release."""
+    """`exec resume ID` on this release continues a text-only session that `exec` saved on 0.36.0.
+
+    0.34.0 has no `exec resume`, but can continue such a session with `-c experimental_resume=FILE`, which this probe
+    does not try.
+    """
     check_handover(partner, codex)
 
 
@@ -133,10 +145,14 @@ def test_resume_after_upgrade(codex: Codex, partner: Codex) -> None:
     },
 )
 def test_resume_after_downgrade(codex: Codex, partner: Codex) -> None:
-    """In `exec`, a session saved by 0.177.3 resumes on this release, in the same CODEX_HOME.
+    """`exec resume ID` on this release continues a text-only session that `exec` saved on 0.177.3, in the same
+    CODEX_HOME.
 
-    A pass does not mean that you can go back: after a turn on 0.142.5 or older, 0.177.3 can no longer resume the
-    session. See resume-after-round-trip.
+    A pass does not mean that you can go back: after a turn on a release from 0.36.0 to 0.142.5, 0.177.3 can no longer
+    resume the session. See resume-after-round-trip.
+
+    Tool calls are not tried. 0.36.0 and 0.98.0 resume a session in which 0.177.3's default model ran a command, but
+    do not send the model that command's output.
     """
     check_handover(partner, codex)
 
@@ -145,7 +161,7 @@ def test_resume_after_downgrade(codex: Codex, partner: Codex) -> None:
     kind="contract",
     symptoms=["final paginated rollout record", "is missing an ordinal"],
     keywords="session corrupted after switching versions back and forth",
-    workaround="Copy the session's rollout file before you downgrade, and put it back afterwards. "
+    workaround="Delete the lines that have no `ordinal` from the end of the session's rollout file. "
     "The older release's turns are lost.",
     partner="0.177.3",
     fails_on="0.142.5",
@@ -156,18 +172,22 @@ def test_resume_after_downgrade(codex: Codex, partner: Codex) -> None:
     },
 )
 def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool) -> None:
-    """In `exec`, a session saved by 0.177.3 still resumes there after this release has resumed it, or refused to."""
+    """A text-only `exec` session saved by 0.177.3 still resumes there after this release's `exec resume` has
+    continued it, or refused to.
+    """
     codex.require("exec resume")
     session = partner.session("first")
     session.resume("second")
-    backup = partner.home.read_bytes(session.rollout)
 
     visit = codex.try_exec("resume", session.id, "third")
     refused = visit.exit_code != 0 and "thread/resume failed" in visit.stderr
     control(session.continued_by(visit) or refused, "this release resumes the session, or refuses to")
     if workaround:
         met_the_bug(session.try_resume("fourth").exit_code)
-        partner.home.write(session.rollout, backup)
+        lines = partner.home.read_bytes(session.rollout).splitlines(keepends=True)
+        while "ordinal" not in json.loads(lines[-1]):
+            lines.pop()
+        partner.home.write(session.rollout, b"".join(lines))
 
     run = session.try_resume("fourth")
 

@@ -2,6 +2,8 @@ import re
 
 from matrix import Codex, Model, Terminal, control, met_the_bug, probe, reply, unsupported
 
+FULL_ACCESS = re.compile(r"(\d)\. (?:Full Access|Agent \(full access\))")
+
 
 def writes_outside(codex: Codex, model: Model, tui: Terminal, name: str) -> bool:
     """Whether a command can write beside the workspace, without the user being asked."""
@@ -63,13 +65,28 @@ def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> 
     },
 )
 def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workaround: bool) -> None:
-    """With no daemon, a terminal session that began under `--yolo` can still write outside the workspace once resumed.
+    """In a signed-in terminal with no daemon and no sandbox mode in config.toml, a session that began under `--yolo`
+    can still write outside the workspace after `codex resume ID`.
 
     The report is of the same symptom in the desktop app.
     """
     if codex.has("feature:daemon_auto_start"):  # earlier releases start none
         codex.configure(features={"daemon_auto_start": False})
     check_resume_keeps_yolo(codex, model, repeat_flag=workaround)
+
+
+def open_permissions(codex: Codex, model: Model) -> tuple[Terminal, str]:
+    """A terminal that shows the menu of permissions, and this release's command for that menu."""
+    for command in ("/permissions", "/approvals"):
+        asked_before = len(model.requests)
+        tui = codex.tui().submit(command)
+        codex.settle()
+        if "Unrecognized command" not in tui.text and len(model.requests) == asked_before:
+            break
+        tui.run.kill()
+    else:
+        unsupported("its terminal interface has neither `/permissions` nor `/approvals`")
+    return tui.wait_for("Full Access"), command
 
 
 @probe(
@@ -84,19 +101,17 @@ def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workar
     },
 )
 def test_tui_permissions_switch_applies(codex: Codex, model: Model) -> None:
-    """In the terminal, choosing Full Access in `/permissions` lets the next turn's command write outside the
-    workspace.
+    """In a signed-in terminal in a trusted project, choosing Full Access in `/permissions` (earlier `/approvals`)
+    between turns lets the next turn's command write outside the workspace.
     """
-    tui = codex.tui()
-    tui.submit("/permissions")
-    codex.settle()
-    if "Unrecognized command" in tui.text or model.requests:
-        unsupported("its terminal interface has no `/permissions`")
-    tui.wait_for("Full Access").press("escape")
+    tui, command = open_permissions(codex, model)
+    tui.press("escape")
     control(not writes_outside(codex, model, tui, "before"), "at first, a command cannot write outside")
 
-    tui.submit("/permissions").wait_for("Full Access")
-    tui.press(re.findall(r"(\d)\. Full Access", tui.text)[0])
+    tui.submit(command).wait_for("Full Access")
+    tui.press(FULL_ACCESS.findall(tui.text)[0])
+    if FULL_ACCESS.search(tui.text):  # the first menus take no digits, and Full Access is below the present mode
+        tui.press("down", "enter")
     if tui.dialog:
         tui.wait_for("continue anyway").press("enter")
     applied = writes_outside(codex, model, tui, "after")
