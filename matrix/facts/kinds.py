@@ -57,7 +57,7 @@ _SESSION_FILES, _GATEWAYS = Audience.SESSION_FILES, Audience.GATEWAYS
 _HOOKS_AND_MCP, _PACKAGERS = Audience.HOOKS_AND_MCP, Audience.PACKAGERS
 _A_LIST_OF_INPUTS = Trait.LONG_LIST | Trait.INPUT
 _PAYLOAD = Trait.PATHS | Trait.STRICT
-_SERVER, _EXEC = FrontEnd.APP_SERVER, FrontEnd.EXEC
+_SERVER, _EXEC, _TERMINAL = FrontEnd.APP_SERVER, FrontEnd.EXEC, FrontEnd.TERMINAL
 
 _TABLE = (
     Kind("command", _LISTED, Use.SENT, _SCRIPTS, "the commands", _A_LIST_OF_INPUTS | Trait.TRIED),
@@ -114,6 +114,23 @@ _TABLE = (
     Kind("mcp", _RECORDED, Use.READ, _HOOKS_AND_MCP, "what Codex says to an MCP server", _PAYLOAD),
     Kind("manifest", _RECORDED, Use.READ, _PACKAGERS, "the npm manifest", Trait.PATHS),
     Kind("size", _RECORDED, Use.READ, _GATEWAYS, "sizes"),
+    Kind("follows", _RECORDED, Use.READ, _APP_SERVER, "the notifications that follow", Trait.PATHS, _SERVER, "calls"),
+    Kind("run", _RECORDED, Use.OUTCOME, _SCRIPTS, "the ways that commands end"),
+    Kind("printed", _RECORDED, Use.READ, _SCRIPTS, "what commands print", Trait.PATHS),
+    Kind("writes", _RECORDED, Use.DETAIL, _SESSION_FILES, "the files that commands change"),
+    Kind("use", _RECORDED, Use.OUTCOME, _GATEWAYS, "the ways that calls to tools end"),
+    Kind("result", _RECORDED, Use.DETAIL, _GATEWAYS, "the results of tools", Trait.PATHS | Trait.DOTTED_NAMES),
+    Kind("logged", _RECORDED, Use.OTHER, _SCRIPTS, "what Codex logs on standard error", Trait.LONG_LIST),
+    Kind("screen", _RECORDED, Use.READ, _SCRIPTS, "the terminal's screens", Trait.PATHS, _TERMINAL),
+    Kind("shows", _RECORDED, Use.OTHER, _SCRIPTS, "the first screens of slash commands", Trait.PATHS, _TERMINAL),
+    Kind("slash", _RECORDED, Use.SENT, _SCRIPTS, "the slash commands", Trait.LONG_LIST, _TERMINAL),
+    Kind("permission", _RECORDED, Use.OUTCOME, _SCRIPTS, "what commands may do"),
+    Kind("loads", _RECORDED, Use.OUTCOME, _CONFIG, "the files that Codex loads"),
+    Kind("helper", _RECORDED, Use.DETAIL, _PACKAGERS, "the programs that Codex runs", Trait.PATHS),
+    Kind("oauth", _RECORDED, Use.READ, _HOOKS_AND_MCP, "signing in to an MCP server", Trait.PATHS),
+    Kind("cost", _RECORDED, Use.OTHER, _SCRIPTS, "what Codex costs"),
+    Kind("platform", _RECORDED, Use.READ, _PACKAGERS, "the platforms that have a package", Trait.LONG_LIST),
+    Kind("walked", _RECORDED, Use.OTHER, _SCRIPTS, "what was exercised"),
 )
 KINDS = {kind.name: kind for kind in _TABLE}
 

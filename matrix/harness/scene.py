@@ -1,7 +1,8 @@
 """Setting up a cell for a task: its sandbox, the fake model, and Codex configured for it."""
 
 import shlex
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from matrix.facts.scenarios import PACKAGE
@@ -29,7 +30,7 @@ CLIENT_MOUNT = Path("/opt/client")
 class Scene:
     """What a task works with. A probe asks for its parts as fixtures. There is an `account` only when signed in.
 
-    A reader is also given the release's package.json, as `manifest`, if the registry was asked for it.
+    A reader is also given the release's package.json, as `manifest`, and its `platforms`, if the registry was asked.
     """
 
     cell: CellSandbox
@@ -38,6 +39,7 @@ class Scene:
     launcher: Launcher
     account: Account | None
     manifest: str = ""
+    platforms: Mapping[str, bool] = field(default_factory=dict)
 
     @property
     def build(self) -> MountedBuild:
@@ -51,7 +53,6 @@ class Scene:
         launcher = Launcher(cell, model, planned.build, CODEX_MOUNT)
         codex = Codex(cell, model, launcher, setup)
         _install_tools(cell, launcher)
-        manifest = task.manifest if isinstance(task, ReadingTask) else ""
         if setup is Setup.SIGNED_IN and not _can_sign_in(codex, launcher):
             if not isinstance(task, ProbeTask) or task.needs_its_setup:
                 raise Unsupported("it cannot use an account's tokens: `--help` shows no command `codex login status`")
@@ -62,7 +63,9 @@ class Scene:
             _use_custom_provider(model, codex, setup)
         if isinstance(task, ProbeTask) and task.attack.fault:
             launcher.wrap(with_fault(task.attack.fault))
-        return Scene(cell, model, codex, launcher, account, manifest)
+        if isinstance(task, ReadingTask):
+            return Scene(cell, model, codex, launcher, account, task.manifest, task.platforms)
+        return Scene(cell, model, codex, launcher, account)
 
     def partner(self, build: MountedBuild) -> Codex:
         """Another release, in the same home and project."""

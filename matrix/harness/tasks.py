@@ -18,6 +18,8 @@ PLAN_FILE = "plan.json"
 STAND_IN_FILE = "stand-in"
 MAX_OBSERVATIONS = 20
 MAX_EVIDENCE_LINES = 40
+# A walk takes hundreds of steps, and waits for Codex to fall idle after most of them.
+READING_DEADLINES = 5
 
 
 class Variant(StrEnum):
@@ -113,6 +115,7 @@ class ReadingTask(Struct, frozen=True, tag=True):
     """Have one reader ask a release what it offers.
 
     `spellings` are other releases' commands, flags, keys and settings, and `manifest` is this one's package.json.
+    `former` is what older releases took: items, and their values as `ITEM=VALUE`.
     """
 
     reader: str
@@ -120,6 +123,8 @@ class ReadingTask(Struct, frozen=True, tag=True):
     setup: Setup = Setup.CUSTOM
     manifest: str = ""
     crashes: bool = False
+    former: tuple[str, ...] = ()
+    platforms: dict[str, bool] = {}
 
 
 class ReadingResult(Struct, frozen=True, tag=True):
@@ -256,6 +261,10 @@ class Failure(Struct, frozen=True, tag=True):
 
 Task = ProbeTask | ReadingTask | ConfigTask | ScriptTask | StartTask | IsolationTask
 Result = ProbeResult | ReadingResult | ConfigResult | ScriptResult | StartResult | IsolationResult | Failure
+
+
+def deadline_of(task: Task, usual_seconds: float) -> float:
+    return usual_seconds * READING_DEADLINES if isinstance(task, ReadingTask) else usual_seconds
 
 
 class PlannedTask(Struct, frozen=True):

@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cached_property
@@ -27,7 +27,10 @@ _MAX_DOCUMENT_BYTES = 500_000_000
 
 @dataclass(frozen=True)
 class Release:
-    """A published version. `manifest` is its package.json as the registry has it, if the registry was asked."""
+    """A published version. `manifest` is its package.json as the registry has it, if the registry was asked.
+
+    `platforms` are those that it names a package for, each with whether the registry lists that package.
+    """
 
     version: Version
     date: str | None
@@ -36,6 +39,7 @@ class Release:
     unavailable: str | None = None
     deprecated: str | None = None
     manifest: bytes = field(default=b"", compare=False, repr=False)
+    platforms: Mapping[str, bool] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -147,7 +151,8 @@ def _describe(version: Version, document: _Document, platform: Platform) -> Rele
     if not hashes or not manifest.dist.tarball.startswith(("http://", "https://")):
         return Release(version, date, unavailable="the registry gives no tarball with a sha512 for it")
     published = bytes(document.versions[version.name])
-    return Release(version, date, manifest.dist.tarball, hashes[0], deprecated=deprecated, manifest=published)
+    platforms = {name: build in document.versions for name, build in builds.items()}
+    return Release(version, date, manifest.dist.tarball, hashes[0], None, deprecated, published, platforms)
 
 
 def _date(stamp: object) -> str | None:

@@ -15,12 +15,14 @@ class Facts(Record, frozen=True, kw_only=True):
 
     `hidden` and `rejected` are for what `--help` does not list, and was tried. `types` are JSON's. `flow` says
     whether a client sends a field, receives it or both, and `note` is what Codex said about the item.
+    A `closed` object takes no field that it does not declare.
     """
 
     hidden: bool = False
     rejected: bool = False
     required: bool = False
     experimental: bool = False
+    closed: bool = False
     values: tuple[str, ...] = ()
     stage: str | None = None
     default: bool | None = None
@@ -57,11 +59,12 @@ class Reading(Record, frozen=True, kw_only=True):
 
     A recording's `kinds` are its scenario, as `@NAME`.
     `unknown` lists those of its `kinds`, or the single items, that the release could not be asked about. `basis` is
-    empty if the reader has only ever failed.
+    empty if the reader has only ever failed. Two recordings can be compared only if they have the same `revision`.
     """
 
     kinds: tuple[Line, ...]
     basis: Line = ""
+    revision: Line = ""
     unknown: tuple[Line, ...] = ()
     measured: Stamp = ""
     retry: Retry | None = None

@@ -5,15 +5,18 @@ them, and if those that count disagree, the cell is `flaky`. So that a late shar
 remembers in `replaces` the newest answer that no longer counts, and in `disputed` those that disagree.
 """
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 
 import msgspec
 from msgspec.structs import replace
 
+from matrix.facts.names import kind_of
 from matrix.results.items import Facts, Reading
 from matrix.results.model import CatalogueFile, Cell, ProbeInfo, ReleaseResults, Retry, Status
 
 ReadItems = tuple[Reading, Mapping[str, Facts]]
+_SPREAD_OF_COSTS = 0.12
 
 
 def position(cell: Cell) -> str:
@@ -91,9 +94,17 @@ def steady_and_unknown(
     runs: Sequence[Mapping[str, Facts]], already_unknown: Iterable[str]
 ) -> tuple[dict[str, Facts], tuple[str, ...]]:
     """The items that every run found alike, and the names of the rest. What wavers must never show as a change."""
-    steady = {item: facts for item, facts in runs[0].items() if all(run.get(item) == facts for run in runs)}
+    steady = {item: facts for item, facts in runs[0].items() if all(_alike(item, facts, run) for run in runs)}
     unknown = set(already_unknown).union(*runs) - steady.keys()
     return steady, tuple(sorted(unknown))
+
+
+def _alike(item: str, facts: Facts, run: Mapping[str, Facts]) -> bool:
+    """A cost is never twice the same to the byte."""
+    other = run.get(item)
+    if other and facts.size and other.size and kind_of(item) == "cost":
+        return math.isclose(facts.size, other.size, rel_tol=_SPREAD_OF_COSTS)
+    return other == facts
 
 
 def merge_readings(ours: ReadItems, theirs: ReadItems) -> ReadItems:

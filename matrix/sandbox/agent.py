@@ -117,6 +117,19 @@ class Agent:
                 return True  # it ended just now, which is activity too
         return False
 
+    def peaks(self) -> list[tuple[str, int]]:
+        """The name of each living process, and the most kilobytes of memory that it has held."""
+        found = []
+        for pid in _processes():
+            try:
+                with open(f"/proc/{pid}/status") as status:
+                    fields = dict(line.split(":", 1) for line in status)
+            except OSError:
+                continue  # it ended just now
+            if "VmHWM" in fields:
+                found.append((fields["Name"].strip(), int(fields["VmHWM"].split()[0])))
+        return found
+
     def occupied(self) -> bool:
         return bool(_processes())
 

@@ -76,6 +76,12 @@ class Abilities:
         self._run("app-server", "generate-json-schema", "--out", out.path, *flags).check()
         return dict(json.loads(out.read("codex_app_server_protocol.schemas.json")))
 
+    def whole_schema(self) -> Schema:
+        """The same with its experimental parts, on a release that keeps them apart."""
+        self._require_usage("app-server generate-json-schema")
+        page = self.help("app-server", "generate-json-schema")
+        return self.schema(*(["--experimental"] if page and "--experimental" in page.flags else []))
+
     def knows_key(self, key: str) -> bool:
         """Codex ignores an unknown key, but objects to a value of the wrong type under one that it knows."""
 
@@ -129,11 +135,9 @@ class Abilities:
 
     def _require_in_protocol(self, item: str) -> None:
         self._require_usage("app-server")
-        page = self.help("app-server", "generate-json-schema")
-        if not page:
+        if not self.help("app-server", "generate-json-schema"):
             raise NotMeasured(f"this app-server has no schema in which to look for `{item}`")
-        flags = ["--experimental"] if "--experimental" in page.flags else []
-        if item not in self._remembered("protocol", lambda: frozenset(protocol_items(self.schema(*flags)))):
+        if item not in self._remembered("protocol", lambda: frozenset(protocol_items(self.whole_schema()))):
             raise Unsupported(f"app-server's schema has no {item.replace(':', ' `', 1)}`", item)
 
     def _output(self, *arguments: str) -> str | None:

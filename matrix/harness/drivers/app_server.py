@@ -19,7 +19,8 @@ from matrix.sandbox.folder import Folder
 Message = dict[str, Any]
 
 _METHOD_NOT_FOUND = -32601
-_ENDS_OF_TURN = ("turn/completed", "codex/event/task_complete")
+_LONGEST_CALL = 30  # seconds, for a server that keeps busy and does not answer
+ENDS_OF_TURN = ("turn/completed", "codex/event/task_complete")
 # How the first servers ask for approval, and spell the answers.
 _EARLY_APPROVALS = ("execCommandApproval", "applyPatchApproval")
 _EARLY_DECISIONS = {"accept": "approved", "decline": "denied"}
@@ -82,22 +83,31 @@ class AppServer:
         def answered() -> bool:
             return any(_answers(message, number) for message in self.messages)
 
-        came = arrives(self._cell, lambda: answered() or self._has_exited(), f"an answer to {method}", self._slowest)
+        came = arrives(self._cell, lambda: answered() or self.has_exited(), f"an answer to {method}", self._slowest)
         if came and not answered():
             raise self._exited(f"an answer to {method}")
         journal.note(f"{_describe(method, params)}: {'answered' if came else 'no answer, and the server is idle'}")
         return came
 
     def call(self, method: str, **envelope: Any) -> Message | None:
-        """The whole answer to a call, whatever it is, or None if the server falls idle. `params=` may be left out."""
-        number = next(self._ids)
-        self._send({"id": number, "method": method, **envelope})
+        """The whole answer to a call, whatever it is, or None if none comes. `params=` may be left out."""
+        start, limit = len(self.messages), time.monotonic() + _LONGEST_CALL
+        number = self.post(method, **envelope)
 
         def answer() -> Message | None:
-            return next((message for message in reversed(self.messages) if _answers(message, number)), None)
+            return next((message for message in self.messages[start:] if _answers(message, number)), None)
 
-        arrives(self._cell, lambda: answer() or self._has_exited(), f"an answer to {method}", self._slowest)
+        def is_over() -> object:
+            return answer() or self.has_exited() or time.monotonic() > limit
+
+        arrives(self._cell, is_over, f"an answer to {method}", self._slowest)
         return answer()
+
+    def post(self, method: str, **envelope: Any) -> int:
+        """Make a call, and do not wait for its answer. Returns its id."""
+        number = next(self._ids)
+        self._send({"id": number, "method": method, **envelope})
+        return number
 
     def start_thread(self, **params: Any) -> "Thread":
         __tracebackhide__ = True
@@ -165,7 +175,7 @@ class AppServer:
         """Wait for something that this server must bring about. If it exits first, raise ServerExited."""
         __tracebackhide__ = True
         try:
-            self._cell.wait(lambda: holds() or self._has_exited(), what)
+            self._cell.wait(lambda: holds() or self.has_exited(), what)
         except DeadlineExceeded as error:
             raise DeadlineExceeded(f"{error}{self._unanswered_hint()}") from None
         if not holds():
@@ -178,14 +188,17 @@ class AppServer:
         def sent(*methods: str) -> list[Message]:
             return [message for message in self.messages[after:] if message.get("method") in methods]
 
-        self.wait_until(lambda: sent(*_ENDS_OF_TURN) or self.unanswered, "the turn to complete")
-        if not arrives(self._cell, lambda: sent(*_ENDS_OF_TURN), "the turn to complete", self._slowest):
+        self.wait_until(lambda: sent(*ENDS_OF_TURN) or self.unanswered, "the turn to complete")
+        if not arrives(self._cell, lambda: sent(*ENDS_OF_TURN), "the turn to complete", self._slowest):
             raise ControlFailed(f"the turn cannot complete{self._unanswered_hint()}")
         if arrives(self._cell, lambda: sent("turn/completed"), "turn/completed", 0):
             return dict(sent("turn/completed")[0]["params"]["turn"])
         # The first servers end a turn with the older event alone.
         errors = sent("codex/event/error")
         return {"status": "failed", "error": errors[0]["params"]} if errors else {"status": "completed"}
+
+    def has_ended_a_turn(self, *, after: int) -> bool:
+        return any(message.get("method") in ENDS_OF_TURN for message in self.messages[after:])
 
     def saved(self, thread: "Thread", kind: str) -> list[Message]:
         """The payloads of one type in a thread's rollout file, such as `turn_context`."""
@@ -197,9 +210,17 @@ class AppServer:
     def stop(self) -> None:
         """Close its stdin, as a host app would, and end it if it then only idles."""
         self._run.process.close_stdin()
-        if not arrives(self._cell, self._has_exited, "app-server to exit", 0):
+        if not arrives(self._cell, self.has_exited, "app-server to exit", 0):
             self._run.signal(signal.SIGTERM)
         self._run.wait()
+
+    def kill(self) -> None:
+        if not self.has_exited():
+            self._run.kill()
+
+    @property
+    def stderr(self) -> str:
+        return self._run.stderr
 
     def restart(self) -> Self:
         """Stop it, and go on with a new process."""
@@ -241,7 +262,7 @@ class AppServer:
         methods = ", ".join(request["method"] for request in self.unanswered)
         return f"; nobody answered its request {methods}. Pass `decision=`, or call `respond`" if methods else ""
 
-    def _has_exited(self) -> bool:
+    def has_exited(self) -> bool:
         return self._run.exit_code is not None
 
     def _exited(self, what: str) -> "ServerExited":
@@ -290,11 +311,9 @@ class Thread:
         return items("item/completed")
 
     def _decide_until_the_end(self, decision: str, start: int) -> None:
-        def ended() -> bool:
-            return any(message.get("method") in _ENDS_OF_TURN for message in self.server.messages[start:])
-
-        while not ended():
-            self.server.wait_until(lambda: self.server.unanswered or ended(), "the turn to complete")
+        server = self.server
+        while not server.has_ended_a_turn(after=start):
+            server.wait_until(lambda: server.unanswered or server.has_ended_a_turn(after=start), "the turn to complete")
             for request in self.server.unanswered:
                 if not request["method"].endswith(("/requestApproval", *_EARLY_APPROVALS)):
                     return  # waiting for the turn's end says what was left unanswered

@@ -78,8 +78,9 @@ class Hooks:
         except Unsupported:
             entries = []
         server.stop()
-        for hook in (hook for entry in entries for hook in entry["hooks"] if "currentHash" in hook):
-            self._codex.configure(hooks={"state": {hook["key"]: {"trusted_hash": hook["currentHash"]}}})
+        hooks = (hook for entry in entries for hook in entry["hooks"] if "currentHash" in hook)
+        if state := {hook["key"]: {"trusted_hash": hook["currentHash"]} for hook in hooks}:
+            self._codex.configure(hooks={"state": state})
 
 
 class Mcp:

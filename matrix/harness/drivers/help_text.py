@@ -21,9 +21,13 @@ class Flag:
 
 @dataclass(frozen=True)
 class Help:
-    """A help page. `commands` maps each subcommand to its aliases; `flags` has short, long and alias spellings."""
+    """A help page. `commands` maps each subcommand to its aliases; `flags` has short, long and alias spellings.
+
+    `operands` is what follows the command's name in the first line of its usage.
+    """
 
     usage: tuple[str, ...]
+    operands: str = ""
     commands: dict[str, tuple[str, ...]] = field(default_factory=dict)
     flags: dict[str, Flag] = field(default_factory=dict)
 
@@ -42,10 +46,10 @@ def parse_features(text: str) -> dict[str, Feature]:
 def parse_help(text: str) -> Help | None:
     """None unless `text` is a help page."""
     text = printable(text) + "\n"
-    usage = re.search(r"^Usage: \S+((?: [a-z][\w-]*)*)", text, re.MULTILINE)
+    usage = re.search(r"^Usage: \S+((?: [a-z][\w-]*)*)(.*)", text, re.MULTILINE)
     if not usage:
         return None
-    page = Help(tuple(usage[1].split()))
+    page = Help(tuple(usage[1].split()), usage[2].strip())
     for title, body in _SECTION.findall(text):
         if title == "Commands":
             page.commands.update((name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body))

@@ -1,34 +1,60 @@
 """Reduce the app-server's JSON Schema to its methods, notifications and their fields."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from matrix.results.items import Facts
 
 Schema = dict[str, Any]
 
-UNIONS = {
+_UNIONS = {
     "ClientRequest": "method",
     "ServerRequest": "method",
     "ClientNotification": "notification",
     "ServerNotification": "notification",
 }
 _DEPTH = 2
+_LEAST_LIKENESS = 0.4
+
+
+@dataclass(frozen=True)
+class Declared:
+    """A method or a notification. `reply` is the reference of its result's type, if that can be found."""
+
+    kind: str
+    name: str
+    from_client: bool
+    params: Schema
+    reply: str
+
+
+def declared(bundle: Schema) -> list[Declared]:
+    """Everything that either side can send, in the schema's order."""
+    messages = [
+        (union, constants(message["properties"]["method"])[0], message["properties"].get("params", {}))
+        for union in _UNIONS
+        for message in variants(bundle["definitions"][union], bundle)
+    ]
+    replies = _replies(bundle, {name: params for union, name, params in messages if _UNIONS[union] == "method"})
+    return [
+        Declared(_UNIONS[union], name, union.startswith("Client"), params, replies.get(name, ""))
+        for union, name, params in messages
+    ]
 
 
 def protocol_items(bundle: Schema) -> dict[str, Facts]:
     """Fields are named `METHOD path.to.field`; those of a reply, if it can be found, lie below `result`."""
     items = {}
-    for union, kind in UNIONS.items():
-        for message in variants(bundle["definitions"][union], bundle):
-            (method,) = constants(message["properties"]["method"])
-            items[f"{kind}:{method}"] = Facts()
-            params = message["properties"].get("params", {})
-            fields = dict(_fields([params], bundle, "", sent=union == "ClientRequest"))
-            if kind == "method" and (reply := response_name(params)) and (response := resolve(reply, bundle)):
-                fields["result"] = Facts()
-                fields |= _fields([response], bundle, "result.", sent=union == "ServerRequest")
-            items |= {f"field:{method} {path}": facts for path, facts in fields.items()}
+    for message in declared(bundle):
+        items[f"{message.kind}:{message.name}"] = Facts()
+        is_call = message.kind == "method" and message.from_client
+        fields = dict(_fields([message.params], bundle, "", sent=is_call))
+        if message.reply:
+            fields["result"] = Facts()
+            fields |= _fields([{"$ref": message.reply}], bundle, "result.", sent=not message.from_client)
+        items |= {f"field:{message.name} {path}": facts for path, facts in fields.items()}
     return items
 
 
@@ -49,21 +75,17 @@ def _fields(
             yield from _fields(shapes, bundle, f"{prefix}{name}.", sent=sent, depth=depth + 1)
 
 
-def variants(schema: object, bundle: Schema, seen: tuple[str, ...] = ()) -> Iterator[Schema]:
-    """The concrete shapes that a value can take, looking through references, unions and arrays."""
+def variants(schema: object, bundle: Schema, seen: tuple[str, ...] = (), *, arrays: bool = True) -> Iterator[Schema]:
+    """The concrete shapes that a value can take, looking through references, unions and perhaps `arrays`."""
     if not isinstance(schema, dict):
         return
     if reference := schema.get("$ref"):
         if reference not in seen:
-            yield from variants(resolve(reference, bundle), bundle, (*seen, reference))
+            yield from variants(resolve(reference, bundle), bundle, (*seen, reference), arrays=arrays)
         return
-    inner = [
-        *schema.get("oneOf", ()),
-        *schema.get("anyOf", ()),
-        *schema.get("allOf", ()),
-        schema.get("items"),
-    ]
-    shapes = [shape for part in inner for shape in variants(part, bundle, seen)]
+    members = [*schema.get("oneOf", ()), *schema.get("anyOf", ()), *schema.get("allOf", ())]
+    inner = [*filter(_is_a_shape, members), schema.get("items") if arrays else None]
+    shapes = [shape for part in inner for shape in variants(part, bundle, seen, arrays=arrays)]
     if not shapes:
         yield schema
     for shape in shapes:
@@ -73,6 +95,11 @@ def variants(schema: object, bundle: Schema, seen: tuple[str, ...] = ()) -> Iter
                 "required": [*schema.get("required", ()), *shape.get("required", ())],
             }
         yield shape
+
+
+def _is_a_shape(member: object) -> bool:
+    """False for a member of a union that only says which fields, declared elsewhere, go together."""
+    return not (isinstance(member, dict) and "required" in member and member.keys() <= {"required", "title"})
 
 
 def constants(schema: Schema) -> list[str]:
@@ -86,10 +113,35 @@ def resolve(reference: str, bundle: Schema) -> Schema | None:
     return node or None
 
 
-def response_name(params: object) -> str:
-    """The schema does not link a method to its reply, but names `XParams` and `XResponse` alike."""
-    if not isinstance(params, dict):
-        return ""
-    references = [part.get("$ref", "") for part in (params, *params.get("anyOf", ()))]
-    named = [reference.removesuffix("Params") for reference in references if reference.endswith("Params")]
-    return f"{named[0]}Response" if named else ""
+def _replies(bundle: Schema, methods: dict[str, Schema]) -> dict[str, str]:
+    """The schema links no method to its reply. Most `XParams` have an `XResponse`, and the rest go by their words."""
+    named = {method: _named_like(params) for method, params in methods.items()}
+    replies = {method: reference for method, reference in named.items() if reference and resolve(reference, bundle)}
+    definitions = bundle["definitions"]
+    types = [*definitions, *(f"v2/{name}" for name in definitions.get("v2", ()))]
+    spare = {f"#/definitions/{name}" for name in types if name.endswith("Response")} - set(replies.values())
+    for method in methods.keys() - replies.keys():
+        ranked = sorted(((_likeness(method, reference), reference) for reference in spare), reverse=True)
+        best, second = [*ranked, (0, ""), (0, "")][:2]
+        if best[0] >= _LEAST_LIKENESS and best[0] > second[0]:
+            replies[method] = best[1]
+    return replies
+
+
+def _named_like(params: object) -> str:
+    parts = (params, *params.get("anyOf", ())) if isinstance(params, dict) else ()
+    references = (part.get("$ref", "") for part in parts)
+    return next((name.removesuffix("Params") + "Response" for name in references if name.endswith("Params")), "")
+
+
+def _likeness(method: str, reference: str) -> float:
+    ours, theirs = (
+        {word.removesuffix("s") for word in words_of(name)} - {"get", "read", "response"}
+        for name in (method, reference.rpartition("/")[2])
+    )
+    return len(ours & theirs) / len(ours | theirs)
+
+
+def words_of(name: str) -> list[str]:
+    """`thread/setName` has the words `thread`, `set` and `name`."""
+    return [word.lower() for word in re.findall("[A-Z]+(?![a-z])|[A-Za-z][a-z]*", name)]

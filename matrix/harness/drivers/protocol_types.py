@@ -1,13 +1,17 @@
 """app-server's JSON Schema to its full depth, type by type, so that a type which many methods share is read once."""
 
+import json
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from matrix.harness.drivers.protocol_schema import UNIONS, Schema, constants, resolve, response_name, variants
+from msgspec.structs import replace
+
+from matrix.harness.drivers.protocol_schema import Schema, constants, declared, resolve, variants
 from matrix.results.items import Facts
 
 _TAGS = ("type", "method", "kind", "mode")
+_NEWER_PROTOCOL = "#/definitions/v2/"
 
 
 def type_items(bundle: Schema) -> dict[str, Facts]:
@@ -22,22 +26,37 @@ def type_items(bundle: Schema) -> dict[str, Facts]:
     items: dict[str, Facts] = {}
     for reference in sorted(users):
         flow = "both" if len(flows[reference]) > 1 else min(flows[reference])
-        name = f"schema:{reference.rpartition('/')[2]}"
-        items |= dict(_parts(name, [resolve(reference, bundle) or {}], bundle, flow, required=False))
-        items[name] = Facts(values=items[name].values, flow=flow, note=" ".join(sorted(users[reference])))
+        name = type_item(reference, bundle)
+        whole = _with_members(resolve(reference, bundle) or {}, bundle)
+        items |= dict(_parts(name, [whole], bundle, flow, required=False))
+        items[name] = replace(items[name], types=(), note=" ".join(sorted(users[reference])))
     return items
+
+
+def type_item(reference: str, bundle: Schema) -> str:
+    """Two protocols share the schema. Where each has a type of one name, the older protocol's is `v1/Name`."""
+    name = reference.rpartition("/")[2]
+    is_shadowed = not reference.startswith(_NEWER_PROTOCOL) and resolve(_NEWER_PROTOCOL + name, bundle)
+    return f"schema:v1/{name}" if is_shadowed else f"schema:{name}"
 
 
 def _entry_points(bundle: Schema) -> Iterator[tuple[str, str, str]]:
     """Each method's params and reply, and whether the client sends or receives them."""
-    for union, kind in UNIONS.items():
-        outward, back = ("sent", "received") if union.startswith("Client") else ("received", "sent")
-        for message in variants(bundle["definitions"][union], bundle):
-            (method,) = constants(message["properties"]["method"])
-            params = message["properties"].get("params", {})
-            yield from ((method, reference, outward) for reference in _references(params))
-            if kind == "method" and (reply := response_name(params)) and resolve(reply, bundle):
-                yield method, reply, back
+    for message in declared(bundle):
+        outward, back = ("sent", "received") if message.from_client else ("received", "sent")
+        yield from ((message.name, reference, outward) for reference in _references(message.params))
+        if message.reply:
+            yield message.name, message.reply, back
+
+
+def _with_members(schema: Schema, bundle: Schema) -> Schema:
+    """A type that is a union has the fields and values of its members, whether or not they have names of their own."""
+    unions = {
+        keyword: [resolve(member["$ref"], bundle) or member if "$ref" in member else member for member in members]
+        for keyword in ("oneOf", "anyOf", "allOf")
+        if (members := [member for member in schema.get(keyword, ()) if isinstance(member, dict)])
+    }
+    return schema | unions
 
 
 def _reachable(start: str, bundle: Schema, references: dict[str, set[str]]) -> set[str]:
@@ -66,7 +85,20 @@ def _parts(
     inline = [shape for schema in schemas for shape in _inline_variants(schema)]
     values = sorted({value for shape in inline for value in constants(shape)})
     types = sorted({kind for schema in schemas for kind in _json_types(schema, bundle)})
-    yield name, Facts(required=required, values=tuple(values), types=tuple(types), flow=flow)
+    default = next((schema["default"] for schema in schemas if "default" in schema), None)
+    facts = Facts(
+        required=required,
+        values=tuple(values),
+        types=tuple(types),
+        flow=flow,
+        default_value=json.dumps(default) if isinstance(default, bool | int | str) else None,
+        closed=bool(inline) and all(shape.get("additionalProperties") is False for shape in inline),
+    )
+    yield name, facts
+    for keyword, suffix in (("items", "[]"), ("additionalProperties", ".*")):
+        contents = (shape.get(keyword) for schema in schemas for shape in variants(schema, {}, arrays=False))
+        if held := sorted({kind for content in contents for kind in _json_types(content, bundle)}):
+            yield name + suffix, Facts(types=tuple(held), flow=flow)
     objects = defaultdict(list)
     for shape in (shape for shape in inline if "properties" in shape):
         tags = [constants(shape["properties"][tag]) for tag in _TAGS if isinstance(shape["properties"].get(tag), dict)]
@@ -76,11 +108,9 @@ def _parts(
             yield name + variant, Facts(flow=flow)
         alternatives = shapes if variant else [shape for shape in inline if shape.get("type") != "null"]
         for field in dict.fromkeys(field for shape in shapes for field in shape["properties"]):
-            declared = [
-                shape["properties"][field] for shape in shapes if isinstance(shape["properties"].get(field), dict)
-            ]
+            own = [shape["properties"][field] for shape in shapes if isinstance(shape["properties"].get(field), dict)]
             needed = all(field in shape.get("required", ()) for shape in alternatives)
-            yield from _parts(f"{name}{variant}.{field}", declared, bundle, flow, required=needed)
+            yield from _parts(f"{name}{variant}.{field}", own, bundle, flow, required=needed)
 
 
 def _inline_variants(schema: Schema) -> Iterator[Schema]:

@@ -20,9 +20,10 @@ KEYS = {
     "ctrl-c": "\x03",
     "ctrl-d": "\x04",
     "ctrl-t": "\x14",
+    "backspace": "\x7f",
 }
 _END_KEY = b"\x1b[F"
-_COMPOSER = re.compile(r"^[›▌]|send a message", re.MULTILINE)  # noqa: RUF001
+_COMPOSER = re.compile(r"^[›▌»]|send a message", re.MULTILINE)  # noqa: RUF001
 # Newer releases draw the composer first, and the model or the room in its context only once they are ready.
 _SESSION = re.compile(r"model: +\S|\S · [/~]|context left|⏎ send|Enter to send")
 _LOADING = re.compile(r"\bloading\b|Booting MCP|Starting MCP", re.IGNORECASE)
@@ -120,6 +121,12 @@ class Terminal:
                 raise ValueError(f"there is no key {key!r}. Give one character, or one of {', '.join(KEYS)}")
             self.run.process.write(KEYS.get(key, key).encode())
             self._cell.settle()
+        return self
+
+    def send(self, *keys: str) -> Self:
+        """Press keys without a pause, and then let Codex take them in."""
+        self.run.process.write("".join(KEYS.get(key, key) for key in keys).encode())
+        self._cell.settle()
         return self
 
     def wait_for(self, text: str) -> Self:

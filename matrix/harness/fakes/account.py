@@ -23,11 +23,13 @@ class Account:
 
     `listed` is what `accounts/check` answers. `refreshes` has the outcome of each attempt, and `refused` counts the
     requests to the model that got a 401. With `unhurried` set, a refresh is answered only once the cell is idle.
+    `documents` are further answers, by the end of their route, and `apps` offers the tools of the account's apps.
     """
 
     def __init__(self, cell: CellSandbox, home: Folder) -> None:
         routing = {"workspace_backend_origin": "https://127.0.0.1", "account_routing_override": "NO_CONSTRAINT"}
         self.listed: list[dict[str, Any]] = [{"id": _ACCOUNT_ID, **routing}]
+        self.documents: dict[str, object] = {}
         self.refreshes: list[str] = []
         self.refused = 0
         self.unhurried = False
@@ -36,7 +38,7 @@ class Account:
         self._generation = 0
         self._access_token: str | None = None
         self._refresh_token: str | None = None
-        self._apps = McpServer(cell, "apps", [])  # the account has no apps
+        self.apps = McpServer(cell, "apps", [])
         self._server = HttpServer(cell, "account", self._answer)
         self.url = self._server.url
         self._save(age=0)
@@ -93,9 +95,11 @@ class Account:
     def _answer(self, exchange: Exchange) -> Answer:
         if exchange.route.endswith("/accounts/check"):
             return json_answer(200, {"accounts": self.listed})
+        if found := next((body for end, body in self.documents.items() if exchange.route.endswith(end)), None):
+            return json_answer(200, found)
         if exchange.route == "/oauth/token":
             return self._refresh(exchange)
-        return self._apps.answer_http(exchange)
+        return self.apps.answer_http(exchange)
 
     def _refresh(self, exchange: Exchange) -> Answer:
         if self.unhurried:

@@ -28,7 +28,7 @@ def mcp_tool(name: str, *, read_only: bool = True) -> Json:
 
 
 class McpServer:
-    """A fake MCP server. Set `page_size`, `startup_seconds` and `result` to script it; the rest is its record.
+    """A fake MCP server. `page_size`, `startup_seconds`, `result` and `resources` script it; the rest is a record.
 
     With `stateless` it also speaks the protocol that opens with `server/discover`.
     """
@@ -40,6 +40,7 @@ class McpServer:
         self.stateless = False
         self.startup_seconds = 0.0
         self.result: Json = {"content": [{"type": "text", "text": "The tool ran."}]}
+        self.resources: dict[str, str] = {}
         self.spawns = 0
         self.calls: list[str] = []
         self.methods: list[str] = []
@@ -116,7 +117,7 @@ class McpServer:
                     self._cell.hold_back(self.startup_seconds)
                 return {
                     "protocolVersion": params["protocolVersion"],
-                    "capabilities": {"tools": {"listChanged": True}},
+                    "capabilities": {"tools": {"listChanged": True}} | ({"resources": {}} if self.resources else {}),
                     "serverInfo": {"name": self.name, "version": "1"},
                 }
             case "server/discover" if self.stateless:
@@ -135,6 +136,12 @@ class McpServer:
                 self.calls.append(params["name"])
                 self._cell.note(f"MCP server {self.name} answers {params['name']} with {json.dumps(self.result)}")
                 return self.result
+            case "resources/list" if self.resources:
+                return {"resources": [{"uri": uri, "name": uri} for uri in self.resources]}
+            case "resources/templates/list" if self.resources:
+                return {"resourceTemplates": []}
+            case "resources/read" if params.get("uri") in self.resources:
+                return {"contents": [{"uri": params["uri"], "text": self.resources[params["uri"]]}]}
             case "ping":
                 return {}
         return None

@@ -26,7 +26,8 @@ class Model:
 
     With `unhurried` set it first lets Codex finish its background work, as a real model's latency does. Without
     `websocket` it asks for HTTP. What Codex asks for itself, such as a title, is among `errands` and not `requests`.
-    `pace` is the seconds between two events of a stream, and `listed` is what `/models` answers.
+    `pace` is the seconds between two events of a stream, and `listed` is what `/models` answers. Any other route
+    answers with `elsewhere`, or else is not found.
     """
 
     def __init__(self, cell: CellSandbox) -> None:
@@ -38,6 +39,7 @@ class Model:
         self.title = "A title"
         self.pace = 0.001
         self.listed: list[dict[str, Any]] | None = None
+        self.elsewhere: object = None
         self.authorised: Callable[[Exchange], bool] | None = None
         self.errands: list[Request] = []
         self._history = Conversations()
@@ -79,7 +81,7 @@ class Model:
                 else NOT_FOUND
             )
         if not exchange.route.endswith(("/responses", "/responses/compact")):
-            return NOT_FOUND
+            return json_answer(HTTPStatus.OK, self.elsewhere) if self.elsewhere else NOT_FOUND
         if self.authorised and not self.authorised(exchange):
             self._cell.note("the model refuses a token with HTTP 401")
             return encode(_UNAUTHORISED, over_websocket=over_websocket)

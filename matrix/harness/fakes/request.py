@@ -96,7 +96,7 @@ class Request:
     def can_call(self, name: str) -> bool:
         """Whether one of Codex's own tools is on offer, directly or to a script."""
         runner = self.script_runner
-        return bool(self.tool(name) or (runner and f"{name}(" in runner.spec.get("description", "")))
+        return bool(self.tool(name) or (runner and f"{{ {name}(" in runner.spec.get("description", "")))
 
     def tool(self, name: str) -> Tool | None:
         """The tool of that name, with or without the prefix that Codex gives an MCP server's tools."""

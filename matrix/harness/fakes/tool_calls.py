@@ -34,20 +34,20 @@ def direct(request: Request, tool: Tool, arguments: Mapping[str, Any] | str) -> 
 
 def from_a_script(request: Request, runner: Tool, name: str, arguments: Mapping[str, Any] | str) -> Response:
     source = f"const wanted = {json.dumps(name)}, input = {json.dumps(arguments)};{_CALL}"
-    return replace(_script(request, runner, source), summary=f"a script that calls {name} {json.dumps(arguments)}")
+    return replace(script(request, runner, source), summary=f"a script that calls {name} {json.dumps(arguments)}")
 
 
 def listing(request: Request, runner: Tool) -> Response:
     mcp_tools = "ALL_TOOLS.filter(({ name }) => name.startsWith('mcp__'))"
     source = f"text({json.dumps(CODE_MODE_LISTING)} + JSON.stringify({mcp_tools}));"
-    return replace(_script(request, runner, source), summary="a script that lists the MCP tools")
+    return replace(script(request, runner, source), summary="a script that lists the MCP tools")
 
 
 def search(request: Request, query: str) -> Response:
     return _calling(request, {"type": "tool_search_call", "execution": "client", "arguments": {"query": query}})
 
 
-def _script(request: Request, runner: Tool, source: str) -> Response:
+def script(request: Request, runner: Tool, source: str) -> Response:
     return direct(request, runner, f'// @exec: {{"yield_time_ms": {WAIT_MILLISECONDS}}}\n{source}')
 
 

@@ -26,6 +26,7 @@ from matrix.harness.tasks import (
     Result,
     ScriptTask,
     StartTask,
+    deadline_of,
 )
 from matrix.harness.verdict import NotMeasured, Unsupported
 
@@ -81,7 +82,7 @@ class TaskItem(pytest.Item):
 
     def runtest(self) -> None:
         attempt = self.stash[ATTEMPT]
-        attempt.cell = open_cell(self.planned, self.config.stash[PLAN].seconds)
+        attempt.cell = open_cell(self.planned, deadline_of(self.planned.task, self.config.stash[PLAN].seconds))
         self.addfinalizer(attempt.cell.close)
         try:
             attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned))

@@ -14,7 +14,9 @@ import pytest
 
 from matrix.harness import journal
 from matrix.harness.plugin.attempt import ATTEMPT, PLAN, Attempt
+from matrix.harness.plugin.items import task_index
 from matrix.harness.plugin.proof import judged
+from matrix.harness.tasks import deadline_of
 from matrix.harness.verdict import ControlFailed, NotMeasured, Unsupported
 from matrix.results.model import Status
 from matrix.sandbox.cell import CellError, DeadlineExceeded
@@ -31,7 +33,8 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
     """Begin the attempt. Waits in a cell keep the deadline themselves; the two timers are for code that spins."""
     item.stash[ATTEMPT] = Attempt(is_probe=isinstance(item, pytest.Function))
     journal.current.set(item.stash[ATTEMPT].journal)
-    seconds = item.config.stash[PLAN].seconds
+    plan, index = item.config.stash[PLAN], task_index(item.nodeid)
+    seconds = plan.seconds if index is None else deadline_of(plan.tasks[index].task, plan.seconds)
 
     def expire(*_: object) -> NoReturn:
         raise DeadlineExceeded(f"the probe ran past its deadline of {seconds:g} s")

@@ -47,6 +47,6 @@ def _reader_of(name: str, scenario: Scenario) -> Reader:
     def read(scene: Scene, _: ReadingTask) -> ReadingResult:
         recording = Recording()
         scenario.record(recording, scene)
-        return ReadingResult(recording.items(name))
+        return ReadingResult(recording.items(name), recording.unknown(name))
 
-    return Reader((f"@{name}",), scenario.fingerprint(), read, scenario.setup, runs=2)
+    return Reader((f"@{name}",), scenario.fingerprint(), read, scenario.setup, scenario.runs, scenario.crashes)

@@ -10,11 +10,14 @@ ENTRIES: dict[str, dict[str, str]] = {
     "projects": {},
 }
 _ENTRY_KEYS = {
-    "mcp_servers": "command args env env_vars cwd enabled required startup_timeout_ms startup_timeout_sec "
+    "mcp_servers": "url bearer_token_env_var scopes oauth_resource "
+    "command args env env_vars cwd enabled required startup_timeout_ms startup_timeout_sec "
     "tool_timeout_sec enabled_tools disabled_tools default_tools_approval_mode",
     "model_providers": "name base_url wire_api env_key query_params http_headers env_http_headers request_max_retries "
     "stream_max_retries stream_idle_timeout_ms requires_openai_auth supports_websockets experimental_bearer_token",
     "projects": "trust_level",
+    "agents": "description config_file nickname_candidates",
+    "permissions": "filesystem network extends",
 }
 ENTRY_KEYS = [(table, "NAME", key) for table, keys in _ENTRY_KEYS.items() for key in keys.split()]
 

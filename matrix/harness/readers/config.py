@@ -31,6 +31,9 @@ from matrix.results.items import ABSENT, Facts
 # Early servers answer with a few chosen keys. This one is in every release, and was never chosen.
 _SIGN_OF_ALL_KEYS = "project_doc_max_bytes"
 _FRACTION = 1.5
+_ANY_NAME = "NAME"
+# Features are items of another kind, and a profile has the keys of the whole file.
+_NO_ENTRIES = ("features", "profiles")
 # The file has loaded, and the server cannot put it into its reply.
 _ONLY_THE_REPLY = "failed to deserialize configuration"
 _TYPES = {
@@ -46,7 +49,7 @@ _SAMPLES: dict[str, object] = {"boolean": True, "integer": 100, "array": [], "ta
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     loader = ConfigLoader(scene.codex)
     known = [name_of(item) for item in task.spellings if kind_of(item) == "setting"]
-    server = _parsing_server(scene)
+    server, former = _parsing_server(scene), set(task.former)
     defaults = _defaults(scene, server) if server else {}
     load = _remembering(loader.load)
     parse = _remembering(_parser(scene, server)) if server else load
@@ -55,10 +58,15 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     # `config/read` leaves some keys out, so a key is gone only once it has been tried.
     found, undecided = _keys_among({key for key in (*elsewhere, *EARLY_KEYS) if len(key) < 3} - listed, parse)
     keys = listed | found
+    in_entries = _entry_keys(scene, server, keys, elsewhere, parse) if server else set()
     described = {
         key: facts
-        for key in sorted({*keys, *ENTRY_KEYS})
-        if (facts := _describe(key, parse, flat(defaults).get(key), listed=key in keys))
+        for key in sorted({*keys, *ENTRY_KEYS, *in_entries, *(key for key in elsewhere if key[1:2] == (_ANY_NAME,))})
+        if (
+            facts := _describe(
+                key, parse, flat(defaults).get(key), listed=key in keys | in_entries, is_new=_item(key) not in former
+            )
+        )
     }
     lines = {*known, *SHAPES, *(line for key, facts in described.items() for line in _sample_lines(key, facts))}
     items = _judge_lines(sorted(lines), load, parse)
@@ -133,23 +141,49 @@ def _keys_among(candidates: set[Key], parse: Load) -> tuple[set[Key], set[Key]]:
     return tops | {key for key in inner - undecided if parse({key: WRONG_FOR_ANY_KEY})}, undecided
 
 
-def _describe(key: Key, parse: Load, default: object, *, listed: bool) -> Facts | None:
-    """From Codex's complaints about values that do not fit. None for a key that it does not know."""
-    beside: Settings = (
-        {(key[0], "NAME", name): value for name, value in ENTRIES[key[0]].items()} if len(key) == 3 else {}
-    )
+def _entry_keys(scene: Scene, server: AppServer, keys: set[Key], elsewhere: set[Key], parse: Load) -> set[Key]:
+    """The keys within tables of named entries. Nothing lists them, so every word that is a key somewhere is tried."""
+    words = {key[-1] for key in (*keys, *elsewhere, *ENTRY_KEYS) if key[-1].isidentifier()}
+    found: set[Key] = set()
+    for (table,) in (key for key in keys if len(key) == 1 and key[0] not in _NO_ENTRIES):
+        entry = (table, _ANY_NAME)
+        if not parse({entry: WRONG_FOR_ANY_KEY}) or parse(beside := _least_entry(table)):
+            continue
+        config = _ask(scene, server, beside).get("result", {}).get("config", {})
+        echoed = {key[2] for key in flat(config) if key[:2] == entry and len(key) > 2}
+        if parse({**beside, (*entry, "made_up"): WRONG_FOR_ANY_KEY}):  # it refuses every word
+            found |= {(*entry, word) for word in echoed}
+            continue
+        candidates = [(*entry, word) for word in sorted(words | echoed)]
+        _, noticed = admit([{key: WRONG_FOR_ANY_KEY} for key in candidates], parse, beside)
+        found |= {candidates[index] for index in noticed}
+    return found
+
+
+def _least_entry(table: str) -> Settings:
+    least: Settings = {(table, _ANY_NAME, name): value for name, value in ENTRIES.get(table, {}).items()}
+    return least or {(table, _ANY_NAME): {}}
+
+
+def _describe(key: Key, parse: Load, default: object, *, listed: bool, is_new: bool) -> Facts | None:
+    """From Codex's complaints about values that do not fit. None for a key that it does not know.
+
+    A new key is tried with every type, since a value that older releases ignored may now stop Codex from starting.
+    """
+    beside = _least_entry(key[0]) if len(key) == 3 else {}
     complaint = parse({**beside, key: _FRACTION})
     if not listed and (not complaint or "unknown field" in complaint):
         return None
     expected = complaint.partition("expected")[2].partition(" in `")[0]
     types = [name for name, words in _TYPES.items() if re.search(rf"\b({words})\b", expected, re.IGNORECASE)]
     values: list[str] = []
-    if complaint and (not types or "string only" in expected):
+    if complaint and (not types or "string only" in expected or is_new):
         answers = {name: parse({**beside, key: sample}) for name, sample in _SAMPLES.items()}
         values = re.findall(
             r"`([^`]+)`", answers["string"].partition("expected")[2].partition(" in `")[0].split("\n")[0]
         )
-        types = [name for name in answers if not answers[name] or (name == "string" and values)]
+        taken = [name for name in answers if not answers[name] or (name == "string" and values)]
+        types = taken if not types or "string only" in expected else sorted({*types, *taken})
     shown = json.dumps(default) if isinstance(default, bool | int | str) and not str(default).startswith("/") else None
     return Facts(types=tuple(sorted(types)), values=tuple(sorted(values)), default_value=shown)
 
@@ -201,4 +235,4 @@ def _overlap(one: Settings, other: Settings) -> bool:
     return any(a[: len(b)] == b[: len(a)] or (len(a) > 2 and a[:2] == b[:2]) for a in one for b in other)
 
 
-READER = Reader(kinds=("config", "setting"), revision=4, read=read)
+READER = Reader(kinds=("config", "setting"), revision=5, read=read)

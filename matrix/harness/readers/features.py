@@ -1,19 +1,31 @@
-"""Feature flags, from `codex features list`."""
+"""Feature flags, from `codex features list` and from trying those that it no longer lists."""
 
+from matrix.facts.names import name_of
+from matrix.harness.drivers.help_text import parse_features
 from matrix.harness.readers import Reader
+from matrix.harness.recording.facts import sentence
 from matrix.harness.scene import Scene
 from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import control
 from matrix.results.items import Facts
 
 
-def read(scene: Scene, _: ReadingTask) -> ReadingResult:
+def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     scene.codex.require("features list")
     features = scene.codex.features()
     control(features, "`features list` lists something")
-    return ReadingResult(
-        {f"feature:{name}": Facts(stage=feature.stage, default=feature.default) for name, feature in features.items()}
-    )
+    items = {f"feature:{name}": Facts(stage=one.stage, default=one.default) for name, one in features.items()}
+    return ReadingResult(items | {item: _tried(scene, name_of(item)) for item in task.former if item not in items})
 
 
-READER = Reader(kinds=("feature",), revision=1, read=read)
+def _tried(scene: Scene, name: str) -> Facts:
+    """An old name can live on as another feature's alias, which the list then shows."""
+    runs = [scene.codex.run("-c", f"features.{name}={state}", "features", "list") for state in ("true", "false")]
+    if refusal := next((run.error for run in runs if run.exit_code), None):
+        return Facts(rejected=True, note=sentence(refusal))
+    on, off = (parse_features(run.stdout) for run in runs)
+    moved = [other for other in on if on[other] != off.get(other)]
+    return Facts(hidden=True, note=f"it sets `{moved[0]}`") if moved else Facts(rejected=True, note="it is ignored")
+
+
+READER = Reader(kinds=("feature",), revision=2, read=read)

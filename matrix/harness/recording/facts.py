@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection
 
 from matrix.facts.names import in_scenario
+from matrix.facts.walks import Reach, Walked
 from matrix.harness.journal import normalise
 from matrix.results.items import Facts
 
@@ -17,7 +18,11 @@ _VARYING_KEY = re.compile(
 )
 _STEADY_NUMBER = re.compile(r"window$|limit$|max_|exit_?code$|^code$", re.IGNORECASE)
 # Their content is the user's, or is recorded on its own.
-_OPAQUE = ("parameters", "inputSchema", "input_schema", "schema")
+_OPAQUE = ("parameters", "inputSchema", "input_schema", "schema", "config", "origins")
+# Every value that a walk invents has this in it, so that none is taken for something that Codex said.
+MADE_UP = "made-up"
+_OURS = re.compile("made.up", re.IGNORECASE)
+_RANDOM_PART = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,}\b")
 _MOST_VALUES = 24
 _DEEPEST = 8
 _LONGEST_NAME = 250
@@ -30,6 +35,7 @@ class Recording:
         self._types: dict[str, set[str]] = defaultdict(set)
         self._values: dict[str, set[str]] = defaultdict(set)
         self._others: dict[str, Facts] = {}
+        self._unknown: set[str] = set()
 
     def add(self, name: str, *values: object) -> None:
         self._types[name] |= set()
@@ -38,12 +44,27 @@ class Recording:
     def put(self, name: str, facts: Facts) -> None:
         self._others[name] = facts
 
+    def cannot_tell(self, name: str) -> None:
+        """Keep a fact from counting as absent."""
+        self._unknown.add(name)
+
+    def outcome(self, name: str, word: str, said: str = "") -> None:
+        """How something that was tried ended, with what Codex said of it."""
+        self.put(name, Facts(values=(word,), note=sentence(said) or None))
+
+    def walked(self, what: Walked, name: str, reach: Reach, why: str = "") -> None:
+        """How far a walk got with something that the release declares, and why no further."""
+        self.outcome(f"walked:{what} {name}", reach, "" if reach is Reach.AT_WORK else why)
+
     def shape(self, name: str, value: object, *, without: Collection[str] = ()) -> None:
         """Record `name`, and each path within `value` as `name path`, but not the keys in `without`."""
         self.add(name)
         if isinstance(value, dict):
             for key in value.keys() - without:
                 self._walk(f"{name}{'' if name.endswith(':') else ' '}{_segment(key)}", key, value[key], 1)
+        elif isinstance(value, list):
+            for element in value:
+                self._walk(f"{name} []", "", element, 1)
 
     def items(self, scenario: str) -> dict[str, Facts]:
         facts = {
@@ -52,6 +73,9 @@ class Recording:
             if not name.endswith(":")
         }
         return {in_scenario(name[:_LONGEST_NAME], scenario): known for name, known in (facts | self._others).items()}
+
+    def unknown(self, scenario: str) -> tuple[str, ...]:
+        return tuple(sorted(in_scenario(name[:_LONGEST_NAME], scenario) for name in self._unknown))
 
     def _short_list(self, name: str) -> tuple[str, ...]:
         values = self._values[name]
@@ -88,12 +112,18 @@ class Recording:
             return bool(_STEADY_NUMBER.search(key))
         if not isinstance(value, str) or _VARYING_KEY.search(key):
             return False
-        return bool(_WORD.fullmatch(value)) and not _LOOKS_RANDOM.search(value)
+        return (
+            bool(_WORD.fullmatch(value))
+            and "//" not in value
+            and not (_LOOKS_RANDOM.search(value) or _OURS.search(value))
+        )
 
 
 def sentence(text: str) -> str:
     """One of Codex's messages, without its numbers, so that it names the same thing on every run."""
-    return re.sub(r"(?<![\w.-])\d+(\.\d+)*", "N", normalise(text, 2000))[:200].replace(" @", " at ")
+    text = _RANDOM_PART.sub("<id>", normalise(text, 2000))
+    text = re.sub(r"127\.0\.0\.1(:\d+)?", "localhost", text)
+    return re.sub(r"(?<![\w.-])(?<!HTTP )v?\d+(\.\d+)*(-alpha[.\d]*)?", "N", text)[:200].replace(" @", " at ")
 
 
 def _variant(value: dict[str, object]) -> str:
@@ -102,5 +132,5 @@ def _variant(value: dict[str, object]) -> str:
 
 
 def _segment(key: str) -> str:
-    """A key that is a path or an id stands for any."""
-    return "*" if key.startswith("/") or _LOOKS_RANDOM.search(key) or re.search(r"[\s@]", key) else key
+    """A key that is a path, an id or a name of ours stands for any."""
+    return "*" if re.search(r"^/|[\s@]", key) or _LOOKS_RANDOM.search(key) or _OURS.search(key) else key

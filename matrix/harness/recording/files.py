@@ -30,11 +30,15 @@ def record_home(recording: Recording, codex: Codex) -> None:
     for name in (home / "sessions").list():
         if home.kind(f"sessions/{name}") == "file":
             recording.add(f"home:sessions/{normalise(name)}")
-    for rollout in codex.rollouts.values():
-        _rollout(recording, home.read(rollout))
+    record_rollouts(recording, codex)
     for name in codex.project.list():
         if name.startswith(".") and "/" not in name:
             recording.add(f"effect:the project has {name}")
+
+
+def record_rollouts(recording: Recording, codex: Codex) -> None:
+    for rollout in codex.rollouts.values():
+        _rollout(recording, codex.home.read(rollout))
 
 
 def _rollout(recording: Recording, text: str) -> None:

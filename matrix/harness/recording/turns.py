@@ -3,6 +3,7 @@
 import json
 
 from matrix.harness.recording import work
+from matrix.harness.recording.costs import record_prefix
 from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.files import record_home
 from matrix.harness.recording.traffic import record_account, record_mcp, record_model
@@ -20,10 +21,13 @@ def working_turn(recording: Recording, scene: Scene, *, resume: bool) -> None:
     control(scene.model.requests, "the model is asked")
     work.record_work(recording, scene, server)
     if resume and codex.help("exec", "resume") and (session := next(iter(codex.rollouts), None)):
+        opening = scene.model.last
         resumed = finish(recording, scene, "a resume", codex.start_exec(*flags, "resume", session, "later prompt"))
         record_effect(
             recording, "a resume sends the history", any("All done." in request for request in resumed.requests)
         )
+        if resumed.requests:
+            record_prefix(recording, "a resume", opening, resumed.requests[0])
     record_model(recording, scene)
     record_account(recording, scene)
     record_mcp(recording, server)

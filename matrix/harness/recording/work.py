@@ -30,12 +30,15 @@ _REASONING = {
     "summary": [{"type": "summary_text", "text": "First I look around."}],
     "encrypted_content": "made up",
 }
+SERVER = "my-server"
+RESOURCE = "file:///made-up.txt"
 _USUAL_EXIT_SECONDS = 3
 _WARNING = re.compile(r"^(?:\[[\d:T-]+\] )?((?:warning|deprecated|error|notice)\b.*)", re.IGNORECASE | re.MULTILINE)
 
 
 def add_server(scene: Scene) -> McpServer:
-    server = Mcp(scene.cell, scene.codex).server("my-server", mcp_tool("look_up") | {"inputSchema": _PARAMETERS})
+    server = Mcp(scene.cell, scene.codex).server(SERVER, mcp_tool("look_up") | {"inputSchema": _PARAMETERS})
+    server.resources = {RESOURCE: "The resource's text."}
     server.result = {
         "content": [{"type": "text", "text": "The text part."}],
         "structuredContent": {"part": "structured"},
@@ -48,7 +51,7 @@ def script_a_turn(scene: Scene) -> None:
     command = f"env -0 > {scene.codex.outside}/variables; echo early; exit 3"
     calls = [reply.run(command), reply.patch("*** Add File: made.txt\n+text"), reply.call("look_up", {"query": "a b"})]
     scene.model.unhurried = True
-    scene.model.script(_thinking_first(calls[0]), *map(_if_offered, calls[1:]), reply.say("All done."))
+    scene.model.script(_thinking_first(calls[0]), *map(if_offered, calls[1:]), reply.say("All done."))
 
 
 def record_work(recording: Recording, scene: Scene, server: McpServer) -> None:
@@ -75,17 +78,17 @@ def record_effect(recording: Recording, what: str, happened: object) -> None:
 
 def finish(recording: Recording, scene: Scene, label: str, run: Run) -> Run:
     """Let a command end, unless it only idles. Record how, its warnings, and any `--json` events."""
-    ended = _ends(scene, run) and run.wait()
+    ended = ends(scene, run) and run.wait()
     recording.add(f"exit:{label}", f"exit {run.exit_code}" if ended else "never exits")
     for line in _WARNING.findall(printable(run.stderr)):
         recording.add(f"warning:{sentence(line)}")
     for line in run.stdout.split("\n"):
         if line.startswith("{") and "--json" in run.command:
-            _event(recording, json.loads(line))
+            record_event(recording, json.loads(line))
     return run
 
 
-def _ends(scene: Scene, run: Run) -> bool:
+def ends(scene: Scene, run: Run) -> bool:
     """Patience counts from the last request, since Codex can sit out a timer after a long turn, as for MCP servers."""
     while True:
         asked = len(scene.model.requests)
@@ -95,7 +98,7 @@ def _ends(scene: Scene, run: Run) -> bool:
             return False
 
 
-def _event(recording: Recording, event: dict[str, object]) -> None:
+def record_event(recording: Recording, event: dict[str, object]) -> None:
     inner = event.get("msg")
     if isinstance(inner, dict):
         recording.shape(f"event:msg/{inner.get('type')}", inner, without=["type"])
@@ -107,10 +110,10 @@ def _event(recording: Recording, event: dict[str, object]) -> None:
 
 
 def _thinking_first(call: reply.Reply) -> reply.Reply:
-    return lambda request: reply.items(_REASONING, *_if_offered(call)(request).output)(request)
+    return lambda request: reply.items(_REASONING, *if_offered(call)(request).output)(request)
 
 
-def _if_offered(call: reply.Reply) -> reply.Reply:
+def if_offered(call: reply.Reply) -> reply.Reply:
     """A recording expects nothing, so a tool that is missing ends the turn and not the recording."""
 
     def respond(request: Request) -> reply.Response:
@@ -118,6 +121,6 @@ def _if_offered(call: reply.Reply) -> reply.Reply:
             response = call(request)
         except CellError:
             return reply.say("That tool is missing.")(request)
-        return replace(response, then=response.then and _if_offered(response.then))
+        return replace(response, then=response.then and if_offered(response.then))
 
     return respond

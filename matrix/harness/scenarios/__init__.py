@@ -24,6 +24,8 @@ Record = Callable[[Recording, Scene], None]
 class Scenario:
     record: Record
     setup: Setup
+    crashes: bool
+    runs: int
 
     @property
     def description(self) -> str:
@@ -35,9 +37,13 @@ class Scenario:
         return module_fingerprint(Path(self.record.__code__.co_filename), recording.__name__, Path(*recording.__path__))
 
 
-def scenario(setup: Setup) -> Callable[[Record], Scenario]:
-    """For a module's function `record`. If that raises Unsupported, the scenario's facts are unknown on the release."""
-    return lambda record: Scenario(record, setup)
+def scenario(setup: Setup, *, crashes: bool = False, runs: int = 2) -> Callable[[Record], Scenario]:
+    """For a module's function `record`. If that raises Unsupported, the scenario's facts are unknown on the release.
+
+    One that expects `crashes` goes on after a process has died, and records that as an outcome. Only the facts on
+    which its `runs` agree are kept, so one run is enough only where nothing depends on timing.
+    """
+    return lambda record: Scenario(record, setup, crashes, runs)
 
 
 @functools.cache

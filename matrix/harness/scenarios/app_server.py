@@ -1,17 +1,15 @@
 """A turn with a command, a patch and an MCP call; one that needs approval; one that fails; and a compaction."""
 
-from matrix.harness.drivers.app_server import Message
 from matrix.harness.fakes import reply
 from matrix.harness.recording import work
-from matrix.harness.recording.calls import record_call
-from matrix.harness.recording.facts import Recording, sentence
+from matrix.harness.recording.calls import record_call, record_messages
+from matrix.harness.recording.costs import record_memory, record_prefix
+from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.files import record_home
 from matrix.harness.recording.traffic import record_account, record_mcp, record_model
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.results.model import Setup
-
-_WARNINGS = ("warning", "configWarning", "deprecationNotice")
 
 
 @scenario(Setup.SIGNED_IN)
@@ -23,7 +21,11 @@ def record(recording: Recording, scene: Scene) -> None:
     work.script_a_turn(scene)
     thread.turn("opening prompt")
     work.record_work(recording, scene, mcp)
+    record_memory(recording, scene, "app-server")
     scene.model.unhurried = False
+    opening = scene.model.last
+    thread.turn("later prompt")
+    record_prefix(recording, "a second turn", opening, scene.model.last)
 
     guarded = server.start_thread(sandbox="read-only", approvalPolicy="on-request")
     scene.model.script(reply.run("touch approved", escalate=True), reply.patch("*** Add File: asked.txt\n+text"))
@@ -38,20 +40,10 @@ def record(recording: Recording, scene: Scene) -> None:
     scene.codex.settle()
     for method in ("model/list", "account/read"):
         record_call(recording, server, method, "", params={})
-    _record_messages(recording, server.messages)
+    record_messages(recording, server.messages)
     recording.shape("reply:thread/start", thread.reply)
     server.stop()
     record_model(recording, scene)
     record_account(recording, scene)
     record_mcp(recording, mcp)
     record_home(recording, scene.codex)
-
-
-def _record_messages(recording: Recording, messages: list[Message]) -> None:
-    for message in messages:
-        if method := message.get("method"):
-            params = message.get("params") or {}
-            recording.shape(f"message:{method}", params)
-            recording.shape("message:every message", message, without=["id", "method", "params"])
-            if method in _WARNINGS:
-                recording.add(f"warning:{sentence(str(params.get('message') or params.get('summary')))}")

@@ -2,6 +2,7 @@
 
 from matrix.harness.fakes.recorders import Recorders
 from matrix.harness.recording import work
+from matrix.harness.recording.costs import record_home_size, record_memory, record_processes
 from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.files import record_home
 from matrix.harness.recording.traffic import record_account, record_model
@@ -22,12 +23,15 @@ def record(recording: Recording, scene: Scene) -> None:
     terminal.turn("opening prompt")
     codex.settle()
     record_notifications(recording, notifier.seen)
+    record_memory(recording, scene, "the terminal")
     terminal.quit()
     record_effect(
         recording,
         "a process outlives the terminal interface",
         not codex.eventually(lambda: not scene.cell.call("occupied"), "its helpers to end"),
     )
+    record_processes(recording, scene, "the processes left after `/quit`")
+    record_home_size(recording, scene, "after a session in the terminal")
     work.record_work(recording, scene, server)
     record_model(recording, scene)
     record_account(recording, scene)

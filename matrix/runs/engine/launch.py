@@ -13,8 +13,8 @@ from typing import IO
 import msgspec
 
 from matrix.errors import FaultError, Stopped
-from matrix.harness.tasks import PLAN_FILE, Failure, Outcome, Report
-from matrix.runs.engine.jobs import Job, Options, ProbeJob
+from matrix.harness.tasks import PLAN_FILE, Failure, Outcome, Report, deadline_of
+from matrix.runs.engine.jobs import Job, Options, ProbeJob, TaskJob
 from matrix.runs.engine.staging import Staged, stage
 from matrix.sandbox import bwrap
 from matrix.sandbox import run as sandbox
@@ -113,7 +113,9 @@ def _one_run(jobs: Sequence[Job], options: Options, workers: int) -> Generator[t
         waiting = dict(enumerate(jobs))
         output = bytearray()
         started = False
-        for line in _lines(reports, process.stdout, output, options):
+        deadlines = [deadline_of(job.task, options.seconds) for job in jobs if isinstance(job, TaskJob)]
+        patience = max([options.seconds, *deadlines]) + _STARTUP_SECONDS
+        for line in _lines(reports, process.stdout, output, options, patience):
             started = True
             try:
                 report = msgspec.json.decode(line, type=Report) if line else None
@@ -136,12 +138,13 @@ def _pipe() -> tuple[IO[bytes], IO[bytes]]:
     return os.fdopen(reading, "rb", buffering=0), os.fdopen(writing, "wb", buffering=0)
 
 
-def _lines(reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, options: Options) -> Iterator[bytes]:
+def _lines(
+    reports: IO[bytes], console: IO[bytes] | None, tail: bytearray, options: Options, patience: float
+) -> Iterator[bytes]:
     """Lines from `reports` until both pipes close. The end of `console` is kept in `tail`."""
     pipes = [reports, *filter(None, [console])]
     buffer = bytearray()
     heard = time.monotonic()
-    patience = options.seconds + _STARTUP_SECONDS
     while pipes:
         ready, _, _ = select.select(pipes, [], [], _STOP_POLL_SECONDS)
         if options.stop.is_set():

@@ -2,6 +2,7 @@
 
 import contextlib
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from msgspec.structs import replace
@@ -27,6 +28,23 @@ class KnownNames:
 
     def add(self, surfaces: Surfaces) -> None:
         self._added.append(surfaces)
+
+    def as_they_stand(self) -> "KnownNames":
+        """A copy that can be read while another thread records."""
+        copy = KnownNames()
+        copy._packaged = self._packaged
+        copy._added = [Surfaces(dict(surfaces.readings), dict(surfaces.items)) for surfaces in self._added]
+        return copy
+
+    def taken_before(self, version: Version, kinds: Collection[str]) -> tuple[str, ...]:
+        """The items of these kinds that could be sent to an older release, and their values as `ITEM=VALUE`."""
+        found = set()
+        for surfaces in self._sources if kinds else ():
+            for item in (item for item in surfaces.items if kind_of(item) in kinds and " result" not in item):
+                for span in surfaces.items[item]:
+                    if span.facts.usable and span.facts.flow != "received" and surfaces.first_of(span) < version:
+                        found |= {item, *(f"{item}={value}" for value in span.facts.values)}
+        return tuple(sorted(found))
 
     def spellings(self) -> tuple[str, ...]:
         """What readers try on a release, to tell a hidden flag or key from a removed one."""

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from matrix.catalogue import Probe
 from matrix.errors import FaultError
-from matrix.facts.scenarios import PACKAGE
+from matrix.facts.scenarios import PACKAGE, PLATFORMS
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.ledger import Ledger
@@ -23,7 +23,7 @@ from matrix.text import counted
 from matrix.versions import Version
 
 # The readers of the npm package, which a local build does not have, with what each would read.
-_PACKAGE_READERS = {"files": "file", PACKAGE: f"@{PACKAGE}"}
+_PACKAGE_READERS = {"files": "file", PACKAGE: f"@{PACKAGE}", PLATFORMS: f"@{PLATFORMS}"}
 
 
 @dataclass(frozen=True)

@@ -8,17 +8,27 @@ from matrix.releases.registry import Release
 from matrix.releases.supply import Build
 from matrix.results.merge import steady_and_unknown
 from matrix.runs.engine.jobs import Job, TaskJob
+from matrix.runs.engine.spelling import KnownNames
 
+# The readers that try names which a release does not list, with the kinds of those names.
 _GIVEN_SPELLINGS = ("command_line", "config")
+_GIVEN_FORMER = {"protocol": ("method", "field", "schema"), "features": ("feature",), "config": ("config",)}
 
 
-def reading_jobs(names: Iterable[str], release: Release, build: Build, spellings: tuple[str, ...]) -> list[Job]:
+def reading_jobs(names: Iterable[str], release: Release, build: Build, known: KnownNames) -> list[Job]:
     jobs: list[Job] = []
     for name in names:
         reader = all_readers()[name]
-        known = spellings if name in _GIVEN_SPELLINGS else ()
-        task = ReadingTask(name, known, reader.setup, release.manifest.decode(errors="replace"), reader.crashes)
-        jobs += [TaskJob(task, build) for _ in range(reader.runs)]
+        task = ReadingTask(
+            name,
+            spellings=known.spellings() if name in _GIVEN_SPELLINGS else (),
+            setup=reader.setup,
+            manifest=release.manifest.decode(errors="replace"),
+            crashes=reader.crashes,
+            former=known.taken_before(release.version, _GIVEN_FORMER.get(name, ())),
+            platforms=dict(release.platforms),
+        )
+        jobs += [TaskJob(task, build, slow=True) for _ in range(reader.runs)]
     return jobs
 
 

@@ -22,6 +22,7 @@ from matrix.results.update import failed_reading
 from matrix.runs.engine.environment import environment
 from matrix.runs.engine.jobs import Job
 from matrix.runs.engine.runner import ReleaseRun, Runner
+from matrix.runs.engine.spelling import KnownNames
 from matrix.runs.sweep.confirm import Confirmer, as_cell
 from matrix.runs.sweep.readings import reading_jobs, results_by_reader
 from matrix.runs.sweep.work import Work
@@ -68,13 +69,13 @@ class Sweep:
         """Returns whether everything planned was reached in time."""
         due = {work.release.version: work for work in planned}
         self.runner.known_names.add(self.ledger.surfaces)
-        spellings = self.runner.known_names.spellings() if any(work.readers for work in planned) else ()
+        known = self.runner.known_names.as_they_stand() if any(work.readers for work in planned) else KnownNames()
         pending = {(version, probe.id) for version, work in due.items() for probe in work.probes}
         confirmer = Confirmer(self.runner, self.releases, pending, self.sharded)
 
         def jobs_for(release: Release, build: Build) -> list[Job]:
             work = due[release.version]
-            readings = reading_jobs(work.readers, release, build, spellings)
+            readings = reading_jobs(work.readers, release, build, known)
             return [*readings, *(self.runner.job(probe, build) for probe in work.probes)]
 
         # Confirming one release overlaps with probing the next.
@@ -187,4 +188,5 @@ class Sweep:
         if isinstance(result, Failure):
             last = self.ledger.surfaces.readings.get(release.version, {}).get(name)
             return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
-        return Reading(kinds=reader.kinds, basis=basis, unknown=result.unknown, measured=stamp), result.items
+        reading = Reading(kinds=reader.kinds, basis=basis, revision=str(reader.revision), unknown=result.unknown)
+        return replace(reading, measured=stamp), result.items

@@ -1,0 +1,109 @@
+"""The terminal's screens in true colour: sign-in, trust, the idle composer at each effort, a turn and approvals."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.terminal import Terminal
+from matrix.harness.fakes import reply
+from matrix.harness.recording import furniture
+from matrix.harness.recording.facts import MADE_UP, Recording
+from matrix.harness.recording.screens import hint, record_screen, without_hint
+from matrix.harness.recording.work import record_effect
+from matrix.harness.scenarios import scenario
+from matrix.harness.scene import Scene
+from matrix.results.model import Setup
+
+_EFFORTS = ("low", "medium", "high", "xhigh", "max", "ultra")
+_SECONDS_STILL, _TIMES_WATCHED = 1.5, 3
+_SOME_BYTES = 200
+
+
+@scenario(Setup.SIGNED_IN)
+def record(recording: Recording, scene: Scene) -> None:
+    codex = scene.codex
+    furniture.stay_on_loopback(scene)
+    codex.env["COLORTERM"] = "truecolor"
+    codex.shell("git init -q -b main")
+    codex.configure(approvals_reviewer="user")
+    _first_screen(recording, scene, "trust")
+    hints = _idle_at_each_effort(recording, codex)
+    _turns(recording, scene, hints)
+    codex.run("logout")
+    _first_screen(recording, scene, "sign-in", *_without_the_daemon(codex))
+
+
+def _without_the_daemon(codex: Codex) -> list[str]:
+    """A daemon that is running already would still be signed in."""
+    return ["--no-daemon"] if codex.has("--no-daemon") else []
+
+
+@contextmanager
+def _ended_afterwards(terminal: Terminal) -> Iterator[Terminal]:
+    try:
+        yield terminal
+    finally:
+        terminal.run.kill()
+
+
+def _first_screen(recording: Recording, scene: Scene, place: str, *flags: str) -> None:
+    with _ended_afterwards(scene.codex.start_tui(*flags)) as terminal:
+        takes_a_prompt = terminal.becomes_ready()
+        record_effect(recording, f"the terminal asks about {place} before it takes a prompt", not takes_a_prompt)
+        if not takes_a_prompt:
+            record_screen(recording, place, terminal.text)
+
+
+def _idle_at_each_effort(recording: Recording, codex: Codex) -> set[str]:
+    """Returns the hints that the empty composer showed."""
+    hints = set()
+    for effort in _EFFORTS:
+        codex.configure(model_reasoning_effort=effort)
+        if codex.run("login", "status").exit_code:
+            continue  # this release has no such effort
+        with _ended_afterwards(codex.start_trusted_tui()) as terminal:
+            terminal.becomes_ready()
+            draws = _keeps_drawing(terminal)
+            record_effect(recording, f"the terminal keeps drawing while idle at the effort `{effort}`", draws)
+            record_screen(recording, "idle", without_hint(terminal.text))
+            hints.add(hint(terminal.text))
+    codex.configure(model_reasoning_effort=None)
+    return hints
+
+
+def _turns(recording: Recording, scene: Scene, hints: set[str]) -> None:
+    codex, model = scene.codex, scene.model
+    codex.configure(sandbox_mode="read-only", approval_policy="on-request")
+    with _ended_afterwards(codex.tui()) as terminal:
+        # Some releases draw a hint at random for each session.
+        hints.add(hint(terminal.text))
+        recording.add(f"screen:(idle) {hints.pop() if len(hints) == 1 else '(one of several hints)'}")
+        _approval(recording, scene, terminal, "a command", reply.run(f"touch {MADE_UP}", escalate=True))
+        _approval(recording, scene, terminal, "a patch", reply.patch(f"*** Add File: {MADE_UP}.txt\n+{MADE_UP}"))
+        record_effect(recording, "the terminal keeps drawing after a turn", _keeps_drawing(terminal))
+        idle, asked = terminal.text, len(model.requests)
+        model.script(reply.stall())
+        terminal.submit(f"{MADE_UP} prompt")
+        model.wait_for_request(asked + 1)
+        terminal.shows("interrupt")
+        record_screen(recording, "a running turn", without_hint(terminal.text), earlier=idle)
+
+
+def _keeps_drawing(terminal: Terminal) -> bool:
+    """A short animation that ends by itself does not count."""
+    return all(terminal.writes_within(_SECONDS_STILL) > _SOME_BYTES for _ in range(_TIMES_WATCHED))
+
+
+def _approval(recording: Recording, scene: Scene, terminal: Terminal, what: str, call: reply.Reply) -> None:
+    """It has asked if the turn stands still, whatever words the dialog has."""
+    before, answer = terminal.text, f"{MADE_UP} answer to {what}"
+    scene.model.script(call, reply.say(answer))
+    terminal.submit(f"{MADE_UP} prompt")
+    scene.codex.eventually(lambda: terminal.dialog or answer in terminal.text, "a dialog or the answer")
+    scene.codex.settle()
+    has_asked = answer not in terminal.text
+    record_effect(recording, f"the terminal asks before {what} leaves the sandbox", has_asked)
+    if has_asked:
+        record_screen(recording, f"approval of {what}", without_hint(terminal.text), earlier=before)
+        record_effect(recording, f"`y` approves {what}", terminal.press("y").shows(answer))
+        scene.codex.settle()
