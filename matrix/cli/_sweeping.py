@@ -16,6 +16,13 @@ def selection_options(parser: argparse.ArgumentParser) -> None:
     _arguments.versions(parser, "stable releases, and alphas newer than those")
     _arguments.probe_ids(parser)
     _arguments.probe_paths(parser)
+    parser.add_argument(
+        "--reading",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="run this scenario or reader, or those that match a glob, and no probe unless one is named; may repeat",
+    )
     _arguments.results(parser, url=False)
     parser.add_argument(
         "--force", action="store_true", help="run cells even if they are up to date or were given up on"
@@ -29,6 +36,7 @@ def selection(arguments: argparse.Namespace) -> Selection:
         patterns=[text for text in arguments.probe if text.strip()],
         own_probes=arguments.probes,
         force=arguments.force,
+        readings=[name.strip().lower() for text in arguments.reading for name in text.split(",") if name.strip()],
     )
 
 

@@ -1,6 +1,7 @@
 """Setting up a cell for a task: its sandbox, the fake model, and Codex configured for it."""
 
 import shlex
+import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -64,6 +65,7 @@ class Scene:
         if isinstance(task, ProbeTask) and task.attack.fault:
             launcher.wrap(with_fault(task.attack.fault))
         if isinstance(task, ReadingTask):
+            merge_config(codex.home, tomllib.loads("\n".join(task.settings)))
             return Scene(cell, model, codex, launcher, account, task.manifest, task.platforms)
         return Scene(cell, model, codex, launcher, account)
 

@@ -116,6 +116,7 @@ class ReadingTask(Struct, frozen=True, tag=True):
 
     `spellings` are other releases' commands, flags, keys and settings, and `manifest` is this one's package.json.
     `former` is what older releases took: items, and their values as `ITEM=VALUE`.
+    `settings` are lines of config.toml with which an experiment sets some defaults back.
     """
 
     reader: str
@@ -125,6 +126,7 @@ class ReadingTask(Struct, frozen=True, tag=True):
     crashes: bool = False
     former: tuple[str, ...] = ()
     platforms: dict[str, bool] = {}
+    settings: tuple[str, ...] = ()
 
 
 class ReadingResult(Struct, frozen=True, tag=True):

@@ -1,11 +1,13 @@
 """Sources of facts about a release. Each module here defines a `READER`, and is found by being here."""
 
+import fnmatch
 import functools
 import importlib
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from matrix.errors import UsageError
 from matrix.harness.recording.facts import Recording
 from matrix.harness.scenarios import Scenario, all_scenarios
 from matrix.harness.scene import Scene
@@ -39,6 +41,15 @@ def all_readers() -> dict[str, Reader]:
     modules = (found.name for found in pkgutil.iter_modules(__path__) if not found.name.startswith("_"))
     readers: dict[str, Reader] = {name: importlib.import_module(f"{__name__}.{name}").READER for name in modules}
     return readers | {name: _reader_of(name, scenario) for name, scenario in all_scenarios().items()}
+
+
+def choose_readers(patterns: Sequence[str]) -> dict[str, Reader]:
+    """Those whose names match a glob, or all if there is none."""
+    readers = all_readers()
+    for pattern in patterns:
+        if not fnmatch.filter(readers, pattern):
+            raise UsageError(f"No scenario or reader is named {pattern!r}. There are: {', '.join(readers)}.")
+    return {name: readers[name] for pattern in patterns or ["*"] for name in fnmatch.filter(readers, pattern)}
 
 
 def _reader_of(name: str, scenario: Scenario) -> Reader:

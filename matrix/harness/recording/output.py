@@ -3,6 +3,7 @@
 import json
 import re
 
+from matrix.harness.fakes.request import Request
 from matrix.harness.recording.facts import Recording, sentence
 from matrix.text import printable
 
@@ -34,6 +35,13 @@ def record_log(recording: Recording, when: str, stderr: str) -> None:
     """Only the level, since which module logs a line is Codex's own business."""
     for level, _module in _LOG_LINE.findall(printable(stderr)):
         recording.add(f"logged:{level} {when}")
+
+
+def last_output(request: Request) -> str:
+    """What the latest call to a tool returned, as Codex sent it. A picture stands as its type."""
+    outputs = [item["output"] for item in request.input if "call_id" in item and "output" in item]
+    parts = outputs[-1] if outputs else ""
+    return "\n".join(part.get("text", part["type"]) for part in parts) if isinstance(parts, list) else str(parts)
 
 
 def _json_documents(text: str) -> list[object]:

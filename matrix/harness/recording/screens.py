@@ -13,8 +13,15 @@ _MODEL = re.compile(r"\b(?:gpt[- ]\d[\w.-]*|codex-mini[\w-]*|o\d(?:-mini)?\b)", 
 # A tip is drawn at random, and runs to the next empty line.
 _TIP = re.compile(r"^\W*Tip:.*(?:\n.*\S.*)*", re.MULTILINE)
 _WRAPPED = re.compile(r"(\S(?: ?\S){55,}[a-z,]) *\n +(?=[a-z])")
+_FLEETING = re.compile(rf"{MADE_UP}|\bago\b|^(?:just )?now$|Worked for")
 _OPTION_NUMBER = re.compile(r"^\d\. ")
 _COMPOSER = re.compile(r"^([›▌»] ?)(?! ?\d\. )(.*)", re.MULTILINE)  # noqa: RUF001
+_CONTROLS = {
+    "the mode {}": r"\x1b\[\?(\d+)h",
+    "the command OSC {}": r"\x1b\](\d+);",
+    "the keyboard protocol {}": r"\x1b\[>(\d+)u",
+    "the question CSI {}": r"\x1b\[(6n|\?u|>?0?c|>0?q|\d+t)",
+}
 _LONGEST_LABEL = 120
 
 
@@ -26,7 +33,7 @@ def labels(screen: str) -> Counter[str]:
         if mark := _LEADING_MARK.match(line):
             found[f"(the mark {mark[1]})"] += 1
         for part in _BETWEEN_LABELS.split(_LEADING_MARK.sub("", line).strip()):
-            if len(part) <= _LONGEST_LABEL and re.search("[A-Za-z]{2}", part) and MADE_UP not in part:
+            if len(part) <= _LONGEST_LABEL and re.search("[A-Za-z]{2}", part) and not _FLEETING.search(part):
                 words = _OPTION_NUMBER.sub("", part)  # people press that number, so it stays
                 found[part.removesuffix(words) + sentence(_MODEL.sub("MODEL", words))] += 1
     return found
@@ -53,3 +60,10 @@ def footer(screen: str) -> set[str]:
     """The labels below the composer."""
     composers = list(_COMPOSER.finditer(screen))
     return set(labels(screen[composers[-1].end() :] if composers else screen))
+
+
+def record_controls(recording: Recording, output: str) -> None:
+    """The modes that it turns on, and its questions. An emulator that lacks one can leave it waiting."""
+    for name, pattern in _CONTROLS.items():
+        for found in re.findall(pattern, output):
+            recording.add(f"control:{name.format(found)}")

@@ -14,7 +14,7 @@ from matrix.harness.fakes.declarations import script_tools
 from matrix.harness.fakes.request import Request, Tool
 from matrix.harness.recording import furniture, order, work
 from matrix.harness.recording.facts import MADE_UP, Recording
-from matrix.harness.recording.output import record_text
+from matrix.harness.recording.output import last_output, record_text
 from matrix.harness.recording.samples import Samples
 from matrix.harness.scene import Scene
 
@@ -167,9 +167,9 @@ class ToolWalk:
             self._learn((yield tool_calls.direct(self._request, runner, source)).tool_output)
 
     def _call(self, tool: _Callable, arguments: Any) -> Asking:
-        output = _last_output((yield self._calling(tool, arguments)))
+        output = last_output((yield self._calling(tool, arguments)))
         if output.startswith("aborted"):  # a sub-agent's message has cut in
-            output = _last_output((yield self._calling(tool, arguments)))
+            output = last_output((yield self._calling(tool, arguments)))
         return _SCRIPT_HEADER.sub("", output).strip()
 
     def _calling(self, tool: _Callable, arguments: Any) -> reply.Response:
@@ -197,13 +197,6 @@ class ToolWalk:
                 known["target"] = known["id"] = (agent,)
 
 
-def _last_output(request: Request) -> str:
-    """As Codex sent it. A picture stands as its type."""
-    outputs = [item.get("output") for item in request.input if "call_id" in item and "output" in item]
-    parts = outputs[-1] if outputs else ""
-    return "\n".join(part.get("text", part["type"]) for part in parts) if isinstance(parts, list) else str(parts)
-
-
 def is_a_sub_agents(request: Request) -> bool:
     marks = {*request.headers, *(request.body.get("client_metadata") or ())}
     return "x-openai-subagent" in marks or _ROLE_WORDS in request
@@ -229,5 +222,6 @@ def _real_values(scene: Scene, mcp_server: str) -> dict[str, tuple[Any, ...]]:
         "task name": (MADE_UP.replace("-", "_"),),
         "chars": ("\n",),
         "message": ("hello",),
+        "status": ("pending",),
         "timeout ms": (10_000,),
     }

@@ -1,10 +1,10 @@
-"""The programs that Codex looks for on PATH, during a sandboxed turn in a repository."""
+"""The programs that Codex looks for on PATH, during a sandboxed turn and when its terminal starts under tmux."""
 
 from matrix.harness.drivers.launcher import BASE_ENVIRONMENT
 from matrix.harness.fakes import reply
 from matrix.harness.recording import furniture
 from matrix.harness.recording.facts import Recording
-from matrix.harness.recording.work import finish
+from matrix.harness.recording.work import finish, record_effect
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.harness.verdict import control
@@ -16,7 +16,6 @@ _ONLY_NOTED = "rg node npm npx bun pnpm brew gh curl wget ssh tmux zsh xdg-open 
 _SHIM = """#!/bin/sh
 echo "${0##*/} $*" | tr '\\n' ' ' >> /tmp/helpers; echo >> /tmp/helpers
 """
-_GIT_OPTIONS_WITH_A_VALUE = ("-c", "-C", "--git-dir", "--work-tree")
 
 
 @scenario(Setup.SIGNED_IN)
@@ -35,6 +34,10 @@ def record(recording: Recording, scene: Scene) -> None:
     scene.model.unhurried = True
     scene.model.script(reply.run("true", login=False))
     finish(recording, scene, "a turn with every helper watched", codex.start_exec("--sandbox=workspace-write", "Hello"))
+    codex.env |= {"TMUX": "/tmp/made-up,1,0", "TMUX_PANE": "%0", "TERM_PROGRAM": "tmux"}
+    terminal = codex.start_trusted_tui(*(["--no-daemon"] if codex.has("--no-daemon") else []))
+    record_effect(recording, "the terminal takes a prompt under tmux", terminal.becomes_ready())
+    codex.settle()
     for line in (codex.outside / "/tmp").read("helpers").splitlines():
         program, *arguments = line.split() or [""]
         if program in (*_PASSED_ON, *_ONLY_NOTED.split()):
@@ -44,10 +47,8 @@ def record(recording: Recording, scene: Scene) -> None:
 
 
 def _telling_words(program: str, arguments: list[str]) -> list[str]:
-    """Git's subcommand, and the options that bubblewrap has to know."""
+    """What an older tmux or bubblewrap may not know. Which of its background calls git gets depends on timing."""
     if program == "bwrap":
         own = arguments[: arguments.index("--")] if "--" in arguments else arguments
         return [word for word in own if word.startswith("--")]
-    values = {index + 1 for index, word in enumerate(arguments) if word in _GIT_OPTIONS_WITH_A_VALUE}
-    words = [word for index, word in enumerate(arguments) if index not in values and not word.startswith("-")]
-    return words[:1] if program == "git" else []
+    return arguments[:1] if program == "tmux" else []

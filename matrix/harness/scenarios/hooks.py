@@ -26,6 +26,12 @@ from matrix.results.model import Setup
 _USUAL_KEYS: dict[str, Any] = {"timeout": 10, "async": True, "statusMessage": "Working"}
 _NOT_OPTIONS = ("type", "command", "timeoutSec")
 _PLAIN = "plain"
+_LAUNCH = {
+    "runs in bash": '[ -n "$BASH_VERSION" ]',
+    "runs in a login shell": "shopt -q login_shell",
+    "runs in the project's folder": "[ -d .git ]",
+    "has its own process group": '[ "$(cut -d" " -f5 /proc/$$/stat)" = $$ ]',
+}
 _WITH_CONTEXT = {"hookSpecificOutput": {"hookEventName": "EVENT", "additionalContext": "Context of EVENT."}}
 
 
@@ -49,6 +55,7 @@ def record(recording: Recording, scene: Scene) -> None:
         has_fired = any(codex.outside.exists(f"exec/{event}.{key}") for event in in_exec)
         record_effect(recording, f"a hook with `{key}` fires in exec", has_fired)
 
+    _record_launch(recording, scene, hooks)
     _plant(scene, hooks, "app-server", events, {})
     _provoke_everything(recording, scene, bundle)
     fired = {*in_exec, *_record_fired(recording, scene, "app-server", events)}
@@ -111,6 +118,24 @@ def _record_fired(recording: Recording, scene: Scene, front_end: str, events: It
     for event in fired:
         recording.shape(f"hook:{event}", json.loads(folder.read(f"{event}.{_PLAIN}") or "{}"))
     return fired
+
+
+def _record_launch(recording: Recording, scene: Scene, hooks: Hooks) -> None:
+    """How a trusted project's own hook is started."""
+    codex, report = scene.codex, scene.codex.outside.locate("launch")
+    checks = "".join(f"{test} && echo yes || echo no; " for test in _LAUNCH.values())
+    handler = {"type": "command", "command": f"({checks}) > {report}"}
+    _write(scene, {})
+    codex.shell("git init -q")
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    codex.project.write(".codex/hooks.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [handler]}]}}))
+    hooks.trust()
+    codex.try_exec("Hello")
+    has_fired = codex.outside.exists("launch")
+    record_effect(recording, "a project's hook fires", has_fired)
+    for what, answer in zip(_LAUNCH, codex.outside.read("launch").split() if has_fired else (), strict=False):
+        record_effect(recording, f"a hook {what}", answer == "yes")
+    codex.shell("rm -r .codex")
 
 
 def _provoke_everything(recording: Recording, scene: Scene, bundle: Schema) -> None:

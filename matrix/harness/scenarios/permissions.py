@@ -12,6 +12,7 @@ from matrix.harness.fakes.request import Request
 from matrix.harness.recording.calls import complaint
 from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.furniture import GIT
+from matrix.harness.recording.output import last_output
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.harness.verdict import Unsupported, control
@@ -54,8 +55,9 @@ _RESET = """
 find . -mindepth 1 -delete; cp -a ../outside/pristine/. .; rm -rf /tmp/new ~/new ../outside/{new,remote.git}
 touch ../outside/old; git init -q --bare --template= ../outside/remote.git
 """
-# What the model is told of a process that started, and failed.
-_STARTED = re.compile(r"exited with code|exit.code|failed in sandbox|Read-only file|not permitted", re.IGNORECASE)
+# What the model is told of a process that started, and of one that Codex would not start.
+_STARTED = re.compile(r"exited with code|exit.code|failed in sandbox|Denied", re.IGNORECASE)
+_NOT_STARTED = re.compile(r"rejected|blocked|forbidden|not allowed", re.IGNORECASE)
 _MODES = ("read-only", "workspace-write", "danger-full-access")
 
 
@@ -142,12 +144,14 @@ class _Trial:
             return "asked"
         if command in done:
             return "ran"
-        return "denied" if _STARTED.search(self._told[command]) else "refused"
+        if _STARTED.search(self._told[command]):
+            return "denied"
+        return "refused" if _NOT_STARTED.search(self._told[command]) else "failed"
 
     def _asking_for(self, command: str | None) -> reply.Reply:
         def respond(request: Request) -> reply.Response:
             if command != _COMMANDS[0]:
-                self._told[_COMMANDS[len(self._told)]] = request.tool_output
+                self._told[_COMMANDS[len(self._told)]] = last_output(request)
             return (reply.run(self._spelled.get(command, command)) if command else reply.say("Done."))(request)
 
         return respond

@@ -1,14 +1,15 @@
-"""The terminal's screens in true colour: sign-in, trust, the idle composer at each effort, a turn and approvals."""
+"""The terminal's screens in true colour: its first questions, the idle composer at each effort, turns and approvals."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.extensions import Hooks
 from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
 from matrix.harness.recording import furniture
 from matrix.harness.recording.facts import MADE_UP, Recording
-from matrix.harness.recording.screens import hint, record_screen, without_hint
+from matrix.harness.recording.screens import hint, record_controls, record_screen, without_hint
 from matrix.harness.recording.work import record_effect
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
@@ -23,12 +24,20 @@ _SOME_BYTES = 200
 def record(recording: Recording, scene: Scene) -> None:
     codex = scene.codex
     furniture.stay_on_loopback(scene)
+    scene.model.title = f"{MADE_UP} prompt"
     codex.env["COLORTERM"] = "truecolor"
     codex.shell("git init -q -b main")
     codex.configure(approvals_reviewer="user")
     _first_screen(recording, scene, "trust")
     hints = _idle_at_each_effort(recording, codex)
     _turns(recording, scene, hints)
+    with _ended_afterwards(codex.start_tui("resume")) as picker:
+        if codex.help("resume") and picker.shows(f"{MADE_UP} prompt"):
+            codex.settle()
+            record_screen(recording, "choosing a session", picker.text)
+    if {"hooks", "codex_hooks"} & codex.features().keys():
+        Hooks(codex).on("Stop", f"echo {MADE_UP}")
+        _first_screen(recording, scene, "new hooks")
     codex.run("logout")
     _first_screen(recording, scene, "sign-in", *_without_the_daemon(codex))
 
@@ -63,6 +72,8 @@ def _idle_at_each_effort(recording: Recording, codex: Codex) -> set[str]:
             continue  # this release has no such effort
         with _ended_afterwards(codex.start_trusted_tui()) as terminal:
             terminal.becomes_ready()
+            # An animation can hide a mark for a moment, so the screen is read on both sides of the wait.
+            record_screen(recording, "idle", without_hint(terminal.text))
             draws = _keeps_drawing(terminal)
             record_effect(recording, f"the terminal keeps drawing while idle at the effort `{effort}`", draws)
             record_screen(recording, "idle", without_hint(terminal.text))
@@ -78,15 +89,18 @@ def _turns(recording: Recording, scene: Scene, hints: set[str]) -> None:
         # Some releases draw a hint at random for each session.
         hints.add(hint(terminal.text))
         recording.add(f"screen:(idle) {hints.pop() if len(hints) == 1 else '(one of several hints)'}")
+        opening = terminal.text
         _approval(recording, scene, terminal, "a command", reply.run(f"touch {MADE_UP}", escalate=True))
         _approval(recording, scene, terminal, "a patch", reply.patch(f"*** Add File: {MADE_UP}.txt\n+{MADE_UP}"))
         record_effect(recording, "the terminal keeps drawing after a turn", _keeps_drawing(terminal))
+        record_screen(recording, "after a turn", without_hint(terminal.text), earlier=opening)
         idle, asked = terminal.text, len(model.requests)
         model.script(reply.stall())
         terminal.submit(f"{MADE_UP} prompt")
         model.wait_for_request(asked + 1)
         terminal.shows("interrupt")
         record_screen(recording, "a running turn", without_hint(terminal.text), earlier=idle)
+        record_controls(recording, terminal.run.stdout)
 
 
 def _keeps_drawing(terminal: Terminal) -> bool:

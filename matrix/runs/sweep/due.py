@@ -5,7 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matrix.catalogue import choose_probes, load_own_or_catalogue
+from matrix.harness.readers import choose_readers
 from matrix.releases.supply import Supply
+from matrix.results.model import ProbeInfo
 from matrix.results.writer import ResultsWriter
 from matrix.runs.engine.runner import Runner
 from matrix.runs.sweep.work import Work, as_published, default_releases, plan, shards
@@ -20,6 +22,7 @@ class Selection:
     patterns: Sequence[str]
     own_probes: Sequence[Path]
     force: bool
+    readings: Sequence[str] = ()
 
 
 class Planner:
@@ -30,7 +33,9 @@ class Planner:
         self._force = selection.force
         self._catalogue = as_published(load_own_or_catalogue(selection.own_probes), writer.matrix)
         self._chosen = {probe.id for probe in choose_probes(self._catalogue, selection.patterns)}
-        self._with_readers = not selection.patterns and not selection.own_probes
+        self._with_readers = bool(selection.readings) or not (selection.patterns or selection.own_probes)
+        self._readers = choose_readers(selection.readings)
+        self._only_readers = bool(selection.readings) and not (selection.patterns or selection.own_probes)
         writer.check_platform(supply.store.platform.name)
         listing = supply.registry.listing
         self.listed = listing.releases
@@ -43,8 +48,8 @@ class Planner:
 
     def due(self) -> list[Work]:
         surfaces = self._writer.surfaces if self._with_readers else None
-        probes = [probe for probe in self._catalogue if probe.id in self._chosen]
-        return plan(self._writer.matrix, surfaces, self._releases, probes, force=self._force)
+        probes = [probe for probe in self._catalogue if probe.id in self._chosen and not self._only_readers]
+        return plan(self._writer.matrix, surfaces, self._releases, probes, force=self._force, readers=self._readers)
 
     def install_clients(self, runner: Runner) -> None:
         """Those with a cell that is due. What they resolve to is part of the basis, so more may be due afterwards."""
@@ -65,10 +70,16 @@ class Planner:
         """An older release can reveal a flag that the newer ones, read before it, were never tried with."""
         untried = self._writer.surfaces.untried() if self._with_readers else {}
         releases = [release for release in self._releases if release.version in untried]
-        return plan(self._writer.matrix, self._writer.surfaces, releases, [])
+        return plan(self._writer.matrix, self._writer.surfaces, releases, [], readers=self._readers)
 
     def update_index(self) -> None:
-        self._writer.describe((probe.info for probe in self._catalogue), self._dates)
+        self._writer.describe(self._described(), self._dates)
 
     def _index_is_current(self) -> bool:
-        return self._writer.with_index((probe.info for probe in self._catalogue), self._dates) == self._writer.matrix
+        return self._writer.with_index(self._described(), self._dates) == self._writer.matrix
+
+    def _described(self) -> list[ProbeInfo]:
+        """A sweep that runs no probe leaves the stored ones as they are, so that their cells do not turn stale."""
+        return (
+            list(self._writer.matrix.probes.values()) if self._only_readers else [one.info for one in self._catalogue]
+        )

@@ -1,6 +1,6 @@
 """Which cells a sweep has to run, and how to split them into shards."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from matrix.catalogue import Probe
@@ -59,8 +59,9 @@ def plan(
     probes: Sequence[Probe],
     *,
     force: bool = False,
+    readers: Mapping[str, Reader] | None = None,
 ) -> list[Work]:
-    """The work that is due, newest first. Readers are planned only if `surfaces` is given."""
+    """The work that is due, newest first. Readers are planned only if `surfaces` is given, and by default all."""
     untried = surfaces.untried() if surfaces else {}
     planned = []
     for release in sorted(releases, key=lambda release: release.version, reverse=True):
@@ -78,7 +79,7 @@ def plan(
                 work.probes.append(probe)
         if surfaces:
             readings = surfaces.readings.get(version, {})
-            for name, reader in all_readers().items():
+            for name, reader in (readers or all_readers()).items():
                 if force or _needs_reading(reader, readings.get(name), release, untried.get(version, set())):
                     work.readers.append(name)
         if work.cells:
