@@ -311,7 +311,7 @@ START = """'{"id":0,"method":"initialize","params":{"clientInfo":{"name":"a","ve
 @pytest.mark.parametrize(
     ("version", "command", "first", "said"),
     [
-        ("0.98.0", f"{TURN} hello", None, "No line of this log"),
+        ("0.116.0", f"{TURN} hello", None, "No line of this log"),
         ("0.158.0", f"{TURN} hello", None, "No line of this log"),
         ("0.177.3", f"{TURN} hello", None, "No line of this log"),
         ("0.158.0", f"{TURN} --full-auto hello", "flag:exec --full-auto", "Removed: 0.146.1 is the last"),

@@ -14,7 +14,7 @@ _WORD = re.compile(r"[A-Za-z][\w./+:=-]{0,47}|\d{4}-\d\d-\d\d")
 _LOOKS_RANDOM = re.compile(r"[0-9a-f]{8}|(?=[A-Za-z]*\d)[A-Za-z0-9]{24}|^(call|msg|resp|item|errand|title|rs)_\d")
 _VARYING_KEY = re.compile(
     r"(?:^|[_.-])(?:ids?|at|ms|key|hash|date|path|cursor|token)$|[a-z](?:Ids?|At|Ms|Key|Hash|Date|Path|Cursor)$"
-    r"|(?<!protocol)[Vv]ersion$|^time|^(?:text|delta|chunk|preview)$"
+    r"|(?<!protocol)[Vv]ersion$|^time|[Nn]ickname$|^(?:text|delta|chunk|preview)$"
 )
 _STEADY_NUMBER = re.compile(r"window$|limit$|max_|exit_?code$|^code$", re.IGNORECASE)
 # Their content is the user's, or is recorded on its own.
@@ -133,4 +133,4 @@ def _variant(value: dict[str, object]) -> str:
 
 def _segment(key: str) -> str:
     """A key that is a path, an id or a name of ours stands for any."""
-    return "*" if re.search(r"^/|[\s@]", key) or _LOOKS_RANDOM.search(key) or _OURS.search(key) else key
+    return "*" if re.search(r"^/|^\d+$|[\s@]", key) or _LOOKS_RANDOM.search(key) or _OURS.search(key) else key

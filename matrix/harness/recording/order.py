@@ -15,7 +15,7 @@ _PHASES = (
     "remove delete",
 )
 _USING = _PHASES.index("")
-_ONLY_READS = ("list", "read", "get", "status", "search")
+_ONLY_READS = ("list", "read", "get", "status", "search", "installed")
 _CLOUD_PROVIDERS = ("bedrock", "aws", "gcp", "azure")
 
 
@@ -38,4 +38,6 @@ def why_left_out(name: str) -> str:
         return "it sends a report to a fixed address"
     if not {*_CLOUD_PROVIDERS}.isdisjoint(words):
         return "it looks for a cloud provider's credentials"
+    if name.startswith("remote-control") and "stop" not in words:
+        return "it needs OpenAI's relay"
     return "it downloads another release" if words == ["update"] or words[-2:] == ["daemon", "update"] else ""

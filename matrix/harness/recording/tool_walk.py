@@ -213,7 +213,7 @@ def _add_a_role(scene: Scene) -> None:
 def _real_values(scene: Scene, mcp_server: str) -> dict[str, tuple[Any, ...]]:
     project = scene.codex.project
     return {
-        "cmd": ("echo hello",),
+        "cmd": ("sleep 0.5; echo hello",),  # the output of a quicker one is streamed only at times
         "command": ("echo hello", ["echo", "hello"]),
         "input": (_PATCH,),
         "path": (project.locate("picture.png"), project.locate("notes.txt"), project.path),

@@ -17,6 +17,7 @@ from matrix.results.model import Setup
 
 _RUNNING = f"{MADE_UP}-running"
 _LONGEST_SETTLING = 20
+_NEWS = ("changed", "updated", "error")
 
 
 @scenario(Setup.SIGNED_IN, crashes=True)
@@ -70,9 +71,10 @@ class _Walk:
         """Only where the first attempt had a result, since any other may have set off notifications of its own."""
         if not order.only_reads(name) and sum("method" not in message for message in messages) == 1:
             self._recording.add(f"follows:{name}")
-            for message in messages:
-                if "method" in message:
-                    self._recording.add(f"follows:{name} {message['method']}")
+            for sent in (message["method"] for message in messages if "method" in message):
+                # News of a change can come late, after a timer, and so during another call.
+                if words_of(sent)[-1] not in _NEWS or {*words_of(sent)} & {*words_of(name)} - {"thread"}:
+                    self._recording.add(f"follows:{name} {sent}")
 
     def _best_answer(self, method: Declared) -> Message | None:
         """The first result among the attempts, or else the answer to the plainest."""

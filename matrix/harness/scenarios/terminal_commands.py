@@ -1,6 +1,5 @@
 """The terminal's menu of slash commands, a prompt of the user's own, and the first screen of each command."""
 
-import itertools
 import re
 
 from matrix.facts.walks import Reach, Walked
@@ -15,6 +14,7 @@ from matrix.results.items import Facts
 from matrix.results.model import Setup
 
 _MENU_ROW = re.compile(r"^\W{0,4}/([a-z][\w:-]*) +(\S.*?)\W*$", re.MULTILINE)
+_STRIDE = 5
 _OWN_PROMPT = "ownprompt"
 
 
@@ -49,12 +49,11 @@ def _menu(terminal: Terminal) -> dict[str, str]:
     before = set(_MENU_ROW.findall(terminal.text))
     found: dict[str, str] = {}
     terminal.send("/")
-    for page in itertools.count():
-        rows = dict(row for row in _MENU_ROW.findall(terminal.text) if row not in before)
-        if page > 1 and rows.keys() <= found.keys():
-            break
-        found |= rows
-        terminal.send(*["down"] * max(len(rows) - 1, 1))
+    rows_passed = 0
+    while rows_passed <= 2 * len(found):
+        found |= dict(row for row in _MENU_ROW.findall(terminal.text) if row not in before)
+        terminal.send(*["down"] * _STRIDE if rows_passed else ["up"])
+        rows_passed += _STRIDE
     terminal.send("backspace")
     return found
 

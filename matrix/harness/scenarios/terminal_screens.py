@@ -16,7 +16,7 @@ from matrix.harness.scene import Scene
 from matrix.results.model import Setup
 
 _EFFORTS = ("low", "medium", "high", "xhigh", "max", "ultra")
-_SECONDS_STILL, _TIMES_WATCHED = 1.5, 3
+_SECONDS_STILL, _TIMES_WATCHED = 1, 3
 _SOME_BYTES = 200
 
 
