@@ -19,6 +19,7 @@ from matrix.sandbox.folder import Folder
 Message = dict[str, Any]
 
 _METHOD_NOT_FOUND = -32601
+_SLOWEST_START = 4.0
 _LONGEST_CALL = 30  # seconds, for a server that keeps busy and does not answer
 ENDS_OF_TURN = ("turn/completed", "codex/event/task_complete")
 # How the first servers ask for approval, and spell the answers.
@@ -241,9 +242,15 @@ class AppServer:
     def _exchange(self, method: str, params: Message) -> Message:
         started = time.monotonic()
         number = self._send_request(method, params)
+        if method == "initialize" and not arrives(self._cell, self._has_spoken, "its first answer", _SLOWEST_START):
+            self.kill()
+            raise ServerExited("app-server hangs before its answer to initialize")
         response = self.wait_for(lambda message: _answers(message, number), f"an answer to {method}")
         self._slowest = max(self._slowest, time.monotonic() - started)
         return response
+
+    def _has_spoken(self) -> bool:
+        return bool(self.messages) or self.has_exited()
 
     def _send_request(self, method: str, params: Message) -> int:
         number = next(self._ids)

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from msgspec.structs import replace
+
 from matrix.results.items import Facts
 
 Schema = dict[str, Any]
@@ -45,16 +47,22 @@ def declared(bundle: Schema) -> list[Declared]:
 
 
 def protocol_items(bundle: Schema) -> dict[str, Facts]:
-    """Fields are named `METHOD path.to.field`; those of a reply, if it can be found, lie below `result`."""
+    """Fields are named `METHOD path.to.field`; those of a reply, if it can be found, lie below `result`.
+
+    Only a request that the server sends, and its fields, have a `flow`.
+    """
     items = {}
     for message in declared(bundle):
-        items[f"{message.kind}:{message.name}"] = Facts()
         is_call = message.kind == "method" and message.from_client
+        is_request = message.kind == "method" and not message.from_client
+        items[f"{message.kind}:{message.name}"] = Facts(flow="received" if is_request else None)
         fields = dict(_fields([message.params], bundle, "", sent=is_call))
         if message.reply:
             fields["result"] = Facts()
-            fields |= _fields([{"$ref": message.reply}], bundle, "result.", sent=not message.from_client)
-        items |= {f"field:{message.name} {path}": facts for path, facts in fields.items()}
+            fields |= _fields([{"$ref": message.reply}], bundle, "result.", sent=is_request)
+        for path, facts in fields.items():
+            flow = "sent" if path.startswith("result") else "received"
+            items[f"field:{message.name} {path}"] = replace(facts, flow=flow) if is_request else facts
     return items
 
 
