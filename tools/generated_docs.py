@@ -64,8 +64,11 @@ def _facts() -> Iterator[str]:
     scenarios = ([f"`{name}`", f"`{one.setup}`", one.description] for name, one in all_scenarios().items())
     yield markdown.table(["Scenario", "[Set-up](method.md#set-ups)", "What happens"], scenarios)
     yield "A fact's kind is the word before the colon in its name, as `flag` is in `flag:exec --json`."
-    kinds = ([f"`{kind.name}`", kind.whole or kind.place, kind.origin, f"`{kind.audience}`"] for kind in KINDS.values())
-    yield markdown.table(["Kind", "Is about", "Origin", "[Audience](changes.md#audiences)"], kinds)
+    kinds = (
+        [f"`{kind.name}`", f"{kind.subject} {kind.verb} …", kind.origin, f"`{kind.audience}`"]
+        for kind in KINDS.values()
+    )
+    yield markdown.table(["Kind", "Reads as", "Origin", "[Audience](changes.md#audiences)"], kinds)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,15 @@
 """Two releases compared for one reader: the changes that concern them, and what could not be looked at."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.changes.graded import GradedChange, graded_changes, is_about_starting, touches, with_lost_needs
+from matrix.analysis.changes.entries import GradedChange
+from matrix.analysis.changes.graded import graded_changes, is_about_starting, touches, with_headlines, with_lost_needs
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import Diff, diff
+from matrix.analysis.exercise import Exercised, exercised
 from matrix.analysis.needs import Needs
 from matrix.facts.audiences import Audience
 from matrix.facts.front_ends import FrontEnd
@@ -22,6 +24,7 @@ class Comparison:
     """`unrecorded` names the scenarios that are known on one side or neither.
 
     `left_out` counts the changes that a filter took away, and `never_met` names the needs that neither side meets.
+    `exercised` is about the newer side. `unwalked` are the scenarios that have been tried on neither.
     """
 
     compared: Diff
@@ -30,6 +33,8 @@ class Comparison:
     coverage: Coverage
     left_out: int = 0
     never_met: tuple[str, ...] = ()
+    exercised: Sequence[Exercised] = ()
+    unwalked: Sequence[str] = ()
 
     @staticmethod
     def of(
@@ -44,14 +49,18 @@ class Comparison:
         compared = diff(matrix, surfaces, old, new)
         compared = dataclasses.replace(compared, unknown=[name for name in compared.unknown if name not in skipped])
         everything = graded_changes(matrix, surfaces, compared)
-        changes = [change for change in everything if not audiences or _concerns(change, audiences)]
-        scenarios = dict.fromkeys([*surfaces.unrecorded(old), *surfaces.unrecorded(new)])
+        changes = with_headlines([change for change in everything if not audiences or _concerns(change, audiences)])
+        scenarios = [name for name in surfaces.scenarios if not surfaces.comparable(f"@{name}", old, new)]
         return Comparison(
             compared,
             changes,
             unrecorded=[name for name in scenarios if f"@{name}" not in skipped],
             coverage=Coverage.of(matrix, surfaces, compared, audiences, skipped),
             left_out=len(everything) - len(changes),
+            exercised=exercised(surfaces, new),
+            unwalked=[
+                name for name in scenarios if f"@{name}" not in surfaces.kinds_read(old) | surfaces.kinds_read(new)
+            ],
         )
 
     def for_needs(self, needs: Needs) -> "Comparison":
@@ -62,7 +71,7 @@ class Comparison:
         touching = [change for change in self.changes if touches(change, at_stake) or change.name in used]
         return dataclasses.replace(
             self,
-            changes=with_lost_needs(touching, needs.lost(old, new), needs.matrix),
+            changes=with_headlines(with_lost_needs(touching, needs.lost(old, new), needs.matrix)),
             coverage=dataclasses.replace(self.coverage, missing=needs.unmeasured(old, new)),
             left_out=self.left_out + len(self.changes) - len(touching),
             never_met=tuple(needs.never_met(old, new)),
@@ -81,4 +90,4 @@ class Comparison:
 
 
 def _concerns(change: GradedChange, audiences: Collection[Audience]) -> bool:
-    return change.audience in audiences or not change.items
+    return not {*change.audiences}.isdisjoint(audiences)

@@ -3,14 +3,17 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from matrix.analysis.changes.grading import audience_of_probe
+from matrix.analysis.changes.grading import audiences_of_probe
 from matrix.analysis.diff import Diff
 from matrix.facts.audiences import Audience
 from matrix.facts.kinds import DECLARED_KINDS, KINDS
 from matrix.facts.names import kind_of, scope_of
+from matrix.facts.scenarios import DEFAULTS, PERMISSIONS
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
+
+_FOR_PEOPLE = ("flag", "command", f"@{DEFAULTS}", f"@{PERMISSIONS}")
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,11 @@ class Coverage:
         if compared.start_failures:
             return Coverage(0, 0, 0, ["everything"])
         wanted = set(audiences or Audience)
-        probes = {name for name, probe in matrix.probes.items() if audience_of_probe(probe) in wanted}
+        probes = {name for name, probe in matrix.probes.items() if wanted & {*audiences_of_probe(probe)}}
         unjudged = [entry.name for entry in compared.not_compared if entry.name in probes]
         known = [*DECLARED_KINDS, *(f"@{scenario}" for scenario in surfaces.scenarios)]
         scopes = [scope for scope in known if scope not in without and wanted & _audiences(surfaces, scope)]
-        read = [
-            scope for scope in scopes if surfaces.knows(scope, compared.old) and surfaces.knows(scope, compared.new)
-        ]
+        read = [scope for scope in scopes if surfaces.comparable(scope, compared.old, compared.new)]
         missing = [
             *(f"probe:{name}" for name in unjudged if not matrix.probes[name].retired),
             *(scope for scope in scopes if scope not in read and _is_missing(surfaces, scope, compared)),
@@ -51,7 +52,15 @@ class Coverage:
 
 
 def _is_missing(surfaces: Surfaces, scope: str, compared: Diff) -> bool:
-    """Nothing can be lost of what the older side showed that it cannot be asked about."""
+    """Nothing can be lost of what the older side showed that it cannot be asked about.
+
+    A scenario that was written after both sides were recorded is named apart, as a probe without any results is.
+    """
+    sides = [surfaces.kinds_read(side) for side in (compared.old, compared.new)]
+    if scope.startswith("@") and all(
+        scope not in read and any(name.startswith("@") for name in read) for read in sides
+    ):
+        return False
     if _has_answered(surfaces, scope, compared.old) and not surfaces.knows(scope, compared.old):
         return not _has_answered(surfaces, scope, compared.new)
     return True
@@ -75,4 +84,4 @@ def _audiences(surfaces: Surfaces, scope: str) -> set[Audience]:
     if scope == "start":
         return set(Audience)
     kinds = surfaces.kinds_in_scenario.get(scope, KINDS) if scope.startswith("@") else [scope]
-    return {KINDS[kind].audience for kind in kinds}
+    return {KINDS[kind].audience for kind in kinds} | ({Audience.TERMINAL} if scope in _FOR_PEOPLE else set())

@@ -4,7 +4,8 @@ import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.changes.graded import GradedChange, graded_changes
+from matrix.analysis.changes.entries import GradedChange
+from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.diff import Diff, diff
 from matrix.facts.audiences import Audience
@@ -40,7 +41,7 @@ class ReleaseNotes:
             probes_compared=len(judged.difference(clients)),
             clients=clients,
             clients_compared=len(judged.intersection(clients)),
-            scenarios_compared=len(set(surfaces.scenarios) - {*surfaces.unrecorded(old), *surfaces.unrecorded(new)}),
+            scenarios_compared=sum(surfaces.comparable(f"@{name}", old, new) for name in surfaces.scenarios),
             surface_compared=old in surfaces.readings and new in surfaces.readings,
         )
 
@@ -68,11 +69,19 @@ class ReleaseNotes:
         return sum(change.level == level for change in self.grave)
 
     def by_audience(self) -> dict[Audience, list[GradedChange]]:
-        """Those with a breaking change come first."""
+        """Each change under the first of its audiences, and those with the weightiest first."""
         groups: dict[Audience, list[GradedChange]] = {}
         for change in self.grave:
             groups.setdefault(change.audience, []).append(change)
         return groups
+
+    def concerning(self, audience: Audience) -> list[GradedChange]:
+        """The breaking and risky changes for one audience, the clients that broke among them."""
+        return [change for change in self.changes if change.level is not Level.INFO and audience in change.audiences]
+
+    @property
+    def headlines(self) -> list[GradedChange]:
+        return [change for change in self.changes if change.is_headline]
 
 
 def states(change: GradedChange, step: Diff, timelines: Timelines) -> list[tuple[int, int]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from matrix.analysis.changes.grading import Level
-from matrix.analysis.changes.wording import listed
+from matrix.analysis.changes.phrases import listed
 from matrix.analysis.comparison import Comparison
 from matrix.analysis.needs import Needs
 from matrix.cli import _arguments
@@ -14,6 +14,7 @@ from matrix.errors import Exit, FaultError, UsageError
 from matrix.facts.audiences import Audience
 from matrix.project.needs_file import read_needs_file
 from matrix.report.commands.diff_report import DiffReport
+from matrix.report.commands.explain_report import entries_named, explain
 from matrix.report.formats.progress import note
 from matrix.report.formats.rows import age
 from matrix.results.excerpt import Excerpt
@@ -49,6 +50,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="exit 1 on a change this grave, or if anything was not compared",
     )
     parser.add_argument("--all", action="store_true", help="also list what is neither breaking nor risky")
+    parser.add_argument("--explain", metavar="NAME", help="show the rule and the evidence for the changes about NAME")
     parser.add_argument("--measure", action="store_true", help="first measure what the results lack (needs Linux)")
     _arguments.includes(parser)
     _arguments.results(parser)
@@ -74,16 +76,24 @@ def run(arguments: argparse.Namespace) -> Exit:
         how_old = "Measured just now." if is_local else how_old
     else:
         old, new = (_named_release(excerpt.outline, side) for side in sides)
-        matrix = excerpt.with_cells([old, new])
+        matrix = _with_the_way_between(excerpt, old, new)
     for side in (old, new):
         _check_measured(matrix, side, just_now=is_local or arguments.measure)
     comparison = Comparison.of(matrix, surfaces, old, new, arguments.audiences, skipped)
     if listed_needs:
         every_probe = dataclasses.replace(matrix, probes=excerpt.outline.probes | matrix.probes)
         comparison = comparison.for_needs(Needs.resolve(every_probe, surfaces, *listed_needs))
-    report = DiffReport(comparison)
+    asked_about = entries_named(comparison, arguments.explain) if arguments.explain is not None else []
+    report = DiffReport(dataclasses.replace(comparison, changes=asked_about) if asked_about else comparison)
+
+    def show() -> None:
+        for change in asked_about:
+            explain(change, comparison, surfaces)
+        if not asked_about:
+            report.show(everything=arguments.all)
+
     output.emit(
-        lambda: report.show(everything=arguments.all),
+        show,
         lambda: report.json(matrix.measured),
         lambda: report.markdown(how_old),
     )
@@ -91,6 +101,13 @@ def run(arguments: argparse.Namespace) -> Exit:
     if arguments.fail_on and (missing := comparison.coverage.missing):
         note(f"--fail-on passes only on evidence, and this was not compared: {listed(missing)}.")
     return Exit.FAILED if arguments.fail_on and not comparison.passes(Level(arguments.fail_on)) else Exit.OK
+
+
+def _with_the_way_between(excerpt: Excerpt, old: Version, new: Version) -> Matrix:
+    """Both sides, and the verdicts that tell in which release a probe changed."""
+    sides = excerpt.with_cells([old, new])
+    changed = [name for name in sides.probes if sides.verdict(old, name) != sides.verdict(new, name)]
+    return excerpt.with_cells([version for version in sides.stable if old < version < new], changed, evidence=False)
 
 
 def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]) -> "Measured":
@@ -128,8 +145,14 @@ def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces
 
 def _lacks_nothing(stored: Matrix, surfaces: Surfaces, versions: list[Version]) -> bool:
     """Results from older code than this still answer the question, if they have both sides."""
+    from matrix.harness.scenarios import all_scenarios
+
     old, new = versions
-    return {old, new} <= stored.releases.keys() and not Comparison.of(stored, surfaces, old, new).coverage.missing
+    if not {old, new} <= stored.releases.keys():
+        return False
+    tried = (surfaces.readings.get(side, {}).keys() for side in versions)
+    has_every_scenario = all(names >= all_scenarios().keys() for names in tried)
+    return has_every_scenario and not Comparison.of(stored, surfaces, old, new).coverage.missing
 
 
 def _is_path(side: str) -> bool:

@@ -86,6 +86,8 @@ def run(arguments: argparse.Namespace) -> Exit:
         )
         due = planner.due()
         complete = _run(sweep, due, progress) and _run(sweep, planner.readings_to_repeat(), progress)
+        experiments = planner.experiments() if complete else []
+        complete = complete and sweep.experiment(experiments, note)
         with contextlib.suppress(OSError):
             runner.supply.store.prune()
 
@@ -96,7 +98,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     if due:
         done = f"Ran {counted(tally.cells, 'cell')} on {counted(len(tally.releases), 'release')} in {duration(seconds)}"
         note(f"{done}; Codex's own CPU time a core was {duration(floor)}.")
-    else:
+    elif not experiments:
         note("Nothing is due.")
     retries = [cell.retry for release in writer.matrix.releases.values() for cell in release.cells.values()]
     if abandoned := [retry for retry in retries if retry and given_up(retry, retry.basis)]:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Flag, StrEnum, auto
 
-from matrix.facts.audiences import Audience
+from matrix.facts.audiences import Audience, Share
 from matrix.facts.front_ends import FrontEnd
 
 
@@ -13,6 +13,7 @@ class Origin(StrEnum):
     LISTED = "listed"  # a reader asks the release, and the site lists the answers
     DETAIL = "detail"  # the same, but there are too many to list, or they are no part of what it offers
     RECORDED = "recorded"  # a scenario shows them, so their names end in ` @SCENARIO`
+    EXPERIMENT = "experiment"  # they come of recording a release again with a default set back
 
 
 class Use(StrEnum):
@@ -34,106 +35,101 @@ class Trait(Flag):
     LONG_LIST = auto()  # one that comes as another goes is seldom the same thing renamed
     TRIED = auto()  # a release that does not list one may take it all the same, so it is tried
     INPUT = auto()  # a probe can depend on its being there
+    NO_CHANGE = auto()  # it is about our measuring, so a difference in it is no change in Codex
 
 
 @dataclass(frozen=True)
 class Kind:
-    """`place` completes "In …, X is gone". It is followed by the name of what X is part of, unless there is a `whole`
-    and X is part of nothing. A fact is of no use without its kind's `front_end`."""
+    """`subject` and `verb` make a sentence: "A request to the model no longer has X".
+
+    `share` is how many people one fact of the kind matters to. A fact is of no use without its kind's `front_end`.
+    """
 
     name: str
     origin: Origin
     use: Use
     audience: Audience
-    place: str
+    share: Share
+    subject: str
+    verb: str
     traits: Trait = Trait.NONE
     front_end: FrontEnd | None = None
-    whole: str = ""
 
 
 _LISTED, _DETAIL, _RECORDED = Origin.LISTED, Origin.DETAIL, Origin.RECORDED
-_SCRIPTS, _APP_SERVER, _CONFIG = Audience.SCRIPTS, Audience.APP_SERVER, Audience.CONFIG
-_SESSION_FILES, _GATEWAYS = Audience.SESSION_FILES, Audience.GATEWAYS
-_HOOKS_AND_MCP, _PACKAGERS = Audience.HOOKS_AND_MCP, Audience.PACKAGERS
-_A_LIST_OF_INPUTS = Trait.LONG_LIST | Trait.INPUT
-_PAYLOAD = Trait.PATHS | Trait.STRICT
+_SENT, _READ, _OUTCOME, _OTHER = Use.SENT, Use.READ, Use.OUTCOME, Use.OTHER
+_PEOPLE, _SCRIPTS, _CLIENTS, _SCREEN = Audience.TERMINAL, Audience.SCRIPTS, Audience.APP_SERVER, Audience.SCREEN
+_FILES, _GATEWAYS, _CONFIG = Audience.SESSION_FILES, Audience.GATEWAYS, Audience.CONFIG
+_HOOKS, _PACKAGERS = Audience.HOOKS_AND_MCP, Audience.PACKAGERS
+_FEW, _SOME, _MANY = Share.FEW, Share.SOME, Share.MANY
+_PATHS, _LIST, _DOTTED = Trait.PATHS, Trait.LONG_LIST, Trait.PATHS | Trait.DOTTED_NAMES
+_INPUTS, _PAYLOAD = Trait.LONG_LIST | Trait.INPUT, Trait.PATHS | Trait.STRICT
 _SERVER, _EXEC, _TERMINAL = FrontEnd.APP_SERVER, FrontEnd.EXEC, FrontEnd.TERMINAL
 
 _TABLE = (
-    Kind("command", _LISTED, Use.SENT, _SCRIPTS, "the commands", _A_LIST_OF_INPUTS | Trait.TRIED),
-    Kind("flag", _LISTED, Use.SENT, _SCRIPTS, "the flags", _A_LIST_OF_INPUTS | Trait.TRIED),
-    Kind("method", _LISTED, Use.SENT, _APP_SERVER, "app-server's methods", _A_LIST_OF_INPUTS, _SERVER),
-    Kind("notification", _LISTED, Use.READ, _APP_SERVER, "app-server's notifications", _A_LIST_OF_INPUTS, _SERVER),
-    Kind("field", _LISTED, Use.EITHER, _APP_SERVER, "app-server's", Trait.INPUT, _SERVER, "app-server's fields"),
-    Kind("feature", _LISTED, Use.OTHER, _CONFIG, "the features", _A_LIST_OF_INPUTS),
-    Kind("config", _LISTED, Use.SENT, _CONFIG, "config.toml", _A_LIST_OF_INPUTS | Trait.TRIED | Trait.PATHS),
-    Kind("tool", _LISTED, Use.READ, _GATEWAYS, "the tools of a model that Codex does not know", Trait.INPUT),
-    Kind("file", _LISTED, Use.READ, _PACKAGERS, "the package's files"),
-    Kind("schema", _DETAIL, Use.EITHER, _APP_SERVER, "app-server's type", Trait.PATHS, _SERVER, "app-server's types"),
-    Kind("setting", _DETAIL, Use.OUTCOME, _CONFIG, "config.toml", Trait.TRIED),
-    Kind("start", _DETAIL, Use.OTHER, _SCRIPTS, "the front ends"),
-    Kind("endpoint", _RECORDED, Use.READ, _GATEWAYS, "the endpoints that Codex calls"),
-    Kind("header", _RECORDED, Use.READ, _GATEWAYS, "the headers of requests to the model", Trait.PATHS),
-    Kind("request", _RECORDED, Use.READ, _GATEWAYS, "requests to the model", _PAYLOAD),
-    Kind(
-        "offered",
-        _RECORDED,
-        Use.READ,
-        _GATEWAYS,
-        "the tools that the model is offered",
-        Trait.PATHS | Trait.DOTTED_NAMES,
-    ),
-    Kind(
-        "parameter",
-        _RECORDED,
-        Use.DETAIL,
-        _GATEWAYS,
-        "the parameters of the tool",
-        Trait.PATHS,
-        whole="the tools' parameters",
-    ),
-    Kind("context", _RECORDED, Use.DETAIL, _GATEWAYS, "what the model is told"),
-    Kind("event", _RECORDED, Use.READ, _SCRIPTS, "`exec --json` events", _PAYLOAD | Trait.DOTTED_NAMES, _EXEC),
-    Kind("output", _RECORDED, Use.READ, _SCRIPTS, "what `codex exec` prints"),
-    Kind("exit", _RECORDED, Use.OUTCOME, _SCRIPTS, "the ways that `codex exec` ends", front_end=_EXEC),
-    Kind("warning", _RECORDED, Use.OTHER, _SCRIPTS, "Codex's warnings", Trait.LONG_LIST),
-    Kind("variable", _RECORDED, Use.READ, _SCRIPTS, "the variables that commands see"),
-    Kind("effect", _RECORDED, Use.OUTCOME, _SCRIPTS, "what was observed"),
-    Kind("call", _RECORDED, Use.OUTCOME, _APP_SERVER, "app-server's calls", front_end=_SERVER),
-    Kind(
-        "reply", _RECORDED, Use.READ, _APP_SERVER, "app-server's reply to", Trait.PATHS, _SERVER, "app-server's replies"
-    ),
-    Kind(
-        "message", _RECORDED, Use.READ, _APP_SERVER, "what app-server sends", Trait.PATHS | Trait.DOTTED_NAMES, _SERVER
-    ),
-    Kind("rollout", _RECORDED, Use.READ, _SESSION_FILES, "rollout records", Trait.PATHS),
-    Kind("home", _RECORDED, Use.READ, _SESSION_FILES, "the files under CODEX_HOME", Trait.PATHS),
-    Kind("database", _RECORDED, Use.DETAIL, _SESSION_FILES, "the databases under CODEX_HOME", Trait.PATHS),
-    Kind("hook", _RECORDED, Use.READ, _HOOKS_AND_MCP, "hook payloads", _PAYLOAD),
-    Kind("notify", _RECORDED, Use.READ, _HOOKS_AND_MCP, "`notify` payloads", _PAYLOAD),
-    Kind("mcp", _RECORDED, Use.READ, _HOOKS_AND_MCP, "what Codex says to an MCP server", _PAYLOAD),
-    Kind("manifest", _RECORDED, Use.READ, _PACKAGERS, "the npm manifest", Trait.PATHS),
-    Kind("size", _RECORDED, Use.READ, _GATEWAYS, "sizes"),
-    Kind("follows", _RECORDED, Use.READ, _APP_SERVER, "the notifications that follow", Trait.PATHS, _SERVER, "calls"),
-    Kind("run", _RECORDED, Use.OUTCOME, _SCRIPTS, "the ways that commands end"),
-    Kind("printed", _RECORDED, Use.READ, _SCRIPTS, "what commands print", Trait.PATHS),
-    Kind("writes", _RECORDED, Use.DETAIL, _SESSION_FILES, "the files that commands change"),
-    Kind("use", _RECORDED, Use.OUTCOME, _GATEWAYS, "the ways that calls to tools end"),
-    Kind("result", _RECORDED, Use.DETAIL, _GATEWAYS, "the results of tools", Trait.PATHS | Trait.DOTTED_NAMES),
-    Kind("logged", _RECORDED, Use.OTHER, _SCRIPTS, "what Codex logs on standard error", Trait.LONG_LIST),
-    Kind("screen", _RECORDED, Use.READ, _SCRIPTS, "the terminal's screens", Trait.PATHS, _TERMINAL),
-    Kind("shows", _RECORDED, Use.OTHER, _SCRIPTS, "the first screens of slash commands", Trait.PATHS, _TERMINAL),
-    Kind("slash", _RECORDED, Use.SENT, _SCRIPTS, "the slash commands", Trait.LONG_LIST, _TERMINAL),
-    Kind("permission", _RECORDED, Use.OUTCOME, _SCRIPTS, "what commands may do"),
-    Kind("loads", _RECORDED, Use.OUTCOME, _CONFIG, "the files that Codex loads"),
-    Kind("helper", _RECORDED, Use.DETAIL, _PACKAGERS, "the programs that Codex runs", Trait.PATHS),
-    Kind("oauth", _RECORDED, Use.READ, _HOOKS_AND_MCP, "signing in to an MCP server", Trait.PATHS),
-    Kind("stream", _RECORDED, Use.OUTCOME, _GATEWAYS, "the streams that Codex reads"),
-    Kind("served", _RECORDED, Use.READ, _HOOKS_AND_MCP, "`codex mcp-server`", Trait.PATHS),
-    Kind("control", _RECORDED, Use.OTHER, _SCRIPTS, "what Codex asks of the terminal", Trait.LONG_LIST, _TERMINAL),
-    Kind("cost", _RECORDED, Use.OTHER, _SCRIPTS, "what Codex costs"),
-    Kind("platform", _RECORDED, Use.READ, _PACKAGERS, "the platforms that have a package", Trait.LONG_LIST),
-    Kind("walked", _RECORDED, Use.OTHER, _SCRIPTS, "what was exercised"),
+    Kind("command", _LISTED, _SENT, _SCRIPTS, _MANY, "Codex", "has", _INPUTS | Trait.TRIED),
+    Kind("flag", _LISTED, _SENT, _SCRIPTS, _MANY, "`codex`", "takes", _INPUTS | Trait.TRIED),
+    Kind("method", _LISTED, _SENT, _CLIENTS, _SOME, "app-server", "has the method", _INPUTS, _SERVER),
+    Kind("notification", _LISTED, _READ, _CLIENTS, _SOME, "app-server", "has the notification", _INPUTS, _SERVER),
+    Kind("field", _LISTED, Use.EITHER, _CLIENTS, _SOME, "app-server's protocol", "has", Trait.INPUT, _SERVER),
+    Kind("feature", _LISTED, _OTHER, _CONFIG, _FEW, "Codex", "has the feature", _INPUTS),
+    Kind("config", _LISTED, _SENT, _CONFIG, _SOME, "config.toml", "has", _INPUTS | Trait.TRIED | _PATHS),
+    Kind("tool", _LISTED, _READ, _GATEWAYS, _FEW, "A model that Codex does not know", "is offered", Trait.INPUT),
+    Kind("file", _LISTED, _READ, _PACKAGERS, _SOME, "The package", "has"),
+    Kind("schema", _DETAIL, Use.EITHER, _CLIENTS, _SOME, "app-server's schema", "has", _PATHS, _SERVER),
+    Kind("setting", _DETAIL, _OUTCOME, _CONFIG, _MANY, "A line of config.toml", "is", Trait.TRIED),
+    Kind("start", _DETAIL, _OTHER, _SCRIPTS, Share.EVERYONE, "A front end", "starts"),
+    # What reaches the provider
+    Kind("endpoint", _RECORDED, _READ, _GATEWAYS, _SOME, "Codex", "calls"),
+    Kind("header", _RECORDED, _READ, _GATEWAYS, _SOME, "A request to the model", "has the header", _PATHS),
+    Kind("request", _RECORDED, _READ, _GATEWAYS, _SOME, "A request to the model", "has", _PAYLOAD),
+    Kind("offered", _RECORDED, _READ, _GATEWAYS, _FEW, "The model", "is offered", _DOTTED),
+    Kind("parameter", _RECORDED, Use.DETAIL, _GATEWAYS, _FEW, "A tool", "has the parameter", _PATHS),
+    Kind("context", _RECORDED, Use.DETAIL, _GATEWAYS, _FEW, "The model's context", "has"),
+    Kind("size", _RECORDED, _READ, _GATEWAYS, _FEW, "A size", "is"),
+    Kind("use", _RECORDED, _OUTCOME, _GATEWAYS, _FEW, "A call to a tool", "is"),
+    Kind("result", _RECORDED, Use.DETAIL, _GATEWAYS, _FEW, "A tool's result", "has", _PATHS),
+    Kind("stream", _RECORDED, _OUTCOME, _GATEWAYS, _MANY, "A stream from the provider", "is"),
+    # What a script sees
+    Kind("event", _RECORDED, _READ, _SCRIPTS, _MANY, "`codex exec --json`", "prints", _PAYLOAD | _DOTTED, _EXEC),
+    Kind("output", _RECORDED, _READ, _SCRIPTS, _SOME, "`codex exec`", "prints"),
+    Kind("exit", _RECORDED, _OUTCOME, _SCRIPTS, _MANY, "`codex exec`", "ends with", front_end=_EXEC),
+    Kind("warning", _RECORDED, _OTHER, _SCRIPTS, _SOME, "Codex", "warns", _LIST),
+    Kind("logged", _RECORDED, _OTHER, _SCRIPTS, _SOME, "Codex", "logs", _LIST),
+    Kind("variable", _RECORDED, _READ, _SCRIPTS, _FEW, "A command that Codex runs", "sees the variable"),
+    Kind("effect", _RECORDED, _OUTCOME, _SCRIPTS, _MANY, "Something that was watched for", "is"),
+    Kind("run", _RECORDED, _OUTCOME, _SCRIPTS, _SOME, "A subcommand", "ends with"),
+    Kind("printed", _RECORDED, _READ, _SCRIPTS, _SOME, "A subcommand", "prints", _PATHS),
+    Kind("permission", _RECORDED, _OUTCOME, _SCRIPTS, _MANY, "A command that the model asks for", "is"),
+    # What a client of app-server sees
+    Kind("call", _RECORDED, _OUTCOME, _CLIENTS, _SOME, "app-server", "answers", front_end=_SERVER),
+    Kind("reply", _RECORDED, _READ, _CLIENTS, _SOME, "app-server's reply", "has", _PATHS, _SERVER),
+    Kind("message", _RECORDED, _READ, _CLIENTS, _SOME, "app-server", "sends", _DOTTED, _SERVER),
+    Kind("follows", _RECORDED, Use.DETAIL, _CLIENTS, _FEW, "app-server", "sends", _PATHS, _SERVER),
+    # What the terminal shows
+    Kind("screen", _RECORDED, _READ, _SCREEN, _SOME, "The terminal", "shows", _PATHS, _TERMINAL),
+    Kind("shows", _RECORDED, _OTHER, _SCREEN, _FEW, "A slash command", "shows", _PATHS, _TERMINAL),
+    Kind("control", _RECORDED, _OTHER, _SCREEN, _FEW, "The terminal interface", "uses", _LIST, _TERMINAL),
+    Kind("slash", _RECORDED, _SENT, _PEOPLE, _MANY, "The slash menu", "has", _LIST, _TERMINAL),
+    Kind("cost", _RECORDED, _OTHER, _PEOPLE, _MANY, "A cost", "is"),
+    # Files, hooks and servers
+    Kind("rollout", _RECORDED, _READ, _FILES, _SOME, "A session file", "has", _PATHS),
+    Kind("home", _RECORDED, _READ, _FILES, _SOME, "CODEX_HOME", "has", _PATHS),
+    Kind("database", _RECORDED, Use.DETAIL, _FILES, _FEW, "A database in CODEX_HOME", "has", _PATHS),
+    Kind("writes", _RECORDED, Use.DETAIL, _FILES, _FEW, "A subcommand", "writes"),
+    Kind("loads", _RECORDED, _OUTCOME, _CONFIG, _SOME, "A file that a person or a tool wrote", "is"),
+    Kind("hook", _RECORDED, _READ, _HOOKS, _SOME, "A hook's input", "has", _PAYLOAD),
+    Kind("notify", _RECORDED, _READ, _HOOKS, _SOME, "The argument of `notify`", "has", _PAYLOAD),
+    Kind("mcp", _RECORDED, _READ, _HOOKS, _SOME, "An MCP server", "is sent", _PAYLOAD),
+    Kind("oauth", _RECORDED, _READ, _HOOKS, _FEW, "An MCP server's issuer", "is sent", _PATHS),
+    Kind("served", _RECORDED, _READ, _HOOKS, _SOME, "`codex mcp-server`", "has", _PATHS),
+    # The package and its host
+    Kind("manifest", _RECORDED, _READ, _PACKAGERS, _SOME, "The npm manifest", "has", _PATHS),
+    Kind("platform", _RECORDED, _READ, _PACKAGERS, _MANY, "The release", "has a package for", _LIST),
+    Kind("helper", _RECORDED, _OTHER, _PACKAGERS, _SOME, "Codex", "runs", _PATHS),
+    # Our own records
+    Kind("walked", _RECORDED, _OTHER, _SCRIPTS, _FEW, "Something that the release declares", "is", Trait.NO_CHANGE),
+    Kind("undo", Origin.EXPERIMENT, _OTHER, _CONFIG, _FEW, "A setting", "takes back", Trait.NO_CHANGE),
 )
 KINDS = {kind.name: kind for kind in _TABLE}
 

@@ -1,8 +1,21 @@
 """The scenarios whose facts are read in a way of their own. Any other is named nowhere but by its file."""
 
+from matrix.facts.front_ends import FrontEnd
+
 # They look at the npm package, so their facts are for packagers, and a local build has none.
 PACKAGE, PLATFORMS = "package", "platforms"
-# What all of these show is seen everywhere, so a sentence need not say where.
-EVERYWHERE = frozenset({"exec", "exec-signed-in", "app-server", "terminal"})
+# Its turn shows which model, effort and policy a signed-in user gets without asking.
+DEFAULTS = "exec-signed-in"
+PERMISSIONS = "permissions"
+# They make up their own calls from what a release declares, so two releases may not have been asked the same.
+WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
 # They provoke errors, so a warning that only they show is no part of a healthy log.
-GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files"})
+GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", "hooks", *WALKS})
+_IN_EXEC = ("compaction", "failures", "project")
+
+
+def front_end_in(scenario: str) -> FrontEnd | None:
+    """The only one that it records. Most such scenarios have its name at the start of theirs."""
+    if scenario in _IN_EXEC:
+        return FrontEnd.EXEC
+    return next((front_end for front_end in FrontEnd if scenario.startswith(front_end)), None)

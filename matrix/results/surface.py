@@ -75,6 +75,10 @@ class Surfaces:
         """Whether a kind was read, or a scenario recorded, on this release."""
         return scope in self.kinds_read(version) and scope not in self.unknown(version)
 
+    def recorded_alike(self, scope: str, one: Version, other: Version) -> bool:
+        """False if different code read it on the two. Their facts would then differ where Codex does not."""
+        return self._revisions.get((one, scope)) == self._revisions.get((other, scope))
+
     def facts(self, item: str, version: Version) -> Facts | None:
         """ABSENT if the release lacks the item, and None if that is not known."""
         if found := self.stored(item, version):
@@ -90,6 +94,9 @@ class Surfaces:
             if self.stored(method, version) and not self.stored(whole_reply, version):
                 return None
         return ABSENT
+
+    def comparable(self, scope: str, one: Version, other: Version) -> bool:
+        return self.knows(scope, one) and self.knows(scope, other) and self.recorded_alike(scope, one, other)
 
     def unrecorded(self, version: Version) -> list[str]:
         """The scenarios that have not run on this release."""
@@ -196,6 +203,15 @@ class Surfaces:
         return {
             version: frozenset(kind for reading in by_reader.values() for kind in reading.kinds)
             for version, by_reader in self.readings.items()
+        }
+
+    @cached_property
+    def _revisions(self) -> dict[tuple[Version, str], str]:
+        return {
+            (version, scope): reading.revision
+            for version, by_reader in self.readings.items()
+            for reading in by_reader.values()
+            for scope in reading.kinds
         }
 
     @cached_property

@@ -2,14 +2,17 @@
 
 import pytest
 
-from matrix.analysis.changes.deltas import Delta, differences
+from matrix.analysis.changes.deltas import Delta, Given, differences
 from matrix.analysis.changes.rules import RULES, rule_for
 
 BY_ID = {rule.id: rule for rule in RULES}
 
 
 def rules_that_grade(example, before, after):
-    return [rule_for(Delta(example.fact, example.owner, what, before, after)).id for what in differences(before, after)]
+    given = example.given if before is example.before else Given.NOTHING
+    seen = tuple(filter(None, [example.scenario]))
+    whats = differences(example.fact, before, after)
+    return [rule_for(Delta(example.fact, example.owner, what, before, after, seen, given)).id for what in whats]
 
 
 @pytest.mark.parametrize("rule", RULES, ids=lambda rule: rule.id)

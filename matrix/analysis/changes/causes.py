@@ -1,17 +1,21 @@
-"""Gather the deltas that have one cause, and drop those that only repeat another."""
+"""Drop the deltas that only repeat another, and gather those that one sentence can tell."""
 
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
 from matrix.analysis.changes.deltas import Delta
-from matrix.analysis.changes.grading import audience_of
+from matrix.analysis.changes.grading import audiences_of
+from matrix.analysis.changes.ranking import weight
 from matrix.analysis.changes.rules import rule_for
-from matrix.facts.kinds import Trait, kinds_with
+from matrix.facts.kinds import Trait, Use, kinds_used, kinds_with
 from matrix.facts.names import name_of
+from matrix.facts.scenarios import PACKAGE
 
 # The method that a fact of app-server's belongs to.
-METHOD = re.compile(r"(?:field|reply|call|message):(\S+)")
+METHOD = re.compile(r"(?:field|reply|call|message|follows):(\S+)")
+_GIVEN_BY_A_CALL = ("reply", "follows", "printed", "writes", "result", "shows")
+_OUTCOMES = kinds_used(Use.OUTCOME)
 _LONG_LISTS = kinds_with(Trait.LONG_LIST)
 
 
@@ -33,8 +37,19 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
         "false",
     }
 
+    # What a call, a command or a tool gives can be seen only while it works.
+    outcomes = {_called(delta) for kind in ("call", "run", "use") for delta in by_kind[kind]}
+    outcomes |= {_called(delta) for delta in (*by_kind["slash"], *by_kind["command"]) if delta.what != "marks"}
+    sessions = {name_of(delta.fact) for delta in by_kind["permission"] if ": " not in delta.fact}
+
     def is_echo(delta: Delta) -> bool:
         name = name_of(delta.fact)
+        if (
+            delta.kind in _GIVEN_BY_A_CALL
+            and _called(delta) in outcomes
+            and not (delta.owner and delta.kind != "shows")
+        ):
+            return True
         if (method := METHOD.match(delta.fact)) and method[1] in whole_methods:
             return True
         match delta.kind:
@@ -55,9 +70,27 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
                 return delta.what != "values" and not delta.after.note
             case "tool":
                 return (delta.what, delta.leaf) in offered
-        return delta.kind in ("call", "effect", "exit") and delta.what != "values"
+            case "permission" if name.partition(": ")[0] in sessions - {name}:
+                return True
+            case "screen" if not delta.owner:  # that the screen was not reached says nothing of its words
+                return True
+        return delta.kind in _OUTCOMES and delta.what != "values" and not name.startswith("the project has")
 
     return [delta for delta in found if not is_echo(delta)]
+
+
+def is_an_error(delta: Delta) -> bool:
+    return delta.kind == "warning" and delta.leaf.lower().startswith("error")
+
+
+def _called(delta: Delta) -> str:
+    """The method, subcommand, tool or slash command that a fact is about."""
+    name = name_of(delta.fact)
+    if name.startswith("("):
+        return re.split(r"[,)]", name[1:])[0].removesuffix(" --json")
+    if delta.kind in ("run", "command", "writes"):
+        return name.partition(" → ")[0].removesuffix(" --json")
+    return name.partition(" ")[0]
 
 
 def _marks(delta: Delta) -> set[tuple[str, str]]:
@@ -72,36 +105,46 @@ def last_word(name: str) -> str:
     return str(re.findall(r"[\w-]+", name)[-1])
 
 
-def causes(found: Sequence[Delta]) -> list[list[Delta]]:
+def gathered(found: Sequence[Delta]) -> list[list[Delta]]:
     """First what happened within one owner, such as a rename; then the same thing happening in several."""
     within: dict[Hashable, list[Delta]] = defaultdict(list)
-    losing = {(delta.kind, delta.owner) for delta in found if delta.what == "removed" and delta.kind not in _LONG_LISTS}
+    losing = {(delta.kind, delta.owner) for delta in found if _may_be_renamed(delta)}
     for delta in found:
-        if delta.kind == "start":
-            within[delta.fact].append(delta)
-        elif delta.what in ("removed", "added") and (delta.kind, delta.owner) in losing:
-            within[delta.kind, delta.owner, audience_of(delta)].append(delta)
+        if delta.kind in ("start", "cost"):
+            within[delta.fact if delta.kind == "start" else rule_for(delta).id].append(delta)
+        elif (_may_be_renamed(delta) or delta.what == "added") and (delta.kind, delta.owner) in losing:
+            within[delta.kind, delta.owner, audiences_of(delta)[0]].append(delta)
         elif delta.what in ("removed", "added") or delta.kind == "feature":
             within[
-                delta.kind, delta.owner, delta.what, rule_for(delta).level, audience_of(delta), _values(delta)
+                delta.kind, delta.owner, delta.what, rule_for(delta).level, audiences_of(delta)[0], _values(delta)
             ].append(delta)
         else:
             within[delta.kind, delta.what, _subject(delta), _values(delta)].append(delta)
     across: dict[Hashable, list[Delta]] = defaultdict(list)
     for group in within.values():
-        group.sort(key=lambda delta: delta.what != "removed")
+        group.sort(key=lambda delta: (delta.what != "removed", -weight([delta])))
         leaves = frozenset((delta.what, delta.leaf, _values(delta)) for delta in group)
         across[group[0].kind, rule_for(group[0]).level, leaves] += group
     return list(across.values())
+
+
+def _may_be_renamed(delta: Delta) -> bool:
+    return delta.what == "removed" and delta.kind not in _LONG_LISTS and not delta.given
 
 
 def _subject(delta: Delta) -> str:
     """A flag's spellings change together, and so do calls or settings that are refused with one message."""
     if delta.kind == "flag":
         return ""
+    if delta.kind == "permission":
+        return audiences_of(delta)[0]
+    if delta.kind == "effect":  # such as the same for each effort, or for each hook event
+        return re.sub(r"`[^`]*`", "", delta.leaf) if delta.scenarios != (PACKAGE,) else PACKAGE
+    if delta.kind == "loads":
+        return delta.leaf.partition(" with ")[0]
     if delta.kind == "setting" and delta.before.values == ("ignored",):  # Codex has begun to read that table
         return re.split(r"[. ]", delta.leaf)[0]
-    return delta.after.note or delta.leaf if delta.kind in ("call", "setting") else delta.leaf
+    return delta.after.note or delta.leaf if delta.kind in ("call", "setting", "run") else delta.leaf
 
 
 def _values(delta: Delta) -> Hashable:
@@ -111,6 +154,8 @@ def _values(delta: Delta) -> Hashable:
         "types": (before.types, after.types),
         "required": after.required,
         "default": (after.default, before.default_value, after.default_value),
-        "marks": (before.stage, after.stage, after.hidden, after.experimental),
+        "marks": (before.stage, after.stage, after.hidden, after.experimental, delta.kind == "feature" and after.note),
         "size": (before.size, after.size),
+        "removed": rule_for(delta).id if delta.kind == "feature" else delta.given,
+        "added": is_an_error(delta) or delta.given,
     }.get(delta.what)

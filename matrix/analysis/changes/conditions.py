@@ -3,15 +3,21 @@
 import re
 from collections.abc import Callable
 
-from matrix.analysis.changes.deltas import Delta, What
+from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
+from matrix.facts.outcomes import DEAD_ENDS, has_a_wanted_state, is_wanted
+from matrix.facts.scenarios import WALKS
 
 Condition = Callable[[Delta], object]
 
-_WORKED = ("accepted", "ok", "exit 0", "yes")
-_IS_A_DEAD_END = ("refused", "never exits")
 _IS_HARMLESS = ("accepted", "ignored", "ok")
+# Codex's own word that a thing is withdrawn, as against a complaint about the values that a walk made up.
+_WITHDRAWN = re.compile(r"no longer|not supported|do(es)? not support|unsupported|not implemented|does not know it")
+_OUR_SAMPLE = re.compile(r' = ("/etc/hosts"|100)$')
+_FREE_TEXT = re.compile(r"(?i)(id|name|model|description|title|preview|slug|upgrade|message|label|version|\*)(\[\])?$")
+_DEFAULTS = ("request:model", "request:reasoning.effort", "request:service_tier")
+_POLICY = re.compile(r"rollout:turn_context (approval_policy|approvals_reviewer|sandbox_policy(\.mode|\[[\w-]+\]))$")
 _UNFINISHED_STAGES = ("under development", "deprecated")
 
 
@@ -46,8 +52,62 @@ def is_read(delta: Delta) -> bool:
     return flow != "sent" if flow else not is_sent(delta)
 
 
+def given(circumstance: Given) -> Condition:
+    return lambda delta: circumstance in delta.given
+
+
 def stops_working(delta: Delta) -> bool:
-    return delta.before.values[0] in _WORKED or delta.after.values[0] in _IS_A_DEAD_END
+    before, after = delta.before.values[0], delta.after.values[0]
+    is_a_new_dead_end = after in DEAD_ENDS and before not in DEAD_ENDS and delta.kind in ("setting", "loads", "exit")
+    return (is_wanted(delta.fact, before) and not is_wanted(delta.fact, after)) or is_a_new_dead_end
+
+
+def starts_working(delta: Delta) -> bool:
+    return is_wanted(delta.fact, delta.after.values[0])
+
+
+def never_worked(delta: Delta) -> bool:
+    """On neither side."""
+    return has_a_wanted_state(delta.fact) and not any(
+        is_wanted(delta.fact, facts.values[0]) for facts in (delta.before, delta.after)
+    )
+
+
+def is_only_in_walks(delta: Delta) -> bool:
+    return bool(delta.scenarios) and WALKS.issuperset(delta.scenarios)
+
+
+def may_be_about_our_values(delta: Delta) -> bool:
+    """Of a walk's call that failed, unless Codex hung, died or said that the thing is withdrawn."""
+    is_plain = delta.after.values[0] in DEAD_ENDS or _WITHDRAWN.search(delta.after.note or "")
+    return is_only_in_walks(delta) and not is_plain
+
+
+def is_our_sample(delta: Delta) -> bool:
+    return bool(_OUR_SAMPLE.search(delta.fact))
+
+
+def is_a_default_of_the_model(delta: Delta) -> bool:
+    return delta.fact in _DEFAULTS and delta.what == "values" and bool(delta.come and delta.gone)
+
+
+def is_a_default_policy(delta: Delta) -> bool:
+    return bool(_POLICY.match(delta.fact)) and delta.what == "values" and bool(delta.come and delta.gone)
+
+
+def grows(delta: Delta) -> bool:
+    if delta.what == "size":
+        return (delta.after.size or 0) > (delta.before.size or 0)
+    return delta.what == "values" and int(delta.after.values[0]) > int(delta.before.values[0])
+
+
+def is_always_on(delta: Delta) -> bool:
+    """Of a feature: the list still has it, as removed and on."""
+    return delta.after.stage == "removed" and bool(delta.after.default)
+
+
+def is_a_request_of_the_server(delta: Delta) -> bool:
+    return "received" in (delta.before.flow, delta.after.flow)
 
 
 def ends_harmlessly(delta: Delta) -> bool:
@@ -111,9 +171,22 @@ def is_a_variant(delta: Delta) -> bool:
 
 
 def is_data(delta: Delta) -> bool:
-    """Values that are no enum. What app-server really sends is mostly data, since its enums are in its schema."""
-    is_number = delta.kind != "request" and "".join(delta.come).isdigit()
-    return delta.kind in ("reply", "message") or is_number or "metadata" in delta.fact
+    """Values that are no enum: numbers, truth values, names, and whatever lies in metadata."""
+    is_plain = bool(delta.come) and all(value.isdigit() or value in ("true", "false") for value in delta.come)
+    if delta.kind == "request":
+        return "metadata" in delta.fact
+    return (
+        is_plain
+        or "metadata" in delta.fact
+        or bool(delta.kind not in ("schema", "field") and _FREE_TEXT.search(delta.fact))
+    )
+
+
+def is_in_a_copy(delta: Delta) -> bool:
+    """A session file repeats what the model was sent, and keeps Codex's own notes. Readers pass over both."""
+    return delta.kind in ("rollout", "printed") and bool(
+        re.search(r"world_state|tools\[|metadata|_history", delta.fact)
+    )
 
 
 def is_new_to_a_strict_reader(delta: Delta) -> bool:

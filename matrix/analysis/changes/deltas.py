@@ -1,24 +1,37 @@
 """The smallest differences between two releases' items, each seen once however many scenarios show it."""
 
+import dataclasses
 import functools
 import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Flag, auto
 from typing import Literal
 
 from msgspec.structs import replace
 
 from matrix.facts.kinds import KINDS, Trait
-from matrix.facts.names import kind_of, name_of, parent_of, split_scenario
+from matrix.facts.names import kind_of, name_of, parent_of, scope_of, split_scenario
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
-What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size"]
+What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size", "closed"]
 _SIZE_TOLERANCE = 0.01
+_FROM_APP_SERVER = ("reply", "message")
+_COST_STEP = 1.25
 _BOUNDARY = re.compile(r"[ .\[/]")
+
+
+class Given(Flag):
+    """What else is known of the two releases, that bears on a change."""
+
+    NOTHING = 0
+    SHOWN_ELSEWHERE = auto()  # what is new here, the older release showed in another scenario or in its schema
+    STILL_DECLARED = auto()  # app-server no longer sent it, but the newer release's schema still has it
+    NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
 @dataclass(frozen=True)
@@ -31,6 +44,7 @@ class Delta:
     before: Facts
     after: Facts
     scenarios: tuple[str, ...] = ()
+    given: Given = Given.NOTHING
 
     @property
     def kind(self) -> str:
@@ -53,7 +67,11 @@ class Delta:
 
 def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
     """What is unknown on either side is left out, and so are the parts of something that came or went whole."""
-    candidates = surfaces.between(old, new)
+    candidates = {
+        item
+        for item in surfaces.between(old, new)
+        if Trait.NO_CHANGE not in KINDS[kind_of(item)].traits and surfaces.recorded_alike(scope_of(item), old, new)
+    }
 
     @functools.cache
     def sides(item: str) -> tuple[Facts, Facts] | None:
@@ -64,28 +82,77 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 
     @functools.cache
     def is_whole(item: str) -> bool:
-        return bool(item in candidates and (pair := sides(item)) and _comes_or_goes_whole(*pair))
+        pair = sides(item) if item in candidates else None
+        return bool(pair and (_comes_or_goes_whole(*pair) or _is_another_type(item, *pair)))
 
     seen_in: dict[tuple[str, str, What, Facts, Facts], list[str]] = defaultdict(list)
     for item in sorted(candidates):
         owners = _owners(item, surfaces)
-        if not any(map(is_whole, reversed(owners))) and (pair := sides(item)):
+        if not any(map(is_whole, reversed(owners))) and (pair := sides(item)) and not _is_another_type(item, *pair):
             fact, scenario = split_scenario(item)
             owner = split_scenario(owners[0])[0] if owners else ""
-            for what in differences(*pair):
+            for what in differences(fact, *pair):
                 seen_in[fact, owner, what, *pair].append(scenario)
-    return [Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items()]
+    found = (Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items())
+    older, newer = _Release(surfaces, old), _Release(surfaces, new)
+    return [dataclasses.replace(delta, given=_given(delta, older, newer)) for delta in found]
+
+
+def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
+    if delta.kind == "config" and delta.what == "added" and older.has_a_namesake(delta):
+        return Given.NAMESAKE_OF_ANOTHER_TYPE
+    if delta.kind in _FROM_APP_SERVER and delta.what == "removed" and newer.declares(delta):
+        return Given.STILL_DECLARED
+    return Given.SHOWN_ELSEWHERE if older.has_shown(delta) else Given.NOTHING
+
+
+@dataclass
+class _Release:
+    surfaces: Surfaces
+    version: Version
+
+    def has_shown(self, delta: Delta) -> bool:
+        others = [facts for item in self.surfaces.recorded.get(delta.fact, ()) if (facts := self._usable(item))]
+        if delta.what != "values" or delta.gone:
+            return delta.what == "added" and bool(others)
+        known = {value for facts in others for value in facts.values}
+        return (known | self._declared_words if delta.kind in _FROM_APP_SERVER else known).issuperset(delta.come)
+
+    def declares(self, delta: Delta) -> bool:
+        if delta.owner:
+            return delta.leaf.strip("[]") in self._declared_words | {""}
+        return any(self._usable(f"{kind}:{delta.leaf}") for kind in ("method", "notification"))
+
+    def has_a_namesake(self, delta: Delta) -> bool:
+        ending = "." + re.split("[:.]", delta.fact)[-1]
+        keys = (item for item in self.surfaces.items if item.startswith("config:") and item.endswith(ending))
+        types = {kind for key in keys if ".NAME." not in key and (facts := self._usable(key)) for kind in facts.types}
+        return bool(not delta.owner and delta.after.types and types - {*delta.after.types})
+
+    @functools.cached_property
+    def _declared_words(self) -> set[str]:
+        """The names of the fields and variants in app-server's schema, and the values of its enums."""
+        declared = {item: self._usable(item) for item in self.surfaces.items if item.startswith("schema:")}
+        words = ([re.split(r"[.\[]", item)[-1].rstrip("]"), *facts.values] for item, facts in declared.items() if facts)
+        return {word for own in words for word in own}
+
+    def _usable(self, item: str) -> Facts | None:
+        facts = self.surfaces.stored(item, self.version)
+        return facts if facts and facts.usable else None
 
 
 def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
-    """A setting that only a later release brought, which nobody had yet; or an event that another scenario had."""
+    """A setting that only a later release brought, which nobody had yet."""
     if kind_of(item) == "setting" and before.values == ("ignored",):
         later = (span for span in surfaces.items[item] if surfaces.first_of(span) > max(old, new))
         return any(span.facts.values == ("accepted",) for span in later)
-    if kind_of(item) == "event" and not before.usable:
-        elsewhere = (surfaces.facts(other, old) for other in surfaces.recorded.get(split_scenario(item)[0], ()))
-        return any(facts and facts.usable for facts in elsewhere)
     return False
+
+
+def _is_another_type(item: str, before: Facts, after: Facts) -> bool:
+    """A type's note has the methods that use it. With none in common, only its name is the same."""
+    is_a_type = kind_of(item) == "schema" and before.usable and after.usable and before.note and after.note
+    return bool(is_a_type) and {*str(before.note).split()}.isdisjoint(str(after.note).split())
 
 
 def _with_flow(item: str, facts: Facts, surfaces: Surfaces) -> Facts:
@@ -110,12 +177,15 @@ def _owners(item: str, surfaces: Surfaces) -> list[str]:
         return []
     suffix = item.removeprefix(fact)
     prefixes = [fact[: found.start()] for found in _BOUNDARY.finditer(fact) if found[0] != "/" or kind == "home"][::-1]
+    if name_of(fact).startswith("("):  # its subject stands in brackets, and a label after that is one thing
+        subject = fact[: fact.find(") ") + 1]
+        prefixes = [subject] if kind in ("screen", "shows") or f"{subject} “" in fact else prefixes
     if kind == "parameter":
         prefixes += [prefix.replace("parameter:", "offered:", 1) for prefix in prefixes]
     return [prefix + suffix for prefix in prefixes if prefix + suffix in surfaces.items]
 
 
-def differences(before: Facts, after: Facts) -> Iterator[What]:
+def differences(fact: str, before: Facts, after: Facts) -> Iterator[What]:
     """What changed in one item. A new one that has to be sent is `required`, since that is what matters about it."""
     if before.usable and not after.usable:
         yield "removed"
@@ -129,9 +199,17 @@ def differences(before: Facts, after: Facts) -> Iterator[What]:
         yield "types"
     if before.values and after.values and before.values != after.values:
         yield "values"
-    if (before.default, before.default_value) != (after.default, after.default_value):
+    if (before.default, before.default_value) != (after.default, after.default_value) and not after.hidden:
         yield "default"
     if (before.stage, before.hidden, before.experimental) != (after.stage, after.hidden, after.experimental):
         yield "marks"
-    if before.size and after.size and not math.isclose(before.size, after.size, rel_tol=_SIZE_TOLERANCE):
+    if before.closed != after.closed:
+        yield "closed"
+    if before.size and after.size and _differs_in_size(fact, before.size, after.size):
         yield "size"
+
+
+def _differs_in_size(fact: str, before: int, after: int) -> bool:
+    if kind_of(fact) == "cost":
+        return max(before, after) >= _COST_STEP * min(before, after)
+    return not math.isclose(before, after, rel_tol=_SIZE_TOLERANCE)

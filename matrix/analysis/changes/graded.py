@@ -1,17 +1,23 @@
 """What one release changes from another, graded, with one entry for each cause."""
 
+import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from matrix.analysis.changes.causes import METHOD, causes, last_word, without_echoes
-from matrix.analysis.changes.deltas import Delta, What, deltas
-from matrix.analysis.changes.grading import Level, audience_of, audience_of_probe
+from matrix.analysis.changes import ranking, wording
+from matrix.analysis.changes.causes import METHOD, gathered, last_word, without_echoes
+from matrix.analysis.changes.deltas import Delta, deltas
+from matrix.analysis.changes.entries import ChangedFact, GradedChange
+from matrix.analysis.changes.grading import Level, audiences_of, audiences_of_probe
+from matrix.analysis.changes.joins import Group, joined, saw_the_same
+from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, listed, uncapitalised
+from matrix.analysis.changes.remedies import Step
 from matrix.analysis.changes.rules import rule_for
-from matrix.analysis.changes.wording import listed, summary
+from matrix.analysis.changes.switches import Cause, known_causes
 from matrix.analysis.diff import Diff
 from matrix.analysis.judge import Judgement, Reason
-from matrix.facts.audiences import Audience
+from matrix.facts.audiences import Audience, Share
 from matrix.facts.kinds import KINDS
 from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
 from matrix.results.front_ends import STARTS, does_not_start
@@ -21,43 +27,114 @@ from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
-_LEADS = {Status.PASS: "Now so", Status.FAIL: "Not so", Status.UNSUPPORTED: "Not so"}
+_WHOLE, _FOLDED = Lists(), Lists(most=5)
+_MOST_EFFECTS_IN_BRIEF = 2
 
 
-@dataclass(frozen=True)
-class ChangedFact:
-    """What happened to one item, for programs. `old` or `new` is null where the release lacks it."""
+@dataclass
+class _Draft:
+    """An entry that is still gathering its `groups`. A probe or a switch leads it, if there is one."""
 
-    item: str
-    change: What
-    old: Facts | None
-    new: Facts | None
-    scenarios: tuple[str, ...]
-    rule: str
+    groups: list[Group]
+    probe: Delta | None = None
+    cause: Cause | None = None
 
-
-@dataclass(frozen=True)
-class GradedChange:
-    """One cause. `name` is the first of the `items` that it touches, and `rule` the gravest of its facts' rules."""
-
-    name: str
-    level: Level
-    audience: Audience
-    summary: str
-    items: list[str]
-    rule: str
-    facts: list[ChangedFact]
+    @property
+    def deltas(self) -> list[Delta]:
+        leads = [self.probe, self.cause.trigger if self.cause else None]
+        return [*filter(None, leads), *(delta for group in self.groups for delta in group)]
 
 
 def graded_changes(matrix: Matrix, surfaces: Surfaces, compared: Diff) -> list[GradedChange]:
-    """The gravest first; within a level, what does not start, then probes, and then the rest by audience."""
+    """What does not start, and then the rest by weight. The first few grave ones are the headlines."""
     if compared.start_failures:
-        return [_of_dead_release(version, why) for version, why in compared.start_failures.items()]
-    found = without_echoes(deltas(surfaces, compared.old, compared.new))
-    of_items = [_of_items(group, surfaces, compared.new) for group in causes(found)]
-    of_items.sort(key=lambda change: (list(Audience).index(change.audience), change.name))
-    changes = [*_of_probes(matrix, compared), *of_items]
-    return sorted(changes, key=lambda change: (change.level.rank, kind_of(change.name) != "start"))
+        return with_headlines([_of_dead_release(version, why) for version, why in compared.start_failures.items()])
+    step = Step(matrix, surfaces, compared.old, compared.new)
+    changes = [_finished(draft, step) for draft in _drafts(step, list(_probe_deltas(matrix, compared)))]
+    changes.sort(key=lambda change: (not _has_stopped(change), -change.weight, -len(change.audiences), change.name))
+    return with_headlines(changes)
+
+
+def with_headlines(changes: Sequence[GradedChange]) -> list[GradedChange]:
+    """For changes that are in order, as they still are after any filter."""
+    return [
+        dataclasses.replace(
+            change, is_headline=index < ranking.MOST_HEADLINES and change.weight >= ranking.LEAST_FOR_A_HEADLINE
+        )
+        for index, change in enumerate(changes)
+    ]
+
+
+def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
+    found = deltas(step.surfaces, step.old, step.new)
+    causes = known_causes(found, step.surfaces, step.old, step.new)
+    told = set(without_echoes(found))
+    drafts = [_Draft(gathered([one for one in cause.effects if one in told]), cause=cause) for cause in causes]
+    told -= {delta for cause in causes for delta in (cause.trigger, *cause.effects)}
+    of_probes = [_Draft([], probe=delta) for delta in probes]
+    for groups in joined(gathered([delta for delta in found if delta in told])):
+        if host := next((draft for draft in of_probes if _saw(step, draft, groups[0])), None):
+            host.groups += groups
+        else:
+            drafts.append(_Draft(groups))
+    return [*of_probes, *drafts]
+
+
+def _saw(step: Step, draft: _Draft, group: Group) -> bool:
+    """A break goes only with a break, and a fix only with a fix."""
+    (probe,) = draft.deltas[:1]
+    ours, theirs = rule_for(probe), rule_for(group[0])
+    goes_with = ours.is_a_fix == theirs.is_a_fix and (ours.level is Level.INFO) == (theirs.level is Level.INFO)
+    words = f"{step.matrix.probes[name_of(probe.fact)].behaviour} {probe.after.note or ''} {probe.before.note or ''}"
+    return goes_with and saw_the_same(words, group)
+
+
+def _finished(draft: _Draft, step: Step) -> GradedChange:
+    own = draft.deltas
+    items = [delta.fact for delta in own] + [item for delta in own for item in _methods_that_use(delta, step)]
+    release = step.release_of(own[0])
+    of_probe = audiences_of_probe(step.matrix.probes[name_of(draft.probe.fact)]) if draft.probe else []
+    facts = [delta for delta in own if delta is not draft.probe]
+    grave = [delta for delta in facts if rule_for(delta).level is not Level.INFO] or facts
+    grave.sort(key=lambda delta: -ranking.weight([delta]))
+    audiences = [*of_probe, *(one for delta in grave for one in audiences_of(delta))]
+    if rule_for(own[0]).share is Share.EVERYONE and own[0].kind != "start":
+        audiences.sort(key=list(Audience).index)
+    change = _entry(own, audiences, "", items)
+    return dataclasses.replace(
+        change,
+        summary=_text(draft, step, _WHOLE),
+        brief=_text(draft, step, _FOLDED),
+        release=release.name if release else None,
+        remedy=None if change.level is Level.INFO else step.remedy(own[0], draft.groups, draft.cause, release),
+    )
+
+
+def _text(draft: _Draft, step: Step, lists: Lists) -> str:
+    groups = sorted(draft.groups, key=lambda group: -ranking.weight(group))
+    if draft.probe:
+        before, after = (Status(facts.values[0]) for facts in (draft.probe.before, draft.probe.after))
+        lead = probe_summary(step.matrix.probes[name_of(draft.probe.fact)], before, after, draft.probe.after.note)
+        return " ".join([*(wording.sentence(group, lists) for group in groups), lead])
+    if draft.cause:
+        effects = [wording.sentence(group, lists) for group in groups]
+        shown = effects[:_MOST_EFFECTS_IN_BRIEF] if lists.most else effects
+        more = (
+            [f"It brings {len(effects) - len(shown)} smaller changes too."]
+            if len(effects) > len(shown) + 1
+            else effects[len(shown) :]
+        )
+        because = [f"As a result, {uncapitalised(shown[0])}", *shown[1:], *more] if effects else []
+        return " ".join([wording.sentence([draft.cause.trigger], lists), *because])
+    first, *others = groups
+    text = wording.sentence(first, lists)
+    if users := _users(first, step):
+        text += f" It is used by {Lists(lists.most and 3)(users)}."
+    if rule_for(first[0]).share is Share.EVERYONE:  # a default shows wherever Codex reports its settings
+        return text
+    errors = [codex_says(delta.leaf) for group in others for delta in group if delta.kind == "warning"]
+    places = wording.places([group for group in others if group[0].kind != "warning"], lists)
+    return text + "".join(errors) + (f" The same shows in {places}." if places else "")
 
 
 def with_lost_needs(changes: Sequence[GradedChange], lost: Sequence[Reason], matrix: Matrix) -> list[GradedChange]:
@@ -65,14 +142,24 @@ def with_lost_needs(changes: Sequence[GradedChange], lost: Sequence[Reason], mat
     told = {change.name for change in changes if change.level is Level.BREAKING and change.name.startswith(PROBE)}
     entries = [_of_lost_need(reason, matrix) for reason in lost if reason.need not in told]
     names = {entry.name for entry in entries}
-    headlines = [change for change in changes if is_about_starting(change) and change.level is Level.BREAKING]
-    rest = [change for change in changes if change not in headlines and not names.issuperset(change.items or [""])]
-    return [*headlines, *entries, *rest]
+    stopped = list(filter(_has_stopped, changes))
+    rest = [change for change in changes if change not in stopped and not names.issuperset(change.items or [""])]
+    return [*stopped, *entries, *rest]
 
 
-def probe_summary(probe: ProbeInfo, before: Status, after: Status) -> str:
-    lead = "No longer so" if before is Status.PASS else _LEADS[after]
-    return f"{lead}: {probe.behaviour or probe.id}"
+def probe_summary(probe: ProbeInfo, before: Status, after: Status, message: str | None = None) -> str:
+    """What went wrong comes first, since a probe's own sentence says what should hold."""
+    should = probe.behaviour or probe.id
+    if after is Status.PASS:
+        return should
+    what = capitalised((message or "").rstrip(".")) or (
+        "Its feature is gone" if after is Status.UNSUPPORTED else "It fails"
+    )
+    return f"{what}. {'What used to work' if before is Status.PASS else 'What should work'}: {should}"
+
+
+def _has_stopped(change: GradedChange) -> bool:
+    return is_about_starting(change) and change.level is Level.BREAKING
 
 
 def is_about_starting(change: GradedChange) -> bool:
@@ -99,7 +186,7 @@ def _related(need: str, item: str, change: GradedChange) -> bool:
     )
 
 
-def _entry(group: Sequence[Delta], audience: Audience, text: str, items: list[str]) -> GradedChange:
+def _entry(group: Sequence[Delta], audiences: Sequence[Audience], text: str, items: list[str]) -> GradedChange:
     rules = [rule_for(delta) for delta in group]
     gravest = min(rules, key=lambda rule: rule.level.rank)
     facts = [
@@ -113,50 +200,57 @@ def _entry(group: Sequence[Delta], audience: Audience, text: str, items: list[st
         )
         for delta, rule in zip(group, rules, strict=True)
     ]
-    return GradedChange(facts[0].item, gravest.level, audience, text, items, gravest.id, facts)
+    return GradedChange(
+        name=facts[0].item,
+        level=gravest.level,
+        audience=audiences[0],
+        audiences=list(dict.fromkeys(audiences)),
+        summary=text,
+        brief=text,
+        remedy=None,
+        release=None,
+        is_fix=gravest.level is Level.INFO and rules[0].is_a_fix,
+        is_headline=False,
+        weight=ranking.weight(group),
+        items=list(dict.fromkeys(items)),
+        rule=gravest.id,
+        facts=facts,
+    )
 
 
 def _of_dead_release(version: Version, why: str) -> GradedChange:
     delta = Delta(f"release:{version}", "", "values", STARTS, does_not_start(why))
-    return _entry([delta], Audience.SCRIPTS, f"Codex {version} does not start: {why}", [])
+    audiences = [Audience.SCRIPTS, *Audience]
+    return _entry([delta], audiences, f"Codex {version} does not start: {why}", [])
 
 
 def _of_lost_need(reason: Reason, matrix: Matrix) -> GradedChange:
     need = reason.need
     probe = matrix.probes.get(need.removeprefix(PROBE))
-    audience = audience_of_probe(probe) if probe else KINDS[kind_of(need)].audience
+    audiences = audiences_of_probe(probe) if probe else [KINDS[kind_of(need)].audience]
     before, after = Facts(values=(Judgement.MET,)), Facts(values=(reason.answer,), note=reason.why)
     text = f"Your need {listed([need])} is no longer met: {reason.why.rstrip('.')}."
-    return _entry([Delta(f"need:{need}", "", "values", before, after)], audience, text, [need])
+    return _entry([Delta(f"need:{need}", "", "values", before, after)], audiences, text, [need])
 
 
-def _of_probes(matrix: Matrix, compared: Diff) -> Iterator[GradedChange]:
+def _probe_deltas(matrix: Matrix, compared: Diff) -> Iterator[Delta]:
     for entry in (*compared.breaks, *compared.fixes, *compared.other_verdicts):
-        probe = matrix.probes[entry.name]
-        was, now = (matrix.releases[side].cells[entry.name] for side in (compared.old, compared.new))
-        before, after = (Facts(values=(cell.status,), note=cell.message or None) for cell in (was, now))
-        cause = f" On {compared.new}: {now.message}." if now.message else ""
-        delta = Delta(PROBE + probe.id, "", "values", before, after)
-        yield _entry(
-            [delta], audience_of_probe(probe), probe_summary(probe, was.status, now.status) + cause, [delta.fact]
-        )
+        cells = (matrix.releases[side].cells[entry.name] for side in (compared.old, compared.new))
+        before, after = (Facts(values=(cell.status,), note=cell.message or None) for cell in cells)
+        yield Delta(PROBE + entry.name, "", "values", before, after)
 
 
-def _of_items(group: list[Delta], surfaces: Surfaces, new: Version) -> GradedChange:
-    items = [delta.fact for delta in group]
-    items += [item for delta in group for item in _methods_that_use(delta, surfaces, new)]
-    items = list(dict.fromkeys(items))
-    text = summary(group)
-    if group[0].kind == "schema" and (users := [name_of(name) for name in items if kind_of(name) != "schema"]):
-        text += f" It is used by {listed(users, 3)}."
-    return _entry(group, audience_of(group[0]), text, items)
+def _users(group: Group, step: Step) -> list[str]:
+    """The methods that a change in one of app-server's types reaches."""
+    items = (item for delta in group if delta.kind == "schema" for item in _methods_that_use(delta, step))
+    return list(dict.fromkeys(map(name_of, items)))
 
 
-def _methods_that_use(delta: Delta, surfaces: Surfaces, new: Version) -> list[str]:
+def _methods_that_use(delta: Delta, step: Step) -> list[str]:
     """The items of the methods and notifications that a part of app-server's protocol belongs to."""
     methods = METHOD.findall(delta.fact)
     if delta.kind == "schema":
-        whole_type = surfaces.facts(re.split(r"[.\[]", delta.fact)[0], new)
+        whole_type = step.surfaces.facts(re.split(r"[.\[]", delta.fact)[0], step.new)
         methods = (whole_type.note or "").split() if whole_type else []
     names = (f"{kind}:{method}" for method in methods for kind in ("method", "notification"))
-    return [name for name in names if name in surfaces.items]
+    return [name for name in names if name in step.surfaces.items]

@@ -1,12 +1,15 @@
 """How much a change matters, and to whom."""
 
+import re
 from enum import StrEnum
 
+from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy
 from matrix.analysis.changes.deltas import Delta
 from matrix.facts.audiences import Audience
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS
-from matrix.facts.scenarios import PACKAGE
+from matrix.facts.names import name_of
+from matrix.facts.scenarios import PACKAGE, front_end_in
 from matrix.results.model import ProbeInfo
 
 
@@ -23,30 +26,61 @@ class Level(StrEnum):
 
 
 _RANKS = {level: rank for rank, level in enumerate(Level)}
-_AUDIENCE_OF_AREA = {
-    "app-server": Audience.APP_SERVER,
-    "provider": Audience.GATEWAYS,
-    "hooks": Audience.HOOKS_AND_MCP,
-    "mcp": Audience.HOOKS_AND_MCP,
-    "config": Audience.CONFIG,
-    "daemon": Audience.PACKAGERS,
+_USERS_OF = {
+    FrontEnd.EXEC: Audience.SCRIPTS,
+    FrontEnd.APP_SERVER: Audience.APP_SERVER,
+    FrontEnd.TERMINAL: Audience.TERMINAL,
+}
+_AUDIENCES_OF_AREA = {
+    "app-server": [Audience.APP_SERVER],
+    "auth": [Audience.TERMINAL, Audience.SCRIPTS],
+    "config": [Audience.CONFIG],
+    "containment": [Audience.SCRIPTS, Audience.TERMINAL],
+    "daemon": [Audience.PACKAGERS],
+    "hooks": [Audience.HOOKS_AND_MCP],
+    "instructions": [Audience.SCRIPTS, Audience.TERMINAL],
+    "mcp": [Audience.HOOKS_AND_MCP],
+    "patch": [Audience.SCRIPTS, Audience.TERMINAL],
+    "provider": [Audience.GATEWAYS],
+    "skills": [Audience.SCRIPTS, Audience.TERMINAL],
+    "tui": [Audience.TERMINAL, Audience.SCREEN],
+}
+# For kinds that can be about anything, a word in the fact's name says whose it is.
+_AUDIENCES_BY_WORD = {
+    "hook|mcp|notify|plugin": [Audience.HOOKS_AND_MCP],
+    "keeps drawing|approves": [Audience.SCREEN],
+    "asks (about|before)": [Audience.TERMINAL, Audience.SCREEN],
+    "auth.json|a prompt in": [Audience.TERMINAL, Audience.CONFIG],
+    "a rollout": [Audience.SESSION_FILES],
+    "catalogue": [Audience.GATEWAYS, Audience.CONFIG],
 }
 
 
-def audience_of(delta: Delta) -> Audience:
+def audiences_of(delta: Delta) -> list[Audience]:
     """That of its kind, unless where it was seen, or what it is about, says more."""
+    usual, name = KINDS[delta.kind].audience, name_of(delta.fact)
+    users = [_USERS_OF[front_end] for front_end in FrontEnd if front_end in map(front_end_in, delta.scenarios)]
     if delta.scenarios == (PACKAGE,):
-        return Audience.PACKAGERS
-    if delta.kind in ("effect", "variable") and any(word in delta.fact.lower() for word in ("hook", "mcp", "notify")):
-        return Audience.HOOKS_AND_MCP
-    only_in_app_server = delta.scenarios and all(name.startswith(FrontEnd.APP_SERVER) for name in delta.scenarios)
-    if (delta.kind in ("effect", "warning") and only_in_app_server) or delta.fact == FrontEnd.APP_SERVER.item:
-        return Audience.APP_SERVER
-    return KINDS[delta.kind].audience
+        return [Audience.PACKAGERS]
+    if is_a_default_of_the_model(delta):
+        return [*sorted(users, key=list(Audience).index), usual]
+    if is_a_default_policy(delta):
+        return [*users, usual]
+    if delta.kind == "start":
+        return [_USERS_OF[FrontEnd(name)], *([Audience.SCREEN] if name == FrontEnd.TERMINAL else [])]
+    if delta.kind == "permission":  # the terminal is itself a client of app-server
+        return [usual] if name.startswith(FrontEnd.EXEC) else [Audience.APP_SERVER, Audience.TERMINAL]
+    if delta.kind in ("effect", "variable", "loads", "run", "warning"):
+        named = (audiences for words, audiences in _AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
+        if audiences := next(named, None):
+            return audiences
+    if delta.kind in ("flag", "command") and not (delta.owner and name.split()[0] not in ("resume", "fork")):
+        return [usual, Audience.TERMINAL]
+    return users or [usual] if delta.kind in ("effect", "warning", "cost") else [usual]
 
 
-def audience_of_probe(probe: ProbeInfo) -> Audience:
-    """The one that it declares, or else that of its area."""
+def audiences_of_probe(probe: ProbeInfo) -> list[Audience]:
+    """The one that it declares, or else those of its area."""
     if probe.audience in list(Audience):
-        return Audience(probe.audience)
-    return _AUDIENCE_OF_AREA.get(probe.area, Audience.SCRIPTS)
+        return [Audience(probe.audience)]
+    return _AUDIENCES_OF_AREA.get(probe.area, [Audience.SCRIPTS])

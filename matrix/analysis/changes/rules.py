@@ -13,18 +13,30 @@ from matrix.analysis.changes.conditions import (
     ends_harmlessly,
     gains_a_type,
     gains_a_value,
+    given,
     goes_from,
+    grows,
     is_a_declared_variant,
+    is_a_default_of_the_model,
+    is_a_default_policy,
+    is_a_request_of_the_server,
     is_a_variant,
+    is_always_on,
     is_data,
+    is_in_a_copy,
     is_new_to_a_strict_reader,
     is_now_required,
+    is_only_in_walks,
+    is_our_sample,
     is_read,
     is_sent,
     it_is,
     loses_a_type,
     loses_a_value,
     loses_something,
+    may_be_about_our_values,
+    never_worked,
+    starts_working,
     states_both_defaults,
     stops_working,
     turns_experimental,
@@ -32,8 +44,9 @@ from matrix.analysis.changes.conditions import (
     was_on_offer,
     was_required,
 )
-from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes.deltas import Delta, Given
 from matrix.analysis.changes.grading import Level
+from matrix.facts.audiences import Share
 from matrix.facts.kinds import KINDS, Use, kinds_used
 from matrix.results.items import ABSENT, Facts
 
@@ -46,13 +59,16 @@ class Example:
     before: Facts
     after: Facts
     owner: str = ""
+    scenario: str = ""
+    given: Given = Given.NOTHING
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
     """`mirror` is the id of the rule that grades the example backwards. A rule without one says why in `no_mirror`.
 
-    Beside the kinds of fact, `kinds` can name `release`, `need` and `probe`.
+    Beside the kinds of fact, `kinds` can name `release`, `need` and `probe`. `share` is how many people such a
+    change meets, where that is not the share of the fact's kind. A rule that `is_a_fix` marks good news.
     """
 
     id: str
@@ -63,6 +79,8 @@ class Rule:
     example: Example
     mirror: str = ""
     no_mirror: str = ""
+    share: Share | None = None
+    is_a_fix: bool = False
 
 
 def rule_for(delta: Delta) -> Rule:
@@ -101,6 +119,7 @@ RULES = (
         why="Nothing at all works on a release that does not start.",
         example=Example("release:0.1.0", _says("yes"), _says("no")),
         no_mirror="Nothing can be compared with such a release, in either direction.",
+        share=Share.EVERYONE,
     ),
     Rule(
         id="front-end-stopped",
@@ -119,6 +138,7 @@ RULES = (
         why="A front end starts again, or is new and has never started.",
         example=Example("start:app-server", _says("no"), _says("yes")),
         mirror="front-end-stopped",
+        is_a_fix=True,
     ),
     Rule(
         id="need-lost",
@@ -128,6 +148,7 @@ RULES = (
         why="You said that you rely on it, so its loss is breaking for you, even if it is experimental.",
         example=Example("need:tool:shell", _says("met"), _says("unmet")),
         no_mirror="A need that comes to be met is not reported, since the older release was of no use to you.",
+        share=Share.EVERYONE,
     ),
     Rule(
         id="probe-broke",
@@ -137,6 +158,7 @@ RULES = (
         why="A behaviour that a probe saw working now fails, or its feature is gone.",
         example=Example("probe:exec-completes-a-turn", _says("pass"), _says("fail")),
         mirror="probe-fixed",
+        share=Share.MANY,
     ),
     Rule(
         id="probe-fixed",
@@ -146,6 +168,8 @@ RULES = (
         why="A bug is fixed.",
         example=Example("probe:exec-completes-a-turn", _says("fail"), _says("pass")),
         mirror="probe-broke",
+        share=Share.MANY,
+        is_a_fix=True,
     ),
     Rule(
         id="probe-changed",
@@ -155,8 +179,106 @@ RULES = (
         why="A feature came or went, and nothing that worked is lost.",
         example=Example("probe:exec-completes-a-turn", _says("unsupported"), _says("fail")),
         mirror="probe-changed",
+        share=Share.FEW,
+    ),
+    # What everyone gets without asking
+    Rule(
+        id="default-model-changed",
+        level=_RISKY,
+        kinds={"request"},
+        when=is_a_default_of_the_model,
+        why="Everyone who has not chosen a model, an effort or a tier gets another one.",
+        example=Example("request:model", _says("a"), _says("b")),
+        mirror="default-model-changed",
+        share=Share.EVERYONE,
+    ),
+    Rule(
+        id="default-policy-changed",
+        level=_RISKY,
+        kinds={"rollout"},
+        when=is_a_default_policy,
+        why="Everyone who has not chosen a policy has their commands run, asked about or refused by another.",
+        example=Example("rollout:turn_context approval_policy", _says("never"), _says("on-request")),
+        mirror="default-policy-changed",
+        share=Share.EVERYONE,
+    ),
+    Rule(
+        id="cost-rose",
+        level=_RISKY,
+        kinds={"cost"},
+        when=grows,
+        why="Codex takes at least a quarter more memory or disk, or more processes.",
+        example=Example("cost:the peak memory of app-server", Facts(size=100), Facts(size=125)),
+        mirror="cost-fell",
+    ),
+    Rule(
+        id="cost-fell",
+        level=_INFO,
+        kinds={"cost"},
+        when=lambda delta: delta.what in ("size", "values"),
+        why="Codex takes less memory or disk, or fewer processes.",
+        example=Example("cost:the peak memory of app-server", Facts(size=125), Facts(size=100)),
+        mirror="cost-rose",
+        is_a_fix=True,
+    ),
+    # What says little by itself
+    Rule(
+        id="now-also",
+        level=_INFO,
+        kinds=KINDS.keys() - _OUTCOMES - {"logged"},
+        when=given(Given.SHOWN_ELSEWHERE),
+        why="The older release showed or declared the same elsewhere, so readers have met it.",
+        example=Example(
+            "request:input[message].role", _says("user"), _says("developer", "user"), given=Given.SHOWN_ELSEWHERE
+        ),
+        no_mirror="What goes from one scenario troubles those who use Codex in that way.",
+    ),
+    Rule(
+        id="declared-field-not-seen",
+        level=_INFO,
+        kinds={"reply", "message"},
+        when=it_is("removed", given(Given.STILL_DECLARED), lambda delta: delta.owner),
+        why="The schema still has the field, so it is optional, and this run had nothing to put in it.",
+        example=Example("reply:skills/list a", Facts(), ABSENT, owner="reply:skills/list", given=Given.STILL_DECLARED),
+        mirror="read-added",
+    ),
+    Rule(
+        id="declared-message-not-sent",
+        level=_RISKY,
+        kinds={"message"},
+        when=it_is("removed", given(Given.STILL_DECLARED), lambda delta: not is_only_in_walks(delta)),
+        why="app-server still lists it, but no longer sends it where it did.",
+        example=Example("message:turn/started", Facts(), ABSENT, given=Given.STILL_DECLARED),
+        mirror="read-added",
+    ),
+    Rule(
+        id="copy-changed",
+        level=_INFO,
+        kinds={"rollout", "printed"},
+        when=is_in_a_copy,
+        why="It lies in Codex's own notes, or in a copy of a request, and a request's changes have their own entries.",
+        example=Example("rollout:world_state state.a", Facts(), ABSENT),
+        mirror="copy-changed",
+    ),
+    Rule(
+        id="not-met-in-a-walk",
+        level=_INFO,
+        kinds={"message", "event", "rollout", "request", "endpoint", "warning"},
+        when=lambda delta: is_only_in_walks(delta) and (delta.kind == "warning" or loses_something(delta)),
+        why="A walk makes its calls from what each release declares, so it may only have asked for something else.",
+        example=Example("message:thread/closed", Facts(), ABSENT, scenario="app-server-methods"),
+        no_mirror="What a walk meets for the first time is new, whatever it asked for.",
     ),
     # Labels, sizes and defaults, of any kind
+    Rule(
+        id="feature-renamed",
+        level=_RISKY,
+        kinds={"feature"},
+        when=it_is("marks", lambda delta: delta.after.hidden),
+        why="The old name still sets the feature, but the list has only the new one.",
+        example=Example("feature:collab", Facts(stage="stable"), Facts(hidden=True)),
+        no_mirror="A name that comes back into the list troubles nobody.",
+    ),
     Rule(
         id="method-now-experimental",
         level=_RISKY,
@@ -194,6 +316,19 @@ RULES = (
         mirror="size-changed",
     ),
     Rule(
+        id="declared-default-changed",
+        level=_INFO,
+        kinds={"schema"},
+        when=it_is("default", lambda delta: not is_sent(delta)),
+        why="The default of something that Codex sends is of use only to generated code.",
+        example=Example(
+            "schema:Model.hidden",
+            Facts(default_value="true", flow="received"),
+            Facts(default_value="false", flow="received"),
+        ),
+        mirror="declared-default-changed",
+    ),
+    Rule(
         id="default-changed",
         level=_RISKY,
         kinds=KINDS,
@@ -213,13 +348,60 @@ RULES = (
     ),
     # What was tried: a setting, a call, a command, or something that should take effect
     Rule(
+        id="command-now-asked",
+        level=_RISKY,
+        kinds={"permission"},
+        when=goes_from("ran", to="asked"),
+        why="A command that ran by itself now waits for approval.",
+        example=Example("permission:app-server: rm a", _says("ran"), _says("asked")),
+        mirror="command-now-runs",
+    ),
+    Rule(
+        id="command-now-runs",
+        level=_RISKY,
+        kinds={"permission"},
+        when=goes_from(None, to="ran"),
+        why="The model can now do something that it could not, or not without asking.",
+        example=Example("permission:exec: rm a", _says("denied"), _says("ran")),
+        mirror="outcome-lost",
+    ),
+    Rule(
+        id="sample-now-refused",
+        level=_INFO,
+        kinds={"setting"},
+        when=it_is("values", is_our_sample, lambda delta: delta.before.values == ("ignored",)),
+        why="The value is one of ours, and the older release did not read the key, so nobody had it.",
+        example=Example("setting:a = 100", _says("ignored"), _says("refused")),
+        mirror="outcome-gained",
+    ),
+    Rule(
+        id="walk-call-failed",
+        level=_RISKY,
+        kinds=_OUTCOMES,
+        when=it_is("values", stops_working, may_be_about_our_values),
+        why="A call that a walk made up is now refused. Real ones may be too, or it may be about the made-up values.",
+        example=Example("call:thread/read", _says("ok"), _says("error -32600"), scenario="app-server-methods"),
+        mirror="outcome-mended",
+        share=Share.FEW,
+    ),
+    Rule(
         id="outcome-lost",
         level=_BREAKING,
         kinds=_OUTCOMES,
         when=it_is("values", stops_working),
         why="Something that worked no longer does, or is now refused, or never ends.",
-        example=Example("setting:a = 1", _says("accepted"), _says("refused")),
-        mirror="outcome-gained",
+        example=Example("effect:a patch applies", _says("yes"), _says("no")),
+        mirror="outcome-mended",
+    ),
+    Rule(
+        id="outcome-mended",
+        level=_INFO,
+        kinds=_OUTCOMES - {"setting"},
+        when=it_is("values", starts_working),
+        why="Something that did not work now does.",
+        example=Example("effect:a patch applies", _says("no"), _says("yes")),
+        mirror="outcome-lost",
+        is_a_fix=True,
     ),
     Rule(
         id="outcome-gained",
@@ -231,6 +413,15 @@ RULES = (
         mirror="outcome-lost",
     ),
     Rule(
+        id="failure-changed",
+        level=_INFO,
+        kinds=_OUTCOMES - {"exit"},
+        when=it_is("values", never_worked, lambda delta: "asked" not in (*delta.come, *delta.gone)),
+        why="It worked on neither release, and now fails in another way.",
+        example=Example("call:thread/read", _says("error -32600"), _says("error -32602")),
+        mirror="failure-changed",
+    ),
+    Rule(
         id="outcome-changed",
         level=_RISKY,
         kinds=_OUTCOMES,
@@ -240,6 +431,15 @@ RULES = (
         mirror="outcome-changed",
     ),
     # Features, warnings, tools and details
+    Rule(
+        id="feature-always-on",
+        level=_RISKY,
+        kinds={"feature"},
+        when=it_is("removed", is_always_on),
+        why="Whoever had turned it off now has it on.",
+        example=Example("feature:worktrees", Facts(stage="stable"), Facts(stage="removed", default=True)),
+        mirror="feature-added",
+    ),
     Rule(
         id="feature-removed",
         level=_RISKY,
@@ -268,9 +468,64 @@ RULES = (
         no_mirror="A new feature is graded alike at every stage.",
     ),
     Rule(
+        id="new-key-refuses-a-known-type",
+        level=_RISKY,
+        kinds={"config"},
+        when=given(Given.NAMESAKE_OF_ANOTHER_TYPE),
+        why="A key that was written outside its table did no harm, and now stops Codex, since its type differs.",
+        example=Example("config:web_search", ABSENT, _typed("string"), given=Given.NAMESAKE_OF_ANOTHER_TYPE),
+        no_mirror="Once the key has gone, such a line does no harm again.",
+    ),
+    Rule(
+        id="request-added",
+        level=_RISKY,
+        kinds={"method"},
+        when=it_is("added", is_a_request_of_the_server),
+        why="app-server may now ask this of its client, and a turn waits until it has an answer.",
+        example=Example("method:item/tool/call", ABSENT, Facts(flow="received")),
+        mirror="request-removed",
+        share=Share.MANY,
+    ),
+    Rule(
+        id="request-removed",
+        level=_RISKY,
+        kinds={"method"},
+        when=it_is("removed", is_a_request_of_the_server),
+        why="A client that counts on being asked no longer is.",
+        example=Example("method:item/tool/call", Facts(flow="received"), ABSENT),
+        mirror="request-added",
+    ),
+    Rule(
+        id="host-asked-for-more",
+        level=_RISKY,
+        kinds={"helper", "control"},
+        when=it_is("added"),
+        why="The host or the terminal emulator has to know a program, an option or a mode that it may lack.",
+        example=Example("helper:bwrap --perms", ABSENT, Facts()),
+        mirror="host-asked-for-less",
+    ),
+    Rule(
+        id="host-asked-for-less",
+        level=_INFO,
+        kinds={"helper", "control"},
+        when=it_is("removed"),
+        why="Codex no longer uses it.",
+        example=Example("helper:bwrap --perms", Facts(), ABSENT),
+        mirror="host-asked-for-more",
+    ),
+    Rule(
+        id="label-gone",
+        level=_RISKY,
+        kinds={"screen", "printed"},
+        when=it_is("removed", lambda delta: delta.kind == "screen" or "“" in delta.leaf),
+        why="A tool that waits for these words waits for ever, or takes them for missing.",
+        example=Example("screen:(trust) Yes, continue", Facts(), ABSENT, owner="screen:(trust)"),
+        mirror="read-added",
+    ),
+    Rule(
         id="warning-added",
         level=_RISKY,
-        kinds={"warning"},
+        kinds={"warning", "logged"},
         when=it_is("added"),
         why="A script that watches for warnings will see a new one.",
         example=Example("warning:a is deprecated", ABSENT, Facts()),
@@ -279,7 +534,7 @@ RULES = (
     Rule(
         id="warning-removed",
         level=_INFO,
-        kinds={"warning"},
+        kinds={"warning", "logged"},
         when=it_is("removed"),
         why="Codex no longer prints this warning.",
         example=Example("warning:a is deprecated", Facts(), ABSENT),
@@ -332,6 +587,7 @@ RULES = (
         why="It would be breaking, but Codex promises nothing about what it marks as experimental.",
         example=Example("method:thread/read", Facts(experimental=True), ABSENT),
         no_mirror="Something new is graded alike whether or not it is experimental.",
+        share=Share.FEW,
     ),
     Rule(
         id="sent-removed",
@@ -368,6 +624,15 @@ RULES = (
         why="Whoever leaves it out is refused.",
         example=Example("field:turn/start cwd", Facts(), Facts(required=True)),
         mirror="sent-now-optional",
+    ),
+    Rule(
+        id="sent-now-closed",
+        level=_RISKY,
+        kinds=_TRAVELLING,
+        when=it_is("closed", is_sent, lambda delta: delta.after.closed),
+        why="A field that it does not know, and used to ignore, is now refused.",
+        example=Example("schema:TurnParams", Facts(flow="sent"), Facts(flow="sent", closed=True)),
+        mirror="other",
     ),
     Rule(
         id="read-removed",

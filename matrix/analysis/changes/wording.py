@@ -1,121 +1,233 @@
-"""A plain sentence for a group of differences that have one cause."""
+"""Plain sentences, with the subject first, for differences that belong together."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes import outcome_wording
+from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy, is_always_on, is_sent
+from matrix.analysis.changes.deltas import Delta, Given
+from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, seen_in, uncapitalised, without_our_values
+from matrix.analysis.changes.renames import renames
 from matrix.facts.front_ends import FrontEnd
-from matrix.facts.kinds import KINDS
+from matrix.facts.kinds import KINDS, Use
 from matrix.facts.names import name_of
-from matrix.facts.scenarios import EVERYWHERE
 from matrix.results.items import Facts
 
-_MOST_NAMES = 12
-_MOST_OWNERS = 4
+_DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
+# For kinds whose subject is who acts, and not a place.
+_PLACES = {
+    **dict.fromkeys(("message", "follows", "method", "notification"), "app-server's messages"),
+    **dict.fromkeys(("offered", "tool", "parameter"), "the model's tools"),
+    "mcp": "what MCP servers are sent",
+    "feature": "the features",
+    "command": "the commands",
+    "variable": "the variables that commands see",
+}
 
 
-def summary(group: Sequence[Delta]) -> str:
+def sentence(group: Sequence[Delta], lists: Lists) -> str:
     first = group[0]
     if first.kind == "start":
-        return _start(first)
-    scenarios = sorted({scenario for delta in group for scenario in delta.scenarios})
-    everywhere = EVERYWHERE.issubset(scenarios)
-    seen = f" (seen in: {', '.join(scenarios)})" if scenarios and first.kind != "manifest" and not everywhere else ""
-    if first.what == "values" and first.kind in ("effect", "exit", "call", "setting"):
-        return f"{_outcome(group)}{seen}."
-    clauses = (
-        _comings_and_goings(group) if first.what in ("removed", "added") else f"{_names(group)} {_predicate(group)}"
-    )
-    if first.kind == "command" and first.what in ("removed", "added"):
-        return f"{clauses}."
-    place = _place(group)
-    # After a list of names, a comma would run into the next list.
-    return f"In {place}{':' if '`' in place else ','} {clauses}{seen}."
+        name = FrontEnd(first.leaf).subject
+        return (
+            f"{name} does not start: {first.after.note.rstrip('.')}." if first.after.note else f"{name} starts again."
+        )
+    if first.kind == "cost" or (first.what == "values" and KINDS[first.kind].use is Use.OUTCOME):
+        return without_our_values(outcome_wording.sentence(group, lists))
+    return capitalised(without_our_values(_Sentence(group, lists).text()))
 
 
-def _start(delta: Delta) -> str:
-    name = FrontEnd(delta.leaf).subject
-    return f"{name} does not start: {delta.after.note.rstrip('.')}." if delta.after.note else f"{name} starts again."
+def places(groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
+    """Where else a change was seen, or nothing."""
+    kinds = dict.fromkeys(group[0].kind for group in groups)
+    whole = {kind: [delta for group in groups if group[0].kind == kind for delta in group] for kind in kinds}
+    names = [_PLACES.get(kind) or uncapitalised(_Sentence(own, lists).subject) for kind, own in whole.items()]
+    return lists(list(dict.fromkeys(names)), quote="") if names else ""
 
 
-def _place(group: Sequence[Delta]) -> str:
-    kind = group[0].kind
-    place = KINDS[kind].place
-    owners = list(dict.fromkeys(name_of(delta.owner) for delta in group))
-    if kind in ("command", "flag"):
-        return f"{place} of {listed([f'codex {owner}'.strip() for owner in owners], _MOST_OWNERS)}"
-    if not any(owners):
-        return KINDS[kind].whole or place
-    joint = " " if KINDS[kind].whole else ", under "
-    return f"{place}{joint}{listed([owner for owner in owners if owner], _MOST_OWNERS)}"
+@dataclass(frozen=True)
+class _Sentence:
+    group: Sequence[Delta]
+    lists: Lists
 
+    def text(self) -> str:
+        first = self.group[0]
+        if is_a_default_of_the_model(first) or is_a_default_policy(first):
+            return self._of_a_default(first)
+        if first.kind == "feature":
+            return self._of_features(first)
+        if first.what in ("removed", "added"):
+            return f"{self._comings_and_goings()}{seen_in(self.group)}.{self._afterword()}"
+        return f"{self._of_a_property(first)}{seen_in(self.group)}."
 
-def _comings_and_goings(group: Sequence[Delta]) -> str:
-    clauses = []
-    for what, word in (("removed", "gone"), ("added", "new")):
-        if own := [delta for delta in group if delta.what == what]:
-            clauses.append(f"{_names(own)} {_is(own)} {word}")
-    return ", and ".join(clauses)
+    @property
+    def subject(self) -> str:
+        kind = self.group[0].kind
+        owners = self._owners
+        if kind == "flag":
+            return self.lists([f"codex {owner}".strip() for owner in owners or [""]])
+        if kind == "schema" and owners:
+            return (
+                f"{'each of ' if owners[1:] else ''}app-server's type{'s' if owners[1:] else ''} {self.lists(owners)}"
+            )
+        if kind == "field" and owners:
+            return f"app-server's {self.lists(owners)}"
+        if kind == "reply" and owners:
+            return f"app-server's reply to {self.lists(list(dict.fromkeys(owner.split()[0] for owner in owners)))}"
+        if kind == "printed" and owners:
+            return self.lists(list(dict.fromkeys(f"codex {re.split('[,)]', owner[1:])[0]}" for owner in owners)))
+        return KINDS[kind].subject
 
+    @property
+    def within(self) -> str:
+        kind, owners = self.group[0].kind, self._owners
+        if not owners or kind in ("flag", "command", "schema", "field", "helper", "config"):
+            return ""
+        if kind in ("printed", "reply"):
+            paths = [path for owner in owners if (path := owner.partition(") " if kind == "printed" else " ")[2])]
+            return f" in {self.lists(list(dict.fromkeys(paths)))}" if paths else ""
+        if owners in (["every record"], ["every message"]):
+            return f" in {owners[0]}"
+        if kind == "screen":
+            return f" ({self.lists([owner.strip('()') for owner in owners], quote='')})"
+        names = [re.sub(r"^\((.*?)\)", r"\1", owner) for owner in owners]
+        return f" {'after' if kind == 'follows' else 'in'} {self.lists(names)}"
 
-def _predicate(group: Sequence[Delta]) -> str:
-    delta, verb = group[0], _is(group)
-    before, after = delta.before, delta.after
-    match delta.what:
-        case "required":
-            return f"{verb} now required" if after.required else f"{verb} no longer always there, or required"
-        case "types":
-            return f"{verb} now {' or '.join(after.types)}, in place of {' or '.join(before.types)}"
-        case "values" if delta.gone and delta.come:
-            return f"{verb} now {listed(delta.come)}, in place of {listed(delta.gone)}"
-        case "values":
-            return f"can {'now' if delta.come else 'no longer'} be {listed(delta.come or delta.gone, word='or')}"
-        case "default":
-            return f"{verb} now {_default(after)} by default, in place of {_default(before)}"
-        case "size":
-            return f"went from {before.size:,} to {after.size:,} bytes"
-    return f"{verb} now {_marks(after)}, in place of {_marks(before)}"
+    @property
+    def _owners(self) -> list[str]:
+        owners = list(dict.fromkeys(name_of(delta.owner) for delta in self.group))
+        return owners if self.group[0].kind == "flag" else list(filter(None, owners))
 
+    def _verb(self, adverb: str, count: int) -> str:
+        """Such as "no longer has the methods", or "is now offered"."""
+        kind = KINDS[self.group[0].kind]
+        first, *rest = kind.verb.split()
+        if kind.name in ("flag", "printed", "field") and self.subject.count("`") > 2:
+            first = {"has": "have"}.get(first, first.removesuffix("s"))
+        if count > 1 and rest[:1] == ["the"]:
+            rest[-1] += "s"
+        return " ".join([first, adverb, *rest] if first == "is" else [adverb, first, *rest])
 
-def _outcome(group: Sequence[Delta]) -> str:
-    delta = group[0]
-    (before,), (after,) = delta.before.values, delta.after.values
-    said = f": {delta.after.note.rstrip('.')}" if delta.after.note else ""
-    match delta.kind:
-        case "effect" if after in ("yes", "no"):
-            return f"It is {'now' if after == 'yes' else 'no longer'} so that {delta.leaf}"
-        case "effect":
-            return f"{delta.leaf[0].upper()}{delta.leaf[1:]} went from {before} to {after}"
-        case "exit":
-            return f"For `codex exec`, {delta.leaf} now gives “{after}”, in place of “{before}”"
-        case "call":
-            return f"app-server now answers {_names(group)} with “{after}”, in place of “{before}”{said}"
-    return f"In config.toml, {_names(group)} {_is(group)} now {after}, in place of {before}{said}"
+    def _leaves(self, *whats: str) -> list[str]:
+        def shown(delta: Delta) -> str:
+            if delta.kind in ("command", "helper", "config"):
+                return f"{'codex ' if delta.kind == 'command' else ''}{name_of(delta.fact)}"
+            return re.sub(r"^\((?!the mark|braille|one of)(.*?)\)", r"\1", delta.leaf).replace("\n", ", ")
 
+        return list(dict.fromkeys(shown(delta) for delta in self.group if not whats or delta.what in whats))
 
-def listed(names: Sequence[str], most: int = _MOST_NAMES, word: str = "and") -> str:
-    quoted = [f"`{name.replace('`', chr(39))}`" for name in names[:most]]
-    if len(names) > most:
-        quoted.append(f"{len(names) - most} more")
-    return f"{', '.join(quoted[:-1])} {word} {quoted[-1]}" if len(quoted) > 1 else quoted[0]
+    def _names(self, leaves: Sequence[str], word: str = "and") -> str:
+        is_prose = self.group[0].kind in ("screen", "shows", "warning") or all("“" in leaf for leaf in leaves)
+        if self.group[0].kind in ("logged", "control"):
+            return self.lists(leaves, word=word, quote="")
+        return self.lists([leaf.strip("“”") for leaf in leaves], word=word, quote="“" if is_prose else "`")
 
+    def _comings_and_goings(self) -> str:
+        renamed = renames(self.group)
+        gone = [leaf for leaf in self._leaves("removed") if leaf not in renamed]
+        come = [leaf for leaf in self._leaves("added") if leaf not in renamed.values()]
+        now = "now also" if all(Given.SHOWN_ELSEWHERE in delta.given for delta in self.group) else "now"
+        clauses = []
+        if renamed:
+            olds, news = self._names(list(renamed)), self._names(list(dict.fromkeys(renamed.values())))
+            clauses.append(f"{self._verb('now', len(renamed))} {news} in place of {olds}")
+        if gone:
+            clauses.append(f"{self._verb('no longer', len(gone))} {self._names(gone, 'or')}")
+        if come:
+            clauses.append(f"{self._verb(now, len(come))} {self._names(come)}")
+        clauses[0] += self.within
+        return f"{self.subject} {', and '.join(clauses)}"
 
-def _leaves(group: Sequence[Delta]) -> list[str]:
-    names = (f"codex {delta.fact.partition(':')[2]}" if delta.kind == "command" else delta.leaf for delta in group)
-    return list(dict.fromkeys(name.replace("\n", ", ") for name in names))
+    def _afterword(self) -> str:
+        first = self.group[0]
+        if first.what == "added" and first.kind == "method" and first.after.flow == "received":
+            return " It is a request to the client, which has to answer it."
+        if Given.NAMESAKE_OF_ANOTHER_TYPE in first.given:
+            return f" It takes only {' or '.join(first.after.types)} values: any other, which was ignored, stops Codex."
+        notes = {delta.after.note for delta in self.group if delta.what == "removed"}
+        if notes == {"it is ignored"}:
+            return " It is ignored if it is sent."
+        return codex_says(notes.pop()) if len(notes) == 1 else ""
 
+    def _of_a_property(self, delta: Delta) -> str:
+        before, after, names = delta.before, delta.after, self._names(self._leaves())
+        holder = f"{self.subject} {{}}{self.within}"
+        lead = self._verb("now", 1) if delta.kind != "flag" else ""
+        match delta.what:
+            case "values" if delta.kind == "flag":
+                return self._of_a_flags_values(delta, names)
+            case "values":
+                return self._of_values(delta, names)
+            case "required" if is_sent(delta):
+                return holder.format(f"{'now requires' if after.required else 'no longer requires'} {names}")
+            case "required":
+                return holder.format(f"{'now always has' if after.required else 'may now leave out'} {names}")
+            case "types":
+                was, now = (" or ".join(facts.types) for facts in (before, after))
+                return holder.format(f"{lead} {names} as {now}") + f", where it was {was}"
+            case "default":
+                return (
+                    holder.format(f"{lead} {_default(after)} as the default of {names}")
+                    + f" (it was {_default(before)})"
+                )
+            case "size":
+                return f"The size of {delta.leaf} went from {before.size:,} to {after.size:,} bytes"
+            case "closed":
+                return holder.format(f"{'now refuses' if after.closed else 'now takes'} unknown fields in {names}")
+        return holder.format(f"now marks {names} as {_marks(after)}") + f" (it was {_marks(before)})"
 
-def _names(group: Sequence[Delta]) -> str:
-    return listed(_leaves(group))
+    def _of_a_flags_values(self, delta: Delta, names: str) -> str:
+        clauses = [
+            f"{self._verb(adverb, 1)} {self.lists(values, word='or')}"
+            for adverb, values in (("no longer", delta.gone), ("now", delta.come))
+            if values
+        ]
+        return f"{self.subject} {', and '.join(clauses)} for {names}"
 
+    def _of_values(self, delta: Delta, names: str) -> str:
+        subject = (
+            f"{names}{self.within}, in {uncapitalised(self.subject)},"
+            if self.within
+            else f"{names} in {uncapitalised(self.subject)}"
+        )
+        if delta.kind == "schema" and not self._owners:
+            subject = f"app-server's type {names}"
+        if delta.gone and delta.come:
+            verb = "are" if len(self._leaves()) > 1 else "is"
+            return f"{subject} {verb} now {self.lists(delta.come, word='or')} (was {self.lists(delta.gone, word='or')})"
+        can = "can no longer" if delta.gone else "can now also" if Given.SHOWN_ELSEWHERE in delta.given else "can now"
+        return f"{subject} {can} be {self.lists(delta.come or delta.gone, word='or')}"
 
-def _is(group: Sequence[Delta]) -> str:
-    return "are" if len(_leaves(group)) > 1 else "is"
+    def _of_a_default(self, delta: Delta) -> str:
+        key, (now, was) = re.split("[ .:]", delta.fact)[-1], map(self.lists, (delta.come, delta.gone))
+        if key in _DEFAULTS:
+            return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}."
+        who = seen_in(self.group).partition("(seen ")[2].rstrip(")").removeprefix("with ").removeprefix("in ")
+        return f"{capitalised(who or 'Codex')} now runs with {now} as its `{key}` (was {was})."
+
+    def _of_features(self, delta: Delta) -> str:
+        many = len(self._leaves()) > 1
+        subject, verb = f"The feature{'s' * many} {self._names(self._leaves())}", "are" if many else "is"
+        if delta.what == "removed" and is_always_on(delta):
+            return f"{subject} {verb} now always on."
+        if delta.what == "removed":
+            return f"{subject} {verb} gone.{self._afterword()}"
+        if delta.what == "added":
+            return (
+                f"{subject} {verb} new{', and on by default' if all(one.after.default for one in self.group) else ''}."
+            )
+        if delta.what == "default":
+            return f"{subject} {verb} now {_default(delta.after)} by default."
+        if delta.after.hidden:
+            return f"{subject} {verb} no longer listed, but {delta.after.note}."
+        return f"{subject} {verb} now {_marks(delta.after)} (was {_marks(delta.before)})."
 
 
 def _default(facts: Facts) -> str:
-    return {True: "on", False: "off", None: f"`{facts.default_value}`" if facts.default_value else "unset"}[
-        facts.default
-    ]
+    if facts.default is None:
+        return f"`{facts.default_value}`" if facts.default_value else "unset"
+    return "on" if facts.default else "off"
 
 
 def _marks(facts: Facts) -> str:

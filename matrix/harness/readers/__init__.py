@@ -44,12 +44,12 @@ def all_readers() -> dict[str, Reader]:
 
 
 def choose_readers(patterns: Sequence[str]) -> dict[str, Reader]:
-    """Those whose names match a glob, or all if there is none."""
+    """Those whose names match a glob."""
     readers = all_readers()
     for pattern in patterns:
         if not fnmatch.filter(readers, pattern):
             raise UsageError(f"No scenario or reader is named {pattern!r}. There are: {', '.join(readers)}.")
-    return {name: readers[name] for pattern in patterns or ["*"] for name in fnmatch.filter(readers, pattern)}
+    return {name: readers[name] for pattern in patterns for name in fnmatch.filter(readers, pattern)}
 
 
 def _reader_of(name: str, scenario: Scenario) -> Reader:

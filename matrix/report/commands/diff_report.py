@@ -1,24 +1,24 @@
 """The answer of `diff`, in each format."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rich.text import Text
 
-from matrix.analysis.changes.graded import GradedChange
+from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.changes.grading import Level
-from matrix.analysis.changes.wording import listed
+from matrix.analysis.changes.phrases import listed
 from matrix.analysis.comparison import Comparison
 from matrix.analysis.diff import Diff
+from matrix.analysis.exercise import in_a_sentence
 from matrix.report.formats import markdown, terminal
 from matrix.report.formats.answers import DiffAnswer, problems
-from matrix.report.formats.markdown import MOST_ENTRIES, code
+from matrix.report.formats.markdown import MOST_ENTRIES, prose
 from matrix.report.formats.terminal import say
 from matrix.text import counted, one_line
 
 _STYLES = {Level.BREAKING: "bold red", Level.RISKY: "bold yellow", Level.INFO: "bold"}
-_MARKDOWN_MARK = re.compile(r"[\\`*_\[\]<>|&~#@!$]|(?<=\w):(?=//)|(?<=www)\.")
+_LONGEST_ENTRY = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -33,35 +33,30 @@ class DiffReport:
 
     def show(self, *, everything: bool) -> None:
         say(f"From Codex {self.compared.old} to {self.compared.new}", "bold")
-        for headline in self._headlines():
-            terminal.wrapped(Text(headline, "bold red"))
-        for level in Level:
-            own = self._of(level)
-            if own and (everything or level is not Level.INFO):
-                say(f"\n{level.capitalize()} ({len(own)})", _STYLES[level])
-                _show_by_audience(own)
+        for stopped in self._stopped():
+            terminal.wrapped(Text(stopped, "bold red"))
+        for title, style, changes in self._sections(everything=everything):
+            say(f"\n{title} ({len(changes)})", style)
+            for change in changes:
+                self._show(change, whole=everything, with_level=change.is_headline)
         say()
         if not self._of(Level.BREAKING) and not self._of(Level.RISKY):
             terminal.wrapped(Text(self._all_clear()))
-        if (rest := self._of(Level.INFO)) and not everything:
-            say(f"--all also lists {counted(len(rest), 'other change')}{self._fixes()}.")
+        if (rest := self._minor()) and not everything:
+            say(f"--all also lists {counted(len(rest), 'other change')}. --explain NAME shows the evidence for one.")
         for caveat in self._caveats():
             terminal.wrapped(Text(caveat))
 
     def markdown(self, age: str) -> str:
-        blocks = [
-            f"### {level.capitalize()}\n\n{_bullets(own)}"
-            for level in Level
-            if (own := self._of(level)) and level is not Level.INFO
-        ]
-        if not blocks:
-            blocks.append(self._all_clear())
-        if rest := self._of(Level.INFO):
-            title = f"{counted(len(rest), 'other change')}{self._fixes()}"
-            blocks.append(f"<details><summary>{title}</summary>\n\n{_bullets(rest)}\n\n</details>")
+        blocks = [f"### {title}\n\n{self._bullets(own)}" for title, _, own in self._sections(everything=False)]
+        if not self._of(Level.BREAKING) and not self._of(Level.RISKY):
+            blocks.insert(0, self._all_clear())
+        if rest := self._minor():
+            title = counted(len(rest), "other change")
+            blocks.append(f"<details><summary>{title}</summary>\n\n{self._bullets(rest)}\n\n</details>")
         heading = f"## From Codex {self.compared.old} to {self.compared.new}"
         return markdown.document(
-            heading, *(f"**{_prose(line)}**" for line in self._headlines()), *blocks, *map(_prose, self._caveats()), age
+            heading, *(f"**{prose(line)}**" for line in self._stopped()), *blocks, *map(prose, self._caveats()), age
         )
 
     def json(self, measured: str | None) -> DiffAnswer:
@@ -79,13 +74,58 @@ class DiffReport:
             changes=self.comparison.changes,
             unrecorded=self.comparison.unrecorded,
             coverage=self.comparison.coverage,
+            exercised=list(self.comparison.exercised),
             measured=measured,
         )
 
     def _of(self, level: Level) -> list[GradedChange]:
         return [change for change in self.comparison.changes if change.level is level]
 
-    def _headlines(self) -> list[str]:
+    def _minor(self) -> list[GradedChange]:
+        return [change for change in self._of(Level.INFO) if not change.is_fix]
+
+    def _sections(self, *, everything: bool) -> list[tuple[str, str, list[GradedChange]]]:
+        """Each with its title and its style."""
+        changes = self.comparison.changes
+        headlines = [change for change in changes if change.is_headline]
+        also = "Also " if headlines else ""
+        sections = [
+            ("Headlines", "bold", headlines),
+            ("Fixed", "bold green", [change for change in changes if change.is_fix]),
+            *(
+                (f"{also}{level}".capitalize(), _STYLES[level], [one for one in self._of(level) if not one.is_headline])
+                for level in (Level.BREAKING, Level.RISKY)
+            ),
+            ("Other changes", "bold", self._minor() if everything else []),
+        ]
+        return [section for section in sections if section[2]]
+
+    def _show(self, change: GradedChange, *, whole: bool, with_level: bool) -> None:
+        text = one_line(change.summary if whole else change.brief, _LONGEST_ENTRY)
+        lead = Text(f"{change.level.capitalize()}: " if with_level else "", _STYLES[change.level])
+        terminal.wrapped(Text.assemble(lead, text), indent=2, bullet="- ")
+        if change.remedy:
+            terminal.wrapped(Text(one_line(change.remedy, _LONGEST_ENTRY), "green"), indent=4)
+        terminal.wrapped(Text(one_line(self._about(change), _LONGEST_ENTRY), "dim"), indent=4)
+
+    def _about(self, change: GradedChange) -> str:
+        """Who is hit, since when, and the probe that saw it."""
+        parts = [f"For: {', '.join(change.audiences)}"]
+        if change.release and change.release != self.compared.new.name:
+            parts.append(f"since {change.release}")
+        return " · ".join([*parts, f"`{change.name}`"] if change.name.startswith("probe:") else parts)
+
+    def _bullets(self, changes: Sequence[GradedChange]) -> str:
+        lines = []
+        for change in changes[:MOST_ENTRIES]:
+            level = f"**{change.level.capitalize()}:** " if change.is_headline else ""
+            text = " ".join(filter(None, (change.brief, change.remedy)))
+            lines.append(f"- {level}{prose(text)} ({prose(self._about(change))})")
+        if len(changes) > MOST_ENTRIES:
+            lines.append(f"- and {len(changes) - MOST_ENTRIES} more, which `--json` lists")
+        return "\n".join(lines)
+
+    def _stopped(self) -> list[str]:
         return [f"{subject} does not start." for subject in self.comparison.stopped]
 
     def _all_clear(self) -> str:
@@ -102,11 +142,6 @@ class DiffReport:
         finding = "Nothing breaking or risky was found" if self.comparison.changes else "No difference was measured"
         return f"{finding} {within}."
 
-    def _fixes(self) -> str:
-        shown = {change.name for change in self.comparison.changes}
-        fixed = sum(f"probe:{entry.name}" in shown for entry in self.compared.fixes)
-        return f", among them {fixed} fixed" if fixed else ""
-
     def _caveats(self) -> list[str]:
         if self.compared.start_failures:
             return []
@@ -122,30 +157,8 @@ class DiffReport:
             caveats.append(f"Unknown on one side, so not compared: {listed(others, 20)}.")
         if scenarios:
             caveats.append(f"Not recorded on both sides: {', '.join(scenarios)}. --measure records what it can.")
+        if unwalked := [name for name in self.comparison.unwalked if name not in scenarios]:
+            caveats.append(f"Recorded on neither side, so not compared: {', '.join(unwalked)}. --measure records them.")
+        if counts := self.comparison.exercised:
+            caveats.append(f"Seen at work on {self.compared.new}: {in_a_sentence(counts)}.")
         return caveats
-
-
-def _show_by_audience(changes: Sequence[GradedChange]) -> None:
-    for audience in dict.fromkeys(change.audience for change in changes):
-        terminal.wrapped(Text(audience, "bold"), indent=2)
-        for change in (change for change in changes if change.audience is audience):
-            terminal.wrapped(Text(one_line(_with_probe(change), 1000)), indent=4, bullet="- ")
-
-
-def _bullets(changes: Sequence[GradedChange]) -> str:
-    lines = [f"- **{change.audience}:** {_prose(_with_probe(change))}" for change in changes[:MOST_ENTRIES]]
-    if len(changes) > MOST_ENTRIES:
-        lines.append(f"- and {len(changes) - MOST_ENTRIES} more, which `--json` lists")
-    return "\n".join(lines)
-
-
-def _with_probe(change: GradedChange) -> str:
-    return f"{change.summary} (`{change.name}`)" if change.name.startswith("probe:") else change.summary
-
-
-def _prose(sentence: str) -> str:
-    """What stands in backticks becomes code, and nothing else is markup: a sentence can quote Codex."""
-    parts = re.split(r"`([^`]+)`", one_line(sentence, 2000))
-    return "".join(
-        code(part) if index % 2 else _MARKDOWN_MARK.sub(r"\\\g<0>", part) for index, part in enumerate(parts)
-    )

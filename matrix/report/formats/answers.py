@@ -6,9 +6,10 @@ from typing import Literal
 from msgspec import UNSET, Struct, UnsetType, field
 
 from matrix.analysis.audit import Doubt
-from matrix.analysis.changes.graded import GradedChange
+from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import Difference
+from matrix.analysis.exercise import Exercised
 from matrix.analysis.history import Turn
 from matrix.analysis.judge import Reason
 from matrix.results.model import Environment, Observation, Status
@@ -80,6 +81,7 @@ class DiffAnswer(JsonAnswer, frozen=True, kw_only=True):
     changes: list[GradedChange]
     unrecorded: list[str]
     coverage: Coverage
+    exercised: list[Exercised]
     measured: str | None
 
 

@@ -9,6 +9,7 @@ from matrix.results.model import Environment
 from matrix.text import one_line, printable
 from matrix.versions import Version
 
+_MARK = re.compile(r"[\\`*_\[\]<>|&~#@!$]|(?<=\w):(?=//)|(?<=www)\.")
 MOST_ENTRIES = 200
 
 
@@ -73,3 +74,9 @@ def boundary_section(boundary: Boundary, dates: Mapping[Version, str | None]) ->
         lines = [*trial.evidence, trial.summary] if trial.status else trial.evidence
         sides.append(f"On {trial.version}, {trial.outcome}:\n\n" + fenced("\n".join(lines).strip() or "(no output)"))
     return "\n\n".join([f"#### {before.version} → {after.version}", "\n".join(facts), *sides])
+
+
+def prose(sentence: str) -> str:
+    """What stands in backticks becomes code, and nothing else is markup: a sentence can quote Codex."""
+    parts = re.split(r"`([^`]+)`", one_line(sentence, 4000))
+    return "".join(code(part) if index % 2 else _MARK.sub(r"\\\g<0>", part) for index, part in enumerate(parts))

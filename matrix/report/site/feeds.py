@@ -89,7 +89,7 @@ def _releases(view: View) -> list[Entry]:
 def _for_audience(view: View, audience: Audience) -> list[Entry]:
     entries = []
     for version, notes in reversed(view.releases.notes.items()):
-        if (own := notes.by_audience().get(audience)) and not notes.compared.start_failures:
+        if (own := notes.concerning(audience)) and not notes.compared.start_failures:
             lines = [f"{change.level.capitalize()}: {change.summary}" for change in own]
             title = f"Codex {version}: {len(own)} breaking or risky ({audience})"
             page = f"{_page(version)}#for-{audience}"

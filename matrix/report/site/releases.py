@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.changes.graded import GradedChange
+from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.diff import diff
 from matrix.analysis.history import not_starting

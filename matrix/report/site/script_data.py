@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from matrix import paths
 from matrix.analysis.changes.graded import probe_summary
-from matrix.analysis.changes.grading import Level, audience_of_probe
+from matrix.analysis.changes.grading import Level, audiences_of_probe
 from matrix.analysis.diff import Section
 from matrix.analysis.history import predates_tags
 from matrix.analysis.judge import release_obstacle
@@ -96,7 +96,8 @@ def _matrix(view: View) -> dict[str, object]:
                 "id": probe.id,
                 "area": probe.area,
                 "kind": probe.kind,
-                "audience": None if probe.area == CLIENTS_AREA else audience_of_probe(probe),
+                "audiences": audiences_of_probe(probe),
+                "isClient": probe.area == CLIENTS_AREA,
                 "behaviour": probe.behaviour,
                 "keywords": probe.keywords,
                 "symptoms": probe.symptoms,
@@ -138,8 +139,8 @@ def _changes(view: View) -> list[dict[str, object]]:
             "changes": [
                 {
                     "level": change.level,
-                    "audience": change.audience,
-                    "summary": change.summary,
+                    "audiences": change.audiences,
+                    "summary": change.brief,
                     "name": change.name,
                     "states": states,
                 }

@@ -10,6 +10,7 @@ from matrix.releases.supply import Supply
 from matrix.results.model import ProbeInfo
 from matrix.results.writer import ResultsWriter
 from matrix.runs.engine.runner import Runner
+from matrix.runs.sweep.experiments import READER, Experiment, experiments_due
 from matrix.runs.sweep.work import Work, as_published, default_releases, plan, shards
 from matrix.versions import select
 
@@ -34,7 +35,8 @@ class Planner:
         self._catalogue = as_published(load_own_or_catalogue(selection.own_probes), writer.matrix)
         self._chosen = {probe.id for probe in choose_probes(self._catalogue, selection.patterns)}
         self._with_readers = bool(selection.readings) or not (selection.patterns or selection.own_probes)
-        self._readers = choose_readers(selection.readings)
+        self._with_experiments = READER in selection.readings if selection.readings else self._with_readers
+        self._readers = choose_readers([name for name in selection.readings or ["*"] if name != READER])
         self._only_readers = bool(selection.readings) and not (selection.patterns or selection.own_probes)
         writer.check_platform(supply.store.platform.name)
         listing = supply.registry.listing
@@ -62,6 +64,8 @@ class Planner:
 
     def due_in_shards(self, most: int) -> list[list[Work]]:
         planned = self.due()
+        waiting = {experiment.release.version: experiment.release for experiment in self.experiments()}
+        planned += [Work(waiting[version]) for version in waiting.keys() - {work.release.version for work in planned}]
         if not planned and not self._index_is_current():  # an empty shard still carries a probe's new wording
             planned = [Work(self._releases[-1])]
         return shards(planned, most)
@@ -71,6 +75,11 @@ class Planner:
         untried = self._writer.surfaces.untried() if self._with_readers else {}
         releases = [release for release in self._releases if release.version in untried]
         return plan(self._writer.matrix, self._writer.surfaces, releases, [], readers=self._readers)
+
+    def experiments(self) -> list[Experiment]:
+        """They rest on the readings of both a release and the one before it, so they are planned after those."""
+        releases = [release for release in self._releases if not release.unavailable]
+        return experiments_due(self._writer.surfaces, releases, force=self._force) if self._with_experiments else []
 
     def update_index(self) -> None:
         self._writer.describe(self._described(), self._dates)

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
+from matrix.analysis.changes.switches import UNDO
+from matrix.errors import MatrixError
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import Failure, ReadingResult
 from matrix.releases.layout import NotServed
@@ -24,8 +26,10 @@ from matrix.runs.engine.jobs import Job
 from matrix.runs.engine.runner import ReleaseRun, Runner
 from matrix.runs.engine.spelling import KnownNames
 from matrix.runs.sweep.confirm import Confirmer, as_cell
+from matrix.runs.sweep.experiments import READER, Experiment
 from matrix.runs.sweep.readings import reading_jobs, results_by_reader
 from matrix.runs.sweep.work import Work
+from matrix.text import counted, one_line
 from matrix.versions import Version
 
 OnRelease = Callable[[Version, Sequence[Cell], str | None], None]
@@ -98,6 +102,24 @@ class Sweep:
                 raise
         self.tally.cpu_seconds += confirmer.cpu_seconds
         return len(finishing) == len(planned)
+
+    def experiment(self, due: Sequence[Experiment], note: Callable[[str], None]) -> bool:
+        """Returns whether all were reached in time."""
+        for experiment in due:
+            if self.deadline is not None and time.monotonic() >= self.deadline:
+                return False
+            release = experiment.release
+            note(f"{release.version}: setting back {counted(len(experiment.switches), 'default')}")
+            try:
+                with self.runner.supply.hold(release) as build:
+                    result = experiment.run(self.runner, build)
+            except MatrixError as error:
+                result = Failure(one_line(str(error)))
+            read = self._read_items(release, READER, (UNDO,), experiment.basis, "", result)
+            self.ledger.record_readings(release.version, {READER: read})
+            if isinstance(result, Failure) and not self._expects_errors(release):
+                self.tally.faults.append(f"{release.version} {READER}: {result.message}")
+        return True
 
     def _finish(self, run: ReleaseRun, confirmer: Confirmer, on_release: OnRelease) -> None:
         release = run.release
@@ -183,10 +205,24 @@ class Sweep:
         return bool(is_too_old or stopped_front_ends(self.ledger.surfaces, release.version))
 
     def _reading(self, release: Release, name: str, result: ReadingResult | Failure) -> ReadItems:
-        reader, stamp = all_readers()[name], self.ledger.stamp
-        basis = reader.basis(release.integrity)
+        reader = all_readers()[name]
+        return self._read_items(
+            release, name, reader.kinds, reader.basis(release.integrity), str(reader.revision), result
+        )
+
+    def _read_items(
+        self,
+        release: Release,
+        name: str,
+        kinds: tuple[str, ...],
+        basis: str,
+        revision: str,
+        result: ReadingResult | Failure,
+    ) -> ReadItems:
         if isinstance(result, Failure):
             last = self.ledger.surfaces.readings.get(release.version, {}).get(name)
-            return failed_reading(last, reader.kinds, basis, result.message, stamp), {}
-        reading = Reading(kinds=reader.kinds, basis=basis, revision=str(reader.revision), unknown=result.unknown)
-        return replace(reading, measured=stamp), result.items
+            return failed_reading(last, kinds, basis, result.message, self.ledger.stamp), {}
+        reading = Reading(
+            kinds=kinds, basis=basis, revision=revision, unknown=result.unknown, measured=self.ledger.stamp
+        )
+        return reading, result.items

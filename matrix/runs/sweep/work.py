@@ -79,7 +79,7 @@ def plan(
                 work.probes.append(probe)
         if surfaces:
             readings = surfaces.readings.get(version, {})
-            for name, reader in (readers or all_readers()).items():
+            for name, reader in (all_readers() if readers is None else readers).items():
                 if force or _needs_reading(reader, readings.get(name), release, untried.get(version, set())):
                     work.readers.append(name)
         if work.cells:

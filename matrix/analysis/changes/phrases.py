@@ -1,0 +1,75 @@
+"""Small parts that the sentences about changes share."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from matrix.analysis.changes.deltas import Delta
+from matrix.facts.front_ends import FrontEnd
+from matrix.facts.kinds import KINDS
+from matrix.facts.scenarios import front_end_in
+
+_WHERE = {
+    FrontEnd.EXEC: "with `codex exec`",
+    FrontEnd.APP_SERVER: "in app-server",
+    FrontEnd.TERMINAL: "in the terminal",
+}
+# What the scenarios make up, and what stands for it in a sentence.
+_OUR_VALUES = {
+    r'"/etc/hosts"': '"TEXT"',
+    r"(?<= = )100\b": "NUMBER",
+    r"(?i)made[-_ ]?up[\w-]*": "NAME",
+    r"my[-_]server": "SERVER",
+    r"look_up": "TOOL",
+    r"fake-model|listed-model": "MODEL",
+    r"/home/\w+/\.codex": "CODEX_HOME",
+    r"http://127\.0\.0\.1:1\b": "URL",
+}
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Spells lists of names. With `most`, a longer one is folded."""
+
+    most: int | None = None
+
+    def __call__(self, names: Sequence[str], word: str = "and", quote: str = "`") -> str:
+        shown = names if self.most is None or len(names) <= self.most + 1 else names[: self.most]
+        closing = "”" if quote == "“" else quote
+        parts = [f"{quote}{name.replace('`', chr(39)) if quote == '`' else name}{closing}" for name in shown]
+        if len(names) > len(shown):
+            parts.append(f"{len(names) - len(shown)} more")
+        return f"{', '.join(parts[:-1])} {word} {parts[-1]}" if len(parts) > 1 else parts[0]
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    return Lists(most)(names)
+
+
+def seen_in(group: Sequence[Delta]) -> str:
+    """The front ends that showed it, unless all did, or only one can."""
+    front_ends = {front_end_in(scenario) for delta in group for scenario in delta.scenarios}
+    if group[0].kind == "effect" and front_ends == {FrontEnd.TERMINAL} and "terminal" in group[0].fact:
+        return ""
+    if not front_ends or None in front_ends or KINDS[group[0].kind].front_end or front_ends == set(FrontEnd):
+        return ""
+    return f" (seen {' and '.join(words for front_end, words in _WHERE.items() if front_end in front_ends)})"
+
+
+def codex_says(note: str | None) -> str:
+    said = re.sub(r"^(?:Error|ERROR|error)(?: \w+ing [\w. ]+)?: ", "", note or "").rstrip(".")
+    return f" Codex says: “{said}”." if said else ""
+
+
+def without_our_values(text: str) -> str:
+    for ours, stand_in in _OUR_VALUES.items():
+        text = re.sub(ours, stand_in, text)
+    return text
+
+
+def capitalised(text: str) -> str:
+    return text if text.startswith(FrontEnd.APP_SERVER) else text[:1].upper() + text[1:]
+
+
+def uncapitalised(text: str) -> str:
+    return re.sub(r"^(A|An|The) ", lambda article: article[0].lower(), text)

@@ -1,0 +1,80 @@
+"""Defaults that a release changed and that a line of config.toml can set back, and the changes that each one caused."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from matrix.analysis.changes.deltas import Delta
+from matrix.facts.names import name_of
+from matrix.facts.scenarios import DEFAULTS
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+
+UNDO = "undo"
+_KEYS = {
+    "request:model": "model",
+    "request:reasoning.effort": "model_reasoning_effort",
+    "rollout:turn_context approval_policy": "approval_policy",
+    "rollout:turn_context approvals_reviewer": "approvals_reviewer",
+}
+
+
+@dataclass(frozen=True)
+class Switch:
+    """`trigger` is the change of the default, and `setting` the line that sets it back."""
+
+    trigger: Delta
+    setting: str
+
+    @property
+    def key(self) -> str:
+        return self.setting.partition(" = ")[0]
+
+    @property
+    def item(self) -> str:
+        """Its values are the facts that went back to what they were when the release was recorded with the setting."""
+        return f"{UNDO}:{self.setting}"
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A switch with what an experiment showed it to cause. `undo` is the setting that was tried, on `tested`."""
+
+    trigger: Delta
+    effects: list[Delta]
+    undo: str
+    tested: Version
+
+
+def switches(found: Sequence[Delta]) -> list[Switch]:
+    """The narrowest first: features, then other keys, and last the model, which takes so much with it."""
+    by_key = {switch.key: switch for delta in found for switch in _switches_of(delta)}
+    return sorted(
+        by_key.values(), key=lambda switch: (switch.key == "model", switch.trigger.kind != "feature", switch.key)
+    )
+
+
+def _switches_of(delta: Delta) -> Iterator[Switch]:
+    name, before, after = name_of(delta.fact), delta.before, delta.after
+    if delta.kind == "feature" and after.usable and not after.hidden and delta.what in ("default", "added"):
+        if bool(before.default) != bool(after.default):
+            yield Switch(delta, f"features.{name} = {json.dumps(not after.default)}")
+    elif delta.kind == "config" and delta.what == "default" and before.default_value and after.default_value:
+        yield Switch(delta, f"{name} = {before.default_value}")
+    elif delta.fact in _KEYS and DEFAULTS in delta.scenarios and delta.come and len(delta.gone) == 1:
+        yield Switch(delta, f"{_KEYS[delta.fact]} = {json.dumps(delta.gone[0])}")
+
+
+def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: Version) -> list[Cause]:
+    """From the experiments on the releases after `old`, up to `new`. Each change goes to one cause at most."""
+    causes, all_switches = [], switches(found)
+    unclaimed = [delta for delta in found if all(delta is not switch.trigger for switch in all_switches)]
+    for switch in all_switches:
+        spans = surfaces.items.get(switch.item, ())
+        tests = [(surfaces.first_of(span), span.facts.values) for span in spans if old < surfaces.first_of(span) <= new]
+        if tests and switch.trigger.fact in (undone := tests[-1][1]):
+            effects = [delta for delta in unclaimed if delta.fact in undone]
+            unclaimed = [delta for delta in unclaimed if delta.fact not in undone]
+            if effects or switch.trigger.kind != "feature":
+                causes.append(Cause(switch.trigger, effects, switch.setting, tests[-1][0]))
+    return causes

@@ -1,0 +1,25 @@
+"""The words for how something that was tried ended, and which of them people want."""
+
+import re
+
+from matrix.facts.names import kind_of
+
+_WORKS = ("accepted", "ok", "exit 0", "yes", "ran", "loaded", "has its effect")
+DEAD_ENDS = ("refused", "never exits", "no answer", "ends the server", "no session")
+# Of most effects people want a yes. These they would rather not see.
+_UNWANTED = re.compile(r"outlives|keeps drawing")
+# And of these, some people rely on each answer.
+_NEITHER = re.compile(
+    r"can write to (?!the workspace)|asks (about|before)|is retried|is on stderr|^effect:the times"
+    r"|a hook (runs in|has its)|sets the default"
+)
+
+
+def has_a_wanted_state(fact: str) -> bool:
+    return not (kind_of(fact) == "effect" and _NEITHER.search(fact))
+
+
+def is_wanted(fact: str, outcome: str) -> bool:
+    if kind_of(fact) == "effect" and _UNWANTED.search(fact):
+        return outcome == "no"
+    return has_a_wanted_state(fact) and outcome in _WORKS

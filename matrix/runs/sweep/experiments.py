@@ -1,0 +1,138 @@
+"""Record a release again with a changed default set back. What then vanishes was caused by that default."""
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from matrix.analysis.changes.deltas import Delta, deltas, differences
+from matrix.analysis.changes.switches import Switch, switches
+from matrix.facts.names import in_scenario
+from matrix.facts.scenarios import DEFAULTS, PERMISSIONS
+from matrix.harness.readers import all_readers
+from matrix.harness.tasks import Failure, ReadingResult, ReadingTask
+from matrix.releases.registry import Release
+from matrix.releases.supply import Build
+from matrix.results.items import ABSENT, Facts
+from matrix.results.model import Setup, basis
+from matrix.results.surface import Surfaces
+from matrix.results.update import given_up
+from matrix.runs.engine.jobs import Job, TaskJob
+from matrix.runs.engine.runner import Runner
+from matrix.versions import Version
+
+READER = "experiments"
+# Each takes a second or two, and between them they have every front end.
+_QUICK_SCENARIOS = (DEFAULTS, "exec", "app-server", "terminal", "project", "compaction")
+_SETS_PERMISSIONS = ("approval_policy", "approvals_reviewer")
+
+
+@dataclass
+class Experiment:
+    """The defaults that `release` changed since `previous`, and the recorded changes that they may have caused."""
+
+    surfaces: Surfaces
+    previous: Version
+    release: Release
+
+    @cached_property
+    def switches(self) -> list[Switch]:
+        return switches(self._deltas)
+
+    @property
+    def basis(self) -> str:
+        revisions = [f"{name} {all_readers()[name].revision}" for name in self._scenarios]
+        settings = [switch.setting for switch in self.switches]
+        return basis(self.release.integrity, " ".join([self.previous.name, *settings, *revisions]))
+
+    @property
+    def is_worth_running(self) -> bool:
+        return bool(self.switches and self._scenarios)
+
+    def run(self, runner: Runner, build: Build) -> ReadingResult | Failure:
+        """All the settings together show where to look, and then each is tried alone. A change must vanish in both."""
+        together = self._vanished(runner, build, [(name, self.switches) for name in self._scenarios])
+        if isinstance(together, Failure):
+            return together
+        hopeful = dict(zip(self._scenarios, together, strict=True))
+        trials = [(name, [switch]) for switch in self.switches for name in _covering(hopeful) if _fits(switch, name)]
+        alone = self._vanished(runner, build, trials)
+        if isinstance(alone, Failure):
+            return alone
+        undone: dict[str, set[str]] = {switch.item: set() for switch in self.switches}
+        for (name, (switch,)), facts in zip(trials, alone, strict=True):
+            undone[switch.item] |= facts & hopeful[name]
+        for switch in self.switches:
+            if not switch.trigger.scenarios:  # a recording cannot show what a release lists as its default
+                undone[switch.item].add(switch.trigger.fact)
+        return ReadingResult({item: Facts(values=tuple(sorted(facts))) for item, facts in undone.items()})
+
+    @cached_property
+    def _deltas(self) -> list[Delta]:
+        return deltas(self.surfaces, self.previous, self.release.version)
+
+    @cached_property
+    def _scenarios(self) -> list[str]:
+        """Those that show a change, and were recorded by the code that would record them now."""
+        changed = {name for delta in self._deltas for name in delta.scenarios}
+        wanted = [*_QUICK_SCENARIOS, *([PERMISSIONS] if any(_fits(one, PERMISSIONS) for one in self.switches) else [])]
+        readings, readers = self.surfaces.readings[self.release.version], all_readers()
+        return [
+            name
+            for name in wanted
+            if name in changed and name in readers and readings[name].revision == str(readers[name].revision)
+        ]
+
+    def _vanished(
+        self, runner: Runner, build: Build, trials: Sequence[tuple[str, Sequence[Switch]]]
+    ) -> list[set[str]] | Failure:
+        """For each scenario and its settings, the facts that are again as the previous release had them."""
+        jobs: list[Job] = []
+        for name, chosen in trials:
+            settings = tuple(switch.setting for switch in chosen if _fits(switch, name))
+            jobs.append(
+                TaskJob(ReadingTask(name, setup=all_readers()[name].setup, settings=settings), build, slow=True)
+            )
+        outcomes = dict(runner.run(jobs))
+        results = [outcomes[job].expect(ReadingResult) for job in jobs]
+        if results and all(isinstance(result, Failure) for result in results) and isinstance(results[0], Failure):
+            return results[0]
+        return [set(self._back(name, result)) for (name, _), result in zip(trials, results, strict=True)]
+
+    def _back(self, scenario: str, result: ReadingResult | Failure) -> Iterator[str]:
+        """A setting with which the scenario cannot run undoes nothing."""
+        if isinstance(result, ReadingResult) and result.items:
+            for delta in (delta for delta in self._deltas if scenario in delta.scenarios and delta.kind != "cost"):
+                now = result.items.get(in_scenario(delta.fact, scenario), ABSENT)
+                if now.usable == delta.before.usable and delta.what not in differences(delta.fact, delta.before, now):
+                    yield delta.fact
+
+
+def _fits(switch: Switch, scenario: str) -> bool:
+    """A scenario that names its own model has no default one."""
+    if scenario == PERMISSIONS:
+        return switch.key in _SETS_PERMISSIONS
+    return not switch.key.startswith("model") or all_readers()[scenario].setup is not Setup.CUSTOM
+
+
+def _covering(facts_by_scenario: dict[str, set[str]]) -> list[str]:
+    """As few scenarios as show every fact, taking them in order."""
+    chosen, covered = [], set[str]()
+    for scenario, facts in facts_by_scenario.items():
+        if facts - covered:
+            chosen.append(scenario)
+            covered |= facts
+    return chosen
+
+
+def experiments_due(surfaces: Surfaces, releases: Collection[Release], *, force: bool = False) -> list[Experiment]:
+    """Newest first. Each release is held against the stable one before it that has been read."""
+    stable = [version for version in surfaces.readings if version.stable]
+    due = []
+    for release in sorted(releases, key=lambda release: release.version, reverse=True):
+        previous = max((version for version in stable if version < release.version), default=None)
+        if previous and release.version in surfaces.readings:
+            experiment, last = Experiment(surfaces, previous, release), surfaces.readings[release.version].get(READER)
+            is_done = last and (last.basis == experiment.basis or given_up(last.retry, experiment.basis))
+            if experiment.is_worth_running and (force or not is_done):
+                due.append(experiment)
+    return due
