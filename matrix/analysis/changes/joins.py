@@ -22,7 +22,7 @@ def joined(groups: Sequence[Group]) -> list[list[Group]]:
     owners: dict[tuple[str, ...], list[Group]] = {}
     for group in sorted(groups, key=lambda group: (_level(group).rank, -weight(group), -len(_telling(group)))):
         names = _telling(group)
-        hosts = [owners.get(name) for name in names]
+        hosts: Sequence[list[Group] | None] = [owners.get(name) for name in names]
         if is_an_error(group[0]):  # Codex's own words for why a command now ends as it does
             hosts = [entry for entry in entries if _ends_beside(entry[0][0], group[0])][:1]
         if hosts and hosts[0] and all(host is hosts[0] for host in hosts):

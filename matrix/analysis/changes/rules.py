@@ -252,6 +252,15 @@ RULES = (
         mirror="read-added",
     ),
     Rule(
+        id="error-item-gone",
+        level=_INFO,
+        kinds={"event"},
+        when=it_is("removed", lambda delta: delta.leaf == "[error]"),
+        why="Such an item carries a warning, so this only says that Codex no longer warns.",
+        example=Example("event:item.completed item[error]", Facts(), ABSENT, owner="event:item.completed item"),
+        mirror="read-variant-added",
+    ),
+    Rule(
         id="copy-changed",
         level=_INFO,
         kinds={"rollout", "printed"},
@@ -364,6 +373,15 @@ RULES = (
         why="The model can now do something that it could not, or not without asking.",
         example=Example("permission:exec: rm a", _says("denied"), _says("ran")),
         mirror="outcome-lost",
+    ),
+    Rule(
+        id="nuisance-began",
+        level=_RISKY,
+        kinds={"effect"},
+        when=it_is("values", stops_working, goes_from("no", to="yes")),
+        why="Codex now does something that people would rather it did not.",
+        example=Example("effect:a process outlives the terminal interface", _says("no"), _says("yes")),
+        mirror="outcome-mended",
     ),
     Rule(
         id="sample-now-refused",

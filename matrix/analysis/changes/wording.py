@@ -15,6 +15,7 @@ from matrix.facts.names import name_of
 from matrix.results.items import Facts
 
 _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
+_DESCRIPTION = re.compile(r"\((the mark .|braille dots|one of several hints|the terminal exits)\)$")
 # For kinds whose subject is who acts, and not a place.
 _PLACES = {
     **dict.fromkeys(("message", "follows", "method", "notification"), "app-server's messages"),
@@ -65,6 +66,8 @@ class _Sentence:
     def subject(self) -> str:
         kind = self.group[0].kind
         owners = self._owners
+        if kind == "screen" and owners:
+            return f"The terminal's screen {self.lists([owner.strip('()') for owner in owners], quote='“')}"
         if kind == "flag":
             return self.lists([f"codex {owner}".strip() for owner in owners or [""]])
         if kind == "schema" and owners:
@@ -90,7 +93,7 @@ class _Sentence:
         if owners in (["every record"], ["every message"]):
             return f" in {owners[0]}"
         if kind == "screen":
-            return f" ({self.lists([owner.strip('()') for owner in owners], quote='')})"
+            return ""
         names = [re.sub(r"^\((.*?)\)", r"\1", owner) for owner in owners]
         return f" {'after' if kind == 'follows' else 'in'} {self.lists(names)}"
 
@@ -113,7 +116,8 @@ class _Sentence:
         def shown(delta: Delta) -> str:
             if delta.kind in ("command", "helper", "config"):
                 return f"{'codex ' if delta.kind == 'command' else ''}{name_of(delta.fact)}"
-            return re.sub(r"^\((?!the mark|braille|one of)(.*?)\)", r"\1", delta.leaf).replace("\n", ", ")
+            is_a_label = delta.kind in ("screen", "shows")
+            return (delta.leaf if is_a_label else re.sub(r"^\((.*?)\)", r"\1", delta.leaf)).replace("\n", ", ")
 
         return list(dict.fromkeys(shown(delta) for delta in self.group if not whats or delta.what in whats))
 
@@ -121,7 +125,10 @@ class _Sentence:
         is_prose = self.group[0].kind in ("screen", "shows", "warning") or all("“" in leaf for leaf in leaves)
         if self.group[0].kind in ("logged", "control"):
             return self.lists(leaves, word=word, quote="")
-        return self.lists([leaf.strip("“”") for leaf in leaves], word=word, quote="“" if is_prose else "`")
+        if is_prose:  # what stands in brackets is our description, such as of a mark
+            quoted = [leaf[1:-1] if _DESCRIPTION.match(leaf) else f"“{leaf.strip('“”')}”" for leaf in leaves]
+            return self.lists(quoted, word=word, quote="")
+        return self.lists(leaves, word=word)
 
     def _comings_and_goings(self) -> str:
         renamed = renames(self.group)

@@ -42,8 +42,10 @@ def labels(screen: str) -> Counter[str]:
 def record_screen(recording: Recording, place: str, screen: str, *, earlier: str = "") -> None:
     """What has come onto the screen since it showed `earlier`."""
     recording.add(f"screen:({place})")
-    for label in labels(screen) - labels(earlier):
-        recording.add(f"screen:({place}) {label}")
+    before = labels(earlier)
+    for label in labels(screen) - before:
+        if not (label in before and label.startswith("(")):  # a mark can scroll away as another comes
+            recording.add(f"screen:({place}) {label}")
 
 
 def hint(screen: str) -> str:
@@ -53,7 +55,7 @@ def hint(screen: str) -> str:
 
 def without_hint(screen: str) -> str:
     """An option of a dialog has the composer's mark too, and stays."""
-    return _COMPOSER.sub(r"\1", screen)
+    return _COMPOSER.sub(r"\1 ", screen)
 
 
 def footer(screen: str) -> set[str]:

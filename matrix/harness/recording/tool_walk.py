@@ -21,7 +21,7 @@ from matrix.harness.scene import Scene
 ROLE = "made_up_role"
 _ROLE_WORDS = "The Role's Words"
 _FAILURE = re.compile(
-    r"^\W*(script (?:error|failed)|error|err:|unsupported|unknown|invalid|unable|cannot|could not)"
+    r"^\W*(script (?:error|failed)|error|err:|unsupported|unknown|invalid|unable|cannot|could not|provide )"
     r"|^.{0,80}\b(failed|unavailable|not found|not supported|must |missing |requires |is required|aborted|cancelled)",
     re.IGNORECASE,
 )
@@ -150,8 +150,8 @@ class ToolWalk:
     def _attempts(self, tool: _Callable) -> Iterator[Any]:
         if tool.parameters.get("type") == "string":
             return iter([_PATCH if "patch" in tool.name else 'text("hello");'])
-        role = {"agent_type": ROLE, "fork_turns": "none"}
-        extra = {name: value for name, value in role.items() if name in tool.parameters.get("properties", ())}
+        usual = {"agent_type": ROLE, "fork_turns": "none", "message": "hello"}
+        extra = {name: value for name, value in usual.items() if name in tool.parameters.get("properties", ())}
         return (arguments | extra for arguments in self._samples.attempts({"type": "object"} | tool.parameters))
 
     def _start_something_for(self, tool: _Callable) -> Steps:
@@ -221,7 +221,6 @@ def _real_values(scene: Scene, mcp_server: str) -> dict[str, tuple[Any, ...]]:
         "uri": (work.RESOURCE,),
         "task name": (MADE_UP.replace("-", "_"),),
         "chars": ("\n",),
-        "message": ("hello",),
         "status": ("pending",),
         "timeout ms": (10_000,),
     }
