@@ -29,8 +29,8 @@ class Exercised:
 def exercised(surfaces: Surfaces, version: Version) -> list[Exercised]:
     """Each thing counts as far as any scenario got with it. Nothing for a release that no walk has been through."""
     reached: dict[Walked, dict[str, tuple[Reach, str]]] = {what: {} for what in Walked}
-    for fact, items in surfaces.recorded.items():
-        if fact.startswith("walked:") and (seen := [one for item in items if (one := surfaces.stored(item, version))]):
+    for fact, items in surfaces.recorded_of_kind.get("walked", {}).items():
+        if seen := [one for item in items if (one := surfaces.stored(item, version))]:
             what, _, name = name_of(fact).partition(" ")
             best = min(seen, key=lambda facts: list(Reach).index(Reach(facts.values[0])))
             was_sent = any(surfaces.stored(item, version) for item in surfaces.recorded.get(f"message:{name}", ()))

@@ -88,7 +88,7 @@ _TABLE = (
     Kind("context", _RECORDED, Use.DETAIL, _GATEWAYS, _FEW, "The model's context", "has"),
     Kind("size", _RECORDED, _READ, _GATEWAYS, _FEW, "A size", "is"),
     Kind("use", _RECORDED, _OUTCOME, _GATEWAYS, _FEW, "A call to a tool", "is"),
-    Kind("result", _RECORDED, Use.DETAIL, _GATEWAYS, _FEW, "A tool's result", "has", _PATHS),
+    Kind("result", _RECORDED, _OTHER, _GATEWAYS, _FEW, "A tool's result", "has", _PATHS),
     Kind("stream", _RECORDED, _OUTCOME, _GATEWAYS, _MANY, "A stream from the provider", "is"),
     # What a script sees
     Kind("event", _RECORDED, _READ, _SCRIPTS, _MANY, "`codex exec --json`", "prints", _PAYLOAD | _DOTTED, _EXEC),

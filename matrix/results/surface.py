@@ -167,6 +167,14 @@ class Surfaces:
         return dict(found)
 
     @cached_property
+    def recorded_of_kind(self) -> dict[str, dict[str, list[str]]]:
+        """The same, by kind."""
+        found: dict[str, dict[str, list[str]]] = defaultdict(dict)
+        for fact, items in self.recorded.items():
+            found[kind_of(fact)][fact] = items
+        return dict(found)
+
+    @cached_property
     def scenarios(self) -> list[str]:
         """Every scenario that has been tried on any release."""
         scopes = frozenset[str]().union(*self._kinds_read.values())

@@ -39,7 +39,7 @@ function probeSections(from, to) {
 function brokenProbe(probe, to) {
   const { message } = probe.cells[to.index];
   const summary = probe.whenBroken.summary + (message && ` On ${to.name}: ${message}.`);
-  return { ...probe.whenBroken, audience: probe.audience, summary, url: probeUrl(probe) };
+  return { ...probe.whenBroken, audiences: probe.audiences, summary, url: probeUrl(probe) };
 }
 
 function changeList(changes) {
@@ -85,10 +85,10 @@ function probeCard(section, title, css, probes, to) {
 function differences(from, to, wanted) {
   const steps = stepsBetween(from, to);
   const probes = probeSections(from, to);
-  const isWanted = ({ audience }) => !wanted || audience === wanted;
+  const isWanted = ({ audiences }) => !wanted || audiences.includes(wanted);
   const ofSteps = standingChanges(steps, from, to).filter(isWanted);
   const broken = probes.breaks
-    .filter(({ audience }) => audience)
+    .filter(({ isClient }) => !isClient)
     .map((probe) => brokenProbe(probe, to))
     .filter(isWanted);
   const ofLevel = (name) => ofSteps.filter((change) => change.level === name);
@@ -122,7 +122,7 @@ function differences(from, to, wanted) {
     el(
       "div",
       { class: "audiences" },
-      [...Map.groupBy(grave, ({ audience }) => audience)].map((group) => audienceCard(...group)),
+      [...Map.groupBy(grave, ({ audiences }) => wanted || audiences[0])].map((group) => audienceCard(...group)),
     ),
     el(
       "p",
@@ -138,7 +138,7 @@ function differences(from, to, wanted) {
         "clients",
         "Clients that break",
         "breaking",
-        probes.breaks.filter(({ audience }) => !audience),
+        probes.breaks.filter(({ isClient }) => isClient).filter(isWanted),
         to,
       ),
     ),

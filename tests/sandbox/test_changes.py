@@ -22,13 +22,13 @@ def test_filters_and_the_exit_code(cli):
     before = recorded("event:done", {"old": 1}) | recorded("request:", {"model": "one"})
     where = stored(cli, before, recorded("event:done", {}) | recorded("request:", {"model": "two"}))
     arguments = ["diff", where, "0.1", "0.2"]
-    assert [change["level"] for change in cli.json(*arguments)["changes"]] == ["breaking", "risky"]
+    assert [change["level"] for change in cli.json(*arguments)["changes"]] == ["risky", "breaking"]
     cli(*arguments, "--fail-on=breaking", status=1)
     cli(*arguments, "--fail-on=breaking", "--for=Gateway")
     cli(*arguments, "--fail-on=risky", "--for=gateways", status=1)
     needs = cli.write("needs.toml", 'uses = ["event:done old"]')
     assert [change["name"] for change in cli.json(*arguments, "--needs", needs)["changes"]] == ["event:done old"]
-    assert "none of scripts" in cli(*arguments, "--for=nobody", status=2).stderr
+    assert "none of terminal, scripts" in cli(*arguments, "--for=nobody", status=2).stderr
 
 
 def test_a_recorded_need_is_unmet_once_any_scenario_loses_it(cli):

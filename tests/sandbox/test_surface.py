@@ -28,8 +28,9 @@ from tests.unit.test_surface import V1
 
 
 def read(binary, spellings=()):
-    """What every reader finds, together."""
-    jobs = [TaskJob(ReadingTask(reader, tuple(spellings)), Build("x", *binary)) for reader in all_readers()]
+    """What the readers of declarations find, together."""
+    readers = all_readers().keys() - all_scenarios().keys()
+    jobs = [TaskJob(ReadingTask(reader, tuple(spellings)), Build("x", *binary)) for reader in readers]
     results = [outcome.result for _, outcome in launch(jobs, Options())]
     return {item: msgspec.to_builtins(facts) for result in results for item, facts in result.items.items()}
 
@@ -81,9 +82,9 @@ def test_the_published_diff_in_each_format(cli, frozen):
         fact["item"] for change in answer["changes"] for fact in change["facts"] if fact["change"] == "removed"
     ]
     markdown = cli("diff", "0.146.1", "0.147.0", stored, "--markdown").stdout
-    assert re.search(r"### Breaking.*`--full-auto` is gone.*### Risky.*<details>", markdown, re.DOTALL)
+    assert re.search(r"### Headlines.*no longer take `--full-auto`.*### Also risky.*<details>", markdown, re.DOTALL)
     shown = " ".join(cli("diff", "0.125", "0.128", stored).stdout.split())
-    assert re.search(r"Breaking.*flags of `codex`.*`--full-auto` is gone.*Risky", shown)
+    assert re.search(r"Headlines.*`codex`.* no longer takes? `--full-auto`.*Also risky", shown)
 
 
 def test_each_kind_has_exactly_one_reader():

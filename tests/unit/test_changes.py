@@ -52,24 +52,31 @@ def test_a_recording_keeps_shapes_and_short_values_and_no_prose():
 @pytest.mark.parametrize(
     ("name", "before", "after", "level", "audience", "words"),
     [
-        ("event:done", {"old": {"a": 1}}, {"new": {"a": 1}}, "breaking", "scripts", "`old` is gone, and `new` is new"),
+        (
+            "event:done",
+            {"old": {"a": 1}},
+            {"new": {"a": 1}},
+            "breaking",
+            "scripts",
+            "no longer prints `old` in `done`, and now prints `new`",
+        ),
         (
             "rollout:meta",
             {"source": "cli"},
             {"source": {"a": 1}},
             "breaking",
             "session-files",
-            "now object, in place of string",
+            "now has `source` as object in `meta`, where it was string",
         ),
         (
             "request:",
             {"model": "one"},
             {"model": "two"},
             "risky",
-            "gateways",
-            "`model` is now `two`, in place of `one`",
+            "scripts",
+            "The default model is now `two` (was `one`)",
         ),
-        ("request:", {"a": 1}, {"a": 1, "b": 1}, "risky", "gateways", "`b` is new"),
+        ("request:", {"a": 1}, {"a": 1, "b": 1}, "risky", "gateways", "now has `b`"),
         (
             "request:",
             {"input": [{"type": "a"}]},
@@ -78,12 +85,26 @@ def test_a_recording_keeps_shapes_and_short_values_and_no_prose():
             "gateways",
             "`[b]`",
         ),
-        ("request:", {"a": {"b": {"c": 1}}}, {"a": {"b": {"c": 1, "d": 1}}}, "risky", "gateways", "`d` is new"),
-        ("request:", {"metadata": {"a": 1}}, {"metadata": {"a": 1, "b": 1}}, "info", "gateways", "`b` is new"),
-        ("request:", {"input": [{"type": "a"}, {"type": "b"}]}, {"input": [{"type": "a"}]}, "info", "gateways", "gone"),
-        ("manifest:", {"bin": 1}, {"bin": 1, "dependencies": 1}, "risky", "packagers", "`dependencies` is new"),
-        ("hook:Stop", {"a": {"b": 1}}, {"a": {"b": 1, "c": 1}}, "info", "hooks-mcp", "`c` is new"),
-        ("reply:thread/read", {"path": "/a"}, {"path": None}, "breaking", "app-server", "now null"),
+        (
+            "request:",
+            {"a": {"b": {"c": 1}}},
+            {"a": {"b": {"c": 1, "d": 1}}},
+            "risky",
+            "gateways",
+            "now has `d` in `a.b`",
+        ),
+        ("request:", {"metadata": {"a": 1}}, {"metadata": {"a": 1, "b": 1}}, "info", "gateways", "`b` in `metadata`"),
+        (
+            "request:",
+            {"input": [{"type": "a"}, {"type": "b"}]},
+            {"input": [{"type": "a"}]},
+            "info",
+            "gateways",
+            "no longer",
+        ),
+        ("manifest:", {"bin": 1}, {"bin": 1, "dependencies": 1}, "risky", "packagers", "now has `dependencies`"),
+        ("hook:Stop", {"a": {"b": 1}}, {"a": {"b": 1, "c": 1}}, "info", "hooks-mcp", "now has `c`"),
+        ("reply:thread/read", {"path": "/a"}, {"path": None}, "breaking", "app-server", "`path` as null"),
     ],
 )
 def test_what_is_read_is_graded(name, before, after, level, audience, words):
@@ -113,7 +134,7 @@ def test_a_scenario_that_did_not_run_removes_nothing():
     both = recorded("rollout:a", {}) | recorded("rollout:a", {}, "app-server")
     assert changes(both, recorded("rollout:a", {}), scopes=(EVERYTHING, (*LISTED_KINDS, "@exec"))) == []
     (change,) = changes(both, recorded("rollout:a", {}))
-    assert change.summary.endswith("(seen in: app-server).")
+    assert change.summary.endswith("(seen in app-server).")
 
 
 def test_a_config_key_is_gone_only_once_it_has_been_tried():

@@ -88,8 +88,8 @@ def test_the_home_page_names_a_change_that_no_probe_saw_and_what_is_coming():
         record_items(surfaces, version, items)
     files = rendered(matrix, surfaces)
     notes, _, coming = files["index.html"].partition('id="coming"')
-    assert "<code>codex apply</code> is gone" in notes
-    assert "<code>codex cloud</code> is gone" in coming
+    assert "no longer has <code>codex apply</code>" in notes
+    assert "no longer has <code>codex cloud</code>" in coming
     assert "codex cloud" not in notes
     assert ["codex apply" in files[f"feeds/{name}.xml"] for name in ("releases", "scripts", "config")] == [
         True,

@@ -16,16 +16,13 @@ from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
 from matrix.releases.supply import Supply
 from matrix.report.formats.progress import Progress
-from matrix.results.folder import SURFACE_FILE, ResultsFolder
-from matrix.results.writer import ResultsWriter
+from matrix.results.folder import ResultsFolder
 from matrix.runs.engine.jobs import Options, ProbeJob, TaskJob, cores
 from matrix.runs.engine.launch import launch
 from matrix.runs.engine.runner import Runner
 from matrix.runs.probing import probe_releases
-from matrix.runs.sweep.run import Sweep
-from matrix.runs.sweep.work import Work
 from tools.bench.breakdown import CELLS, breakdown
-from tools.bench.timing import MATRIX, Figure, bare_python, median, timed
+from tools.bench.timing import MATRIX, Figure, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
 _CELLS = 100
@@ -94,28 +91,6 @@ def surface(_: Path) -> Iterator[Figure]:
         seconds = time.perf_counter() - started
     yield Figure(
         "surface, a release of ten", seconds / len(builds), "s", "the floor", cpu_seconds / cores() / len(builds)
-    )
-
-
-def recording(scratch: Path) -> Iterator[Figure]:
-    """Ten releases across the eras share few facts, so they are the worst case for size and for `diff`."""
-    supply, folder = Supply(Progress(plain=True)), ResultsFolder(scratch)
-    listed = supply.registry.listing.releases
-    with Runner(supply, Options()) as runner:
-        for name, readers in (
-            ("recording a release twice", list(all_scenarios())),
-            ("reading its config keys", ["config"]),
-        ):
-            sweep = Sweep(runner, ResultsWriter(folder), listed)
-            sweep.run([Work(listed[release.version], [], list(readers)) for release in supply.resolve([ERAS])])
-            yield Figure(f"Codex's CPU in {name}", sweep.tally.cpu_seconds / len(sweep.tally.releases), "s")
-    yield Figure("their stored facts", (scratch / SURFACE_FILE).stat().st_size / 1e6, "MB")
-    yield Figure(
-        "diff of the last two",
-        median([*MATRIX, "diff", "0.158.0", "0.177.3", "--results", scratch]),
-        "s",
-        "starting Python",
-        bare_python(),
     )
 
 

@@ -11,7 +11,7 @@ from matrix.analysis.changes.deltas import Delta, deltas
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
 from matrix.analysis.changes.grading import Level, audiences_of, audiences_of_probe
 from matrix.analysis.changes.joins import Group, joined, saw_the_same
-from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, listed, uncapitalised
+from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, listed, uncapitalised, without_our_values
 from matrix.analysis.changes.remedies import Step
 from matrix.analysis.changes.rules import rule_for
 from matrix.analysis.changes.switches import Cause, known_causes
@@ -132,7 +132,9 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         text += f" It is used by {Lists(lists.most and 3)(users)}."
     if rule_for(first[0]).share is Share.EVERYONE:  # a default shows wherever Codex reports its settings
         return text
-    errors = [codex_says(delta.leaf) for group in others for delta in group if delta.kind == "warning"]
+    errors = [
+        without_our_values(codex_says(delta.leaf)) for group in others for delta in group if delta.kind == "warning"
+    ]
     places = wording.places([group for group in others if group[0].kind != "warning"], lists)
     return text + "".join(errors) + (f" The same shows in {places}." if places else "")
 

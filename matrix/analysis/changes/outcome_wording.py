@@ -94,7 +94,9 @@ def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) 
     adverb = "now" if after == "yes" else "no longer"
     if (auxiliary := _AUXILIARY.search(what)) and not _VERB.search(what[: auxiliary.start()] + " "):
         return capitalised(f"{what[: auxiliary.end()]}{adverb} {what[auxiliary.end() :]}")
-    return capitalised(_VERB.sub(f" {adverb} ", what, count=1))
+    return (
+        capitalised(_VERB.sub(f" {adverb} ", what, count=1)) if _VERB.search(what) else f"This {adverb} holds: {what}"
+    )
 
 
 def _of_a_cost(delta: Delta) -> str:

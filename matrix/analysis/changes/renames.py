@@ -11,19 +11,22 @@ _LEAST_LIKENESS = 0.75
 
 
 def renames(group: Sequence[Delta]) -> dict[str, str]:
-    """The new name by the old, where the two have the same types and nearly the same spelling, or the same end."""
-    gone, come = ([delta for delta in group if delta.what == what] for what in ("removed", "added"))
+    """The new name by the old, where a name has only moved or been respelled, or alone gave way to one much like it."""
+    named = [delta for delta in group if delta.kind not in _NAMED_BY_PROSE and not delta.leaf.startswith(("[", "“"))]
+    gone, come = ([delta for delta in named if delta.what == what] for what in ("removed", "added"))
     pairs = {}
-    for old in gone if group[0].kind not in _NAMED_BY_PROSE else ():
-        alike = {new.leaf for new in come if new.after.types == old.before.types and _is_alike(old.leaf, new.leaf)}
-        if len(alike) == 1:
-            pairs[old.leaf] = alike.pop()
-    taken = list(pairs.values())
-    return {old: new for old, new in pairs.items() if taken.count(new) == 1 or _end(old) == _end(new)}
+    for old in gone:
+        fitting = {new.leaf for new in come if new.after.types == old.before.types}
+        same = {leaf for leaf in fitting if _end(leaf) == _end(old.leaf)}
+        if len({delta.leaf for delta in (*gone, *come)}) == 2:
+            same |= {leaf for leaf in fitting if _likeness(_end(leaf), _end(old.leaf)) >= _LEAST_LIKENESS}
+        if len(same) == 1:
+            pairs[old.leaf] = same.pop()
+    return pairs
 
 
-def _is_alike(old: str, new: str) -> bool:
-    return _end(old) == _end(new) or difflib.SequenceMatcher(None, old, new).ratio() >= _LEAST_LIKENESS
+def _likeness(one: str, other: str) -> float:
+    return difflib.SequenceMatcher(None, one, other).ratio()
 
 
 def _end(name: str) -> str:

@@ -116,6 +116,8 @@ class _Sentence:
         def shown(delta: Delta) -> str:
             if delta.kind in ("command", "helper", "config"):
                 return f"{'codex ' if delta.kind == 'command' else ''}{name_of(delta.fact)}"
+            if delta.kind == "offered" and delta.leaf.startswith("calls."):
+                return f"tools.{delta.leaf.removeprefix('calls.')}"  # as a script in code mode spells it
             is_a_label = delta.kind in ("screen", "shows")
             return (delta.leaf if is_a_label else re.sub(r"^\((.*?)\)", r"\1", delta.leaf)).replace("\n", ", ")
 
@@ -123,6 +125,8 @@ class _Sentence:
 
     def _names(self, leaves: Sequence[str], word: str = "and") -> str:
         is_prose = self.group[0].kind in ("screen", "shows", "warning") or all("“" in leaf for leaf in leaves)
+        if self.group[0].kind == "endpoint":
+            return self.lists(list(map(_endpoint, leaves)), word=word, quote="")
         if self.group[0].kind in ("logged", "control"):
             return self.lists(leaves, word=word, quote="")
         if is_prose:  # what stands in brackets is our description, such as of a mark
@@ -229,6 +233,13 @@ class _Sentence:
         if delta.after.hidden:
             return f"{subject} {verb} no longer listed, but {delta.after.note}."
         return f"{subject} {verb} now {_marks(delta.after)} (was {_marks(delta.before)})."
+
+
+def _endpoint(leaf: str) -> str:
+    server, _, route = leaf.partition(", ")
+    if route.startswith("a "):
+        return f"the model for {route}, in a request of its own"
+    return f"`{route}` at {'the provider' if server == 'model' else 'the account service'}"
 
 
 def _default(facts: Facts) -> str:

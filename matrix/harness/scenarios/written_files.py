@@ -42,6 +42,17 @@ _PLUGINS: dict[str, dict[str, Any]] = {
     "its skills as a list": _MANIFEST | {"skills": ["./skills"]},
     "an author and an interface": _MANIFEST | {"author": {"name": "A"}, "interface": {"defaultPrompt": "Words."}},
 }
+_PROJECT_SETTINGS = (
+    *(f'{key} = "{MADE_UP}"' for key in ("model", "model_provider", "developer_instructions", "compact_prompt")),
+    *(f'{key} = "http://127.0.0.1:1/{MADE_UP}"' for key in ("openai_base_url", "chatgpt_base_url")),
+    *(f'{key} = ["{MADE_UP}"]' for key in ("notify", "project_doc_fallback_filenames")),
+    f'mcp_servers.{MADE_UP} = {{ command = "true" }}',
+    f'model_providers.{MADE_UP} = {{ name = "x", base_url = "http://127.0.0.1:1", wire_api = "responses" }}',
+    f'profiles.{MADE_UP} = {{ model = "x" }}',
+    f'otel.environment = "{MADE_UP}"',
+    f'shell_environment_policy.set.A = "{MADE_UP}"',
+    f'sandbox_workspace_write.writable_roots = ["/{MADE_UP}"]',
+)
 
 Outcomes = Iterator[tuple[str, str, str]]
 
@@ -56,6 +67,7 @@ def record(recording: Recording, scene: Scene) -> None:
     if codex.has("exec resume"):
         trials["a rollout"] = _rollouts
     if codex.has("app-server generate-json-schema") and codex.has("method:thread/start"):
+        trials |= {"a trusted project's config.toml": _project_settings}
         trials |= {"plugin.json": _plugins, "a file of rules": _rules, "an agent's file": _agents}
     for file, trial in trials.items():
         for shape, outcome, said in trial(scene):
@@ -137,6 +149,22 @@ def _rollouts(scene: Scene) -> Outcomes:
             yield shape, _REFUSED, run.error
         else:
             yield shape, _EFFECT if any("The Earlier Words" in request for request in run.requests) else _IGNORED, ""
+
+
+def _project_settings(scene: Scene) -> Outcomes:
+    codex = scene.codex.with_homes(user_home="/home/projects")
+    codex.shell("git init -q")
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    server = codex.app_server(experimental=True)
+    for line in _PROJECT_SETTINGS:
+        key = re.split("[ .]", line)[0]
+        codex.project.write(".codex/config.toml", line)
+        answer = server.call("config/read", params={"includeLayers": False, "cwd": codex.project.path})
+        if answer and not is_unknown("config/read", answer):
+            took_effect = MADE_UP in json.dumps(answer.get("result", {}).get("config", {}).get(key))
+            yield f"`{key}`", _REFUSED if complaint(answer) else _EFFECT if took_effect else _IGNORED, complaint(answer)
+    codex.shell("rm -r .codex")
+    server.stop()
 
 
 def _plugins(scene: Scene) -> Outcomes:

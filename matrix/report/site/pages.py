@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from matrix.analysis.notes import CLIENTS_AREA
-from matrix.facts.kinds import KINDS
+from matrix.facts.kinds import KINDS, Trait, kinds_with
 from matrix.facts.names import kind_of
 from matrix.report.site import plot, templates
 from matrix.report.site.pins import advice
@@ -66,7 +66,7 @@ def render(view: View) -> Iterator[tuple[str, str]]:
         yield page("alphas.html", "versions/alphas/index.html", view.whole, alphas=sorted(alphas, reverse=True))
         yield page("compare.html", "compare/alphas/index.html", view.whole, data="data/alphas")
 
-    for kind in KINDS:
+    for kind in (kind for kind in KINDS if kind not in kinds_with(Trait.NO_CHANGE)):
         items = {name: _stretches(view, name) for name in view.support_by_name if kind_of(name) == kind}
         yield page("items.html", f"caniuse/{kind}/index.html", kind=kind, items=items)
 

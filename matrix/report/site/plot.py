@@ -18,6 +18,14 @@ _SIZES = (
         "kB",
     ),
     ("size:the package @package", "The package", "Unpacked, for this platform alone.", "MB"),
+    ("cost:the peak memory of app-server @app-server", "app-server's memory", "At its peak, in one turn.", "MB"),
+    ("cost:the peak memory of the terminal @terminal", "The terminal's memory", "Summed over its processes.", "MB"),
+    (
+        "cost:the size of CODEX_HOME after a session in the terminal @terminal",
+        "CODEX_HOME after one session",
+        "In the terminal. Anything under 20 MB is shown as 20.",
+        "MB",
+    ),
 )
 _UNITS = {"kB": 1e3, "MB": 1e6}
 _RELEASE_TICKS = 5

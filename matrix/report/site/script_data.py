@@ -190,7 +190,7 @@ def _search(view: View) -> dict[str, object]:
         "synonyms": [line.split(", ") for line in lines if line and not line.startswith("#")],
         "probes": {probe.id: _background(view, probe) for probe in view.matrix.probes.values()},
         "changes": [
-            {"release": version.name, "level": change.level, "summary": change.summary}
+            {"release": version.name, "level": change.level, "summary": change.brief}
             for version, changes in reversed(view.releases.item_changes.items())
             for change, _ in changes
             if change.level is not Level.INFO

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from matrix.analysis.judge import Judgement, evidence_for, judge, release_obstacle
-from matrix.facts.kinds import KINDS, RECORDED_KINDS
+from matrix.facts.kinds import KINDS, RECORDED_KINDS, Trait, kinds_with
 from matrix.facts.names import HIDDEN_ALIASES, PROBE, kind_of
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
@@ -15,6 +15,7 @@ from matrix.results.timeline import Timelines
 
 # `check` takes any value of a recorded fact. This one stands for all that no recording has shown.
 UNSEEN_VALUE = "\0"
+_OURS = kinds_with(Trait.NO_CHANGE)
 
 
 @dataclass(frozen=True)
@@ -52,7 +53,7 @@ class SupportTable:
         """Every item, and every recorded fact without its scenario, by kind."""
         declared = (item for item in self.surfaces.items if kind_of(item) not in RECORDED_KINDS)
         aliases = HIDDEN_ALIASES if self.surfaces.items else ()
-        everything = {*declared, *self.surfaces.recorded, *aliases}
+        everything = {name for name in (*declared, *self.surfaces.recorded, *aliases) if kind_of(name) not in _OURS}
         return sorted(everything, key=lambda name: (list(KINDS).index(kind_of(name)), name))
 
     def variants(self, name: str) -> Iterator[str]:

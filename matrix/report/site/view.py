@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from matrix.analysis.exercise import Exercised, exercised
 from matrix.analysis.history import Change, History, Stoppage, histories, stoppages, worded
 from matrix.report.site.releases import Releases, Upgrade, release_notes
 from matrix.report.site.support import Support, SupportTable
@@ -172,6 +173,9 @@ class View:
         target = self.newest_that_starts
         older = (version for version in self.matrix.releases if target and version < target)
         return {at: self.releases.upgrade(at, target) for at in older if target and self.matrix.has_verdicts(at)}
+
+    def exercised(self, version: Version) -> list[Exercised]:
+        return exercised(self.surfaces, version)
 
     def nearest_measured(self, version: Version) -> list[Version]:
         """The stable releases with verdicts on either side of one."""

@@ -1,0 +1,113 @@
+"""The walks and the experiments, on real releases."""
+
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+from matrix.analysis.exercise import exercised
+from matrix.paths import DATA
+from matrix.results.folder import ResultsFolder
+from matrix.versions import Version
+from tests.conftest import Cli
+from tests.sandbox.test_gates import publish
+
+
+def swept(cli, readings, *versions, results="results"):
+    cli("sweep", f"--reading={readings}", f"--results={results}", "--jobs=6", *(f"--version={one}" for one in versions))
+    return ResultsFolder(cli.folder / results).surfaces()
+
+
+def grave(cli, *versions):
+    changes = cli.json("diff", *versions, "--results=results")["changes"]
+    return [change for change in changes if change["level"] != "info"]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "old", "new", "words"),
+    [
+        ("mcp-sign-in", "0.142.5", "0.143.0", "with an issuer that names itself now exits with 1"),
+        ("written-files", "0.92.0", "0.93.0", "auth.json with an unknown `auth_mode` is now refused"),
+        pytest.param(
+            "permissions", "0.144.4", "0.144.5", "now refuses `rm -f forced.txt` and `rm -rf", marks=pytest.mark.long
+        ),
+        pytest.param("terminal-screens", "0.99.0", "0.100.0", "Do you trust the contents", marks=pytest.mark.long),
+        pytest.param("hooks", "0.144.6", "0.145.0", "clamping SessionEnd hook timeout", marks=pytest.mark.long),
+        pytest.param("exec-tools", "0.116.0", "0.117.0", "now logs ERROR when a tool fails", marks=pytest.mark.long),
+    ],
+)
+def test_a_walk_sees_a_change_that_broke_a_real_project(cli, scenario, old, new, words):
+    swept(cli, scenario, old, new)
+    assert any(words in change["summary"] for change in grave(cli, old, new))
+
+
+@pytest.mark.long
+def test_a_call_that_hangs_or_kills_the_server_costs_only_its_own_facts(real_release, cli, registry):
+    script = """
+        [ "$*" = app-server ] && exec "$real" "$@" < <(while read -r line; do
+          case $line in *'"thread/archive"'*) kill -SEGV $$;; *'"model/list"'*) ;; *) printf '%s\\n' "$line";; esac
+        done)
+    """
+    publish(registry, real_release, "0.72.1", script)
+    surfaces = swept(cli, "app-server-methods", "0.72.1")
+    (version,) = surfaces.readings
+
+    def outcome(method):
+        return surfaces.facts(f"call:{method} @app-server-methods", version).values
+
+    assert (outcome("thread/archive"), outcome("model/list")) == (("ends the server",), ("no answer",))
+    assert outcome("thread/list") == outcome("account/logout") == ("ok",)
+
+
+@pytest.fixture
+def real_release(tmp_path):
+    (tmp_path / "fetching").mkdir()
+    return Path(Cli(tmp_path / "fetching")("fetch", "0.72.0").stdout.strip())
+
+
+def test_what_is_no_longer_listed_is_tried(cli):
+    surfaces = swept(cli, "protocol,features", "0.158.0")
+    (version,) = surfaces.readings
+    assert surfaces.facts("method:getAuthStatus", version).hidden
+    assert surfaces.facts("field:getAuthStatus includeToken", version) is None
+    assert not surfaces.facts("method:newConversation", version).usable
+    assert surfaces.facts("field:thread/start persistExtendedHistory", version).note == "it is ignored"
+    assert "no longer supported" in surfaces.facts("field:thread/start permissionProfile", version).note
+    assert surfaces.facts("feature:collab", version).note == "it sets `multi_agent`"
+
+
+@pytest.mark.long
+def test_a_sweep_finds_by_experiment_what_a_new_default_causes(cli):
+    swept(cli, "features,exec-signed-in,experiments", "0.172.0", "0.177.3")
+    by_remedy = {change["remedy"]: change for change in grave(cli, "0.172.0", "0.177.3")}
+    undo = 'To undo it, set `approval_policy = "never"` in config.toml (tested on 0.177.3).'
+    assert "configured to ask a human" in by_remedy[undo]["summary"]
+    again = cli("sweep", "--reading=experiments", "--results=results", "--version=0.177.3")
+    assert "Nothing is due" in again.stderr
+
+
+def test_the_command_that_explain_gives_repeats_the_observation(cli, frozen):
+    shown = cli("diff", "0.172.0", "0.177.3", "--explain=codex apply", f"--results={frozen}").stdout
+    assert "Rule sent-removed (breaking)" in shown
+    commands = [shlex.split(line)[1:] for line in shown.splitlines() if line.startswith("  codex-matrix ")]
+    assert "`codex apply`" in [cli(*command).stdout for command in commands][-1]
+    assert (
+        "No change is about" in cli("diff", "0.172", "0.177", "--explain=zzz", f"--results={frozen}", status=2).stderr
+    )
+
+
+def test_a_sweep_of_readings_leaves_the_probes_as_they_are(cli, frozen):
+    results = shutil.copytree(frozen, cli.folder / "results")
+    swept(cli, "features", "0.98.0")
+    assert (results / "index/probes.json").read_bytes() == (frozen / "index/probes.json").read_bytes()
+    assert "There are: " in cli("sweep", "--reading=nothing", "--results=results", status=2).stderr
+
+
+def test_the_published_walks_cover_most_of_the_newest_release():
+    surfaces = ResultsFolder(DATA).surfaces()
+    counts = {one.what: one for one in exercised(surfaces, Version.parse("0.177.3"))}
+    assert all(counts[what].tried >= 0.9 * counts[what].declared for what in ("method", "command"))
+    assert counts["method"].at_work >= 0.75 * counts["method"].declared
+    assert all(counts[what].at_work >= 0.9 * counts[what].declared for what in ("tool", "hook"))
+    assert all(why for one in counts.values() for why in one.others.values())

@@ -1,0 +1,159 @@
+"""Release notes: one entry for each cause, for the right people, in the right order, and with what to do."""
+
+import itertools
+import re
+
+import pytest
+
+from matrix.analysis.changes.graded import graded_changes
+from matrix.analysis.comparison import Comparison
+from matrix.analysis.diff import diff
+from matrix.analysis.exercise import exercised
+from matrix.facts.audiences import Audience
+from matrix.facts.kinds import DECLARED_KINDS
+from matrix.paths import DATA
+from matrix.results.folder import ResultsFolder
+from matrix.results.items import ABSENT, Facts, Reading
+from matrix.results.surface import Surfaces
+from matrix.versions import Version
+from tools.fake_results import matrix_of
+
+SCOPES = (*DECLARED_KINDS, "undo", "@exec", "@exec-signed-in", "@terminal", "@app-server-methods", "@permissions")
+TEXT = Facts(types=("string",))
+
+
+def says(*values, note=None):
+    return Facts(values=values, note=note)
+
+
+def stored(*releases, revisions="aaa"):
+    matrix, surfaces = matrix_of({"probe": "p" * len(releases)}), Surfaces()
+    for version, items, revision in zip(matrix.dates, releases, revisions, strict=False):
+        surfaces.record(version, {"all": Reading(kinds=SCOPES, basis="b", revision=revision)}, items)
+    return matrix, surfaces
+
+
+def notes(*releases):
+    matrix, surfaces = stored(*releases)
+    old, *_, new = matrix.dates
+    return graded_changes(matrix, surfaces, diff(matrix, surfaces, old, new))
+
+
+def test_what_an_experiment_traced_to_a_switch_is_one_entry_with_its_undo():
+    off, on = (Facts(stage="stable", default=state) for state in (False, True))
+    before = {"feature:fast": off, "feature:idle": off}
+    after = {"feature:fast": on, "feature:idle": on, "request:extra @terminal": TEXT, "request:other @exec": TEXT}
+    after |= {"undo:features.fast = false": says("feature:fast", "request:extra")}
+    after |= {"undo:features.idle = false": says("feature:idle")}
+    by_name = {change.name: change for change in notes(before, after)}
+    assert by_name.keys() == {"feature:fast", "feature:idle", "request:other"}
+    caused = by_name["feature:fast"]
+    assert caused.summary == (
+        "The feature `fast` is now on by default. As a result, a request to the model now has `extra` "
+        "(seen in the terminal)."
+    )
+    assert caused.remedy == "To undo it, set `features.fast = false` in config.toml (tested on 0.2.0)."
+    assert by_name["feature:idle"].remedy is None
+
+
+def test_a_name_that_leaves_several_places_is_one_entry_for_all_their_audiences():
+    kept = {"schema:Config": Facts(note="config/read", flow="received"), "rollout:context @exec": Facts()}
+    before = {"config:search_provider": TEXT, "rollout:context search_provider @exec": TEXT}
+    before |= {"schema:Config.searchProvider": Facts(flow="received")}
+    matrix, surfaces = stored(kept | before, kept | {"config:search_provider": ABSENT})
+    (change,) = Comparison.of(matrix, surfaces, *matrix.dates).changes
+    assert set(change.audiences) == {"config", "app-server", "session-files"}
+    assert change.audience == change.audiences[0]
+    for audience in Audience:
+        assert len(Comparison.of(matrix, surfaces, *matrix.dates, [audience]).changes) == (audience in change.audiences)
+
+
+def test_the_default_model_outranks_a_field_and_at_most_five_are_headlines():
+    flags = {f"exit:case {number} @exec": says("exit 0") for number in range(7)}
+    before = {"request:model @terminal": says("one"), "rollout:a @exec": Facts(), "rollout:a b @exec": TEXT} | flags
+    after = {"request:model @terminal": says("two"), "rollout:a @exec": Facts()} | dict.fromkeys(flags, says("exit 1"))
+    changes = notes(before, after)
+    assert (changes[0].name, changes[0].audience, changes[-1].name) == ("request:model", "terminal", "rollout:a b")
+    assert [change.is_headline for change in changes] == [True] * 5 + [False] * 4
+
+
+@pytest.mark.parametrize(
+    ("fact", "before", "after", "level", "words"),
+    [
+        ("effect:a patch applies @exec", says("no"), says("yes"), "info", "A patch now applies"),
+        ("effect:a patch applies @exec", says("yes"), says("no"), "breaking", "A patch no longer applies"),
+        ("effect:a prompt arrives @exec", says("yes"), says("no"), "breaking", "no longer holds: a prompt arrives"),
+        ("effect:a command can write to HOME @exec", says("no"), says("yes"), "risky", "can now write to HOME"),
+        ("feature:trees", Facts(stage="stable"), Facts(stage="removed", default=True), "risky", "now always on"),
+        ("method:item/ask", ABSENT, Facts(flow="received"), "risky", "has to answer it"),
+        ('setting:a = "/etc/hosts"', says("ignored"), says("refused"), "info", '`a = "TEXT"`'),
+        ("setting:hooks = [{}]", says("ignored"), says("refused", note="Error: no"), "breaking", "Codex says: “no”"),
+        ("permission:exec, read-only: ls @permissions", says("ran"), says("refused"), "breaking", "now refuses `ls`"),
+        ("permission:exec, read-only: ls @permissions", says("denied"), says("ran"), "risky", "now runs `ls`"),
+        ("call:a/b @app-server-methods", says("ok"), says("error 1", note="bad id made-up"), "risky", "bad id NAME"),
+        ("call:a/b @app-server-methods", says("ok"), says("error 1", note="not supported"), "breaking", "now refuses"),
+        ("cost:the memory @terminal", Facts(size=100_000_000), Facts(size=125_000_000), "risky", "100 MB to 125 MB"),
+    ],
+)
+def test_a_change_is_graded_by_its_consequence(fact, before, after, level, words):
+    (change,) = notes({fact: before}, {fact: after})
+    assert change.level == level
+    assert words in change.summary
+
+
+def test_a_cost_that_moves_by_less_than_a_quarter_is_no_change():
+    assert notes({"cost:a @terminal": Facts(size=100)}, {"cost:a @terminal": Facts(size=124)}) == []
+
+
+def test_what_another_scenario_had_shown_is_now_also_there():
+    before = {"request:role @exec": says("user"), "request:role @terminal": says("developer", "user")}
+    (change,) = notes(before, before | {"request:role @exec": says("developer", "user")})
+    assert (change.level, "can now also be `developer`" in change.summary) == ("info", True)
+
+
+def test_a_rename_names_its_replacement_and_a_long_way_its_release():
+    old, new = {"header:session_id @exec": Facts()}, {"header:session-id @exec": Facts()}
+    (change,) = notes(old, old, new)
+    assert (change.remedy, change.release) == ("Use `session-id`.", "0.3.0")
+    assert notes(old, new, new)[0].release == "0.2.0"
+
+
+def test_only_the_brief_folds_a_long_list():
+    methods = {f"method:thread/m{number}": Facts() for number in range(30)}
+    (change,) = notes(methods, {})
+    assert all(f"`thread/m{number}`" in change.summary for number in range(30))
+    assert "25 more" in change.brief
+
+
+def test_recordings_by_different_code_are_not_compared_and_fail_a_gate():
+    matrix, surfaces = stored({"rollout:a @exec": Facts()}, {}, revisions="ab")
+    comparison = Comparison.of(matrix, surfaces, *matrix.dates)
+    assert comparison.changes == []
+    assert "@exec" in comparison.coverage.missing
+
+
+def test_each_thing_counts_as_far_as_any_scenario_got_with_it():
+    items = {
+        "walked:tool a @exec": says("tried", note="no luck"),
+        "walked:tool a @terminal": says("at work"),
+        "walked:tool b @exec": says("tried", note="no luck"),
+        "walked:tool c @exec": says("left out", note="why"),
+        "walked:notification sent @exec": says("left out", note="unseen"),
+        "message:sent @terminal": Facts(),
+    }
+    matrix, surfaces = stored({}, items)
+    notifications, tools = exercised(surfaces, max(matrix.dates))
+    assert (tools.declared, tools.tried, tools.at_work, tools.others) == (3, 2, 1, {"b": "no luck", "c": "why"})
+    assert notifications.at_work == 1
+
+
+def test_no_value_of_ours_is_in_the_published_notes():
+    folder = ResultsFolder(DATA)
+    matrix, surfaces = folder.matrix(), folder.surfaces()
+    line = [
+        version for version in matrix.stable if matrix.has_verdicts(version) and version >= Version.parse("0.160.0")
+    ]
+    steps = (diff(matrix, surfaces, old, new) for old, new in itertools.pairwise(line))
+    texts = [change.summary for step in steps for change in graded_changes(matrix, surfaces, step)]
+    assert len(texts) > 100
+    assert [text for text in texts if re.search("made.up|/etc/hosts|my.server", text)] == []
