@@ -59,7 +59,9 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     explained={"0.147.0": "It still fails with `view_image`, which becomes a default here, turned off."},
 )
 def test_app_server_shares_open_thread(codex: Codex) -> None:
-    """A second app-server can resume a thread that the first still has open."""
+    """With `thread/resume`, a second app-server can resume a thread that has completed a turn and that the first still
+    has open.
+    """
     first = codex.app_server()
     thread = first.start_thread()
     thread.turn("first")

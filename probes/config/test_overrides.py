@@ -35,7 +35,7 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
     keywords="command line override silently does nothing, project trust_level, key with dots, quotes or a path",
     workaround=(
         "Drop the quotes. If the key needs them, override its table with an inline table and "
-        "quote it in there. Up to 0.65.0 that replaces the whole table, so repeat its other "
+        "quote it in there. Up to 0.66.0 that replaces the whole table, so repeat its other "
         "entries."
     ),
     fails_on="0.158.0",

@@ -105,7 +105,9 @@ def test_sandbox_lets_worktree_use_granted_git(codex: Codex) -> None:
     passes_on="0.121.0",
 )
 def test_sandbox_grants_single_file(codex: Codex, model: Model) -> None:
-    """In `exec`, a command can write to a file outside the workspace that a permission profile grants by its path."""
+    """In `exec`, a command can append to an existing file outside the workspace that a permission profile grants by its
+    path.
+    """
     notes = codex.outside.write("notes.txt", "")
     use_profile(codex, {})
     told = outcome(codex, model, f"echo hello >> {notes}")

@@ -51,7 +51,10 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
 @probe(
     kind="proposal",
     keywords="background server stays on an outdated version after an update",
-    workaround="Delete the `current` directory, and the daemon's state in `CODEX_HOME/app-server-daemon`.",
+    workaround=(
+        "Run `codex app-server daemon stop` first. Then delete the `current` directory, and the daemon's state in "
+        "`CODEX_HOME/app-server-daemon`."
+    ),
     fails_on="0.156.0",
     explained={
         "0.156.0": (
@@ -84,6 +87,7 @@ def test_daemon_ignores_stale_current(codex: Codex, record: Recorders, workaroun
     launched = launched_by_a_start()
     if workaround:
         met_the_bug(launched)
+        codex.run(*DAEMON, "stop")
         codex.shell(f"rm -rf {codex.home}/packages/*/current {codex.home}/app-server-daemon")
         launched = launched_by_a_start()
 

@@ -133,8 +133,8 @@ def shows_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp) -> bool:
     mutation="The default model is used, which calls tools from scripts.",
 )
 def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
-    """In `exec`, a model that Codex does not know is told the parameters in an MCP tool's small schema, even beside a
-    `oneOf` at its root.
+    """In `exec`, a model that Codex does not know is told the string parameters in the root `properties` of an MCP
+    tool's small schema, even beside a `oneOf` at its root.
 
     They are lost from a schema with 160 more parameters, on 0.140.0 and 0.177.3.
     """

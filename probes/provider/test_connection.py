@@ -50,7 +50,10 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
 )
 def test_provider_refused_connection_exits(codex: Codex, model: Model, record: Recorders, workaround: bool) -> None:
     """In `exec`, with both of a custom provider's retry limits set to 0, a refused HTTP connection ends the run."""
-    codex.require("config:model_providers.fake.request_max_retries")
+    if codex.has("string:OPENAI_REQUEST_MAX_RETRIES"):  # the limits were variables before they were keys
+        codex.env.update(OPENAI_REQUEST_MAX_RETRIES="0", OPENAI_STREAM_MAX_RETRIES="0")
+    else:
+        codex.require("config:model_providers.fake.request_max_retries")
     codex.configure_provider(request_max_retries=0, stream_max_retries=0)
     normal = codex.exec("hello")
     model.script(reply.http_error(500))

@@ -52,7 +52,7 @@ def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> Non
     },
 )
 def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
-    """In `exec`, resuming with AGENTS.md unchanged sends the file once."""
+    """`exec resume ID` with AGENTS.md unchanged sends the file once."""
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
     control(model.last.count(MARKER) == 1, "AGENTS.md reaches the model")
@@ -79,8 +79,8 @@ def test_resume_agents_md_unchanged_once(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
-    """In `exec`, in a project that is not listed under `projects`, resuming after an edit to its AGENTS.md sends the
-    new text.
+    """In a project that is not listed under `projects`, `exec resume ID` after an edit to its AGENTS.md sends the new
+    text.
 
     Every release up to 0.177.3 that passes sends the old text too, and so fails resume-agents-md-edit-not-duplicated.
 
