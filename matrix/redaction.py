@@ -24,6 +24,12 @@ _USER_IN_ADDRESS = re.compile(r"(?<=://)[^/\s\"]*@")
 _PASSWORD_IN_ADDRESS = re.compile(r"://([^\s/:@]*):(?!\d+/)(\S+)@")
 _PAIR = re.compile(r"""(?<![\w.-])(-{0,2}[A-Za-z_][\w."-]{0,200})=("[^"]*"|'[^']*'|\S+)""")
 _AFTER_ITS_NAME = re.compile(r"(?i)(?:--[\w-]*(?:token|key|secret|password)|bearer) +([^\s'\"-][^\s'\"]*)")
+_SECRET_IN_SOURCE = re.compile(
+    rf"""((?:{_SECRET_NAME.pattern})[\w-]*["']?(?: *[=:,] *| +(?=[^\s=:-]))(?:["'`]?bearer )?|bearer )"""
+    r"""(?:"[^"]*"|'[^']*'|[^\s"',]+)""",
+    re.IGNORECASE,
+)
+_RANDOM_WORD = re.compile(r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])[\w-]{16,}|[A-Za-z]{32,}")
 
 _replacements: dict[str, str] = {}
 
@@ -32,6 +38,12 @@ def redacted(text: str) -> str:
     if _replacements:
         text = _pattern(tuple(_replacements)).sub(lambda found: _replacements[found[0]], text)
     return _USER_IN_ADDRESS.sub(f"{HIDDEN}@", text) if "@" in text else text
+
+
+def of_source(line: str) -> str:
+    """A line of someone's code, without what follows a name such as `token`, and without what looks random."""
+    learn_addresses([line])
+    return redacted(_RANDOM_WORD.sub(HIDDEN, _SECRET_IN_SOURCE.sub(rf"\1{HIDDEN}", line)))
 
 
 def redacted_data(data: object) -> object:

@@ -16,6 +16,7 @@ from matrix.errors import Exit, FaultError, MatrixError
 from matrix.text import for_log
 
 COMMANDS = {
+    "impact": "say what an upgrade would do to a project, or to you",
     "probe": "run probes on a release or a local build",
     "bisect": "find the releases where a probe or your own script changes outcome",
     "new": "write a starter probe",
@@ -34,7 +35,7 @@ COMMANDS = {
     "plan": "split a sweep into shards",
     "merge": "merge the shards of a sweep into the results",
 }
-_PORTABLE = {"new", "probes", "show", "diff", "check", "site"}
+_PORTABLE = {"impact", "new", "probes", "show", "diff", "check", "site"}
 
 
 def main(argv: Sequence[str] | None = None) -> int:

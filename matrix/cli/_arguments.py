@@ -10,6 +10,7 @@ from matrix.results.model import Setup
 
 _KEEP_FOLDER = Path("codex-matrix-evidence")
 _PINNED = re.compile(r"\bpinned\b", re.IGNORECASE)
+_INSTALLED = re.compile(r"\binstalled\b", re.IGNORECASE)
 
 
 def versions(parser: argparse.ArgumentParser, default: str) -> None:
@@ -19,7 +20,8 @@ def versions(parser: argparse.ArgumentParser, default: str) -> None:
         default=[],
         type=version,
         metavar="VERSION",
-        help=f"0.158.0, 0.158, latest, pinned, all, or a range such as 0.150..0.160; may repeat (default: {default})",
+        help="0.158.0, 0.158, latest, pinned, installed, all, or a range such as 0.150..0.160; "
+        f"may repeat (default: {default})",
     )
 
 
@@ -122,13 +124,17 @@ def markdown_output(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def version(text: str) -> str:
-    """A version as typed, with `pinned` replaced by what the project in the current folder would install."""
+def version(text: str, project: Path | None = None) -> str:
+    """A version as typed, with `installed` and `pinned` replaced. The project is by default the current folder."""
+    if _INSTALLED.search(text):
+        from matrix.project.installed import installed_version
+
+        text = _INSTALLED.sub(installed_version().name, text)
     if not _PINNED.search(text):
         return text
     from matrix.project.pins.find import pinned_versions
 
-    pins = ",".join(map(str, pinned_versions(Path.cwd())))
+    pins = ",".join(map(str, pinned_versions(project or Path.cwd())))
     if "," in pins and not _PINNED.fullmatch(text.strip()):
         raise UsageError(f"This project pins several releases ({pins}), so {text!r} is ambiguous. Name one of them.")
     return _PINNED.sub(pins, text)
@@ -137,7 +143,7 @@ def version(text: str) -> str:
 def take_back(arguments: argparse.Namespace, is_positional: Callable[[str], object]) -> list[str]:
     """The words that `--json` or `--markdown` took for a file by mistake, as in `diff --json A B`."""
     words = []
-    for option in ("json", "markdown"):
+    for option in ("json", "markdown", "sarif"):
         word = getattr(arguments, option, None)
         if word and word != "-" and is_positional(word):
             words.append(word)

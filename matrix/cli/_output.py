@@ -21,23 +21,31 @@ class Output:
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._json: str | None = getattr(arguments, "json", None)
         self._markdown: str | None = getattr(arguments, "markdown", None)
-        if self._json and self._json == self._markdown:
-            raise UsageError("--json and --markdown cannot go to the same place. Give one of them a file.")
-        for name in (self._json, self._markdown):
-            if name and name != "-":
+        self._sarif: str | None = getattr(arguments, "sarif", None)
+        chosen = {
+            f"--{name}": place for name in ("json", "markdown", "sarif") if (place := getattr(arguments, name, None))
+        }
+        if len(set(chosen.values())) < len(chosen):
+            raise UsageError(f"{' and '.join(chosen)} cannot go to the same place. Give one of them a file.")
+        for name in chosen.values():
+            if name != "-":
                 check_writable(Path(name))
 
     def emit(
-        self, terminal: Callable[[], None], json: Callable[[], JsonAnswer], markdown: Callable[[], str] = str
+        self,
+        terminal: Callable[[], None],
+        json: Callable[[], JsonAnswer],
+        markdown: Callable[[], str] = str,
+        sarif: Callable[[], object] = dict,
     ) -> None:
-        if self._json:
-            document = (
-                msgspec.json.format(msgspec.json.encode(redacted_data(msgspec.to_builtins(json()))), indent=2) + b"\n"
-            )
-            _write(self._json, document.replace(b"##[", rb"#\u0023["))  # the same string, and no workflow command
+        for name, data in ((self._json, json), (self._sarif, sarif)):
+            if name:
+                encoded = msgspec.json.encode(redacted_data(msgspec.to_builtins(data())))
+                document = msgspec.json.format(encoded, indent=2) + b"\n"
+                _write(name, document.replace(b"##[", rb"#\u0023["))  # the same string, and no workflow command
         if self._markdown:
             _write(self._markdown, (for_log(markdown()) if self._markdown == "-" else redacted(markdown())).encode())
-        if "-" not in (self._json, self._markdown):
+        if "-" not in (self._json, self._markdown, self._sarif):
             terminal()
 
 

@@ -26,7 +26,7 @@ from matrix.versions import Version
 if TYPE_CHECKING:
     from matrix.runs.sweep.measure import Measured
 
-_LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest|pinned|alpha")
+_LOOKS_LIKE_A_VERSION = re.compile(r"(.*[ @v])?\d+\.\d+(\.\d+(-[\w.]+)?)?|latest|pinned|installed|alpha")
 _MOST_FAULTS = 5
 
 
@@ -76,7 +76,7 @@ def run(arguments: argparse.Namespace) -> Exit:
         how_old = "Measured just now." if is_local else how_old
     else:
         old, new = (_named_release(excerpt.outline, side) for side in sides)
-        matrix = _with_the_way_between(excerpt, old, new)
+        matrix = excerpt.with_the_way_between(old, new)
     for side in (old, new):
         _check_measured(matrix, side, just_now=is_local or arguments.measure)
     comparison = Comparison.of(matrix, surfaces, old, new, arguments.audiences, skipped)
@@ -101,13 +101,6 @@ def run(arguments: argparse.Namespace) -> Exit:
     if arguments.fail_on and (missing := comparison.coverage.missing):
         note(f"--fail-on passes only on evidence, and this was not compared: {listed(missing)}.")
     return Exit.FAILED if arguments.fail_on and not comparison.passes(Level(arguments.fail_on)) else Exit.OK
-
-
-def _with_the_way_between(excerpt: Excerpt, old: Version, new: Version) -> Matrix:
-    """Both sides, and the verdicts that tell in which release a probe changed."""
-    sides = excerpt.with_cells([old, new])
-    changed = [name for name in sides.probes if sides.verdict(old, name) != sides.verdict(new, name)]
-    return excerpt.with_cells([version for version in sides.stable if old < version < new], changed, evidence=False)
 
 
 def _measure(arguments: argparse.Namespace, excerpt: Excerpt, surfaces: Surfaces, sides: list[str]) -> "Measured":

@@ -46,7 +46,7 @@ def write_needs_file(path: Path, used: UsedNeeds) -> None:
     for need in (need for need in used.needs if need not in own):
         uses.add_line(need, comment=_MARK)
     uses.add_line(indent="")
-    notes = [f"The command used these on Codex {used.version}."]
+    notes = [f"These were in use on Codex {used.version}."]
     if used.unlisted:
         notes += ["It also used these, which that release does not list, so `check` cannot follow them:"]
         notes += [f"  {one_line(name)}" for name in used.unlisted]

@@ -52,6 +52,12 @@ class Excerpt:
         self._read((version for version in versions if version in known), Wanted(probe_ids, evidence))
         return self._matrix()
 
+    def with_the_way_between(self, old: Version, new: Version) -> Matrix:
+        """Both sides, and the verdicts that tell in which release a probe changed."""
+        sides = self.with_cells([old, new])
+        changed = [name for name in sides.probes if sides.verdict(old, name) != sides.verdict(new, name)]
+        return self.with_cells([version for version in sides.stable if old < version < new], changed, evidence=False)
+
     def _read(self, versions: Iterable[Version], wanted: Wanted | None = None) -> None:
         unread, wanted = set(versions) - self._whole, wanted or Wanted()
         if unread and (wanted.keys is None or wanted.keys):

@@ -8,8 +8,12 @@ from matrix.project.pins.python import python_pins
 from matrix.versions import Version
 
 
+def pins_in(folder: Path) -> set[Version]:
+    return npm_pins(folder) | python_pins(folder)
+
+
 def pinned_versions(folder: Path) -> list[Version]:
-    if pins := npm_pins(folder) | python_pins(folder):
+    if pins := pins_in(folder):
         return sorted(pins)
     raise UsageError(
         f"Nothing in {folder} pins @openai/codex, @openai/codex-sdk or openai-codex. "

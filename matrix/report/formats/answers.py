@@ -1,6 +1,6 @@
 """The JSON that commands print. These structs are promised to other programs, so they only ever gain keys."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
@@ -11,6 +11,7 @@ from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import Difference
 from matrix.analysis.exercise import Exercised
 from matrix.analysis.history import Turn
+from matrix.analysis.impact.findings import Finding
 from matrix.analysis.judge import Reason
 from matrix.results.model import Environment, Observation, Status
 from matrix.results.usage import CodexCall
@@ -83,6 +84,34 @@ class DiffAnswer(JsonAnswer, frozen=True, kw_only=True):
     coverage: Coverage
     exercised: list[Exercised]
     measured: str | None
+
+
+class UnreadFile(Struct, frozen=True):
+    file: str
+    why: str
+
+
+class ImpactAnswer(JsonAnswer, frozen=True, kw_only=True):
+    """`behaviours` are the grave changes that no text can show. `defaults`, `fixed` and `going_back` are a person's.
+
+    `last_clear` is the newest release on the way without a certain finding, and `unknown` are the needs that were not
+    measured on the newer side.
+    """
+
+    old: str = field(name="from")
+    new: str = field(name="to")
+    folder: str
+    files: int
+    findings: list[Finding]
+    behaviours: list[GradedChange]
+    defaults: Sequence[GradedChange] = ()
+    fixed: Sequence[GradedChange] = ()
+    going_back: str | None = None
+    last_clear: str
+    unknown: list[str]
+    unread: list[UnreadFile]
+    notes: list[str]
+    not_seen: str
 
 
 class BisectRange(Struct, frozen=True):

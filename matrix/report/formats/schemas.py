@@ -24,6 +24,7 @@ FORMATS: dict[str, type] = {
     "answers/check": answers.CheckAnswer,
     "answers/config": answers.ConfigAnswer,
     "answers/diff": answers.DiffAnswer,
+    "answers/impact": answers.ImpactAnswer,
     "answers/plan": answers.PlanAnswer,
     "answers/probe": answers.ProbeAnswer,
     "answers/probes": answers.ProbesAnswer,
