@@ -1,11 +1,11 @@
 name: codex-matrix check
-description: Check a project's pinned Codex CLI release against its needs, or run its tests on that and the newest.
+description: Say what a Codex CLI upgrade does to a project, check its needs, or run its tests on two releases.
 inputs:
   version:
     description: The release to check. `pinned` is what the project's package manager would install.
     default: pinned
   needs:
-    description: The file that lists what the project relies on.
+    description: The file that lists what the project relies on. If the default is not there, the source is read instead.
     default: codex-needs.toml
   results:
     description: The URL of a published site. By default, the results that come with this action.
@@ -17,7 +17,7 @@ inputs:
     description: A shell command, such as `npm test`, to run on `version` and on `newest` in place of checking needs.
     default: ""
   newest:
-    description: The release to compare with, when there is a command.
+    description: The release to compare with, when there is a command or no needs file.
     default: latest
   junit:
     description: The JUnit report that the command writes.
@@ -44,7 +44,24 @@ runs:
       env:
         PYTHON: ${{ steps.python.outputs.python-path }}
         BIN: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
-    - if: inputs.command == ''
+    - id: needs
+      run: if [[ $NEEDS == codex-needs.toml && ! -e $NEEDS ]]; then echo "missing=true" >>"$GITHUB_OUTPUT"; fi
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        NEEDS: ${{ inputs.needs }}
+    - if: inputs.command == '' && steps.needs.outputs.missing == 'true'
+      run: '"$GITHUB_ACTION_PATH/.github/run-impact"'
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        BIN: ${{ runner.os == 'Windows' && 'Scripts' || 'bin' }}
+        LD_LIBRARY_PATH: ${{ steps.install.outputs.libraries }}
+        VERSION: ${{ inputs.version }}
+        NEWEST: ${{ inputs.newest }}
+        RESULTS: ${{ inputs.results }}
+        BASE: ${{ github.event.pull_request.base.sha }}
+    - if: inputs.command == '' && steps.needs.outputs.missing != 'true'
       run: >-
         "$GITHUB_ACTION_PATH/.github/with-sandbox-if-needed"
         "$RUNNER_TEMP/codex-matrix/$BIN/codex-matrix" check --measure --version="$VERSION" --needs="$NEEDS"

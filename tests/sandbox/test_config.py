@@ -157,3 +157,11 @@ def test_a_windows_path_is_said_to_be_judged_as_on_linux(cli):
 def test_strict_fails_on_a_named_release_that_cannot_run(cli):
     arguments = ["config", cli.write("config.toml", "hide_agent_reasoning = true"), "--strict", "--version=0.177.3"]
     assert "0.153.1 was not judged" in cli(*arguments, "--version=0.153.1", status=1).stderr
+
+
+def test_impact_loads_a_config_in_both_releases_when_asked(cli, frozen):
+    cli.env["CODEX_HOME"] = str(cli.write("home/config.toml", 'model = "a"\n[tui]\nwhimsy = 5').parent)
+    way = "--from=0.147.0", "--to=0.158.0", "--results", frozen
+    assert [one for one in cli.json("impact", *way)["findings"] if one["certainty"] == "certain"] == []
+    certain = [one for one in cli.json("impact", "--measure", *way)["findings"] if one["certainty"] == "certain"]
+    assert [one["places"][0]["line"] for one in certain] == [3]

@@ -136,3 +136,22 @@ def test_actions_are_pinned_and_no_input_reaches_a_shell_as_code(path):
     for step in (step for job in jobs or [document["runs"]] for step in job["steps"]):
         assert re.fullmatch(r"\./.*|.*@[0-9a-f]{40}", step.get("uses", "./"))
         assert "${{" not in step.get("run", "")
+
+
+@pytest.mark.parametrize(("pin", "status"), [("0.145.0", 0), ("0.146.1", 0), ("0.147.0", 1)])
+def test_the_action_annotates_a_project_and_gates_a_pull_request_that_moves_the_pin(cli, frozen, pin, status):
+    manifest = '{"devDependencies": {"@openai/codex": "PIN"}}'
+    cli.write("apps/a/package.json", manifest.replace("PIN", "0.145.0"))
+    cli.write("apps/a/run.sh", "codex exec --full-auto")
+    commit = "git init -q; git add .; git -c user.name=u -c user.email=u@localhost commit -qm one"
+    subprocess.run(["bash", "-ec", commit], cwd=cli.folder, check=True)
+    cli.write("apps/a/package.json", manifest.replace("PIN", pin))
+    (cli.folder / "tmp/codex-matrix").symlink_to(Path(sys.executable).parent.parent)
+    inputs = {"VERSION": "pinned", "NEWEST": "latest", "RESULTS": str(frozen), "BASE": "HEAD", "BIN": "bin"}
+    runner = {"RUNNER_TEMP": str(cli.folder / "tmp"), "GITHUB_STEP_SUMMARY": str(cli.folder / "summary.md")}
+    script, env = ROOT / ".github/run-impact", cli.env | inputs | runner
+    done = subprocess.run([script], cwd=cli.folder / "apps/a", env=env, capture_output=True, text=True)
+    assert done.returncode == status, done.stderr
+    assert ("::error file=apps/a/run.sh,line=1," in done.stdout) == (pin != "0.146.1")
+    newer = "0.177.3" if pin == "0.145.0" else pin
+    assert (cli.folder / "summary.md").read_text().startswith(f"## From Codex 0.145.0 to {newer}")

@@ -47,7 +47,6 @@ def size(scratch: Path) -> Iterator[Figure]:
     first_api = _megabytes(scratch / "site/api/v1")
     yield Figure("the site without api/v1", _megabytes(scratch / "site") - first_api, "MB")
     yield Figure("api/v1", first_api, "MB")
-    yield Figure("its results.json", (scratch / "site/api/v1/results.json").stat().st_size / 1e6, "MB")
     yield Figure("rendering it", rendering.seconds, "s")
     yield Figure("its memory", rendering.megabytes, "MB")
 

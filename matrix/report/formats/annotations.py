@@ -55,9 +55,10 @@ def _message(finding: Finding) -> str:
 
 
 def _path(place: Place, folder: Path) -> str:
-    """From the current folder, which both tools take for the repository's top, or else from the one that was read."""
-    whole = folder.resolve() / place.file
-    return whole.relative_to(Path.cwd()).as_posix() if whole.is_relative_to(Path.cwd()) else place.file
+    """From the top of the repository, as both tools expect, or else from the folder that was read."""
+    folder = folder.resolve()
+    top = next((outer for outer in (folder, *folder.parents) if (outer / ".git").exists()), folder)
+    return (folder / place.file).relative_to(top).as_posix()
 
 
 def _escaped(text: str) -> str:
