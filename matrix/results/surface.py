@@ -77,7 +77,10 @@ class Surfaces:
 
     def recorded_alike(self, scope: str, one: Version, other: Version) -> bool:
         """False if different code read it on the two. Their facts would then differ where Codex does not."""
-        return self._revisions.get((one, scope)) == self._revisions.get((other, scope))
+        return self.revision(scope, one) == self.revision(scope, other)
+
+    def revision(self, scope: str, version: Version) -> str | None:
+        return self._revisions.get((version, scope))
 
     def facts(self, item: str, version: Version) -> Facts | None:
         """ABSENT if the release lacks the item, and None if that is not known."""

@@ -51,7 +51,7 @@ def impact(cli, frozen):
     [
         ("run.js", CALL, 1),
         ("run.js", f"\ufeff// first\r\n\r\n{CALL}", 3),
-        ("dist/index.cjs", 'execSync(`codex exec --full-auto ${prompt}`);', 1),
+        ("dist/index.cjs", "execSync(`codex exec --full-auto ${prompt}`);", 1),
         ("run.ts", 'const args = ["exec"];\nif (auto) args.push("--full-auto");\nspawn(codexBin, args);', 2),
         ("run.py", 'def run():\n    cmd = [CODEX_BIN, "exec"]\n    cmd.append("--full-auto")\n', 3),
         ("run.go", 'package a\nfunc run() { exec.Command("codex", "exec", "--full-auto") }', 2),

@@ -1,7 +1,8 @@
-"""What the grading rules ask about a change."""
+"""What the grading rules ask about a change. Each has a namesake in site/diff/conditions.js."""
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
@@ -21,13 +22,31 @@ _POLICY = re.compile(r"rollout:turn_context (approval_policy|approvals_reviewer|
 _UNFINISHED_STAGES = ("under development", "deprecated")
 
 
-def always(_: Delta) -> bool:
-    return True
+@dataclass(frozen=True)
+class Composed:
+    """A condition that remembers which function made it, and from what, so that the site can make it again."""
+
+    maker: str
+    parts: tuple[object, ...]
+    holds: Condition
+
+    def __call__(self, delta: Delta) -> object:
+        return self.holds(delta)
 
 
 def it_is(what: What, *conditions: Condition) -> Condition:
     """This sort of change, of which all the conditions hold."""
-    return lambda delta: delta.what == what and all(condition(delta) for condition in conditions)
+    return Composed(
+        "it_is", (what, *conditions), lambda delta: delta.what == what and all(holds(delta) for holds in conditions)
+    )
+
+
+def unless(condition: Condition) -> Condition:
+    return Composed("unless", (condition,), lambda delta: not condition(delta))
+
+
+def given(circumstance: Given) -> Condition:
+    return Composed("given", (circumstance.name,), lambda delta: circumstance in delta.given)
 
 
 def goes_from(before: str | None, to: str | None = None) -> Condition:
@@ -37,7 +56,15 @@ def goes_from(before: str | None, to: str | None = None) -> Condition:
         wanted = zip((before, to), (delta.before, delta.after), strict=True)
         return delta.what == "values" and all(word is None or facts.values == (word,) for word, facts in wanted)
 
-    return holds
+    return Composed("goes_from", (before, to), holds)
+
+
+def always(_: Delta) -> bool:
+    return True
+
+
+def has_an_owner(delta: Delta) -> bool:
+    return bool(delta.owner)
 
 
 def is_sent(delta: Delta) -> bool:
@@ -50,10 +77,6 @@ def is_sent(delta: Delta) -> bool:
 def is_read(delta: Delta) -> bool:
     flow = delta.after.flow or delta.before.flow
     return flow != "sent" if flow else not is_sent(delta)
-
-
-def given(circumstance: Given) -> Condition:
-    return lambda delta: circumstance in delta.given
 
 
 def stops_working(delta: Delta) -> bool:
@@ -77,6 +100,14 @@ def is_only_in_walks(delta: Delta) -> bool:
     return bool(delta.scenarios) and WALKS.issuperset(delta.scenarios)
 
 
+def is_missed_by_a_walk(delta: Delta) -> bool:
+    return is_only_in_walks(delta) and (delta.kind == "warning" or loses_something(delta))
+
+
+def is_about_asking(delta: Delta) -> bool:
+    return "asked" in (*delta.come, *delta.gone)
+
+
 def may_be_about_our_values(delta: Delta) -> bool:
     """Of a walk's call that failed, unless Codex hung, died or said that the thing is withdrawn."""
     is_plain = delta.after.values[0] in DEAD_ENDS or _WITHDRAWN.search(delta.after.note or "")
@@ -93,6 +124,10 @@ def is_a_default_of_the_model(delta: Delta) -> bool:
 
 def is_a_default_policy(delta: Delta) -> bool:
     return bool(_POLICY.match(delta.fact)) and delta.what == "values" and bool(delta.come and delta.gone)
+
+
+def is_about_an_amount(delta: Delta) -> bool:
+    return delta.what in ("size", "values")
 
 
 def grows(delta: Delta) -> bool:
@@ -116,6 +151,14 @@ def ends_harmlessly(delta: Delta) -> bool:
 
 def states_both_defaults(delta: Delta) -> bool:
     return all(facts.default is not None or facts.default_value for facts in (delta.before, delta.after))
+
+
+def is_now_hidden(delta: Delta) -> bool:
+    return delta.after.hidden
+
+
+def is_now_closed(delta: Delta) -> bool:
+    return delta.after.closed
 
 
 def turns_experimental(delta: Delta) -> bool:
@@ -170,11 +213,24 @@ def is_a_variant(delta: Delta) -> bool:
     return delta.leaf.startswith("[") and delta.leaf != "[]"
 
 
+def is_an_error_item(delta: Delta) -> bool:
+    return delta.leaf == "[error]"
+
+
+def is_a_label(delta: Delta) -> bool:
+    return delta.kind == "screen" or "“" in delta.leaf
+
+
+def is_between_codex_and_openai(delta: Delta) -> bool:
+    """A route of the account service, or a part of the free-form metadata in a request."""
+    return delta.leaf.startswith("account, ") or bool(re.match(r"request:\w*metadata\.", delta.fact))
+
+
 def is_data(delta: Delta) -> bool:
     """Values that are no enum: numbers, truth values, names, and whatever lies in metadata."""
     is_plain = bool(delta.come) and all(value.isdigit() or value in ("true", "false") for value in delta.come)
     if delta.kind == "request":
-        return "metadata" in delta.fact
+        return "metadata" in delta.fact or delta.fact.endswith(("_call].name", "_call].namespace"))
     return (
         is_plain
         or "metadata" in delta.fact

@@ -87,7 +87,7 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 
     seen_in: dict[tuple[str, str, What, Facts, Facts], list[str]] = defaultdict(list)
     for item in sorted(candidates):
-        owners = _owners(item, surfaces)
+        owners = owners_of(item, surfaces)
         if not any(map(is_whole, reversed(owners))) and (pair := sides(item)) and not _is_another_type(item, *pair):
             fact, scenario = split_scenario(item)
             owner = split_scenario(owners[0])[0] if owners else ""
@@ -166,7 +166,7 @@ def _comes_or_goes_whole(before: Facts, after: Facts) -> bool:
     return before.usable != after.usable or containers & {*before.types} != containers & {*after.types}
 
 
-def _owners(item: str, surfaces: Surfaces) -> list[str]:
+def owners_of(item: str, surfaces: Surfaces) -> list[str]:
     """The items that this one lies within, nearest first."""
     kind = kind_of(item)
     traits = KINDS[kind].traits

@@ -117,15 +117,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         lead = probe_summary(step.matrix.probes[name_of(draft.probe.fact)], before, after, draft.probe.after.note)
         return " ".join([*(wording.sentence(group, lists) for group in groups), lead])
     if draft.cause:
-        effects = [wording.sentence(group, lists) for group in groups]
-        shown = effects[:_MOST_EFFECTS_IN_BRIEF] if lists.most else effects
-        more = (
-            [f"It brings {len(effects) - len(shown)} smaller changes too."]
-            if len(effects) > len(shown) + 1
-            else effects[len(shown) :]
-        )
-        because = [f"As a result, {uncapitalised(shown[0])}", *shown[1:], *more] if effects else []
-        return " ".join([wording.sentence([draft.cause.trigger], lists), *because])
+        return _of_a_cause(draft.cause.trigger, groups, lists)
     first, *others = groups
     text = wording.sentence(first, lists)
     if users := _users(first, step):
@@ -137,6 +129,20 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     ]
     places = wording.places([group for group in others if group[0].kind != "warning"], lists)
     return text + "".join(errors) + (f" The same shows in {places}." if places else "")
+
+
+def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
+    """Where the new default only shows again, that is no effect of it."""
+    again = [delta for group in groups for delta in group if (delta.fact, delta.what) == (trigger.fact, trigger.what)]
+    effects = [wording.sentence(group, lists) for group in groups if not _repeats(group[0], trigger)]
+    if lists.most and len(effects) > _MOST_EFFECTS_IN_BRIEF + 1:
+        effects[_MOST_EFFECTS_IN_BRIEF:] = [f"It brings {len(effects) - _MOST_EFFECTS_IN_BRIEF} smaller changes too."]
+    because = [f"As a result, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
+    return " ".join([wording.sentence([trigger, *again], lists), *because])
+
+
+def _repeats(delta: Delta, trigger: Delta) -> bool:
+    return delta.fact == trigger.fact or (bool(delta.come) and delta.come == trigger.come)
 
 
 def with_lost_needs(changes: Sequence[GradedChange], lost: Sequence[Reason], matrix: Matrix) -> list[GradedChange]:

@@ -46,7 +46,7 @@ _AUDIENCES_OF_AREA = {
     "tui": [Audience.TERMINAL, Audience.SCREEN],
 }
 # For kinds that can be about anything, a word in the fact's name says whose it is.
-_AUDIENCES_BY_WORD = {
+AUDIENCES_BY_WORD = {
     "hook|mcp|notify|plugin": [Audience.HOOKS_AND_MCP],
     "keeps drawing|approves": [Audience.SCREEN],
     "asks (about|before)": [Audience.TERMINAL, Audience.SCREEN],
@@ -71,7 +71,7 @@ def audiences_of(delta: Delta) -> list[Audience]:
     if delta.kind == "permission":  # the terminal is itself a client of app-server
         return [usual] if name.startswith(FrontEnd.EXEC) else [Audience.APP_SERVER, Audience.TERMINAL]
     if delta.kind in ("effect", "variable", "loads", "run", "warning"):
-        named = (audiences for words, audiences in _AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
+        named = (audiences for words, audiences in AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
         if audiences := next(named, None):
             return audiences
     if delta.kind in ("flag", "command") and not (delta.owner and name.split()[0] not in ("resume", "fork")):

@@ -14,6 +14,7 @@ Group = list[Delta]
 _IN_WORDS = ("effect", "exit", "loads", "screen", "shows", "warning", "logged", "permission", "cost", "probe")
 _FILLERS = frozenset(["a", "an", "the", "is", "its", "to", "of", "in", "on", "with", "for", "that", "can", "and"])
 _LEAST_WORDS = 3
+_LONG_WORD = 10
 
 
 def joined(groups: Sequence[Group]) -> list[list[Group]]:
@@ -84,7 +85,8 @@ def _mark(delta: Delta) -> tuple[str, ...]:
 
 def _unless_long(delta: Delta, name: str) -> list[str]:
     """A short value, such as `true`, means the same only under the same name."""
-    return [] if all(map(_is_telling, (*delta.gone, *delta.come))) or len(delta.gone + delta.come) > 2 else [name]
+    values = [*delta.gone, *delta.come]
+    return [] if len(values) > 2 or all(_is_telling(value) or len(value) >= _LONG_WORD for value in values) else [name]
 
 
 def _in_snake_case(name: str) -> str:

@@ -15,7 +15,7 @@ _WHERE = {
     FrontEnd.TERMINAL: "in the terminal",
 }
 # What the scenarios make up, and what stands for it in a sentence.
-_OUR_VALUES = {
+OUR_VALUES = {
     r'"/etc/hosts"': '"TEXT"',
     r"(?<= = )100\b": "NUMBER",
     r"(?i)made[-_ ]?up[\w-]*": "NAME",
@@ -62,13 +62,13 @@ def codex_says(note: str | None) -> str:
 
 
 def without_our_values(text: str) -> str:
-    for ours, stand_in in _OUR_VALUES.items():
+    for ours, stand_in in OUR_VALUES.items():
         text = re.sub(ours, stand_in, text)
     return text
 
 
 def capitalised(text: str) -> str:
-    return text if text.startswith(FrontEnd.APP_SERVER) else text[:1].upper() + text[1:]
+    return text if text.startswith((FrontEnd.APP_SERVER, "config.toml")) else text[:1].upper() + text[1:]
 
 
 def uncapitalised(text: str) -> str:

@@ -11,7 +11,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 UNDO = "undo"
-_KEYS = {
+SETTING_KEYS = {
     "request:model": "model",
     "request:reasoning.effort": "model_reasoning_effort",
     "rollout:turn_context approval_policy": "approval_policy",
@@ -61,8 +61,8 @@ def _switches_of(delta: Delta) -> Iterator[Switch]:
             yield Switch(delta, f"features.{name} = {json.dumps(not after.default)}")
     elif delta.kind == "config" and delta.what == "default" and before.default_value and after.default_value:
         yield Switch(delta, f"{name} = {before.default_value}")
-    elif delta.fact in _KEYS and DEFAULTS in delta.scenarios and delta.come and len(delta.gone) == 1:
-        yield Switch(delta, f"{_KEYS[delta.fact]} = {json.dumps(delta.gone[0])}")
+    elif delta.fact in SETTING_KEYS and DEFAULTS in delta.scenarios and delta.come and len(delta.gone) == 1:
+        yield Switch(delta, f"{SETTING_KEYS[delta.fact]} = {json.dumps(delta.gone[0])}")
 
 
 def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: Version) -> list[Cause]:
@@ -74,7 +74,7 @@ def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: 
         tests = [(surfaces.first_of(span), span.facts.values) for span in spans if old < surfaces.first_of(span) <= new]
         if tests and switch.trigger.fact in (undone := tests[-1][1]):
             effects = [delta for delta in unclaimed if delta.fact in undone]
-            unclaimed = [delta for delta in unclaimed if delta.fact not in undone]
-            if effects or switch.trigger.kind != "feature":
+            if switch.trigger.kind != "feature" or any(delta.fact != switch.trigger.fact for delta in effects):
+                unclaimed = [delta for delta in unclaimed if delta.fact not in undone]
                 causes.append(Cause(switch.trigger, effects, switch.setting, tests[-1][0]))
     return causes

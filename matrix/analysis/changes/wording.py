@@ -17,7 +17,7 @@ from matrix.results.items import Facts
 _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
 _DESCRIPTION = re.compile(r"\((the mark .|braille dots|one of several hints|the terminal exits)\)$")
 # For kinds whose subject is who acts, and not a place.
-_PLACES = {
+PLACES = {
     **dict.fromkeys(("message", "follows", "method", "notification"), "app-server's messages"),
     **dict.fromkeys(("offered", "tool", "parameter"), "the model's tools"),
     "mcp": "what MCP servers are sent",
@@ -43,7 +43,7 @@ def places(groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
     """Where else a change was seen, or nothing."""
     kinds = dict.fromkeys(group[0].kind for group in groups)
     whole = {kind: [delta for group in groups if group[0].kind == kind for delta in group] for kind in kinds}
-    names = [_PLACES.get(kind) or uncapitalised(_Sentence(own, lists).subject) for kind, own in whole.items()]
+    names = [PLACES.get(kind) or uncapitalised(_Sentence(own, lists).subject) for kind, own in whole.items()]
     return lists(list(dict.fromkeys(names)), quote="") if names else ""
 
 
@@ -202,6 +202,8 @@ class _Sentence:
             if self.within
             else f"{names} in {uncapitalised(self.subject)}"
         )
+        if self._leaves() == ["[]"] and self.within:
+            subject = f"an element of{self.within.removeprefix(' in')}, in {uncapitalised(self.subject)},"
         if delta.kind == "schema" and not self._owners:
             subject = f"app-server's type {names}"
         if delta.gone and delta.come:

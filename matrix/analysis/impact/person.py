@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.changes.grading import Level
+from matrix.analysis.changes.switches import SETTING_KEYS
 from matrix.analysis.impact.findings import Certainty, Finding, Upgrade, in_order
 from matrix.analysis.impact.mentions import Mentions, Setting
 from matrix.analysis.impact.names import Names
@@ -18,13 +19,7 @@ from matrix.results.model import Status
 from matrix.versions import Version
 
 # The key that chooses what each of these facts shows.
-_CHOSEN_BY = {
-    "request:model": "model",
-    "request:reasoning.effort": "model_reasoning_effort",
-    "request:service_tier": "service_tier",
-    "rollout:turn_context approval_policy": "approval_policy",
-    "rollout:turn_context approvals_reviewer": "approvals_reviewer",
-}
+_CHOSEN_BY = SETTING_KEYS | {"request:service_tier": "service_tier"}
 # Bugs in these areas concern only those who have such a key, or such a file.
 _AREAS = {"mcp": "mcp_servers", "provider": "model_providers", "hooks": "hooks", "skills": "skills"}
 _FOR_PROGRAMS = re.compile(r"`(codex )?exec\b|app-server|SDK")
