@@ -1,14 +1,11 @@
 "use strict";
 
 const MOST_LISTED = 30;
-const LOWER_NAMES = NAMES.map((name) => name.toLowerCase());
+const UNLISTED = new Set(NEEDS.unlisted);
+const LISTED = NAMES.filter((name) => !UNLISTED.has(name));
+const LOWER_NAMES = LISTED.map((name) => name.toLowerCase());
 const lookup = byId("lookup");
-const ticked = new Set([
-  ...asked().getAll("uses"),
-  ...asked()
-    .getAll("probe")
-    .map((id) => `probe:${id}`),
-]);
+let ticked;
 
 const probeOf = (need) => PROBES.find(({ id }) => `probe:${id}` === need);
 
@@ -32,20 +29,7 @@ function listItem(need) {
   return el("li", {}, label, more, probe && el("p", {}, prose(probe.behaviour)), supportStrip(need));
 }
 
-// The flags of a command line, each with its value if Codex lists that.
-function commandLineNeeds(typed) {
-  const [command, ...flags] = ` ${typed.replace(/^(\$ )?(npx )?(@openai\/)?codex /, "")}`
-    .split(/ (?=-)/)
-    .map((part) => part.trim());
-  const needs = flags.map((part) => {
-    const [flag, value] = part.split(/[ =]/);
-    const item = `flag:${[command, flag].filter(Boolean).join(" ")}`;
-    return [`${item}=${value}`, item].find(splitNeed);
-  });
-  return flags.length ? needs.filter(Boolean) : resolveNeed(`command:${command}`);
-}
-
-// What was typed, if it is a need as it stands, a probe's area or a command line.
+// What was typed, if it is a need as it stands or a probe's area.
 function typedNeeds(typed) {
   const need =
     typed &&
@@ -53,7 +37,7 @@ function typedNeeds(typed) {
       (guess) => resolveNeed(guess).length,
     );
   const resolved = need ? resolveNeed(need) : [];
-  return [...commandLineNeeds(typed), ...(resolved.length > 1 ? [need] : []), ...resolved];
+  return [...(resolved.length > 1 ? [need] : []), ...resolved];
 }
 
 function search() {
@@ -63,17 +47,27 @@ function search() {
     .replace(/^codex /, "")
     .split(/\s+/)
     .filter(Boolean);
-  const containing = NAMES.filter((_, index) => terms.every((term) => LOWER_NAMES[index].includes(term)));
-  if (terms.length) containing.sort((one, other) => one.length - other.length);
-  const found = [...new Set([...typedNeeds(q.trim()), ...containing])].filter((need) => !kind || kindOf(need) === kind);
+  const containing = LISTED.filter((_, index) => terms.every((term) => LOWER_NAMES[index].includes(term)));
+  const isRecorded = (name) => !["probe", ...NEEDS.declaredKinds].includes(kindOf(name));
+  if (terms.length) containing.sort((one, other) => isRecorded(one) - isRecorded(other) || one.length - other.length);
+  const { needs, strange } = understood(q.trim());
+  const all = new Set([...typedNeeds(q.trim()), ...needs, ...containing]);
+  const found = [...all].filter((need) => !kind || kindOf(need) === kind);
   const [lastWord = ""] = terms.slice(-1);
   const similar = found.length
     ? []
-    : NAMES.filter((name) => name.endsWith(` ${lastWord}`) || name.endsWith(`:${lastWord}`));
+    : LISTED.filter((name) => name.endsWith(` ${lastWord}`) || name.endsWith(`:${lastWord}`));
   const count = similar.length
     ? "No release lists that. These end alike."
     : `${counted(found.length, "item")}${found.length > MOST_LISTED ? `; the first ${MOST_LISTED} are shown` : ""}.`;
-  fill(byId("found"), count, !found.length && [" ", link(searchUrl(q), "Search everything for it")]);
+  fill(
+    byId("found"),
+    count,
+    strange.length > 0 &&
+      !containing.length &&
+      el("strong", {}, ` Not understood, and so not judged: ${strange.join(", ")}.`),
+    !found.length && [" ", link(searchUrl(q), "Search everything for it")],
+  );
   fill(byId("items"), [...found, ...similar].slice(0, MOST_LISTED).map(listItem));
   rememberAll();
 }
@@ -171,6 +165,10 @@ function answer() {
 }
 
 lookup.addEventListener("input", search);
-restore(lookup);
-search();
-answer();
+followTheAddress(() => {
+  const probes = asked().getAll("probe");
+  ticked = new Set([...asked().getAll("uses"), ...probes.map((id) => `probe:${id}`)]);
+  restore(lookup);
+  search();
+  answer();
+});

@@ -18,10 +18,11 @@ const fill = (node, ...children) => node.replaceChildren(...children.flat(Infini
 const byId = (id) => document.getElementById(id);
 const counted = (number, noun) => `${number} ${noun}${number === 1 ? "" : "s"}`;
 const span = (names) => (names.length > 1 ? `${names[0]} to ${names.at(-1)}` : names[0]);
-const muteScenarios = (text) =>
-  text.split(/(\(seen in: [a-z, -]+\))/).map((part, index) => (index % 2 ? el("span", { class: "seen" }, part) : part));
+const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : part));
 const prose = (text) =>
-  text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? el("code", {}, part) : muteScenarios(part)));
+  text
+    .split(/(\(seen (?:in|with) [^()]+\))/)
+    .map((part, index) => (index % 2 ? el("span", { class: "seen" }, withCode(part)) : withCode(part)));
 const link = (href, ...children) => el("a", { href }, children);
 const level = (name, text = name) => el("span", { class: `level ${name}` }, text);
 const copyable = (text) =>
@@ -55,13 +56,36 @@ function remember(pairs) {
   history.replaceState(history.state, "", location.pathname + (query && `?${query}`) + (typed ? `#${typed}` : anchor));
 }
 
+// Every field gets its value from the address, or else is emptied.
 function restore(form) {
-  for (const [name, value] of asked()) {
-    const field = form.elements.namedItem(name);
-    if (field?.type === "checkbox") field.checked = true;
-    else if (field && (!field.options || [...field.options].some((option) => option.value === value)))
-      field.value = value;
+  for (const field of [...form.elements].filter(({ name }) => name)) {
+    const value = asked().get(field.name) ?? "";
+    if (field.type === "checkbox") field.checked = asked().has(field.name);
+    else field.value = !field.options || [...field.options].some((option) => option.value === value) ? value : "";
   }
+}
+
+// Now, and whenever Back, Forward or a pasted address changes the state without loading the page.
+function followTheAddress(show) {
+  addEventListener("popstate", () => show());
+  show();
+}
+
+// A link within the page must not take the place of the text after the #.
+document.addEventListener("click", (event) => {
+  const anchor = event.target.closest("a[href^='#']");
+  const target = anchor && location.hash.startsWith("#q=") && byId(anchor.hash.slice(1));
+  if (!target) return;
+  event.preventDefault();
+  target.tabIndex = -1;
+  target.scrollIntoView();
+  target.focus({ preventScroll: true });
+});
+
+// Its content is made only when it is opened: a long range has thousands of small changes.
+function foldOut(summary, content, attributes = { class: "fold-out" }) {
+  const toggle = ({ target }) => target.children.length === 1 && target.append(...[content()].flat());
+  return el("details", { ...attributes, toggle }, el("summary", {}, summary));
 }
 
 // An address holds only so much, so a longer log goes to the search page through this tab's storage.

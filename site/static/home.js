@@ -6,13 +6,14 @@ const NARROWEST_COLUMN = 25;
 const filters = byId("filters");
 const table = byId("matrix");
 const scroller = table.parentElement;
-const myVersion = byId("my-version");
+const aboutMe = byId("mine");
 const unfolded = new Set(history.state?.unfolded);
 const namesWidth = table.rows[0].cells[0].offsetWidth;
 const rowHeadings = new Map(
   [...table.querySelectorAll("th[scope=row]")].map((heading) => [heading.querySelector("small").textContent, heading]),
 );
 let mine;
+let myChoices = [];
 
 function chosenReleases({ from, to }) {
   const [low, high] = [findRelease(from)?.index ?? 0, findRelease(to)?.index ?? Infinity].sort((a, b) => a - b);
@@ -117,13 +118,15 @@ function draw(notice = "") {
     notice,
     probes.length ? `${count} Neighbours with the same results share a column; +N unfolds it.` : none,
   );
-  remember([...Object.entries(chosen), ["mine", mine?.name ?? versionIn(myVersion.value)]]);
+  remember([...Object.entries(chosen), ...myChoices]);
 }
 
 function checkMine(notice = "") {
-  const typed = myVersion.value.trim();
+  const [typed, audience] = [aboutMe.elements.mine.value.trim(), aboutMe.elements.for.value];
   mine = findRelease(typed);
-  fill(byId("my-answer"), typed && describeMine(typed));
+  myChoices = Object.entries({ mine: mine?.name ?? versionIn(typed), for: audience });
+  fill(byId("my-answer"), typed && describeMine(typed, audience));
+  byId("own-notes")?.toggleAttribute("hidden", !typed);
   draw(notice);
   const column = table.querySelector("th.mine");
   if (column) scroller.scrollLeft = column.offsetLeft - (scroller.clientWidth + namesWidth) / 2;
@@ -152,10 +155,10 @@ for (const list of [filters.elements.from, filters.elements.to, byId("release-na
 filters.addEventListener("input", () => draw());
 filters.addEventListener("reset", () => {
   unfolded.clear();
-  myVersion.value = "";
-  setTimeout(checkMine); // the fields are reset only after this event
+  setTimeout(draw); // the fields are reset only after this event
 });
-byId("mine").addEventListener("submit", () => checkMine());
+aboutMe.addEventListener("submit", () => checkMine());
+aboutMe.elements.for.addEventListener("input", () => checkMine());
 // The releases are one stop for the Tab key, and the arrows move among them.
 table.addEventListener("keydown", (event) => {
   const stops = [...table.tHead.querySelectorAll("a, button")];
@@ -167,7 +170,11 @@ table.addEventListener("keydown", (event) => {
 table.addEventListener("click", savePlace);
 scroller.addEventListener("scrollend", savePlace);
 
-restore(filters);
-myVersion.value = asked().get("mine") ?? "";
-checkMine(restoreBound("from") + restoreBound("to"));
-if (history.state?.scroll) scroller.scrollTo(...history.state.scroll);
+followTheAddress(() => {
+  restore(filters);
+  restore(aboutMe);
+  checkMine(restoreBound("from") + restoreBound("to"));
+  if (history.state?.scroll) scroller.scrollTo(...history.state.scroll);
+  const isFiltered = [...new FormData(filters)].some(([, value]) => value);
+  if (isFiltered && !history.state && !asked().has("mine")) byId("history").scrollIntoView();
+});

@@ -1,10 +1,11 @@
 // What a pasted log says: its error lines, the release that printed it, and the items that Codex refused.
-// Needs needs.js and data/search.js.
+// Needs needs.js, words.js and data/search.js.
 "use strict";
 
 const MOST_ERROR_LINES = 60;
 const LONGEST_LINE = 2000;
-const LONGEST_DESCRIPTION = 200;
+const LONGEST_MESSAGE = 200;
+const LEAST_SMALL_WORDS_IN_PROSE = 0.25;
 const SOUNDS_WRONG =
   /error|fatal|panic|fail|warn|refus|reject|denied|unknown|unexpected|unrecognized|invalid|cannot|could not|exceed|missing|no longer|disconnect|timed? ?out|abort|\blimit|unable|\bnot (?:found|supported|inside|specified|allowed|permitted)/i;
 
@@ -23,7 +24,21 @@ const SYMPTOMS = PROBES.flatMap((probe) => probe.symptoms.map(phrase)).filter(Bo
 const holdsAny = (phrases, text) => phrases.some((one) => text.includes(one));
 const isHealthy = (line) => holdsAny(HEALTHY, withoutNames(line));
 
-// `text` is what to match. For a log that is its error lines; otherwise it is all that was typed.
+// Whether a person wrote it: it is full of small words, and does not start as a program's lines do.
+function isProse(line) {
+  const words =
+    line
+      .toLowerCase()
+      .replace(/['’]/g, "")
+      .match(/[a-z]+/g) ?? [];
+  const small = words.filter((word) => STOP_WORDS.has(word)).length;
+  const isAProgramsLine = /^(\s|[[{$]|\d{2}|(\w+ )?(\w*error|warn(ing)?|info|debug|tip|usage)\b[^ ]*:|For more)/i.test(
+    line,
+  );
+  return words.length >= 4 && small >= LEAST_SMALL_WORDS_IN_PROSE * words.length && !isAProgramsLine;
+}
+
+// `text` is what to match: all of a short text, and otherwise the error lines and what a person wrote among them.
 function readQuery(typed) {
   // biome-ignore lint/suspicious/noControlCharactersInRegex: a terminal's colour codes begin with one
   const clean = typed.replace(/\x1b?\[[\d;]+m/g, "").trim();
@@ -34,7 +49,11 @@ function readQuery(typed) {
     .split(/\r?\n/)
     .map((line) => line.slice(0, LONGEST_LINE))
     .filter((line) => !/^\s*(warning:)?\s*$/i.test(line));
-  const isLog = lines.length > 1 || clean.length > LONGEST_DESCRIPTION;
+  const isShort = lines.length <= 1 && clean.length <= LONGEST_MESSAGE;
+  // After Codex's banner, what reads as prose is a prompt or a reply.
+  const banner = lines.findIndex((line) => /OpenAI Codex \(?v\d/.test(line));
+  const described = lines.slice(0, banner < 0 ? undefined : banner).filter((line) => isProse(line) && !isHealthy(line));
+  const isLog = !isShort && !described.length;
   const holdsSymptom = (line) => holdsAny(SYMPTOMS, phrase(line));
   // An error goes on in the indented lines beneath it, and in those that say where it was.
   const continues = (line, index) =>
@@ -45,17 +64,22 @@ function readQuery(typed) {
   );
   const distinct = [...new Map(errors.map((line) => [phrase(line), line])).values()];
   const telling = distinct.filter((line, index) => index >= distinct.length - MOST_ERROR_LINES || holdsSymptom(line));
-  const text = isLog ? telling.join("\n") : clean;
-  const [, program = "codex", command] = clean.match(/\bUsage: (\S+)((?: [a-z][\w-]*)*)/) ?? [];
   return {
     whole: clean,
-    text,
+    text: isShort ? clean : [...new Set([...described.slice(0, MOST_ERROR_LINES), ...telling])].join("\n"),
     isLog,
     release,
-    command: command?.trim(),
-    isCodex: program.startsWith("codex"),
-    isHealthy: !isLog && isHealthy(clean),
+    lastLine: lines.length > 1 && lines.at(-1).trim(),
+    isHealthy: isShort && isHealthy(clean),
   };
+}
+
+// The program and the subcommand in the usage line that follows a refusal. Other tools in the log have their own.
+function usageAfter(refusal, whole) {
+  const start = whole.indexOf(refusal);
+  const near = start < 0 ? "" : whole.slice(start, start + 500).split(/\n\s*error\b/i)[0];
+  const [, program = "codex", command] = near.match(/\bUsage: (\S+)((?: [a-z][\w-]*)*)/) ?? [];
+  return { isCodex: program.startsWith("codex"), command: command?.trim() };
 }
 
 const NAMES_BY_KIND = Map.groupBy(NAMES, kindOf);
@@ -114,21 +138,24 @@ const REFUSALS = [
 ];
 
 // Each with the words that led to it. Of several candidates, those that could cause the refusal come first.
-function refusedNeeds({ text, command, release, isCodex }) {
+function refusedNeeds({ text, whole, release }) {
   const joined = text.replace(/\n\s*(?:\[.*\] )?in `/g, " in `");
   const couldCause = (need, fault) => {
     const { answer, required } = supportOf(need, release ?? NEWEST);
     return { misplaced: answer === "met", required }[fault] ?? answer !== "met";
   };
-  return (isCodex ? REFUSALS : []).flatMap(([pattern, candidates, fault]) =>
+  return REFUSALS.flatMap(([pattern, candidates, fault]) =>
     [...joined.matchAll(pattern)].flatMap((found) => {
-      const needs = candidates(found, command).sort((one, other) => one.length - other.length);
+      const { isCodex, command } = usageAfter(found[0], whole);
+      const needs = (isCodex ? candidates(found, command) : []).sort((one, other) => one.length - other.length);
       const likely = needs.filter((need) => couldCause(need, fault));
       const quote = found[0].split(", expected")[0];
       return (likely.length ? likely : needs).map((need) => ({
         need,
         quote,
         fault,
+        command,
+        isOneOfMany: command === undefined && kindOf(need) === "flag" && likely.length < needs.length,
         isCertain: needs.length === 1 && !fault,
       }));
     }),

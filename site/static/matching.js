@@ -3,16 +3,23 @@
 
 // How sure a match is. Only an exact one may be jumped to.
 const [EXACT, CLOSE, LOOSE] = [3, 2, 1];
-const MOST_OF_A_KIND = { need: 4, probe: 6, change: 4 };
+const MOST_OF_A_KIND = { need: 4, probe: 6, change: 4, page: 2 };
 const CLOSE_COVERAGE = 0.75;
 const LEAST_WORDS_OF_A_PHRASE = 4;
+const ENOUGH_WORDS = 4;
 const CHANGE_WEIGHT = 0.5;
 const LEAST_SHARE = { ofWords: 0.25, ofErrorWords: 0.6, ofBestScore: 0.5 };
+
+const PAGES = [
+  ["sizes", "What Codex costs, by release", /\b(size|larger|bigger|memory|ram|disk|processes|costs?)\b/i],
+  ["permissions", "What a command can do, by sandbox mode and policy", /\b(permissions|sandbox modes?)\b/i],
+  ["clients", "Clients by release", /\b(sdks?|clients)\b/i],
+];
 
 const causesOf = (probe) => [
   ...new Set(probe.cells.filter((cell) => cell.state === "fail").map((cell) => cell.message)),
 ];
-const GRADED = SEARCH.changes.map((change) => ({ ...change, release: findRelease(change.release) }));
+const GRADED = SEARCH.changes;
 const WARNINGS = namesOf(["warning"], (name) => !isHealthy(name));
 const CAUSES = new Map(PROBES.map((probe) => [probe, causesOf(probe)]));
 const PROBE_WORDS = new WordIndex(
@@ -27,7 +34,7 @@ const PROBE_WORDS = new WordIndex(
 );
 const CHANGE_WORDS = new WordIndex(
   GRADED.map(({ summary }) => [
-    [summary.replace(/\(seen in: .*| It is used by .*/, "").replace("in place of", "changed default"), 1],
+    [summary.replace(/\(seen (in|with) .*| It is used by .*/, "").replace("in place of", "changed default"), 1],
   ]),
 );
 
@@ -45,6 +52,17 @@ function* byReference({ whole, isLog }) {
     if (report)
       yield { probe, sureness: isLog || /^\d{1,3}$/.test(whole) ? CLOSE : EXACT, why: `the report ${report}` };
     if (probe.id === whole.toLowerCase()) yield { probe, sureness: EXACT, why: "its id" };
+  }
+}
+
+// A release, or one of the site's pages, for a text that is little more than its name.
+function* byTitle({ whole }) {
+  const release = /^(codex(-cli)? )?(rust-)?v?\d+\.\d+\S*$/i.test(whole) && findRelease(whole);
+  if (release)
+    yield { page: { url: releaseUrl(release), title: `Codex ${release.name}` }, sureness: CLOSE, why: "its number" };
+  for (const [folder, title, words] of tokens(whole).length <= 3 ? PAGES : []) {
+    const page = { url: `${ROOT}${folder}/index.html`, title };
+    if (words.test(whole)) yield { page, sureness: LOOSE, score: Infinity, why: `the word ${whole.match(words)[0]}` };
   }
 }
 
@@ -68,9 +86,11 @@ function* byMessage(query) {
     const [[ofSymptom, symptom], [ofCause, cause]] = [best(probe.symptoms), best(CAUSES.get(probe))];
     const there = query.release && probe.cells[query.release.index].state;
     const failsThere = there === "fail" ? 1 : 0;
-    // Many causes can print one message. It is exact if the log's release has this bug, or if it is all that was asked.
-    const isExact = ofSymptom === 1 && (failsThere || text.replace(/^error /, "") === phrase(symptom));
-    if (ofSymptom === 1 && query.isHealthy)
+    // Many causes can print one message, so it is exact only if the log's release has this bug.
+    const isExact = ofSymptom === 1 && failsThere;
+    if (SEARCH.waiting.includes(query.lastLine) && probe.symptoms.includes(query.lastLine))
+      yield { probe, sureness: CLOSE, why: `“${query.lastLine}”, after which nothing follows`, quoted: true };
+    else if (ofSymptom === 1 && query.isHealthy)
       yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, which healthy runs print too` };
     else if (ofSymptom >= CLOSE_COVERAGE && there === "pass")
       yield { probe, sureness: LOOSE, score: Infinity, why: `“${symptom}”, though your release passes this probe` };
@@ -93,15 +113,9 @@ function* byMessage(query) {
 }
 
 function* byItem(query) {
-  for (const { need, quote, fault, isCertain } of refusedNeeds(query)) {
-    yield {
-      need,
-      fault,
-      sureness: isCertain ? EXACT : CLOSE,
-      score: isCertain ? Infinity : 0,
-      why: `“${quote}”`,
-      refused: true,
-    };
+  for (const refusal of refusedNeeds(query)) {
+    const [sureness, score] = refusal.isCertain ? [EXACT, Infinity] : [CLOSE, 0];
+    yield { ...refusal, sureness, score, why: `“${refusal.quote}”`, refused: true };
   }
   if (query.isLog) return;
   const bare = query.text.replace(/^codex /, "");
@@ -112,6 +126,9 @@ function* byItem(query) {
   // A plain word such as "resume" is a command too, but is seldom meant as one.
   const isSpelledAsAName = /[-_/:]|^codex /.test(query.text);
   for (const need of whole) yield { need, sureness: isSpelledAsAName ? CLOSE : LOOSE, score: 0, why: "its name" };
+  const typed = !query.text.includes("\n") && /^(\$ |npx )*(@openai\/)?codex .*-|^-c |^[\w.]+ ?=/.test(query.text);
+  for (const need of typed ? understood(query.text).needs : [])
+    yield { need, sureness: CLOSE, score: 0, why: "its name" };
   for (const word of query.text.match(/--[a-z][\w-]+|\b[a-z]\w*(?:[_/]\w+)+/gi) ?? []) {
     const needs = namesOf([...kinds, "field"], endsIn(word)).sort((one, other) => one.length - other.length);
     for (const need of needs.slice(0, 2))
@@ -127,7 +144,9 @@ function* byWords(query) {
       .rank(query.text)
       .filter(
         ({ share, words }) =>
-          share === 1 || (words.length > 1 && share >= LEAST_SHARE[isError ? "ofErrorWords" : "ofWords"]),
+          share === 1 ||
+          (words.length > 1 && share >= LEAST_SHARE[isError ? "ofErrorWords" : "ofWords"]) ||
+          (!isError && words.length >= ENOUGH_WORDS),
       ),
   );
   const hits = [
@@ -159,9 +178,19 @@ function* byRefusal(query) {
   }
 }
 
-// Best first. Each hit has a `probe`, a `change` or a `need`, and says `why` it matched.
+// The graded change that took away a subcommand which the text names.
+function* byCommand({ text, isLog }) {
+  for (const [name] of isLog ? [] : text.matchAll(/\bcodex [a-z][a-z-]+/g)) {
+    const isAbout = ({ summary }) => summary.startsWith("Codex no longer has") && summary.includes(`\`${name}\``);
+    for (const change of GRADED.filter(isAbout)) yield { change, sureness: CLOSE, why: `“${name}”` };
+  }
+}
+
+// Best first. Each hit has a `probe`, a `change`, a `need` or a `page`, and says `why` it matched.
 function findMatches(query) {
-  const hits = [byReference, byMessage, byItem, byRefusal].flatMap((matcher) => [...matcher(query)]);
+  const hits = [byReference, byTitle, byMessage, byItem, byRefusal, byCommand].flatMap((matcher) => [
+    ...matcher(query),
+  ]);
   if (!hits.some(({ sureness, refused, quoted }) => sureness === EXACT || refused || quoted))
     hits.push(...byWords(query));
   hits.sort((one, other) => other.sureness - one.sureness || Math.sign((other.score ?? 0) - (one.score ?? 0)) || 0);

@@ -13,7 +13,8 @@ const probeUrl = (probe) => `${ROOT}probes/${probe.id}/index.html`;
 const releaseUrl = (release) => `${ROOT}versions/${release.name}/index.html`;
 const probeLink = (probe) => el("a", { class: "sentence", href: probeUrl(probe) }, prose(probe.behaviour || probe.id));
 const releaseLink = (release) => link(releaseUrl(release), release.name);
-const compareUrl = (from, to) => `${ROOT}compare/index.html?from=${from.name}&to=${to.name}`;
+const compareQuery = (from, to, audience) => `from=${from.name}&to=${to.name}${audience ? `&for=${audience}` : ""}`;
+const compareUrl = (from, to, audience) => `${ROOT}compare/index.html?${compareQuery(from, to, audience)}`;
 const symbol = (cell) => el("span", { "aria-hidden": true }, cell.symbol);
 const pill = (cell) => el("span", { class: `pill ${cell.css}` }, symbol(cell), ` ${cell.label}`);
 
@@ -27,6 +28,22 @@ function itemUrl(item) {
 
 // What holds at a release, in a list of [first position, value].
 const at = (timeline, release) => timeline.findLast(([start]) => start <= release.index)[1];
+
+// Results from different versions of a probe's code cannot be compared.
+function probeSections(from, to) {
+  const sections = { breaks: [], fixes: [], other_verdicts: [], not_compared: [] };
+  for (const probe of PROBES) {
+    const [before, after] = [probe.cells[from.index], probe.cells[to.index]];
+    const section =
+      before.formerCode === after.formerCode
+        ? MATRIX.sections[before.verdict ?? "none"][after.verdict ?? "none"]
+        : "not_compared";
+    if (section) sections[section].push(probe);
+  }
+  return sections;
+}
+
+const concerns = (audience) => (probe) => !audience || probe.audiences.includes(audience);
 
 // Each probe's sentence, with its cause on `release`.
 function probeList(probes, release) {

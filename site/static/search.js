@@ -30,7 +30,11 @@ function story(need, release) {
   return `It is there in ${span(names(met))}${unmet.length ? ", with gaps" : ""}.${older}`;
 }
 
-function explain({ need, fault }, { release, command }) {
+function explain({ need, fault, command, isOneOfMany }, { release }) {
+  const printing = kindOf(need) === "warning" && RELEASES.filter((one) => supportOf(need, one).answer === "met");
+  if (printing) return `Recordings show this message in ${span(names(printing))}.`;
+  if (isOneOfMany)
+    return `Some commands take this flag, and some do not. Paste the “Usage:” line too. If it was this one: ${story(need, release)}`;
   if (fault === "misplaced")
     return `This is another command's flag. No release lists it for ${`codex ${command}`.trim()}.`;
   if (fault !== "required") return story(need, release);
@@ -41,7 +45,8 @@ function explain({ need, fault }, { release, command }) {
 }
 
 function describeHit(hit, query) {
-  const [{ probe, change, need }, { release }] = [hit, query];
+  const [{ probe, change, need, page }, { release }] = [hit, query];
+  if (page) return link(page.url, page.title);
   if (need)
     return [
       link(itemUrl(splitNeed(need)[0]), el("code", {}, need)),
@@ -50,8 +55,8 @@ function describeHit(hit, query) {
     ];
   if (change)
     return [
-      el("a", { class: "sentence", href: releaseUrl(change.release) }, prose(change.summary)),
-      el("p", { class: "hint" }, level(change.level), ` in ${change.release.name}`),
+      el("a", { class: "sentence", href: ROOT + change.page }, prose(change.summary)),
+      el("p", { class: "hint" }, level(change.level), ` in ${change.release}`),
     ];
   const shown = [...new Set([release, NEWEST])].filter(Boolean);
   return [
@@ -79,7 +84,7 @@ function showMatches() {
   const item = (hit) =>
     el(
       "li",
-      { "data-hit": hit.probe?.id ?? hit.need ?? hit.change.release.name },
+      { "data-hit": hit.probe?.id ?? hit.need ?? hit.change?.release ?? hit.page.title },
       describeHit(hit, query),
       el("p", { class: "hint" }, level(...SURENESS[hit.sureness]), " on ", hit.why),
     );
@@ -93,7 +98,10 @@ function showMatches() {
   byId("known").hidden = Boolean(query.whole);
   byId("compare-link").href =
     `${ROOT}compare/index.html${query.release?.measured ? `?from=${previousOf(query.release).name}&to=${query.release.name}` : ""}`;
-  remember([["q", log.value.length <= LONGEST_IN_AN_ADDRESS && log.value]]);
+  // A log that is too long for the address is kept beside it, for Back and for a reload.
+  const isLong = log.value.length > LONGEST_IN_AN_ADDRESS;
+  history.replaceState({ ...history.state, log: isLong ? log.value.slice(-LONGEST_SEARCH - 1) : "" }, "");
+  remember([["q", !isLong && log.value]]);
   return hits;
 }
 
@@ -102,13 +110,12 @@ const previousOf = (release) =>
 
 // Text that came in the address leads straight to its probe, if it is the one exact match.
 function arrive() {
-  log.value = asked().get("q") || sessionStorage.getItem("log") || log.value;
+  log.value = asked().get("q") || sessionStorage.getItem("log") || history.state?.log || "";
   sessionStorage.removeItem("log");
   const exact = showMatches().filter(({ sureness, refused }) => sureness === EXACT || refused);
   if (exact.length === 1 && exact[0].probe && !history.state?.arrived) location.replace(probeUrl(exact[0].probe));
-  history.replaceState({ arrived: true }, "");
+  history.replaceState({ ...history.state, arrived: true }, "");
 }
 
 log.addEventListener("input", showMatches);
-addEventListener("hashchange", arrive);
-arrive();
+followTheAddress(arrive);

@@ -5,8 +5,9 @@ import shlex
 from rich.text import Text
 
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
-from matrix.analysis.changes.rules import RULES
+from matrix.analysis.changes.rules import RULES, Rule
 from matrix.analysis.comparison import Comparison
+from matrix.analysis.diff import Diff
 from matrix.errors import UsageError, did_you_mean
 from matrix.facts.kinds import KINDS
 from matrix.facts.names import kind_of, name_of
@@ -34,28 +35,38 @@ def explain(change: GradedChange, comparison: Comparison, surfaces: Surfaces) ->
     old, new = comparison.compared.old.name, comparison.compared.new.name
     terminal.wrapped(Text(one_line(" ".join(filter(None, (change.summary, change.remedy))), 1_000_000), "bold"))
     say(f"It is {change.level}, for: {', '.join(change.audiences)}.")
-    for rule in (rule for rule in RULES if rule.id in {fact.rule for fact in change.facts}):
+    for rule in rules_of(change):
         terminal.wrapped(Text(f"Rule {rule.id} ({rule.level}): {rule.why}"))
     for fact in change.facts:
         say(one_line(f"\n{fact.item}" + (f", in {', '.join(fact.scenarios)}" if fact.scenarios else ""), 1000))
         for side, facts in ((old, fact.old), (new, fact.new)):
-            terminal.wrapped(Text(one_line(_state(facts), 2000)), indent=2, bullet=f"{side}: ")
+            terminal.wrapped(Text(one_line(state(facts), 2000)), indent=2, bullet=f"{side}: ")
     say("\nTo see it again, on Linux:")
-    versions = [f"--version={old}", f"--version={new}"]
-    for fact in (fact for fact in change.facts if kind_of(fact.item) == "probe"):
-        say(f"  {shlex.join(['codex-matrix', 'probe', f'--probe={name_of(fact.item)}', *versions, '--all'])}")
-    if readings := {_reading(fact, surfaces) for fact in change.facts if kind_of(fact.item) in KINDS}:
-        sweep = ["sweep", f"--reading={','.join(sorted(readings))}", *versions]
-        for command in (sweep, ["diff", old, new, "--all"]):
-            say(f"  {shlex.join(['codex-matrix', *command, f'--results={_SCRATCH}'])}")
+    for command in commands_that_repeat(change, comparison.compared, surfaces):
+        say(f"  {command}")
     say()
 
 
-def _state(facts: Facts | None) -> str:
+def rules_of(change: GradedChange) -> list[Rule]:
+    ids = {fact.rule for fact in change.facts}
+    return [rule for rule in RULES if rule.id in ids]
+
+
+def commands_that_repeat(change: GradedChange, step: Diff, surfaces: Surfaces) -> list[str]:
+    versions = [f"--version={step.old}", f"--version={step.new}"]
+    probes = (name_of(fact.item) for fact in change.facts if kind_of(fact.item) == "probe")
+    commands = [["probe", f"--probe={probe}", *versions, "--all"] for probe in probes]
+    if readings := {_reading(fact, surfaces) for fact in change.facts if kind_of(fact.item) in KINDS}:
+        commands.append(["sweep", f"--reading={','.join(sorted(readings))}", *versions, f"--results={_SCRATCH}"])
+        commands.append(["diff", step.old.name, step.new.name, "--all", f"--results={_SCRATCH}"])
+    return [shlex.join(["codex-matrix", *command]) for command in commands]
+
+
+def state(facts: Facts | None) -> str:
     if not facts:
         return "absent"
-    state = f"{facts.size:,} bytes" if facts.size else str(facts).removeprefix("values: ") or "there"
-    return f"{state} ({facts.note})" if facts.note else state
+    words = f"{facts.size:,} bytes" if facts.size else str(facts).removeprefix("values: ") or "there"
+    return f"{words} ({facts.note})" if facts.note else words
 
 
 def _reading(fact: ChangedFact, surfaces: Surfaces) -> str:

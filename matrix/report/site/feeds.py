@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.history import Change, Turn
 from matrix.facts.audiences import Audience
 from matrix.report.site import templates
@@ -76,9 +77,8 @@ def _turn(view: View, probe: ProbeInfo, change: Change) -> Entry:
 def _releases(view: View) -> list[Entry]:
     entries = []
     for version, notes in list(reversed(view.releases.notes.items()))[:_MOST_RELEASES]:
-        lines = [f"{change.level.capitalize()}: {change.summary}" for change in notes.grave]
-        lines += [f"Broke a client: {view.matrix.probes[name].behaviour}" for name in notes.broken_clients]
-        lines += [f"Fixed: {view.matrix.probes[name].behaviour}" for name in notes.fixes]
+        lines = list(map(_line, notes.grave))
+        lines += [f"Fixed: {change.summary}" for change in notes.fixes]
         title = f"Codex {version}: {view.releases.headline(version)}"
         entries.append(
             Entry(f"release:{version}", title, version, _page(version), view.releases.looked_at(version), lines)
@@ -90,13 +90,17 @@ def _for_audience(view: View, audience: Audience) -> list[Entry]:
     entries = []
     for version, notes in reversed(view.releases.notes.items()):
         if (own := notes.concerning(audience)) and not notes.compared.start_failures:
-            lines = [f"{change.level.capitalize()}: {change.summary}" for change in own]
+            lines = list(map(_line, own))
             title = f"Codex {version}: {len(own)} breaking or risky ({audience})"
             page = f"{_page(version)}#for-{audience}"
             entries.append(
                 Entry(f"release:{version}:{audience}", title, version, page, view.releases.looked_at(version), lines)
             )
     return entries[:_MOST_RELEASES]
+
+
+def _line(change: GradedChange) -> str:
+    return " ".join(filter(None, (f"{change.level.capitalize()}:", change.summary, change.remedy)))
 
 
 def _page(version: Version) -> str:

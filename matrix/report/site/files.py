@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Iterator
 
 from matrix import paths
-from matrix.report.site import api, feeds, pages, script_data
+from matrix.report.site import api, browser_diff, feeds, pages, script_data
 from matrix.report.site.view import View
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -18,6 +18,7 @@ def site_files(
     view = whole.narrowed
     for path in sorted((paths.SITE / "static").iterdir()):
         yield f"static/{path.name}", path.read_bytes()
+    yield "static/diff.js", browser_diff.script().encode()
     html = []
     for name, text in itertools.chain(pages.render(view), feeds.render(view)):
         if name.endswith(".html"):

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from matrix.analysis.notes import CLIENTS_AREA
 from matrix.facts.kinds import KINDS, Trait, kinds_with
 from matrix.facts.names import kind_of
+from matrix.report.commands.explain_report import commands_that_repeat
 from matrix.report.site import plot, templates
-from matrix.report.site.pins import advice
+from matrix.report.site.pins import advice, working_client
 from matrix.report.site.support import Support
 from matrix.report.site.view import CellLabel, View, grouped
 from matrix.results.model import Status
@@ -40,11 +41,16 @@ def render(view: View) -> Iterator[tuple[str, str]]:
         yield page("empty.html", "index.html")
     for name in ("compare", "search", "method", "versions", "caniuse", "install"):
         yield page(f"{name}.html", f"{name}/index.html")
-    yield page("sizes.html", "sizes/index.html", plots=list(plot.size_plots(view)))
+    yield page("sizes.html", "sizes/index.html", plots=list(plot.size_plots(view)), missing=plot.unrecorded_sizes(view))
+    tables = view.permissions.tables
+    yield page("permissions.html", "permissions/index.html", table=tables[0] if tables else None)
+    yield from (page("permissions.html", table.path, table=table) for table in tables)
 
     each_release = [[version] for version in reversed(view.line)]
     strips = {name: _bars(view, name, each_release) for name in matrix.probes}
-    yield page("clients.html", "clients/index.html", clients=view.areas.get(CLIENTS_AREA, []), strips=strips)
+    instead = {name: working_client(view, probe) for name, probe in matrix.probes.items()}
+    clients = view.areas.get(CLIENTS_AREA, [])
+    yield page("clients.html", "clients/index.html", clients=clients, strips=strips, instead=instead)
     for probe in matrix.probes.values():
         yield page(
             "probe.html",
@@ -53,6 +59,7 @@ def render(view: View) -> Iterator[tuple[str, str]]:
             history=view.histories[probe.id],
             bars=strips[probe.id],
             advice=advice(view, probe),
+            instead=instead[probe.id],
             plots=list(plot.observed_plots(view, probe.id)),
         )
 
@@ -62,12 +69,16 @@ def render(view: View) -> Iterator[tuple[str, str]]:
             if version in versions:
                 path, release = f"versions/{version}/index.html", seen.matrix.releases.get(version)
                 yield page("version.html", path, seen, version=version, release=release, older=older, newer=newer)
+                for path, change in seen.releases.change_pages.get(version, {}).items():
+                    step = seen.releases.notes[version].compared
+                    commands = commands_that_repeat(change, step, seen.surfaces)
+                    yield page("change.html", path, seen, change=change, step=step, commands=commands)
     if alphas:
         yield page("alphas.html", "versions/alphas/index.html", view.whole, alphas=sorted(alphas, reverse=True))
         yield page("compare.html", "compare/alphas/index.html", view.whole, data="data/alphas")
 
     for kind in (kind for kind in KINDS if kind not in kinds_with(Trait.NO_CHANGE)):
-        items = {name: _stretches(view, name) for name in view.support_by_name if kind_of(name) == kind}
+        items = {name: _stretches(view, name) for name in view.listed_needs if kind_of(name) == kind}
         yield page("items.html", f"caniuse/{kind}/index.html", kind=kind, items=items)
 
 

@@ -1,4 +1,4 @@
-"""What a probe's page tells someone who wants to pin a release."""
+"""What a probe's page tells someone who has its bug."""
 
 import itertools
 from dataclasses import dataclass
@@ -14,14 +14,16 @@ from matrix.versions.ranges import npm_range, runs
 class Advice:
     """`avoid` is an npm range of the failing releases and of the `unjudged` ones beside them.
 
-    `gaps` are the skipped numbers at its edges. `pin` is the nearest passing release, which fails the `related` probes.
+    `gaps` are the skipped numbers at its edges. If the newest release passes, the bug was `fixed_in` one. Otherwise
+    `pin` is the nearest release that passes, and its `cost` is the probes that it fails and the newest passes.
     """
 
     avoid: str
     unjudged: list[Version]
     gaps: list[tuple[Version, Version]]
+    fixed_in: Version | None
     pin: Version | None
-    related: list[ProbeInfo]
+    cost: list[ProbeInfo]
 
 
 def advice(view: View, probe: ProbeInfo) -> Advice | None:
@@ -38,27 +40,32 @@ def advice(view: View, probe: ProbeInfo) -> Advice | None:
         for older, newer in itertools.pairwise(history.line)
         if (older in avoid) != (newer in avoid) and not newer.follows(older)
     ]
-    pin = _nearest_passing(history)
-    related = [
-        other
-        for other in matrix.probes.values()
-        if pin
-        and other.kind != "proposal"
-        and _are_related(probe, other)
-        and matrix.verdict(pin, other.id) is Status.FAIL
-    ]
-    related.sort(key=lambda other: -_shared_words(probe, other))
-    return Advice(npm_range(history.line, avoid), sorted(avoid.difference(failing)), gaps, pin, related)
+    nearest = _nearest_passing(history)
+    fixed_in, pin = (nearest, None) if _passes_now(view, probe) else (None, nearest)
+    cost = [matrix.probes[name] for name in view.fixed_since(pin)] if pin else []
+    cost.sort(key=lambda other: (other.area != probe.area, -_shared_words(probe, other)))
+    return Advice(npm_range(history.line, avoid), sorted(avoid.difference(failing)), gaps, fixed_in, pin, cost)
+
+
+def working_client(view: View, probe: ProbeInfo) -> ProbeInfo | None:
+    """Another version of the same client, which passes on the newest release where this one does not."""
+    others = (other for other in view.matrix.probes.values() if _package(other) == _package(probe))
+    is_broken = probe.has_client and view.newest and view.matrix.verdict(view.newest, probe.id) is Status.FAIL
+    return next((other for other in others if _passes_now(view, other)), None) if is_broken else None
+
+
+def _passes_now(view: View, probe: ProbeInfo) -> bool:
+    return bool(view.newest) and view.newest in view.histories[probe.id].versions(Status.PASS)
+
+
+def _package(probe: ProbeInfo) -> list[str]:
+    return [*(name.rpartition("@")[0] for name in probe.npm), *(name.partition("==")[0] for name in probe.pypi)][:1]
 
 
 def _nearest_passing(history: History) -> Version | None:
     """The release to move to from the latest failing range: its fix, or else the last one before it."""
     failing, passing = history.versions(Status.FAIL), history.versions(Status.PASS)
     return next((version for version in passing if version > failing[-1]), passing[-1]) if passing else None
-
-
-def _are_related(probe: ProbeInfo, other: ProbeInfo) -> bool:
-    return probe.area == other.area or not set(probe.upstream).isdisjoint(other.upstream)
 
 
 def _shared_words(probe: ProbeInfo, other: ProbeInfo) -> int:

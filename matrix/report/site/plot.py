@@ -5,7 +5,8 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
-from matrix.report.site.view import View
+from matrix.report.site.view import CellLabel, View, grouped
+from matrix.results.items import Facts
 from matrix.versions import Version
 
 # The recorded item, its title, what it was measured with, and its unit.
@@ -26,6 +27,8 @@ _SIZES = (
         "In the terminal. Anything under 20 MB is shown as 20.",
         "MB",
     ),
+    ("cost:the processes of the terminal @terminal", "The terminal's processes", "Codex's own, in a session.", ""),
+    ("cost:the processes left after `/quit` @terminal", "Processes left behind", "Codex's own, after /quit.", ""),
 )
 _UNITS = {"kB": 1e3, "MB": 1e6}
 _RELEASE_TICKS = 5
@@ -40,15 +43,21 @@ class Point:
     value: float
     x: float
     y: float
+    label: CellLabel | None
 
 
 @dataclass(frozen=True)
 class Step:
-    """A large change between neighbouring points. It is `labelled` on the plot if there is room."""
+    """A large change between neighbouring points. It is `labelled` on the plot if there is room, and it is exact."""
 
     before: Point
     after: Point
     labelled: bool
+
+    @property
+    def is_exact(self) -> bool:
+        """False if it may have happened in a release between the two, which was not measured."""
+        return self.after.version.follows(self.before.version)
 
 
 @dataclass(frozen=True)
@@ -63,6 +72,16 @@ class Plot:
     releases: list[tuple[Version, float]]
     steps: list[Step]
 
+    @property
+    def has_labels(self) -> bool:
+        """Whether its points are a probe's, and have that probe's results."""
+        return bool(self.points[0].label)
+
+    @property
+    def runs(self) -> list[list[Point]]:
+        """Neighbouring points with one value."""
+        return grouped(self.points, lambda point: point.value)
+
 
 def observed_plots(view: View, probe_id: str) -> Iterator[Plot]:
     series: dict[str, dict[Version, float]] = {}
@@ -71,27 +90,42 @@ def observed_plots(view: View, probe_id: str) -> Iterator[Plot]:
         for name, value in cell.observed.items() if cell and cell.status.is_verdict else ():
             if isinstance(value, int | float) and not isinstance(value, bool):
                 series.setdefault(name, {})[version] = value
-    return (_plot(name, "", "", values, view.line) for name, values in series.items())
+    for name, values in series.items():
+        # Newest first, as in the strip above it.
+        yield _plot(name.replace("_", " ").capitalize(), "", "", values, view.line[::-1], view.labels[probe_id])
+
+
+def unrecorded_sizes(view: View) -> list[str]:
+    return [name for item, name, _, _ in _SIZES if item not in view.surfaces.items]
 
 
 def size_plots(view: View) -> Iterator[Plot]:
     for item, name, about, unit in _SIZES:
         recorded = {version: view.surfaces.stored(item, version) for version in view.line}
-        sizes = {
-            version: round(facts.size / _UNITS[unit], 1) for version, facts in recorded.items() if facts and facts.size
-        }
+        sizes = {version: _amount(facts, unit) for version, facts in recorded.items() if facts}
         if sizes:
-            yield _plot(name, about, unit, sizes, [version for version in view.line if version >= min(sizes)])
+            yield _plot(name, about, unit, sizes, [version for version in view.line if version >= min(sizes)], {})
 
 
-def _plot(name: str, about: str, unit: str, values: Mapping[Version, float], line: Sequence[Version]) -> Plot:
+def _amount(facts: Facts, unit: str) -> float:
+    return round((facts.size or 0) / _UNITS[unit], 1) if unit else int(facts.values[-1])
+
+
+def _plot(
+    name: str,
+    about: str,
+    unit: str,
+    values: Mapping[Version, float],
+    line: Sequence[Version],
+    labels: Mapping[Version, CellLabel],
+) -> Plot:
     ticks = _round_ticks(min(0, *values.values()), max(0, *values.values()))
     across = {version: round(100 * (index + 0.5) / len(line), 2) for index, version in enumerate(line)}
 
     def down(value: float) -> float:
         return round(100 * (ticks[-1] - value) / (ticks[-1] - ticks[0]), 2)
 
-    points = [Point(version, value, across[version], down(value)) for version, value in values.items()]
+    points = [Point(at, value, across[at], down(value), labels.get(at)) for at, value in values.items()]
     named = sorted({round(tick * (len(line) - 1) / (_RELEASE_TICKS - 1)) for tick in range(_RELEASE_TICKS)})
     releases = [(line[index], across[line[index]]) for index in named]
     return Plot(name, about, unit, points, [(tick, down(tick)) for tick in ticks], releases, _large_steps(points))
@@ -114,5 +148,6 @@ def _large_steps(points: Sequence[Point]) -> list[Step]:
     wide, tall = _ROOM_FOR_A_LABEL
     for before, after in sorted(pairs, key=lambda pair: -abs(pair[1].y - pair[0].y))[:_MOST_STEPS]:
         taken = (step.after for step in steps if step.labelled)
-        steps.append(Step(before, after, all(abs(at.x - after.x) > wide or abs(at.y - after.y) > tall for at in taken)))
-    return sorted(steps, key=lambda step: step.after.version)
+        has_room = all(abs(at.x - after.x) > wide or abs(at.y - after.y) > tall for at in taken)
+        steps.append(Step(before, after, has_room and after.version.follows(before.version)))
+    return steps

@@ -1,35 +1,21 @@
-"""What the site says of each release: its notes, and what upgrading from it brings."""
+"""What the site says of each release."""
 
-import bisect
+import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.changes.grading import Level
-from matrix.analysis.diff import diff
 from matrix.analysis.history import not_starting
-from matrix.analysis.notes import CLIENTS_AREA, ReleaseNotes, states
-from matrix.facts.names import kind_of
+from matrix.analysis.notes import ReleaseNotes
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
-from matrix.results.timeline import Timelines
 from matrix.text import counted
 from matrix.versions import Version
 
-States = list[tuple[int, int]]
-
-
-@dataclass(frozen=True)
-class Upgrade:
-    """What going to the newest release brings. `unrecorded` counts the steps on the way with no recording."""
-
-    breaking: int
-    risky: int
-    fixes: list[str]
-    broken_clients: list[str]
-    unrecorded: int
-    clients_not_compared: int
+_LONGEST_SLUG = 70
 
 
 @dataclass(frozen=True)
@@ -37,27 +23,22 @@ class Releases:
     """`notes` are oldest first."""
 
     matrix: Matrix
-    timelines: Timelines
+    surfaces: Surfaces
     notes: dict[Version, ReleaseNotes]
 
     @cached_property
-    def item_changes(self) -> dict[Version, list[tuple[GradedChange, States]]]:
-        """Each release's changes that are not a probe's, with what tells whether a later release undid them."""
-        return {
-            version: [
-                (change, states(change, notes.compared, self.timelines))
-                for change in notes.changes
-                if kind_of(change.name) not in ("probe", "release")
-            ]
-            for version, notes in self.notes.items()
-        }
+    def change_pages(self) -> dict[Version, dict[str, GradedChange]]:
+        """The breaking and risky changes and the fixes, each by the path of its page."""
+        return {version: _by_path(version, [*notes.grave, *notes.fixes]) for version, notes in self.notes.items()}
+
+    def page_of(self, version: Version, change: GradedChange) -> str:
+        return next(path for path, other in self.change_pages[version].items() if other is change)
 
     def headline(self, version: Version) -> str:
         notes = self.notes[version]
-        if stoppage := not_starting(self.matrix, self.timelines.surfaces, version):
+        if stoppage := not_starting(self.matrix, self.surfaces, version):
             return stoppage.predicate
         parts = [f"{count} {level}" for level in (Level.BREAKING, Level.RISKY) if (count := notes.count(level))]
-        parts += [f"{counted(len(notes.broken_clients), 'client')} broken"] if notes.broken_clients else []
         parts = parts or ["nothing breaking or risky found"]
         return ", ".join([*parts, f"{len(notes.fixes)} fixed"] if notes.fixes else parts)
 
@@ -69,33 +50,9 @@ class Releases:
         parts += [counted(notes.clients_compared, "client")] if notes.clients_compared else []
         if notes.surface_compared:
             parts.append("the commands, flags, methods and features that it lists")
-        known = len(self.timelines.surfaces.scenarios)
+        known = len(self.surfaces.scenarios)
         recordings = f"{notes.scenarios_compared} of {known} recorded scenarios" if known else "no recorded scenario"
         return f"Compared with {notes.compared.old} on {', '.join(parts)}, and {recordings}."
-
-    def upgrade(self, old: Version, new: Version) -> Upgrade:
-        """The steps between the two, without what a later step undid, and the probes' net changes."""
-        compared = diff(self.matrix, None, old, new)
-        broken = [self.matrix.probes[entry.name] for entry in compared.breaks]
-        steps = [version for version in self.notes if old < version <= new and (version.stable or version == new)]
-        start, end = (bisect.bisect_left(self.timelines.line, side) for side in (old, new))
-        lasting = [
-            change.level
-            for version in steps
-            for change, timeline in self.item_changes[version]
-            if change.level is not Level.INFO and (len(timeline) == 1 or _at(timeline, start) != _at(timeline, end))
-        ]
-        clients = [probe.id for probe in broken if probe.area == CLIENTS_AREA]
-        return Upgrade(
-            breaking=lasting.count(Level.BREAKING) + len(broken) - len(clients),
-            risky=lasting.count(Level.RISKY),
-            fixes=[entry.name for entry in compared.fixes],
-            broken_clients=clients,
-            unrecorded=sum(not self.notes[version].scenarios_compared for version in steps),
-            clients_not_compared=sum(
-                self.matrix.probes[entry.name].area == CLIENTS_AREA for entry in compared.not_compared
-            ),
-        )
 
 
 def release_notes(
@@ -109,5 +66,11 @@ def release_notes(
     }
 
 
-def _at(timeline: States, position: int) -> int:
-    return timeline[bisect.bisect(timeline, position, key=lambda step: step[0]) - 1][1]
+def _by_path(version: Version, changes: list[GradedChange]) -> dict[str, GradedChange]:
+    """A page is named after what changed, so its address outlasts a change in the order."""
+    pages, seen = {}, Counter[str]()
+    for change in sorted(changes, key=lambda change: (change.name, change.summary)):
+        slug = "-".join(re.findall("[a-z0-9]+", change.name.lower()))[:_LONGEST_SLUG]
+        seen[slug] += 1
+        pages[f"versions/{version}/{slug}{f'--{seen[slug]}' if seen[slug] > 1 else ''}/index.html"] = change
+    return pages

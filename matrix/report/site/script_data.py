@@ -1,27 +1,26 @@
 """The data that the site's own scripts load. It is no promise to other programs."""
 
-import dataclasses
 import json
 import re
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
 from matrix import paths
-from matrix.analysis.changes.graded import probe_summary
 from matrix.analysis.changes.grading import Level, audiences_of_probe
 from matrix.analysis.diff import Section
 from matrix.analysis.history import predates_tags
 from matrix.analysis.judge import release_obstacle
-from matrix.analysis.notes import CLIENTS_AREA
 from matrix.facts.audiences import Audience
+from matrix.facts.kinds import DECLARED_KINDS
 from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
 from matrix.facts.scenarios import GOING_WRONG
+from matrix.report.site import browser_diff
 from matrix.report.site.support import Support
 from matrix.report.site.view import CellLabel, View, grouped
 from matrix.results.model import ProbeInfo, Status
 from matrix.versions import Version
 
-# Codex prints this whenever stdin is not a terminal, so in a log it says nothing.
+# Codex prints this whenever stdin is not a terminal, so it says something only as the last line of a log.
 _ALWAYS_PRINTED = ["Reading additional input from stdin..."]
 _STRING = re.compile(r'"([^"\n]{4,})"')
 _VERDICTS = (None, *(status for status in Status if status.is_verdict))
@@ -38,13 +37,20 @@ class _Reason(NamedTuple):
         return _Reason(support.answer, support.why, support.css, support.facts.required)
 
 
+class _Look(NamedTuple):
+    state: str
+    label: CellLabel
+    former_code: str
+    workaround_passed: bool
+
+
 def render(view: View) -> Iterator[tuple[str, bytes]]:
     """As scripts, because a page opened from file:// may not fetch."""
-    for name, data in (("matrix", _matrix), ("changes", _changes), ("needs", _needs), ("search", _search)):
+    parts = {"matrix": _matrix, "surface": browser_diff.data, "needs": _needs, "search": _search}
+    for name, data in parts.items():
         yield f"data/{name}.js", _script(name, data(view))
     if view.whole.matrix.overtaken:
         yield "data/alphas/matrix.js", _script("matrix", _matrix(view.whole))
-        yield "data/alphas/changes.js", _script("changes", _changes(view.whole))
 
 
 def _script(name: str, data: object) -> bytes:
@@ -55,13 +61,14 @@ def _script(name: str, data: object) -> bytes:
 def _matrix(view: View) -> dict[str, object]:
     matrix, shown = view.matrix, set(view.line)
 
-    looks: dict[tuple[str, CellLabel, str], int] = {}
+    looks: dict[_Look, int] = {}
 
     def results(name: str) -> Iterator[dict[str, object]]:
         """Runs of equal cells. How a cell looks is said once, in `looks`."""
 
-        def key(version: Version) -> tuple[tuple[str, CellLabel, str], str]:
-            look = matrix.state(version, name), view.labels[name][version], matrix.former_code(version, name)
+        def key(version: Version) -> tuple[_Look, str]:
+            code, is_helped = matrix.former_code(version, name), matrix.workaround_passed(version, name)
+            look = _Look(matrix.state(version, name), view.labels[name][version], code, is_helped)
             return look, view.message(version, name)
 
         for run in grouped(view.everything, key):
@@ -87,7 +94,6 @@ def _matrix(view: View) -> dict[str, object]:
                 "startFailure": matrix.start_failure(version),
                 "obstacle": _obstacle(view, version),
                 "measured": version in matrix.releases and not matrix.unavailable(version),
-                "upgrade": dataclasses.asdict(view.upgrades[version]) if version in view.upgrades else None,
             }
             for version in view.everything
         ],
@@ -97,12 +103,11 @@ def _matrix(view: View) -> dict[str, object]:
                 "area": probe.area,
                 "kind": probe.kind,
                 "audiences": audiences_of_probe(probe),
-                "isClient": probe.area == CLIENTS_AREA,
                 "behaviour": probe.behaviour,
                 "keywords": probe.keywords,
                 "symptoms": probe.symptoms,
                 "upstream": probe.upstream,
-                "whenBroken": {"level": Level.BREAKING, "summary": probe_summary(probe, Status.PASS, Status.FAIL)},
+                "workaround": probe.workaround if view.workaround_works_on(probe.id) else "",
                 "results": list(results(probe.id)),
             }
             for probe in matrix.probes.values()
@@ -111,7 +116,7 @@ def _matrix(view: View) -> dict[str, object]:
     }
 
 
-def _look(state: str, label: CellLabel, former_code: str) -> dict[str, object]:
+def _look(state: str, label: CellLabel, former_code: str, workaround_passed: bool) -> dict[str, object]:
     return {
         "state": state,
         "verdict": state if state in _VERDICTS else None,
@@ -121,34 +126,13 @@ def _look(state: str, label: CellLabel, former_code: str) -> dict[str, object]:
         "css": label.css,
         "stale": label.stale,
         "formerCode": former_code,
+        "workaroundPassed": workaround_passed,
     }
 
 
 def _obstacle(view: View, version: Version) -> dict[str, str] | None:
     finding = release_obstacle(view.matrix, version)
     return {"need": "release", "answer": finding[0], "why": finding[1]} if finding else None
-
-
-def _changes(view: View) -> list[dict[str, object]]:
-    """Each release's step, without its probes: a script compares those between any two releases by their cells."""
-    releases = view.releases
-    return [
-        {
-            "release": version.name,
-            "recorded": releases.notes[version].scenarios_compared,
-            "changes": [
-                {
-                    "level": change.level,
-                    "audiences": change.audiences,
-                    "summary": change.brief,
-                    "name": change.name,
-                    "states": states,
-                }
-                for change, states in changes
-            ],
-        }
-        for version, changes in releases.item_changes.items()
-    ]
 
 
 def _needs(view: View) -> dict[str, object]:
@@ -170,6 +154,8 @@ def _needs(view: View) -> dict[str, object]:
     return {
         "retired": [probe.id for probe in view.matrix.probes.values() if probe.retired],
         "names": names,
+        "unlisted": sorted(view.support_by_name.keys() - view.listed_needs.keys()),
+        "declaredKinds": DECLARED_KINDS,
         "variants": variants,
         "timelines": list(timelines),
         "reasons": [reason._asdict() for reason in reasons],
@@ -187,13 +173,14 @@ def _search(view: View) -> dict[str, object]:
     lines = (paths.SITE / "synonyms.txt").read_text(encoding="utf-8").splitlines()
     return {
         "healthy": [*_ALWAYS_PRINTED, *healthy],
+        "waiting": _ALWAYS_PRINTED,
         "synonyms": [line.split(", ") for line in lines if line and not line.startswith("#")],
         "probes": {probe.id: _background(view, probe) for probe in view.matrix.probes.values()},
         "changes": [
-            {"release": version.name, "level": change.level, "summary": change.brief}
-            for version, changes in reversed(view.releases.item_changes.items())
-            for change, _ in changes
-            if change.level is not Level.INFO
+            {"release": version.name, "level": change.level, "summary": change.brief, "page": page}
+            for version, pages in reversed(view.releases.change_pages.items())
+            for page, change in pages.items()
+            if change.level is not Level.INFO and kind_of(change.name) not in ("probe", "release")
         ],
     }
 

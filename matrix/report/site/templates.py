@@ -11,8 +11,10 @@ from matrix import paths
 from matrix.analysis.history import compare_url, predates_tags
 from matrix.facts.audiences import Audience
 from matrix.facts.kinds import DECLARED_KINDS, RECORDED_KINDS
+from matrix.report.commands.explain_report import rules_of, state
 from matrix.report.formats.rows import report_url
 from matrix.report.site.evidence import marked_sides
+from matrix.report.site.permissions import OUTCOMES
 from matrix.report.site.view import STATES, CellLabel, grouped
 from matrix.results.model import Setup, Status
 from matrix.text import counted, printable
@@ -27,9 +29,9 @@ def render(template: str, path: str, /, **context: object) -> tuple[str, str]:
 
 
 def _with_code(text: str) -> Markup:
-    """What stands in backticks becomes code, the scenarios of a change are muted, and nothing else is markup."""
+    """What stands in backticks becomes code, where a change was seen is muted, and nothing else is markup."""
     coded = re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text)))
-    return Markup(re.sub(r"\(seen in: [a-z, -]+\)", r'<span class="seen">\g<0></span>', coded))
+    return Markup(re.sub(r"\(seen (?:in|with) [^()]+\)", r'<span class="seen">\g<0></span>', coded))
 
 
 @functools.cache
@@ -45,6 +47,9 @@ def _environment() -> jinja2.Environment:
     )
     environment.filters.update(
         prose=_with_code,
+        plain=lambda text: text.replace("`", ""),
+        first_sentence=lambda text: re.split(r"(?<=\.) (?=[A-Z`])", text)[0],
+        state=state,
         span=span,
         number=lambda value: f"{value:,.10g}",
         counted=counted,
@@ -53,6 +58,7 @@ def _environment() -> jinja2.Environment:
     )
     environment.globals.update(
         STATES=STATES,
+        OUTCOMES=OUTCOMES,
         SETUPS={setup.value: setup.description for setup in Setup},
         DECLARED_KINDS=DECLARED_KINDS,
         RECORDED_KINDS=RECORDED_KINDS,
@@ -64,5 +70,6 @@ def _environment() -> jinja2.Environment:
         marked_sides=marked_sides,
         npm_range=npm_range,
         predates_tags=predates_tags,
+        rules_of=rules_of,
     )
     return environment

@@ -7,9 +7,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TypeVar
 
+from matrix.analysis.changes.phrases import without_our_values
+from matrix.analysis.diff import diff
 from matrix.analysis.exercise import Exercised, exercised
 from matrix.analysis.history import Change, History, Stoppage, histories, stoppages, worded
-from matrix.report.site.releases import Releases, Upgrade, release_notes
+from matrix.report.site.permissions import Permissions
+from matrix.report.site.releases import Releases, release_notes
 from matrix.report.site.support import Support, SupportTable
 from matrix.results.matrix import NOT_RUN, UNAVAILABLE, Matrix
 from matrix.results.model import ProbeInfo, Status
@@ -158,21 +161,26 @@ class View:
         return {name: self.support.of(name) for name in self.support.names()}
 
     @cached_property
+    def listed_needs(self) -> dict[str, list[Support]]:
+        """Those that people could have. The others have a value in their name that a scenario made up."""
+        return {name: parts for name, parts in self.support_by_name.items() if without_our_values(name) == name}
+
+    @cached_property
     def releases(self) -> Releases:
         if self.wider:
             notes = {at: own for at, own in self.wider.releases.notes.items() if at in self.matrix.dates}
         else:
             notes = release_notes(self.matrix, self.surfaces, self.previous)
-        return Releases(self.matrix, self.timelines, notes)
+        return Releases(self.matrix, self.surfaces, notes)
+
+    def fixed_since(self, version: Version) -> list[str]:
+        """The probes that fail on it, and pass on the newest release that starts."""
+        target = self.newest_that_starts
+        return [entry.name for entry in diff(self.matrix, None, version, target).fixes] if target else []
 
     @cached_property
-    def upgrades(self) -> dict[Version, Upgrade]:
-        """From each older release that has verdicts, to the newest that starts."""
-        if self.wider:
-            return self.wider.upgrades
-        target = self.newest_that_starts
-        older = (version for version in self.matrix.releases if target and version < target)
-        return {at: self.releases.upgrade(at, target) for at in older if target and self.matrix.has_verdicts(at)}
+    def permissions(self) -> Permissions:
+        return self.wider.permissions if self.wider else Permissions(self.surfaces, self.narrowed.line)
 
     def exercised(self, version: Version) -> list[Exercised]:
         return exercised(self.surfaces, version)

@@ -1,0 +1,98 @@
+// Drop the deltas that only repeat another, and gather those that one sentence can tell.
+
+const METHOD = /^(?:field|reply|call|message|follows):(\S+)/;
+const GIVEN_BY_A_CALL = ["reply", "follows", "printed", "writes", "result", "shows"];
+
+const isAnError = (delta) => delta.kind === "warning" && delta.leaf.toLowerCase().startsWith("error");
+const mayBeRenamed = (delta) => delta.what === "removed" && !has(delta.kind, "LONG_LIST") && !delta.given;
+
+function withoutEchoes(found) {
+  const of = (...kinds) => found.filter(({ kind }) => kinds.includes(kind));
+  const setOf = (list, names) => new Set(list.flatMap(names));
+  const declared = setOf(of("schema"), marks);
+  const declaredWords = setOf([...declared], (mark) => (mark.startsWith("added ") ? [] : beyond(mark, " ")));
+  const declaredByMethod = setOf(of("field"), marks);
+  const wholeMethods = setOf(of("method", "notification"), ({ what, leaf }) => (what === "marks" ? [] : leaf));
+  const refused = setOf(of("setting"), (one) => (same(one.after.values, ["refused"]) ? upTo(one.leaf, " =") : []));
+  const keys = setOf(of("config"), ({ what, name }) => (/removed|added/.test(what) && !refused.has(name) ? name : []));
+  const offered = setOf(of("offered"), ({ what, leaf }) => `${what} ${leaf}`);
+  const requested = setOf(of("request"), ({ what, come }) => (what === "values" ? come : []));
+  const outcomes = new Set([
+    ...of("call", "run", "use").map(called),
+    ...setOf(of("slash", "command"), (delta) => (delta.what === "marks" ? [] : called(delta))),
+  ]);
+  const sessions = setOf(of("permission"), ({ fact, name }) => (fact.includes(": ") ? [] : name));
+
+  function isEcho(delta) {
+    const { kind, what, name, owner, come } = delta;
+    if (GIVEN_BY_A_CALL.includes(kind) && outcomes.has(called(delta)) && (!owner || kind === "shows")) return true;
+    if (wholeMethods.has(delta.fact.match(METHOD)?.[1])) return true;
+    if (kind === "schema") return !owner && what !== "values";
+    if (["field", "reply", "message"].includes(kind)) {
+      const isKnown = (mark) => declared.has(mark) || (kind !== "field" && declaredByMethod.has(mark));
+      const isRetold = kind === "field" && what !== "values" && declaredWords.has(lastWord(name));
+      return owner && (isRetold || marks(delta).every(isKnown));
+    }
+    if (kind === "config") return refused.has(name) && what !== "default";
+    if (kind === "setting") return what !== "values" || [/ =/, /\.| =/].some((end) => keys.has(upTo(name, end)));
+    if (["rollout", "mcp", "hook", "event"].includes(kind) && what === "values")
+      return come.length > 0 && come.every((value) => requested.has(value) && !["true", "false"].includes(value));
+    if (kind === "start") return what !== "values" && !delta.after.note;
+    if (kind === "tool") return offered.has(`${what} ${delta.leaf}`);
+    if (kind === "permission" && name.includes(": ") && sessions.has(upTo(name, ": "))) return true;
+    if (kind === "screen" && !owner) return true;
+    return KINDS[kind].use === "outcome" && what !== "values" && !name.startsWith("the project has");
+  }
+
+  return found.filter((delta) => !isEcho(delta));
+}
+
+function called({ kind, name }) {
+  if (name.startsWith("(")) return upTo(name.slice(1), /[,)]/).replace(/ --json$/, "");
+  return ["run", "command", "writes"].includes(kind) ? upTo(name, " → ").replace(/ --json$/, "") : upTo(name, " ");
+}
+
+function marks({ what, gone, come, fact, before }) {
+  if (what === "values") return [...gone.map((value) => `removed ${value}`), ...come.map((value) => `added ${value}`)];
+  return [`${what === "required" && !before.usable ? "added" : what} ${lastWord(fact)}`];
+}
+
+function gathered(found) {
+  const losing = new Set(found.filter(mayBeRenamed).map(({ kind, owner }) => `${kind} ${owner}`));
+  const within = gatheredBy(found, (delta) => {
+    const { kind, owner, what } = delta;
+    if (["start", "cost"].includes(kind)) return kind === "start" ? delta.fact : ruleFor(delta).id;
+    if ((mayBeRenamed(delta) || what === "added") && losing.has(`${kind} ${owner}`))
+      return [kind, owner, audiencesOf(delta)[0]];
+    if (["removed", "added"].includes(what) || kind === "feature")
+      return [kind, owner, what, ruleFor(delta).level, audiencesOf(delta)[0], valuesOf(delta)];
+    return [kind, what, subjectOf(delta), valuesOf(delta)];
+  }).map((group) => sortedBy(group, (delta) => [delta.what !== "removed", -weight([delta])]));
+  const leaves = (group) => unique(group.map((one) => JSON.stringify([one.what, one.leaf, valuesOf(one)]))).sort();
+  const across = gatheredBy(within, (group) => [group[0].kind, ruleFor(group[0]).level, leaves(group)]);
+  return across.map((groups) => groups.flat());
+}
+
+function subjectOf(delta) {
+  const { kind, leaf } = delta;
+  if (kind === "flag") return "";
+  if (kind === "permission") return audiencesOf(delta)[0];
+  if (kind === "effect") return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
+  if (kind === "loads") return upTo(leaf, " with ");
+  if (kind === "setting" && same(delta.before.values, ["ignored"])) return upTo(leaf, /[. ]/);
+  return (["call", "setting", "run"].includes(kind) && delta.after.note) || leaf;
+}
+
+function valuesOf(delta) {
+  const { before, after, kind } = delta;
+  return {
+    values: [delta.gone, delta.come],
+    types: [before.types, after.types],
+    required: after.required,
+    default: [after.default, before.default_value, after.default_value],
+    marks: [before.stage, after.stage, after.hidden, after.experimental, kind === "feature" && after.note],
+    size: [before.size, after.size],
+    removed: kind === "feature" ? ruleFor(delta).id : delta.given,
+    added: isAnError(delta) || delta.given,
+  }[delta.what];
+}

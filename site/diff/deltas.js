@@ -1,0 +1,107 @@
+// The smallest differences between two releases' items.
+
+const FROM_APP_SERVER = ["reply", "message"];
+
+function newDelta(fact, owner, what, was, now, scenarios = []) {
+  const name = nameOf(fact);
+  return {
+    ...{ fact, owner, what, scenarios, name, before: was, after: now, kind: kindOf(fact), given: null },
+    leaf: owner ? withoutPrefix(name, nameOf(owner)).replace(/^[ ./]+/, "") : name,
+    gone: was.values.filter((value) => !now.values.includes(value)),
+    come: now.values.filter((value) => !was.values.includes(value)),
+  };
+}
+
+function deltas(old, now) {
+  const alike = new Set(Object.keys(SURFACE.scopes).filter((scope) => recordedAlike(scope, old, now)));
+  const changed = new Map();
+  for (const item of ALL_ITEMS) {
+    const pair = [factsAt(item, old), factsAt(item, now)];
+    const isComparable = pair[0] && pair[1] && alike.has(item.scenario ? `@${item.scenario}` : item.kind);
+    if (isComparable && pair[0] !== pair[1] && !isNoNews(item, pair[0], Math.max(old, now)))
+      changed.set(item, pair.map(withFlow(item)));
+  }
+  const isWhole = (item) => changed.has(item) && comesOrGoesWhole(item, ...changed.get(item));
+  const found = [];
+  for (const [item, pair] of changed) {
+    const owners = item.owners.map((number) => ALL_ITEMS[number]);
+    if (owners.some(isWhole) || isAnotherType(item, ...pair)) continue;
+    for (const what of differences(item.fact, ...pair))
+      found.push({ about: [item.fact, owners[0]?.fact ?? "", what, ...pair], scenario: item.scenario });
+  }
+  const [older, newer] = [new Side(old), new Side(now)];
+  return gatheredBy(found, ({ about }) => about).map((seen) => {
+    const delta = newDelta(...seen[0].about, seen.map(({ scenario }) => scenario).filter(Boolean));
+    return { ...delta, given: givenOf(delta, older, newer) };
+  });
+}
+
+function givenOf(delta, older, newer) {
+  if (delta.kind === "config" && delta.what === "added" && older.hasANamesake(delta)) return "NAMESAKE_OF_ANOTHER_TYPE";
+  if (FROM_APP_SERVER.includes(delta.kind) && delta.what === "removed" && newer.declares(delta))
+    return "STILL_DECLARED";
+  return older.hasShown(delta) ? "SHOWN_ELSEWHERE" : null;
+}
+
+class Side {
+  constructor(position) {
+    this.usable = (item) => usableAt(item, position);
+    const declared = ALL_ITEMS.filter((item) => item.kind === "schema" && this.usable(item));
+    const ownName = (item) => item.name.split(/[.[]/).at(-1).replace(/]+$/, "");
+    this.declaredWords = new Set(declared.flatMap((item) => [ownName(item), ...this.usable(item).values]));
+    this.keys = ALL_ITEMS.filter((item) => item.kind === "config" && !item.name.includes(".NAME."));
+  }
+
+  hasShown(delta) {
+    const others = (RECORDED.get(delta.fact) ?? []).map(this.usable).filter(Boolean);
+    if (delta.what !== "values" || delta.gone.length) return delta.what === "added" && others.length > 0;
+    const isDeclared = (value) => FROM_APP_SERVER.includes(delta.kind) && this.declaredWords.has(value);
+    return delta.come.every((value) => isDeclared(value) || others.some((facts) => facts.values.includes(value)));
+  }
+
+  declares(delta) {
+    const word = delta.leaf.replace(/^[[\]]+|[[\]]+$/g, "");
+    if (delta.owner) return !word || this.declaredWords.has(word);
+    return ["method", "notification"].some((kind) => this.usable(ITEMS.get(`${kind}:${delta.leaf}`)));
+  }
+
+  hasANamesake(delta) {
+    const namesakes = this.keys.filter(({ name }) => name.endsWith(`.${delta.fact.split(/[:.]/).at(-1)}`));
+    const types = namesakes.flatMap((key) => this.usable(key)?.types ?? []);
+    return !delta.owner && delta.after.types.length > 0 && types.some((type) => !delta.after.types.includes(type));
+  }
+}
+
+const isNoNews = (item, was, newest) => same(was.values, ["ignored"]) && SURFACE.lastAccepted[item.name] > newest;
+
+function isAnotherType(item, was, now) {
+  if (!(item.kind === "schema" && was.usable && now.usable && was.note && now.note)) return false;
+  return !was.note.split(" ").some((method) => now.note.split(" ").includes(method));
+}
+
+function withFlow(item) {
+  const isRead = item.kind === "field" && ITEMS.has(`notification:${nameOf(item.name).replace(/ [^ ]*$/, "")}`);
+  return (facts) => (isRead ? { ...facts, flow: "received" } : facts);
+}
+
+function comesOrGoesWhole(item, was, now) {
+  const isReshaped = ["object", "array"].some((type) => was.types.includes(type) !== now.types.includes(type));
+  return was.usable !== now.usable || isReshaped || isAnotherType(item, was, now);
+}
+
+function differences(fact, was, now) {
+  if (was.usable !== now.usable)
+    return [was.usable ? "removed" : now.required && now.flow !== "received" ? "required" : "added"];
+  const differ = (...keys) => keys.some((key) => !same(was[key], now[key]));
+  const [small, large] = [was.size, now.size].sort((one, other) => one - other);
+  const found = {
+    required: differ("required"),
+    types: was.types.length && now.types.length && differ("types"),
+    values: was.values.length && now.values.length && differ("values"),
+    default: differ("default", "default_value") && !now.hidden,
+    marks: differ("stage", "hidden", "experimental"),
+    closed: differ("closed"),
+    size: small && (kindOf(fact) === "cost" ? large >= 1.25 * small : large - small > 0.01 * large),
+  };
+  return was.usable ? Object.keys(found).filter((what) => found[what]) : [];
+}

@@ -1,0 +1,108 @@
+// What one release changes from another, graded, with one entry for each cause.
+
+const MOST_EFFECTS_IN_BRIEF = 2;
+
+// For two releases that start. With an `audience`, only what concerns it.
+function gradedChanges(from, to, audience) {
+  const step = new Step(from, to);
+  const hasStopped = ({ name, level }) => kindOf(name) === "start" && level === "breaking";
+  const order = (change) => [!hasStopped(change), -change.weight, -change.audiences.length, change.name];
+  const changes = drafts(step).map((draft) => finished(draft, step));
+  return sortedBy(changes, order)
+    .filter(({ audiences }) => !audience || audiences.includes(audience))
+    .map((change, index) => ({
+      ...change,
+      isHeadline: index < SURFACE.mostHeadlines && change.weight >= SURFACE.leastForAHeadline,
+    }));
+}
+
+function probeDeltas({ from, to }) {
+  const { breaks, fixes, other_verdicts: others } = probeSections(from, to);
+  return [...breaks, ...fixes, ...others].map((probe) => {
+    const cells = [from, to].map(({ index }) => probe.cells[index]);
+    const sides = cells.map(({ verdict, message }) => factsFrom({ values: [verdict], note: message || null }));
+    return { ...newDelta(`probe:${probe.id}`, "", "values", ...sides), probe };
+  });
+}
+
+function drafts(step) {
+  const found = deltas(step.old, step.now);
+  const causes = knownCauses(found, step.old, step.now);
+  const told = new Set(withoutEchoes(found));
+  const all = causes.map((cause) => ({ cause, groups: gathered(cause.effects.filter((one) => told.has(one))) }));
+  for (const delta of causes.flatMap(({ trigger, effects }) => [trigger, ...effects])) told.delete(delta);
+  const ofProbes = probeDeltas(step).map((probe) => ({ probe, groups: [] }));
+  for (const groups of joined(gathered([...told]))) {
+    const host = ofProbes.find(({ probe }) => saw(probe, groups[0]));
+    if (host) host.groups.push(...groups);
+    else all.push({ groups });
+  }
+  return [...ofProbes, ...all];
+}
+
+function saw(delta, group) {
+  const [ours, theirs] = [delta, group[0]].map(ruleFor);
+  const goesWith = ours.isAFix === theirs.isAFix && (ours.level === "info") === (theirs.level === "info");
+  return goesWith && sawTheSame(`${delta.probe.behaviour} ${delta.after.note ?? ""} ${delta.before.note ?? ""}`, group);
+}
+
+function finished(draft, step) {
+  const own = [draft.probe, draft.cause?.trigger, ...draft.groups.flat()].filter(Boolean);
+  const [lead, { level }, release] = [own[0], gravestRule(own), step.releaseOf(own[0])];
+  const facts = own.filter((delta) => delta !== draft.probe);
+  const grave = facts.filter((delta) => ruleFor(delta).level !== "info");
+  const heaviestFirst = sortedBy(grave.length ? grave : facts, (delta) => [-weight([delta])]);
+  const audiences = unique([...(lead.probe?.audiences ?? []), ...heaviestFirst.flatMap(audiencesOf)]);
+  return {
+    name: lead.fact,
+    level,
+    audiences: isForEveryone(lead) && lead.kind !== "start" ? inTheirOrder(audiences) : audiences,
+    summary: text(draft, step, listsOf()),
+    brief: text(draft, step, listsOf(5)),
+    remedy: level === "info" ? null : step.remedy(lead, draft.groups, draft.cause, release),
+    release: release?.name ?? null,
+    isFix: level === "info" && ruleFor(lead).isAFix,
+    weight: weight(own),
+    deltas: own,
+  };
+}
+
+const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
+
+function text(draft, step, lists) {
+  const groups = sortedBy(draft.groups, (group) => [-weight(group)]);
+  if (draft.probe) return [...groups.map((group) => sentence(group, lists)), probeSummary(draft.probe)].join(" ");
+  if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
+  const [first, ...others] = groups;
+  const users = usersOf(first, step);
+  const said = sentence(first, lists) + (users.length ? ` It is used by ${listsOf(lists.most && 3)(users)}.` : "");
+  if (isForEveryone(first[0])) return said;
+  const isAWarning = ({ kind }) => kind === "warning";
+  const errors = others.flatMap((group) => group.filter(isAWarning)).map(({ leaf }) => codexSays(leaf));
+  const rest = others.filter(([delta]) => !isAWarning(delta));
+  return said + withoutOurValues(errors.join("")) + (rest.length ? ` The same shows in ${places(rest, lists)}.` : "");
+}
+
+function ofACause(trigger, groups, lists) {
+  const again = groups.flat().filter(({ fact, what }) => fact === trigger.fact && what === trigger.what);
+  const repeats = ({ fact, come }) => fact === trigger.fact || (come.length > 0 && same(come, trigger.come));
+  const effects = groups.filter(([delta]) => !repeats(delta)).map((group) => sentence(group, lists));
+  const more = effects.length - MOST_EFFECTS_IN_BRIEF;
+  if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
+  if (effects.length) effects[0] = `As a result, ${uncapitalised(effects[0])}`;
+  return [sentence([trigger, ...again], lists), ...effects].join(" ");
+}
+
+function probeSummary({ probe, before, after }) {
+  const should = probe.behaviour || probe.id;
+  if (after.values[0] === "pass") return should;
+  const otherwise = after.values[0] === "unsupported" ? "Its feature is gone" : "It fails";
+  const what = capitalised(withoutStops(after.note ?? "")) || otherwise;
+  return `${what}. ${before.values[0] === "pass" ? "What used to work" : "What should work"}: ${should}`;
+}
+
+function usersOf(group, step) {
+  const types = group.filter(({ kind }) => kind === "schema").map(({ fact }) => ITEMS.get(upTo(fact, /[.[]/)));
+  const methods = types.flatMap((type) => factsAt(type, step.now)?.note?.split(" ") ?? []);
+  return unique(methods).filter((name) => ITEMS.has(`method:${name}`) || ITEMS.has(`notification:${name}`));
+}

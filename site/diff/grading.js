@@ -1,0 +1,44 @@
+// A change's rule, its weight and its audiences.
+
+const LEVELS = Object.keys(SURFACE.harm);
+const AUDIENCES = Object.keys(MATRIX.audiences);
+const USERS_OF = { exec: "scripts", "app-server": "app-server", terminal: "terminal" };
+const FRONT_ENDS = Object.keys(USERS_OF);
+
+const rulesOf = ({ kind }) => SURFACE.rules.filter((rule) => rule.kinds.includes(kind));
+const frontEndsOf = (delta) => delta.scenarios.map((scenario) => SURFACE.frontEnds[scenario]);
+const inTheirOrder = (audiences) => sortedBy(audiences, (audience) => [AUDIENCES.indexOf(audience)]);
+
+function ruleFor(delta) {
+  delta.rule ??= rulesOf(delta).find((rule) => holds(delta, rule.when));
+  return delta.rule;
+}
+
+const gravestRule = (group) => sortedBy(group.map(ruleFor), (rule) => [LEVELS.indexOf(rule.level)])[0];
+const weight = (group) => Math.max(...group.map((delta) => SURFACE.harm[ruleFor(delta).level] * shareOf(delta)));
+
+function shareOf(delta) {
+  const { kind, owner, name, fact } = delta;
+  if (ruleFor(delta).share) return ruleFor(delta).share;
+  const isDeep = owner && /[.[]/.test(beyond(name, " "));
+  const isRemote = isDeep || delta.before.hidden || (["flag", "command"].includes(kind) && fact.split(" ").length > 2);
+  return isRemote && !["screen", "event"].includes(kind) ? Math.max(KINDS[kind].share / 3, 1) : KINDS[kind].share;
+}
+
+function audiencesOf(delta) {
+  const { kind, name } = delta;
+  const usual = KINDS[kind].audience;
+  const users = FRONT_ENDS.filter((one) => frontEndsOf(delta).includes(one)).map((one) => USERS_OF[one]);
+  if (same(delta.scenarios, ["package"])) return ["packagers"];
+  if (CONDITIONS.isADefaultOfTheModel(delta)) return [...inTheirOrder(users), usual];
+  if (CONDITIONS.isADefaultPolicy(delta)) return [...users, usual];
+  if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
+  if (kind === "permission") return name.startsWith("exec") ? [usual] : ["app-server", "terminal"];
+  if (["effect", "variable", "loads", "run", "warning"].includes(kind)) {
+    const named = Object.keys(SURFACE.audiencesByWord).find((words) => new RegExp(words, "i").test(name));
+    if (named) return SURFACE.audiencesByWord[named];
+  }
+  if (["flag", "command"].includes(kind) && (!delta.owner || ["resume", "fork"].includes(upTo(name, " "))))
+    return [usual, "terminal"];
+  return ["effect", "warning", "cost"].includes(kind) && users.length ? users : [usual];
+}

@@ -1,0 +1,37 @@
+// Small parts that the sentences about changes share.
+
+const WHERE = { exec: "with `codex exec`", "app-server": "in app-server", terminal: "in the terminal" };
+const OUR_VALUES = Object.entries(SURFACE.ourValues).map(([pattern, standIn]) => [
+  new RegExp(withoutPrefix(pattern, "(?i)"), pattern.startsWith("(?i)") ? "gi" : "g"),
+  standIn,
+]);
+
+const withoutOurValues = (text) => OUR_VALUES.reduce((said, pair) => said.replace(...pair), text);
+const capitalised = (text) => (/^(app-server|config\.toml)/.test(text) ? text : text.replace(/^./u, upperCase));
+const upperCase = (text) => text.toUpperCase();
+const uncapitalised = (text) => text.replace(/^(A|An|The) /, (article) => article.toLowerCase());
+
+// Spells lists of names. With `most`, a longer one is folded.
+function listsOf(most) {
+  const spell = (names, word = "and", quote = "`") => {
+    const shown = !most || names.length <= most + 1 ? names : names.slice(0, most);
+    const closing = quote === "“" ? "”" : quote;
+    const parts = shown.map((name) => quote + (quote === "`" ? name.replaceAll("`", "'") : name) + closing);
+    if (names.length > shown.length) parts.push(`${names.length - shown.length} more`);
+    return parts.length > 1 ? `${parts.slice(0, -1).join(", ")} ${word} ${parts.at(-1)}` : parts[0];
+  };
+  return Object.assign(spell, { most });
+}
+
+function seenIn(group) {
+  const [{ kind, fact }, frontEnds] = [group[0], unique(group.flatMap(frontEndsOf))];
+  if (kind === "effect" && same(frontEnds, ["terminal"]) && fact.includes("terminal")) return "";
+  if ([0, FRONT_ENDS.length].includes(frontEnds.length) || frontEnds.includes(null) || KINDS[kind].frontEnd) return "";
+  const places = FRONT_ENDS.filter((one) => frontEnds.includes(one)).map((one) => WHERE[one]);
+  return ` (seen ${places.join(" and ")})`;
+}
+
+function codexSays(note) {
+  const said = withoutStops((note ?? "").replace(/^(?:Error|ERROR|error)(?: \w+ing [\w. ]+)?: /, ""));
+  return said && ` Codex says: “${said}”.`;
+}

@@ -1,0 +1,40 @@
+// When a change happened and what to do about it.
+
+class Step {
+  constructor(from, to) {
+    const between = RELEASES.slice(from.index + 1, to.index).filter((one) => one.stable && !one.unavailable);
+    Object.assign(this, { from, to, old: POSITIONS.get(from.name), now: POSITIONS.get(to.name) });
+    this.line = from.index < to.index ? [from, ...between, to] : [];
+  }
+
+  releaseOf(delta) {
+    const last = this.line.slice(0, -1).findLastIndex((release) => !this.isAsNow(delta, release));
+    return last >= 0 && this.isAsNow(delta, this.line[last]) === false ? this.line[last + 1] : null;
+  }
+
+  remedy(lead, groups, cause, release) {
+    if (cause) return `To undo it, set \`${cause.undo}\` in config.toml (tested on ${cause.tested}).`;
+    if (lead.probe?.workaround && lead.probe.cells[this.to.index].workaroundPassed)
+      return `${withoutStops(lead.probe.workaround)} (tested on ${this.to.name}).`;
+    const renamed = new Map(groups.flatMap((group) => [...renames(group)]));
+    if (renamed.size) return withoutOurValues(`Use ${listsOf()(unique(renamed.values()))}.`);
+    if (release && release !== this.line[1] && ruleFor(lead).level === "breaking")
+      return `The last release without this change is ${this.line[this.line.indexOf(release) - 1].name}.`;
+    return null;
+  }
+
+  // Null if that is not known.
+  isAsNow(delta, release) {
+    if (release === this.from) return false;
+    if (delta.probe) {
+      const { verdict } = delta.probe.cells[release.index];
+      return verdict && verdict === delta.after.values[0];
+    }
+    const item = ITEMS.get(delta.scenarios.length ? `${delta.fact} @${delta.scenarios[0]}` : delta.fact);
+    const [then, now] = [factsAt(item, POSITIONS.get(release.name)), factsAt(item, this.now)];
+    if (!then || !now) return null;
+    const wasThere = (value) => then.values.includes(value);
+    if (delta.what === "values" && then.usable) return delta.come.every(wasThere) && !delta.gone.some(wasThere);
+    return then.usable === now.usable && !differences(delta.fact, then, now).includes(delta.what);
+  }
+}

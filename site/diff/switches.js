@@ -1,0 +1,33 @@
+// Defaults that a line of config.toml can set back, and the changes that each one caused.
+
+function settingFor({ kind, what, name, fact, before, after, scenarios, gone, come }) {
+  if (kind === "feature" && after.usable && !after.hidden && ["default", "added"].includes(what))
+    return Boolean(before.default) !== Boolean(after.default) && `features.${name} = ${!after.default}`;
+  if (kind === "config" && what === "default" && before.default_value && after.default_value)
+    return `${name} = ${before.default_value}`;
+  const isADefault = fact in SURFACE.settingKeys && scenarios.includes(SURFACE.defaultsScenario);
+  return isADefault && come.length > 0 && gone.length === 1 && `${SURFACE.settingKeys[fact]} = "${gone[0]}"`;
+}
+
+function switches(found) {
+  const all = found.filter(settingFor).map((trigger) => ({ trigger, setting: settingFor(trigger) }));
+  const byKey = new Map(all.map((one) => [upTo(one.setting, " = "), one]));
+  return sortedBy([...byKey], ([key, one]) => [key === "model", one.trigger.kind !== "feature", key]).map(
+    ([, one]) => one,
+  );
+}
+
+function knownCauses(found, old, now) {
+  const [causes, all] = [[], switches(found)];
+  let unclaimed = found.filter((delta) => all.every(({ trigger }) => trigger !== delta));
+  for (const { trigger, setting } of all) {
+    const test = SURFACE.experiments[setting]?.findLast(({ position }) => old < position && position <= now);
+    if (!test?.undone.includes(trigger.fact)) continue;
+    const effects = unclaimed.filter(({ fact }) => test.undone.includes(fact));
+    if (trigger.kind !== "feature" || effects.some(({ fact }) => fact !== trigger.fact)) {
+      unclaimed = unclaimed.filter((delta) => !effects.includes(delta));
+      causes.push({ trigger, effects, undo: setting, tested: SURFACE.releases[test.position] });
+    }
+  }
+  return causes;
+}

@@ -1,0 +1,193 @@
+// Plain sentences for differences that belong together.
+
+const DEFAULTS = { model: "model", effort: "reasoning effort", service_tier: "service tier" };
+const DESCRIPTION = /^\((the mark .|braille dots|one of several hints|the terminal exits)\)$/u;
+const unbracketed = (name) => name.replace(/^\((.*?)\)/, "$1");
+
+function sentence(group, lists) {
+  const [first] = group;
+  if (first.kind === "start") {
+    const [name, why] = [SURFACE.frontEndSubjects[first.leaf], first.after.note];
+    return why ? `${name} does not start: ${withoutStops(why)}.` : `${name} starts again.`;
+  }
+  if (first.kind === "cost" || (first.what === "values" && KINDS[first.kind].use === "outcome"))
+    return withoutOurValues(outcomeSentence(group, lists));
+  return capitalised(withoutOurValues(new Sentence(group, lists).text()));
+}
+
+function places(groups, lists) {
+  const names = gatheredBy(groups, (group) => group[0].kind).map(
+    (own) => SURFACE.places[own[0][0].kind] ?? uncapitalised(new Sentence(own.flat(), lists).subject),
+  );
+  return names.length ? lists(unique(names), "and", "") : "";
+}
+
+class Sentence {
+  constructor(group, lists) {
+    const owners = unique(group.map(({ owner }) => nameOf(owner)));
+    Object.assign(this, { group, lists, first: group[0], kind: group[0].kind });
+    this.owners = this.kind === "flag" ? owners : owners.filter(Boolean);
+  }
+
+  text() {
+    const { first } = this;
+    if (CONDITIONS.isADefaultOfTheModel(first) || CONDITIONS.isADefaultPolicy(first)) return this.ofADefault();
+    if (first.kind === "feature") return this.ofFeatures();
+    if (["removed", "added"].includes(first.what))
+      return `${this.comingsAndGoings()}${seenIn(this.group)}.${this.afterword()}`;
+    return `${this.ofAProperty()}${seenIn(this.group)}.`;
+  }
+
+  get subject() {
+    const { kind, owners, lists } = this;
+    const each = (shown) => unique(owners.map(shown));
+    const subjects = {
+      screen: () => `The terminal's screen ${lists(owners.map(stripped(/[()]/)), "and", "“")}`,
+      flag: () => lists(owners.map((owner) => `codex ${owner}`.trim())),
+      schema: () => `${owners.length > 1 ? "each of app-server's types" : "app-server's type"} ${lists(owners)}`,
+      field: () => `app-server's ${lists(owners)}`,
+      reply: () => `app-server's reply to ${lists(each((owner) => upTo(owner, " ")))}`,
+      printed: () => lists(each((owner) => `codex ${upTo(owner.slice(1), /[,)]/)}`)),
+    };
+    return (owners.length > 0 && subjects[kind]?.()) || KINDS[kind].subject;
+  }
+
+  get within() {
+    const { kind, owners, lists } = this;
+    if (!owners.length || ["flag", "command", "schema", "field", "helper", "config", "screen"].includes(kind))
+      return "";
+    if (["printed", "reply"].includes(kind)) {
+      const paths = owners.map((owner) => beyond(owner, kind === "printed" ? ") " : " ")).filter(Boolean);
+      return paths.length ? ` in ${lists(unique(paths))}` : "";
+    }
+    if (same(owners, ["every record"]) || same(owners, ["every message"])) return ` in ${owners[0]}`;
+    return ` ${kind === "follows" ? "after" : "in"} ${lists(owners.map(unbracketed))}`;
+  }
+
+  verb(adverb, count = 1) {
+    let [first, ...rest] = KINDS[this.kind].verb.split(" ");
+    if (["flag", "printed", "field"].includes(this.kind) && this.subject.split("`").length > 3)
+      first = first === "has" ? "have" : first.replace(/s$/, "");
+    const ending = count > 1 && rest[0] === "the" ? "s" : "";
+    return (first === "is" ? [first, adverb, ...rest] : [adverb, first, ...rest]).join(" ") + ending;
+  }
+
+  leaves(what) {
+    const shown = ({ kind, name, leaf }) => {
+      if (["command", "helper", "config"].includes(kind)) return kind === "command" ? `codex ${name}` : name;
+      if (kind === "offered" && leaf.startsWith("calls.")) return leaf.replace("calls.", "tools.");
+      return (["screen", "shows"].includes(kind) ? leaf : unbracketed(leaf)).replaceAll("\n", ", ");
+    };
+    return unique(this.group.filter((delta) => !what || delta.what === what).map(shown));
+  }
+
+  names(leaves = this.leaves(), word = "and") {
+    const { kind, lists } = this;
+    if (kind === "endpoint") return lists(leaves.map(endpoint), word, "");
+    if (["logged", "control"].includes(kind)) return lists(leaves, word, "");
+    if (!["screen", "shows", "warning"].includes(kind) && !leaves.every((leaf) => leaf.includes("“")))
+      return lists(leaves, word);
+    const quoted = (leaf) => (DESCRIPTION.test(leaf) ? leaf.slice(1, -1) : `“${stripped(/[“”]/)(leaf)}”`);
+    return lists(leaves.map(quoted), word, "");
+  }
+
+  comingsAndGoings() {
+    const renamed = renames(this.group);
+    const [olds, news] = [[...renamed.keys()], unique(renamed.values())];
+    const gone = this.leaves("removed").filter((leaf) => !olds.includes(leaf));
+    const come = this.leaves("added").filter((leaf) => !news.includes(leaf));
+    const now = this.group.every(({ given }) => given === "SHOWN_ELSEWHERE") ? "now also" : "now";
+    const clauses = [
+      olds.length && `${this.verb("now", olds.length)} ${this.names(news)} in place of ${this.names(olds)}`,
+      gone.length && `${this.verb("no longer", gone.length)} ${this.names(gone, "or")}`,
+      come.length && `${this.verb(now, come.length)} ${this.names(come)}`,
+    ].filter(Boolean);
+    clauses[0] += this.within;
+    return `${this.subject} ${clauses.join(", and ")}`;
+  }
+
+  afterword() {
+    const { what, kind, given, after } = this.first;
+    if (what === "added" && kind === "method" && after.flow === "received")
+      return " It is a request to the client, which has to answer it.";
+    if (given === "NAMESAKE_OF_ANOTHER_TYPE")
+      return ` It takes only ${after.types.join(" or ")} values: any other, which was ignored, stops Codex.`;
+    const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
+    if (same(notes, ["it is ignored"])) return " It is ignored if it is sent.";
+    return notes.length === 1 ? codexSays(notes[0]) : "";
+  }
+
+  ofAProperty() {
+    const [{ before, after, what, kind, leaf }, names] = [this.first, this.names()];
+    const holder = (clause) => `${this.subject} ${clause}${this.within}`;
+    const lead = kind === "flag" ? "" : this.verb("now");
+    switch (what) {
+      case "values":
+        return kind === "flag" ? this.ofAFlagsValues(names) : this.ofValues(names);
+      case "required":
+        if (CONDITIONS.isSent(this.first)) return holder(`${after.required ? "now" : "no longer"} requires ${names}`);
+        return holder(`${after.required ? "now always has" : "may now leave out"} ${names}`);
+      case "types":
+        return `${holder(`${lead} ${names} as ${after.types.join(" or ")}`)}, where it was ${before.types.join(" or ")}`;
+      case "default":
+        return `${holder(`${lead} ${defaultOf(after)} as the default of ${names}`)} (it was ${defaultOf(before)})`;
+      case "size":
+        return `The size of ${leaf} went from ${before.size.toLocaleString("en")} to ${after.size.toLocaleString("en")} bytes`;
+      case "closed":
+        return holder(`now ${after.closed ? "refuses" : "takes"} unknown fields in ${names}`);
+    }
+    return `${holder(`now marks ${names} as ${marksOf(after)}`)} (it was ${marksOf(before)})`;
+  }
+
+  ofAFlagsValues(names) {
+    const clause = (adverb, values) => values.length && `${this.verb(adverb)} ${this.lists(values, "or")}`;
+    const clauses = [clause("no longer", this.first.gone), clause("now", this.first.come)].filter(Boolean);
+    return `${this.subject} ${clauses.join(", and ")} for ${names}`;
+  }
+
+  ofValues(names) {
+    const [{ gone, come, given }, { within, lists }, place] = [this.first, this, uncapitalised(this.subject)];
+    let subject = within ? `${names}${within}, in ${place},` : `${names} in ${place}`;
+    if (same(this.leaves(), ["[]"]) && within) subject = `an element of${withoutPrefix(within, " in")}, in ${place},`;
+    if (this.kind === "schema" && !this.owners.length) subject = `app-server's type ${names}`;
+    if (gone.length && come.length)
+      return `${subject} ${this.leaves().length > 1 ? "are" : "is"} now ${lists(come, "or")} (was ${lists(gone, "or")})`;
+    const can = gone.length ? "can no longer" : given === "SHOWN_ELSEWHERE" ? "can now also" : "can now";
+    return `${subject} ${can} be ${lists([...come, ...gone], "or")}`;
+  }
+
+  ofADefault() {
+    const { fact, come, gone } = this.first;
+    const [key, now, was, seen] = [fact.split(/[ .:]/).at(-1), this.lists(come), this.lists(gone), seenIn(this.group)];
+    if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.`;
+    const who = seen.replace(/^ \(seen (with |in )|\)$/g, "");
+    return `${capitalised(who || "Codex")} now runs with ${now} as its \`${key}\` (was ${was}).`;
+  }
+
+  ofFeatures() {
+    const { what, before, after } = this.first;
+    const lead = this.leaves().length > 1 ? `The features ${this.names()} are` : `The feature ${this.names()} is`;
+    if (what === "removed")
+      return CONDITIONS.isAlwaysOn(this.first) ? `${lead} now always on.` : `${lead} gone.${this.afterword()}`;
+    if (what === "added")
+      return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
+    if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;
+    if (after.hidden) return `${lead} no longer listed, but ${after.note}.`;
+    return `${lead} now ${marksOf(after)} (was ${marksOf(before)}).`;
+  }
+}
+
+const stripped = (marks) => (text) => text.replace(new RegExp(`^${marks.source}+|${marks.source}+$`, "g"), "");
+const marksOf = ({ stage, hidden, experimental }) =>
+  stage || (hidden ? "hidden" : experimental ? "experimental" : "listed");
+
+function endpoint(leaf) {
+  const route = beyond(leaf, ", ");
+  if (route.startsWith("a ")) return `the model for ${route}, in a request of its own`;
+  return `\`${route}\` at ${upTo(leaf, ", ") === "model" ? "the provider" : "the account service"}`;
+}
+
+function defaultOf(facts) {
+  if (facts.default === null) return facts.default_value ? `\`${facts.default_value}\`` : "unset";
+  return facts.default ? "on" : "off";
+}
