@@ -66,10 +66,12 @@ def test_an_unmeasured_release_beside_a_failing_one_is_not_cleared():
     assert "<code>&gt;=0.4.0 &lt;=0.8.0</code>" in page
 
 
-def test_a_pin_names_the_related_probes_that_it_fails():
-    page = rendered(matrix_of({"p": "fp", "bad": "pf", "good": "fp"}))["probes/p/index.html"]
-    related = page.partition('id="related"')[2].partition("</ul>")[0]
-    assert re.findall(r"probes/(\w+)/", related) == ["bad"]
+def test_a_pin_names_what_it_costs_and_a_fixed_bug_leads_to_the_newest_release():
+    files = rendered(matrix_of({"open": "ppf", "bad": "ppf", "fixed": "fpp", "lost": "ffp"}))
+    related = files["probes/open/index.html"].partition('id="related"')[2].partition("</ul>")[0]
+    assert re.findall(r"probes/(\w+)/", related) == ["lost"]
+    assert "Fixed in 0.2.0" in files["probes/fixed/index.html"]
+    assert re.findall(r"@openai/codex@([\d.]+)", files["probes/fixed/index.html"]) == ["0.3.0"]
 
 
 def test_evidence_marks_only_what_differs():

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
+from types import FunctionType
 
 import msgspec
 
@@ -108,7 +109,7 @@ def _kind(kind: Kind) -> dict[str, object]:
 
 def _spelled(part: object) -> object:
     """A condition as a list: its name in JavaScript, and then what it was made from."""
-    if not callable(part):
+    if not isinstance(part, Composed | FunctionType):
         return part
     name, parts = (part.maker, part.parts) if isinstance(part, Composed) else (part.__name__, ())
     first, *rest = name.lstrip("_").split("_")

@@ -1,0 +1,141 @@
+"""The search page, with what people paste and type."""
+
+import json
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.conftest import AGENTS
+from tests.conftest import ROOT
+
+
+def hits(page, text):
+    page.fill("#log", text)
+    return page.locator("#matches > li").evaluate_all("items => items.map((item) => item.dataset.hit)")
+
+
+def test_an_error_amid_log_noise_lands_on_its_probe_and_is_sent_nowhere(visit, tmp_path):
+    page = visit("method/index.html")
+    requested = []
+    page.on("request", lambda request: requested.append(request.url.partition("#")[0]))
+    log = """2026-08-01T10:00:00Z ERROR codex_api: status 400 {"error": {"message":
+        "Invalid 'input[0].tools[3].description': empty string. Expected a string with minimum length 1"}}"""
+    page.fill("header input", f"Reading additional input from stdin... OpenAI Codex v0.147.0 {log}")
+    page.press("header input", "Enter")
+    expect(page.locator("#probe-id")).to_have_text("provider-tool-descriptions-not-empty")
+    assert requested
+    assert [url for url in requested if "?" in url] == []
+
+
+def test_every_known_message_finds_its_probe_and_noise_finds_none(visit, data):
+    page = visit("search/index.html")
+    for probe in data[0].probes.values():
+        for symptom in set(probe.symptoms) - {"Reading additional input from stdin..."}:
+            assert probe.id in hits(page, f"[12:00:01] worker 7 failed: {symptom} (retrying)")[:2]
+    assert hits(page, "segmentation fault in the printer driver") == []
+    expect(page.locator("#next-steps")).to_be_visible()
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "PermissionError: [Errno 1] Operation not permitted: '/etc/hosts'",
+        "OpenAI Codex v0.147.0\nError: thread/resume failed: no rollout found for thread id 019cd67e",
+        "error: unexpected argument '--all' found\n\nUsage: cargo build [OPTIONS]",
+    ],
+)
+def test_a_message_with_other_causes_is_not_an_exact_match(visit, log):
+    page = visit(f"search/index.html#{urlencode({'q': log})}")
+    expect(page.locator("#next-steps")).to_be_visible()
+    expect(page.locator("#matches")).not_to_contain_text("exact match")
+
+
+def test_an_error_at_the_start_of_a_long_log_is_found(visit):
+    page = visit("method/index.html")
+    page.evaluate("goSearch", "ERROR: user cancelled MCP tool call\n" + "an ordinary line of a long log\n" * 10_000)
+    expect(page.locator("#probe-id")).to_have_text("mcp-exec-calls-unannotated-tool")
+
+
+def test_a_report_is_found_by_its_number_or_address(visit):
+    page = visit("search/index.html")
+    for typed in ("22124", "#22124", "openai/codex#22124", "https://github.com/openai/codex/issues/22124#top"):
+        assert hits(page, typed) == ["isolation-environment-not-inherited"]
+
+
+@pytest.mark.parametrize("half", ["tuning", "held-out"])
+def test_plain_words_find_their_probe(visit, half):
+    cases = json.loads((ROOT / f"tests/data/search/{half}.json").read_text())
+    page = visit("search/index.html")
+    missed = [case["query"] for case in cases if next(iter(hits(page, case["query"])), None) not in case["answers"]]
+    assert len(missed) <= 0.15 * len(cases), missed
+
+
+TURN = "codex exec --skip-git-repo-check"
+RENAME = """'{"id":1,"method":"thread/name/set","params":{}}'"""
+START = """'{"id":0,"method":"initialize","params":{"clientInfo":{"name":"a","version":"1"}}}'"""
+
+
+@pytest.mark.parametrize(
+    ("version", "command", "first", "said"),
+    [
+        ("0.116.0", f"{TURN} hello", None, "No line of this log"),
+        ("0.158.0", f"{TURN} hello", None, "No line of this log"),
+        ("0.177.3", f"{TURN} hello", None, "No line of this log"),
+        ("0.158.0", f"{TURN} --full-auto hello", "flag:exec --full-auto", "Removed: 0.146.1 is the last"),
+        ("0.158.0", "codex --json", "flag:exec --json", "another command's flag"),
+        ("0.177.3", f"{TURN} -c client_search_provider=1 hello", "config:client_search_provider", "Removed"),
+        ("0.98.0", f"{TURN} --ignore-user-config hello", "flag:exec --ignore-user-config", "Too new for"),
+        ("0.177.3", f"{TURN} -c approval_policy=untrusted hello", 'setting:approval_policy = "untrusted"', "Removed"),
+        ("0.158.0", "codex -a on-failure", "flag:--ask-for-approval=on-failure", "Removed"),
+        ("0.63.0", f"(echo {START}; echo {RENAME}; sleep 2) | codex app-server", "method:thread/name/set", "Too new"),
+    ],
+)
+@pytest.mark.long
+def test_what_real_releases_print(visit, cli, version, command, first, said):
+    (run,) = cli.json("bisect", "--fake-model", "--version", version, "--", "sh", "-c", command)["results"]
+    page = visit("search/index.html")
+    assert next(iter(hits(page, run["output"])), None) == first, run["output"]
+    expect(page.locator("main")).to_contain_text(said)
+
+
+@pytest.mark.parametrize(
+    ("typed", "first"),
+    [
+        (
+            "Usage: git [--version]\nerror: unexpected argument '--full-auto' found\n\nUsage: codex exec [OPTIONS]",
+            "flag:exec --full-auto",
+        ),
+        ("[ci] starting\nReading additional input from stdin...", "exec-ignores-idle-stdin"),
+        ("0.150.0", "Codex 0.150.0"),
+        (
+            "We edited AGENTS.md between two runs and then resumed the session.\n"
+            "Now the model seems to get the old instructions and the new ones, so they are in there twice. "
+            "It did not do that last month, and I cannot find anything about it in the release notes.",
+            AGENTS,
+        ),
+    ],
+)
+def test_logs_of_several_tools_and_long_descriptions_find_their_answer(visit, typed, first):
+    assert hits(visit("search/index.html"), typed)[:1] == [first]
+
+
+@pytest.mark.parametrize(("typed", "said"), [("codex apply is gone", "apply"), ("request size", "What does it cost?")])
+def test_changes_and_pages_are_found_by_their_words(visit, typed, said):
+    page = visit("search/index.html")
+    hits(page, typed)
+    expect(page.locator("#matches > li").first).to_contain_text(said)
+
+
+def test_a_message_with_many_causes_does_not_jump_to_one_probe(visit):
+    page = visit(f"search/index.html#{urlencode({'q': 'Error: stdin is not a terminal'})}")
+    expect(page.locator("#next-steps")).to_be_visible()
+
+
+def test_back_brings_the_results_of_a_long_log_again(visit):
+    page = visit("search/index.html")
+    found = hits(page, "an ordinary line of a long log\n" * 1000 + "ERROR: user cancelled MCP tool call")
+    page.locator("#matches a").first.click()
+    expect(page.locator("#probe-id")).to_have_text(found[0])
+    page.go_back()
+    expect(page.locator("#matches > li")).to_have_count(len(found))
