@@ -124,6 +124,7 @@ def test_exec_accepts_leading_full_auto(codex: Codex, model: Model, workaround: 
 @probe(
     kind="contract",
     upstream=["https://developers.openai.com/codex/noninteractive"],
+    symptoms=["Not inside a trusted directory and --skip-git-repo-check was not specified."],
     passes_on="0.158.0",
     faults={
         "Codex does not look for a repository.": "given --skip-git || args+=(--skip-git-repo-check)",

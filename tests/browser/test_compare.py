@@ -17,14 +17,14 @@ from matrix.versions import Version
 from tests.conftest import ROOT
 from tools.fake_results import matrix_of, record_items
 
-SHOWN = """([from, to, audience]) => gradedChanges(findRelease(from), findRelease(to), audience).map((change) =>
-    ["name", "level", "audiences", "summary", "brief", "remedy", "release", "isFix", "isHeadline"].map((key) => change[key]))"""
+FIELDS = ["name", "level", "audiences", "summary", "brief", "remedy", "release", "is_fix", "is_headline"]
+SHOWN = """([from, to, audience]) => gradedChanges(findRelease(from), findRelease(to), audience).map((one) =>
+    [one.name, one.level, one.audiences, one.summary, one.brief, one.remedy, one.release, one.isFix, one.isHeadline])"""
 
 
 def changes_of_diff(data, old, new, audience=None):
-    return Comparison.of(
-        *data, Version.parse(old), Version.parse(new), [Audience(audience)] if audience else []
-    ).changes
+    audiences = [Audience(audience)] if audience else []
+    return Comparison.of(*data, Version.parse(old), Version.parse(new), audiences).changes
 
 
 @pytest.mark.long
@@ -39,20 +39,7 @@ def test_the_browser_grades_as_diff_does(visit_site_of):
     compared = 0
     for index, (old, new) in enumerate(pairs):
         audience = dice.choice(list(Audience)) if index % 3 == 2 else None
-        expected = [
-            [
-                one.name,
-                one.level,
-                one.audiences,
-                one.summary,
-                one.brief,
-                one.remedy,
-                one.release,
-                one.is_fix,
-                one.is_headline,
-            ]
-            for one in changes_of_diff(data, old, new, audience)
-        ]
+        expected = [[getattr(one, field) for field in FIELDS] for one in changes_of_diff(data, old, new, audience)]
         assert page.evaluate(SHOWN, [old, new, audience]) == expected, (old, new, audience)
         compared += len(expected)
     assert compared > 10_000

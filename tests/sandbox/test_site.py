@@ -1,4 +1,4 @@
-"""The rendered files. `test_browser.py` covers how they behave."""
+"""The rendered files. `tests/browser/` covers how they behave."""
 
 import pytest
 

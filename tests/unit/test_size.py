@@ -35,7 +35,8 @@ def test_past_alphas_keep_their_addresses_and_are_on_no_other_page():
     files = dict(site_files(matrix_of(ROWS, names=WITH_ALPHAS), Surfaces()))
     assert {f"versions/{PAST}/index.html", f"api/v1/versions/{PAST}.json"} <= files.keys()
     naming = {name for name, content in files.items() if PAST.encode() in content and "alpha" not in name}
-    assert {name for name in naming if not name.startswith("api/")} == {
+    outside_the_api = {name for name in naming if not name.startswith("api/")}
+    assert outside_the_api == {
         "data/matrix.js",
         "data/surface.js",
         "sitemap.xml",

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from matrix import paths
 from matrix.analysis.history import compare_url, predates_tags
 from matrix.facts.audiences import Audience
-from matrix.facts.kinds import DECLARED_KINDS, RECORDED_KINDS
+from matrix.facts.kinds import DECLARED_KINDS, RECORDED_KINDS, Trait, kinds_with
 from matrix.report.commands.explain_report import rules_of, state
 from matrix.report.formats.rows import report_url
 from matrix.report.site.evidence import marked_sides
@@ -61,7 +61,7 @@ def _environment() -> jinja2.Environment:
         OUTCOMES=OUTCOMES,
         SETUPS={setup.value: setup.description for setup in Setup},
         DECLARED_KINDS=DECLARED_KINDS,
-        RECORDED_KINDS=RECORDED_KINDS,
+        RECORDED_KINDS=tuple(kind for kind in RECORDED_KINDS if kind not in kinds_with(Trait.NO_CHANGE)),
         Audience=Audience,
         CellLabel=CellLabel,
         Status=Status,
