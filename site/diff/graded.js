@@ -32,7 +32,7 @@ function drafts(step) {
   const all = causes.map((cause) => ({ cause, groups: gathered(cause.effects.filter((one) => told.has(one))) }));
   for (const delta of causes.flatMap(({ trigger, effects }) => [trigger, ...effects])) told.delete(delta);
   const ofProbes = probeDeltas(step).map((probe) => ({ probe, groups: [] }));
-  for (const groups of joined(gathered([...told]))) {
+  for (const groups of joined(gathered([...told]).flatMap((group) => step.byRelease(group)))) {
     const host = ofProbes.find(({ probe }) => saw(probe, groups[0]));
     if (host) host.groups.push(...groups);
     else all.push({ groups });
@@ -48,7 +48,10 @@ function saw(delta, group) {
 
 function finished(draft, step) {
   const own = [draft.probe, draft.cause?.trigger, ...draft.groups.flat()].filter(Boolean);
-  const [lead, { level }, release] = [own[0], gravestRule(own), step.releaseOf(own[0])];
+  const parts = draft.cause
+    ? []
+    : draft.groups.map(([first]) => first).filter((one) => ruleFor(one).level === "breaking");
+  const [lead, { level }, release] = [own[0], gravestRule(own), step.firstReleaseOf([own[0], ...parts])];
   const facts = own.filter((delta) => delta !== draft.probe);
   const grave = facts.filter((delta) => ruleFor(delta).level !== "info");
   const heaviestFirst = sortedBy(grave.length ? grave : facts, (delta) => [-weight([delta])]);

@@ -12,6 +12,18 @@ class Step {
     return last >= 0 && this.isAsNow(delta, this.line[last]) === false ? this.line[last + 1] : null;
   }
 
+  byRelease(group) {
+    const whats = unique(group.map(({ what }) => what));
+    if (this.line.length < 3 || ruleFor(group[0]).level === "info" || whats.length > 1) return [group];
+    const firsts = Map.groupBy(group, ({ leaf }) => leaf);
+    return gatheredBy(group, ({ leaf }) => this.releaseOf(firsts.get(leaf)[0])?.name);
+  }
+
+  firstReleaseOf(leads) {
+    const releases = leads.map((delta) => this.releaseOf(delta));
+    return releases[0] && sortedBy(releases.filter(Boolean), ({ index }) => [index])[0];
+  }
+
   remedy(lead, groups, cause, release) {
     if (cause) return `To undo it, set \`${cause.undo}\` in config.toml (tested on ${cause.tested}).`;
     if (lead.probe?.workaround && lead.probe.cells[this.to.index].workaroundPassed)

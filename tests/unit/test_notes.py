@@ -157,3 +157,12 @@ def test_no_value_of_ours_is_in_the_published_notes():
     texts = [change.summary for step in steps for change in graded_changes(matrix, surfaces, step)]
     assert len(texts) > 100
     assert [text for text in texts if re.search("made.up|/etc/hosts|my.server", text)] == []
+
+
+def test_names_that_went_in_different_releases_each_have_their_own():
+    there = {"command:apply": Facts(), "command:cloud": Facts()}
+    changes = notes(there, there | {"command:cloud": ABSENT}, dict.fromkeys(there, ABSENT))
+    assert [(change.items, change.release, change.remedy) for change in changes] == [
+        (["command:apply"], "0.3.0", "The last release without this change is 0.2.0."),
+        (["command:cloud"], "0.2.0", None),
+    ]

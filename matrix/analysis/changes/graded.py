@@ -72,7 +72,8 @@ def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
     drafts = [_Draft(gathered([one for one in cause.effects if one in told]), cause=cause) for cause in causes]
     told -= {delta for cause in causes for delta in (cause.trigger, *cause.effects)}
     of_probes = [_Draft([], probe=delta) for delta in probes]
-    for groups in joined(gathered([delta for delta in found if delta in told])):
+    alike = gathered([delta for delta in found if delta in told])
+    for groups in joined([part for group in alike for part in step.by_release(group)]):
         if host := next((draft for draft in of_probes if _saw(step, draft, groups[0])), None):
             host.groups += groups
         else:
@@ -92,7 +93,8 @@ def _saw(step: Step, draft: _Draft, group: Group) -> bool:
 def _finished(draft: _Draft, step: Step) -> GradedChange:
     own = draft.deltas
     items = [delta.fact for delta in own] + [item for delta in own for item in _methods_that_use(delta, step)]
-    release = step.release_of(own[0])
+    parts = [] if draft.cause else [group[0] for group in draft.groups if rule_for(group[0]).level is Level.BREAKING]
+    release = step.first_release_of([own[0], *parts])
     of_probe = audiences_of_probe(step.matrix.probes[name_of(draft.probe.fact)]) if draft.probe else []
     facts = [delta for delta in own if delta is not draft.probe]
     grave = [delta for delta in facts if rule_for(delta).level is not Level.INFO] or facts

@@ -1,5 +1,6 @@
 """When a change happened and what to do about it, from the evidence alone."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -33,6 +34,21 @@ class Step:
             if not is_as_now:
                 return None if is_as_now is None else line[index]
         return None
+
+    def by_release(self, group: list[Delta]) -> list[list[Delta]]:
+        """Names that had the same grave fate in different releases have different causes. A rename stays whole."""
+        if not self._line[2:] or rule_for(group[0]).level is Level.INFO or len({delta.what for delta in group}) > 1:
+            return [group]
+        releases: dict[str, Version | None] = {}
+        parts = defaultdict(list)
+        for delta in group:
+            parts[releases.setdefault(delta.leaf, self.release_of(delta))].append(delta)
+        return list(parts.values())
+
+    def first_release_of(self, leads: Sequence[Delta]) -> Version | None:
+        """For an entry with several parts. None if that of the first is unknown."""
+        first, *others = map(self.release_of, leads)
+        return first and min([first, *filter(None, others)])
 
     def remedy(
         self, lead: Delta, groups: Sequence[Sequence[Delta]], cause: Cause | None, release: Version | None
