@@ -74,6 +74,8 @@ def as_setting(need: str) -> str:
 
 def name_and_value(surfaces: Surfaces, need: str) -> tuple[str, str]:
     """Either may hold an equals sign of its own."""
+    if "=" not in need:
+        return need, ""
     cuts = [len(need), *(found.start() for found in re.finditer("=", need))]
     end = next((cut for cut in cuts if need[:cut] in surfaces.items or need[:cut] in surfaces.recorded), len(need))
     return need[:end], need[end + 1 :]

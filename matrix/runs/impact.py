@@ -13,7 +13,7 @@ from matrix.project.usage.reading import MAX_FILE_BYTES
 from matrix.results.excerpt import Excerpt
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
-from matrix.text import one_line
+from matrix.text import counted, one_line
 from matrix.versions import Spec, Version
 
 _LONGEST_LINE = 110
@@ -21,7 +21,7 @@ _LONGEST_LINE = 110
 
 @dataclass(frozen=True)
 class Way:
-    """`notes` say where a measured release stands in for the one that was meant."""
+    """`notes` say where a measured release stands in for the one that was meant, and what was not compared."""
 
     upgrade: Upgrade
     notes: list[str]
@@ -41,6 +41,11 @@ def way_between(excerpt: Excerpt, surfaces: Surfaces, typed_old: str, typed_new:
             raise UsageError(f"There are no results for {old} or anything older. Give a newer release with --from.")
         notes.append(f"{old} has not been measured, so {older[-1]} stands in for it.")
         old = older[-1]
+    if apart := [name for name in surfaces.scenarios if not surfaces.comparable(f"@{name}", old, new)]:
+        notes.append(
+            f"{len(apart)} of {counted(len(surfaces.scenarios), 'scenario')} were not recorded on both releases, so a "
+            f"change may be missing. `codex-matrix diff {old} {new}` names them."
+        )
     return Way(Upgrade(excerpt.with_the_way_between(old, new), surfaces, old, new), notes)
 
 

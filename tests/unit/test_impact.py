@@ -217,3 +217,18 @@ def test_the_installed_release_is_read_from_its_package(cli, monkeypatch, progra
     monkeypatch.chdir(cli.folder)
     assert installed_version().name == "0.150.1"
     assert not (cli.folder / "ran").exists()
+
+
+def test_a_list_that_is_assigned_again_is_another_command_line(found):
+    text = (
+        """if (resume) { args = ["exec", "resume", "--json"]; } else { args = ["exec"]; args.push("--full-auto"); }"""
+    )
+    assert found("codex.js", text) == [("certain", "flag:exec --full-auto", 1)]
+
+
+def test_a_client_of_every_method_is_no_copy_of_the_schema(found, results):
+    methods = sorted(name.removeprefix("method:") for name in results[1].of_kind("method"))
+    step = "0.155.1", "0.156.0"
+    calls = "".join(f'request("{method}")\n' for method in methods)
+    assert "method:thread/rollback" in [need for _, need, _ in found("codex.py", calls, step)]
+    assert found("codex.py", f"METHODS = {methods}", step) == []

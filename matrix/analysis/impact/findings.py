@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
+from msgspec import structs
+
 from matrix.analysis.changes import wording
 from matrix.analysis.changes.deltas import Delta, deltas
 from matrix.analysis.changes.entries import GradedChange
@@ -193,6 +195,8 @@ class Upgrade:
             )
         if kind_of(item) == "config" and not value:
             return f"`{name_of(item)}` is no longer read.", Level.RISKY
+        if kind_of(item) == "feature":  # its note is about `-c`, which was answered above
+            own = [replace(delta, after=structs.replace(delta.after, note=None)) for delta in own]
         summary = wording.sentence(own[:1], Lists()) if own else f"`{need}` is no longer met: {why}."
         return summary, Level.RISKY if kind_of(item) in ("feature", "screen") else Level.BREAKING
 

@@ -22,6 +22,7 @@ class Word:
     text: str
     line: int
     guarded: bool = False
+    is_passed_to_a_call: bool = False
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from matrix.analysis.impact.uses import Place, Use
 ANY_ENTRY = "NAME"
 _MAIN_COMMANDS = ("", "exec")
 _ALIASES = {"e": "exec"}
-_MOST_METHODS = 60  # a file with more is a copy of the schema
+_MOST_METHODS = 60  # a file that names more, and does not pass them to a call, is a copy of the schema
 
 
 def sent_uses(mentions: Mentions, names: Names, looked_for: set[str]) -> Iterator[Use]:
@@ -150,7 +150,9 @@ def _override(word: Word, tie: Tie) -> Setting | None:
 
 def _calls(mentions: Mentions, names: Names) -> Iterator[Use]:
     methods = [text for text in mentions.texts if names.has(f"method:{text}") and is_telling(text)]
-    if len(methods) > _MOST_METHODS or (not any("/" in method for method in methods) and len(methods) < 3):
+    if len(methods) > _MOST_METHODS:
+        methods = [method for method in methods if any(word.is_passed_to_a_call for word in mentions.texts[method])]
+    if not any("/" in method for method in methods) and len(methods) < 3:
         return
     for method in methods:
         words = mentions.texts[method]

@@ -33,12 +33,16 @@ class _Gathered:
 
 def command_lines(holders: Iterable[SgNode], grammar: Grammar, in_file: Tie | None) -> Iterator[CommandLine]:
     """`holders` are the lists and calls that have a text which could be a flag or a subcommand."""
-    gathered: dict[Hashable, _Gathered] = {}
+    gathered: list[_Gathered] = []
+    by_variable: dict[Hashable, _Gathered] = {}
     for holder in holders:
         if _is_for_a_program(holder, grammar):
-            own = gathered.setdefault(_variable(holder, grammar), _Gathered(holder))
-            _add(own, holder, grammar)
-    for own in gathered.values():
+            variable = _variable(holder, grammar)
+            if variable not in by_variable or _replaces_its_variable(holder):
+                by_variable[variable] = _Gathered(holder)
+                gathered.append(by_variable[variable])
+            _add(by_variable[variable], holder, grammar)
+    for own in gathered:
         if own.is_for_codex is not False and (
             tie := Tie.PROGRAM if own.is_for_codex else nodes.tie_of(own.first, in_file)
         ):
@@ -71,6 +75,13 @@ def _variable(holder: SgNode, grammar: Grammar) -> Hashable:
     if is_direct and not _STARTS.search(nodes.callee(holder)) and (receiver := _RECEIVER.match(statement.text()[:200])):
         return function.range().start.index, receiver[1], nodes.tie_of(holder, Tie.FILE)
     return statement.range().start.index if grammar.language == "rust" else holder.range().start.index, ""
+
+
+def _replaces_its_variable(holder: SgNode) -> bool:
+    """As `args = ["exec"]` does, and `args = [...args, "exec"]` does not."""
+    parent = holder.parent()
+    left = parent and parent.kind() in ("assignment", "assignment_expression") and parent.field("left")
+    return bool(left and left.text() not in holder.text())
 
 
 def _add(own: _Gathered, holder: SgNode, grammar: Grammar) -> None:

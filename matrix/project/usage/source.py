@@ -84,7 +84,8 @@ class _Reader:
     def read_name(self, node: SgNode, name: str, into: dict[str, list[Word]]) -> None:
         if nodes.tie_of(node, Tie.FILE):
             line = nodes.line_of(node)
-            into.setdefault(name, []).append(Word(name, line, "/" in name and is_guarded(node)))
+            is_passed = (node.parent() or node).kind() == self.grammar.arguments
+            into.setdefault(name, []).append(Word(name, line, "/" in name and is_guarded(node), is_passed))
             self._read_field(node, name, line)
 
     def _read_field(self, key: SgNode, name: str, line: int) -> None:

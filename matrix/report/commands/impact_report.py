@@ -9,6 +9,7 @@ from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.changes.phrases import listed
 from matrix.analysis.impact.findings import Certainty, Finding
 from matrix.analysis.impact.uses import Place
+from matrix.facts.names import PROBE
 from matrix.report.formats import markdown, terminal
 from matrix.report.formats.answers import ImpactAnswer
 from matrix.report.formats.markdown import code, prose
@@ -79,7 +80,10 @@ class ImpactReport:
         for title, changes in (
             ("Defaults that change, and that you have not set", answer.defaults),
             ("Fixed for you", answer.fixed),
-            ("You would gain" if answer.going_back else "Also, in what this project uses", answer.behaviours),
+            (
+                "New problems for you" if answer.going_back else "Also, in what this project uses",
+                answer.behaviours,
+            ),
         ):
             if changes:
                 yield title, self._briefly(changes)
@@ -88,7 +92,7 @@ class ImpactReport:
         shown = changes if self.everything else changes[:_MOST_CHANGES]
         lines = []
         for change in shown:
-            text = change.summary if self.everything else _first_sentences(change.brief)
+            text = change.summary if self.everything else _in_short(change)
             is_tested = change.remedy and "(tested on" in change.remedy
             lines.append(f"{text} {change.remedy}" if is_tested else text)
         return lines + ([f"{len(changes) - len(shown)} more, which --all lists."] if len(changes) > len(shown) else [])
@@ -116,8 +120,11 @@ def told(finding: Finding) -> str:
     return f"{finding.level.capitalize()}{f' from {finding.release}' if finding.release else ''}: {finding.summary}"
 
 
-def _first_sentences(text: str) -> str:
-    """As many whole sentences as fit, and at least one."""
+def _in_short(change: GradedChange) -> str:
+    """As many whole sentences as fit, and at least one. A probe's last sentence says when it happens, so that stays."""
+    text = change.brief
+    if change.name.startswith(PROBE):
+        return text
     end = text.rfind(". ", 0, _BRIEFLY)
     end = end if end > 0 else text.find(". ")
     return text if len(text) <= _BRIEFLY or end < 0 else text[: end + 1]
