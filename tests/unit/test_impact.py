@@ -220,9 +220,7 @@ def test_the_installed_release_is_read_from_its_package(cli, monkeypatch, progra
 
 
 def test_a_list_that_is_assigned_again_is_another_command_line(found):
-    text = (
-        """if (resume) { args = ["exec", "resume", "--json"]; } else { args = ["exec"]; args.push("--full-auto"); }"""
-    )
+    text = 'if (old) { args = ["exec", "resume", "--json"]; } else { args = ["exec"]; args.push("--full-auto"); }'
     assert found("codex.js", text) == [("certain", "flag:exec --full-auto", 1)]
 
 

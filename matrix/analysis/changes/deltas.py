@@ -46,11 +46,11 @@ class Delta:
     scenarios: tuple[str, ...] = ()
     given: Given = Given.NOTHING
 
-    @property
+    @functools.cached_property
     def kind(self) -> str:
         return kind_of(self.fact)
 
-    @property
+    @functools.cached_property
     def leaf(self) -> str:
         """Its name within its owner."""
         name, owner = name_of(self.fact), name_of(self.owner)

@@ -93,6 +93,7 @@ class Rule:
     is_a_fix: bool = False
 
 
+@functools.lru_cache(maxsize=10_000)
 def rule_for(delta: Delta) -> Rule:
     return next(rule for rule in _rules_of(delta.kind) if rule.when(delta))
 
