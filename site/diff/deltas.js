@@ -26,8 +26,9 @@ function deltas(old, now) {
   for (const [item, pair] of changed) {
     const owners = item.owners.map((number) => ALL_ITEMS[number]);
     if (owners.some(isWhole) || isAnotherType(item, ...pair)) continue;
-    for (const what of differences(item.fact, ...pair))
-      found.push({ about: [item.fact, owners[0]?.fact ?? "", what, ...pair], scenario: item.scenario });
+    for (const part of apartFromSideRequests(item.fact, pair, [old, now]))
+      for (const what of differences(item.fact, ...part))
+        found.push({ about: [item.fact, owners[0]?.fact ?? "", what, ...part], scenario: item.scenario });
   }
   const [older, newer] = [new Side(old), new Side(now)];
   return gatheredBy(found, ({ about }) => about).map((seen) => {

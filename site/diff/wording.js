@@ -2,6 +2,7 @@
 
 const DEFAULTS = { model: "model", effort: "reasoning effort", service_tier: "service tier" };
 const DESCRIPTION = /^\((the mark .|braille dots|one of several hints|the terminal exits)\)$/u;
+const VARIANT = /^\[[^\]]+]$/;
 const unbracketed = (name) => name.replace(/^\((.*?)\)/, "$1");
 
 function sentence(group, lists) {
@@ -68,6 +69,7 @@ class Sentence {
     let [first, ...rest] = KINDS[this.kind].verb.split(" ");
     if (["flag", "printed", "field"].includes(this.kind) && this.subject.split("`").length > 3)
       first = first === "has" ? "have" : first.replace(/s$/, "");
+    if (this.kind === "schema" && this.group.every(({ leaf }) => VARIANT.test(leaf))) rest = ["the", "variant"];
     const ending = count > 1 && rest[0] === "the" ? "s" : "";
     return (first === "is" ? [first, adverb, ...rest] : [adverb, first, ...rest]).join(" ") + ending;
   }
@@ -113,7 +115,7 @@ class Sentence {
     if (given === "NAMESAKE_OF_ANOTHER_TYPE")
       return ` It takes only ${after.types.join(" or ")} values: any other, which was ignored, stops Codex.`;
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
-    if (same(notes, ["it is ignored"])) return " It is ignored if it is sent.";
+    if (same(notes, ["it is ignored"])) return ` Codex ignores ${this.leaves("removed").length > 1 ? "them" : "it"}.`;
     return notes.length === 1 ? codexSays(notes[0]) : "";
   }
 

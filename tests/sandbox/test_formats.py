@@ -123,7 +123,8 @@ def test_every_answer_follows_its_schema(cli, registry):
         "releases": cli.json("releases"),
         "cache": cli.json("cache"),
     }
-    covered = {f"answers/{name}.json" for name in (*answers, "config")}  # test_config has a real release for that
+    # test_config and test_impact have real releases for those.
+    covered = {f"answers/{name}.json" for name in (*answers, "config", "impact")}
     assert covered == {name for name in json_schemas() if "answers/" in name}
     for name, answer in answers.items():
         jsonschema.validate(answer, schema(f"answers/{name}"))

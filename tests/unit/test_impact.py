@@ -4,6 +4,7 @@ import json
 import re
 import tomllib
 
+import jsonschema
 import pytest
 
 from matrix.analysis.impact.findings import Upgrade
@@ -14,6 +15,7 @@ from matrix.project.installed import installed_version
 from matrix.project.usage import folder, reading
 from matrix.results.folder import ResultsFolder
 from matrix.versions import Version
+from tests.conftest import ROOT
 
 FULL_AUTO = "0.146.1", "0.147.0"
 CALL = 'spawn("codex", ["exec", "--full-auto", prompt]);\n'
@@ -134,7 +136,9 @@ def test_a_project_gets_its_line_and_the_last_release_without_a_finding(cli, imp
     assert "The newest release without a certain finding is 0.146.1." in said
     assert "1 file could not be read in full: `broken.py`" in said
     assert not re.search(r"\bsafe", said)
-    (finding,) = json.loads(impact("a", "--json").stdout)["findings"]
+    answer = json.loads(impact("a", "--json").stdout)
+    jsonschema.validate(answer, json.loads((ROOT / "docs/schema/answers/impact.json").read_bytes()))
+    (finding,) = answer["findings"]
     assert (finding["certainty"], finding["level"], finding["release"]) == ("certain", "breaking", "0.147.0")
     assert finding["places"] == [{"file": "run.js", "line": 2}]
     (result,) = json.loads(impact("a", "--sarif").stdout)["runs"][0]["results"]

@@ -166,3 +166,11 @@ def test_names_that_went_in_different_releases_each_have_their_own():
         (["command:apply"], "0.3.0", "The last release without this change is 0.2.0."),
         (["command:cloud"], "0.2.0", None),
     ]
+
+
+def test_the_model_that_writes_a_title_is_not_called_the_default():
+    before = {"request:model @terminal": says("old"), "request:model @exec-signed-in": says("old")}
+    after = {"request:model @terminal": says("new", "small"), "request:model @exec-signed-in": says("new")}
+    default, other = notes(before, after)
+    assert default.summary.startswith("The default model is now `new` (was `old`)")
+    assert "can now be `small`" in other.summary

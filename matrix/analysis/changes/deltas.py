@@ -12,6 +12,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from matrix.analysis.changes.side_requests import apart_from_side_requests
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import kind_of, name_of, parent_of, scope_of, split_scenario
 from matrix.results.items import Facts
@@ -91,8 +92,9 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
         if not any(map(is_whole, reversed(owners))) and (pair := sides(item)) and not _is_another_type(item, *pair):
             fact, scenario = split_scenario(item)
             owner = split_scenario(owners[0])[0] if owners else ""
-            for what in differences(fact, *pair):
-                seen_in[fact, owner, what, *pair].append(scenario)
+            for part in apart_from_side_requests(fact, pair, surfaces, (old, new)):
+                for what in differences(fact, *part):
+                    seen_in[fact, owner, what, *part].append(scenario)
     found = (Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items())
     older, newer = _Release(surfaces, old), _Release(surfaces, new)
     return [dataclasses.replace(delta, given=_given(delta, older, newer)) for delta in found]

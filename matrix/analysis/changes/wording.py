@@ -16,6 +16,7 @@ from matrix.results.items import Facts
 
 _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
 _DESCRIPTION = re.compile(r"\((the mark .|braille dots|one of several hints|the terminal exits)\)$")
+_VARIANT = re.compile(r"\[[^]]+]")
 # For kinds whose subject is who acts, and not a place.
 PLACES = {
     **dict.fromkeys(("message", "follows", "method", "notification"), "app-server's messages"),
@@ -108,6 +109,8 @@ class _Sentence:
         first, *rest = kind.verb.split()
         if kind.name in ("flag", "printed", "field") and self.subject.count("`") > 2:
             first = {"has": "have"}.get(first, first.removesuffix("s"))
+        if kind.name == "schema" and all(_VARIANT.fullmatch(delta.leaf) for delta in self.group):
+            rest = ["the", "variant"]
         if count > 1 and rest[:1] == ["the"]:
             rest[-1] += "s"
         return " ".join([first, adverb, *rest] if first == "is" else [adverb, first, *rest])
@@ -158,7 +161,7 @@ class _Sentence:
             return f" It takes only {' or '.join(first.after.types)} values: any other, which was ignored, stops Codex."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if notes == {"it is ignored"}:
-            return " It is ignored if it is sent."
+            return f" Codex ignores {'them' if self._leaves('removed')[1:] else 'it'}."
         return codex_says(notes.pop()) if len(notes) == 1 else ""
 
     def _of_a_property(self, delta: Delta) -> str:

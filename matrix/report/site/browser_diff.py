@@ -7,7 +7,7 @@ from types import FunctionType
 import msgspec
 
 from matrix import paths
-from matrix.analysis.changes import grading, phrases, ranking, switches, wording
+from matrix.analysis.changes import grading, phrases, ranking, side_requests, switches, wording
 from matrix.analysis.changes.conditions import Composed
 from matrix.analysis.changes.deltas import owners_of
 from matrix.analysis.changes.rules import RULES
@@ -94,6 +94,7 @@ def _tables() -> dict[str, object]:
         "leastForAHeadline": ranking.LEAST_FOR_A_HEADLINE,
         "walks": sorted(WALKS),
         "defaultsScenario": DEFAULTS,
+        "chosenForEachRequest": side_requests.CHOSEN_FOR_EACH_REQUEST,
         "settingKeys": switches.SETTING_KEYS,
         "audiencesByWord": grading.AUDIENCES_BY_WORD,
         "ourValues": phrases.OUR_VALUES,
