@@ -45,7 +45,9 @@ def run(arguments: argparse.Namespace, probes: list[Probe], output: Output) -> E
     ]
     pairs = [(released, local) for released, local in rows if released.status is not local.status]
     whole = Comparison.of(matrix, measured.surfaces, old, new, skipped=measured.skipped)
-    facts = dataclasses.replace(whole, changes=[change for change in whole.changes if kind_of(change.name) != "probe"])
+    # Verdicts have a table of their own. An entry in which a probe and a recording saw the same thing is a fact too.
+    in_facts = [change for change in whole.changes if any(kind_of(fact.item) != "probe" for fact in change.facts)]
+    facts = dataclasses.replace(whole, changes=in_facts)
     report = AgainstReport(pairs, len(probes), DiffReport(facts))
     against = Against(old.name, [released for released, _ in pairs], facts.changes)
     output.emit(

@@ -6,6 +6,8 @@ from matrix.facts.front_ends import FrontEnd
 PACKAGE, PLATFORMS = "package", "platforms"
 # Its turn shows which model, effort and policy a signed-in user gets without asking.
 DEFAULTS = "exec-signed-in"
+# The same turn, with a provider and a model that Codex does not know.
+CUSTOM_MODEL = "exec"
 PERMISSIONS = "permissions"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})

@@ -101,5 +101,6 @@ const CONDITIONS = {
     return !beyond(name, " ").includes(".") && (has(kind, "STRICT") || name.startsWith("every message"));
   },
   breaksAnExperiment: (delta) =>
-    delta.before.experimental && rulesOf(delta).some((rule) => rule.level === "breaking" && holds(delta, rule.when)),
+    (delta.before.usable ? delta.before : delta.after).experimental &&
+    rulesOf(delta).some((rule) => rule.level === "breaking" && holds(delta, rule.when)),
 };

@@ -77,13 +77,25 @@ function text(draft, step, lists) {
   if (draft.probe) return [...groups.map((group) => sentence(group, lists)), probeSummary(draft.probe)].join(" ");
   if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
   const [first, ...others] = groups;
-  const users = usersOf(first, step);
-  const said = sentence(first, lists) + (users.length ? ` It is used by ${listsOf(lists.most && 3)(users)}.` : "");
+  const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];
+  const said =
+    sentence(first, lists) +
+    (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
+    (users.length ? ` It is used by ${listsOf(lists.most && 3)(users)}.` : "");
   if (isForEveryone(first[0])) return said;
   const isAWarning = ({ kind }) => kind === "warning";
   const errors = others.flatMap((group) => group.filter(isAWarning)).map(({ leaf }) => codexSays(leaf));
   const rest = others.filter(([delta]) => !isAWarning(delta));
   return said + withoutOurValues(errors.join("")) + (rest.length ? ` The same shows in ${places(rest, lists)}.` : "");
+}
+
+function keptWithAnotherModel(group, step) {
+  const gone = group.filter(
+    ({ what, scenarios }) => what === "removed" && scenarios.includes(SURFACE.defaultsScenario),
+  );
+  const inCustom = (fact) => usableAt(ITEMS.get(`${fact} @${SURFACE.customModelScenario}`), step.now);
+  const custom = new Map(gone.map(({ leaf, fact }) => [leaf, inCustom(fact)]));
+  return [...custom.keys()].filter((name) => custom.get(name) && withoutOurValues(name) === name);
 }
 
 function ofACause(trigger, groups, lists) {

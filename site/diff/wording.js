@@ -61,7 +61,8 @@ class Sentence {
       const paths = owners.map((owner) => beyond(owner, kind === "printed" ? ") " : " ")).filter(Boolean);
       return paths.length ? ` in ${lists(unique(paths))}` : "";
     }
-    if (same(owners, ["every record"]) || same(owners, ["every message"])) return ` in ${owners[0]}`;
+    if (same(owners, ["every record"]) || same(owners, ["every message"]))
+      return ` at the top level of a ${withoutPrefix(owners[0], "every ")}`;
     return ` ${kind === "follows" ? "after" : "in"} ${lists(owners.map(unbracketed))}`;
   }
 
@@ -168,9 +169,11 @@ class Sentence {
 
   ofFeatures() {
     const { what, before, after } = this.first;
-    const lead = this.leaves().length > 1 ? `The features ${this.names()} are` : `The feature ${this.names()} is`;
-    if (what === "removed")
-      return CONDITIONS.isAlwaysOn(this.first) ? `${lead} now always on.` : `${lead} gone.${this.afterword()}`;
+    const many = this.leaves().length > 1;
+    const subject = `The feature${many ? "s" : ""} ${this.names()}`;
+    const lead = `${subject} ${many ? "are" : "is"}`;
+    if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
+    if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}`;
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
     if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;

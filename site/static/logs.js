@@ -3,6 +3,7 @@
 "use strict";
 
 const MOST_ERROR_LINES = 60;
+const MOST_LINES_OF_ADVICE = 5;
 const LONGEST_LINE = 2000;
 const LONGEST_MESSAGE = 200;
 const LEAST_SMALL_WORDS_IN_PROSE = 0.25;
@@ -23,6 +24,12 @@ const SYMPTOMS = PROBES.flatMap((probe) => probe.symptoms.map(phrase)).filter(Bo
 
 const holdsAny = (phrases, text) => phrases.some((one) => text.includes(one));
 const isHealthy = (line) => holdsAny(HEALTHY, withoutNames(line));
+
+function isAdviceOfAHealthyLine(lines, index) {
+  let start = index;
+  while (start > 0 && index - start < MOST_LINES_OF_ADVICE && lines[start].startsWith("- ")) start--;
+  return start < index && isHealthy(lines[start]);
+}
 
 // Whether a person wrote it: it is full of small words, and does not start as a program's lines do.
 function isProse(line) {
@@ -48,7 +55,8 @@ function readQuery(typed) {
   const lines = restored
     .split(/\r?\n/)
     .map((line) => line.slice(0, LONGEST_LINE))
-    .filter((line) => !/^\s*(warning:)?\s*$/i.test(line));
+    .filter((line) => !/^\s*(warning:)?\s*$/i.test(line))
+    .filter((_, index, all) => !isAdviceOfAHealthyLine(all, index));
   const isShort = lines.length <= 1 && clean.length <= LONGEST_MESSAGE;
   // After Codex's banner, what reads as prose is a prompt or a reply.
   const banner = lines.findIndex((line) => /OpenAI Codex \(?v\d/.test(line));

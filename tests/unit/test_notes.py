@@ -174,3 +174,15 @@ def test_the_model_that_writes_a_title_is_not_called_the_default():
     default, other = notes(before, after)
     assert default.summary.startswith("The default model is now `new` (was `old`)")
     assert "can now be `small`" in other.summary
+
+
+def test_what_only_the_default_model_loses_is_said_to_stay_with_another():
+    kept = {"rollout:call @exec": TEXT}
+    (change,) = notes(kept | {"rollout:call @exec-signed-in": TEXT}, kept)
+    assert change.summary.endswith("A custom provider and model still get `call`.")
+
+
+def test_a_new_required_field_of_an_experimental_type_is_only_risky():
+    whole = {"schema:Params": Facts(experimental=True, flow="sent")}
+    (change,) = notes(whole, whole | {"schema:Params.id": Facts(required=True, experimental=True, flow="sent")})
+    assert (change.level, change.rule) == ("risky", "experimental-broke")

@@ -19,7 +19,8 @@ from matrix.analysis.diff import Diff
 from matrix.analysis.judge import Judgement, Reason
 from matrix.facts.audiences import Audience, Share
 from matrix.facts.kinds import KINDS
-from matrix.facts.names import PROBE, kind_of, name_of, split_scenario
+from matrix.facts.names import PROBE, in_scenario, kind_of, name_of, split_scenario
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.front_ends import STARTS, does_not_start
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
@@ -122,6 +123,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         return _of_a_cause(draft.cause.trigger, groups, lists)
     first, *others = groups
     text = wording.sentence(first, lists)
+    if kept := _kept_with_another_model(first, step):
+        text += f" A custom provider and model still get {lists(kept)}."
     if users := _users(first, step):
         text += f" It is used by {Lists(lists.most and 3)(users)}."
     if rule_for(first[0]).share is Share.EVERYONE:  # a default shows wherever Codex reports its settings
@@ -131,6 +134,13 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     ]
     places = wording.places([group for group in others if group[0].kind != "warning"], lists)
     return text + "".join(errors) + (f" The same shows in {places}." if places else "")
+
+
+def _kept_with_another_model(group: Group, step: Step) -> list[str]:
+    """The names that went with the default model only."""
+    gone = (delta for delta in group if delta.what == "removed" and DEFAULTS in delta.scenarios)
+    custom = {delta.leaf: step.surfaces.stored(in_scenario(delta.fact, CUSTOM_MODEL), step.new) for delta in gone}
+    return [name for name, facts in custom.items() if facts and facts.usable and without_our_values(name) == name]
 
 
 def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:

@@ -21,6 +21,7 @@ OUR_VALUES = {
     r"(?i)made[-_ ]?up[\w-]*": "NAME",
     r"my[-_]server": "SERVER",
     r"look_up": "TOOL",
+    r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
     r"fake-model|listed-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"http://127\.0\.0\.1:1\b": "URL",

@@ -105,7 +105,8 @@ def _rules_of(kind: str) -> list[Rule]:
 
 def _breaks_an_experiment(delta: Delta) -> bool:
     breaking = (rule for rule in _rules_of(delta.kind) if rule.level is _BREAKING)
-    return delta.before.experimental and any(rule.when(delta) for rule in breaking)
+    is_experimental = (delta.before if delta.before.usable else delta.after).experimental
+    return is_experimental and any(rule.when(delta) for rule in breaking)
 
 
 def _says(*values: str) -> Facts:

@@ -92,7 +92,7 @@ class _Sentence:
             paths = [path for owner in owners if (path := owner.partition(") " if kind == "printed" else " ")[2])]
             return f" in {self.lists(list(dict.fromkeys(paths)))}" if paths else ""
         if owners in (["every record"], ["every message"]):
-            return f" in {owners[0]}"
+            return f" at the top level of a {owners[0].removeprefix('every ')}"
         if kind == "screen":
             return ""
         names = [re.sub(r"^\((.*?)\)", r"\1", owner) for owner in owners]
@@ -228,7 +228,7 @@ class _Sentence:
         if delta.what == "removed" and is_always_on(delta):
             return f"{subject} {verb} now always on."
         if delta.what == "removed":
-            return f"{subject} {verb} gone.{self._afterword()}"
+            return f"{subject} can no longer be turned on or off.{self._afterword()}"
         if delta.what == "added":
             return (
                 f"{subject} {verb} new{', and on by default' if all(one.after.default for one in self.group) else ''}."
