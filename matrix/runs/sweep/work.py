@@ -93,7 +93,9 @@ def _needs_reading(reader: Reader, last: Reading | None, release: Release, untri
     current = reader.basis(release.integrity)
     if given_up(last.retry, current):
         return False
-    return last.basis != current or last.retry is not None or not untried_kinds.isdisjoint(reader.kinds)
+    # Older formats did not store the revision, and without it a reading cannot be compared with a new one.
+    is_current = (last.basis, last.revision) == (current, str(reader.revision))
+    return not is_current or last.retry is not None or not untried_kinds.isdisjoint(reader.kinds)
 
 
 def shards(planned: Sequence[Work], most: int) -> list[list[Work]]:
