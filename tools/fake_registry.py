@@ -2,6 +2,7 @@
 
 import base64
 import contextlib
+import gzip
 import hashlib
 import http.server
 import io
@@ -21,14 +22,14 @@ BINARY = f"package/vendor/{Platform.here().triples[0]}/bin/codex"
 
 def tarball(files: Mapping[str, bytes | tarfile.TarInfo], compression: int = 1) -> bytes:
     buffer = io.BytesIO()
-    with tarfile.open(fileobj=buffer, mode="w:gz", compresslevel=compression) as archive:
+    with tarfile.open(fileobj=buffer, mode="w") as archive:
         for name, content in files.items():
             member = content if isinstance(content, tarfile.TarInfo) else tarfile.TarInfo()
             member.name, member.mode = name, 0o755
             if isinstance(content, bytes):
                 member.size = len(content)
             archive.addfile(member, io.BytesIO(content) if isinstance(content, bytes) else None)
-    return buffer.getvalue()
+    return gzip.compress(buffer.getvalue(), compression, mtime=0)
 
 
 class Handler(http.server.BaseHTTPRequestHandler):

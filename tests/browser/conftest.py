@@ -1,13 +1,12 @@
 """The site with real results, in Chromium."""
 
-import fcntl
-
 import pytest
 from playwright.sync_api import expect
 
 from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
 from matrix.results.folder import ResultsFolder
+from tests.sharing import made_once
 from tools.browser import chromium
 
 expect.set_options(timeout=30_000)  # other tests keep the cores busy
@@ -22,15 +21,8 @@ def data(frozen):
 
 
 @pytest.fixture(scope="session")
-def out(tmp_path_factory, worker_id, data):
-    """Rendered by the first worker that asks for it."""
-    own = tmp_path_factory.getbasetemp()
-    shared = own if worker_id == "master" else own.parent
-    with (shared / "pages.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder := shared / "sub path").exists():
-            publish(site_files(*data), folder)
-    return folder
+def out(tmp_path_factory, data):
+    return made_once(tmp_path_factory, "sub path", lambda folder: publish(site_files(*data), folder))
 
 
 @pytest.fixture(scope="module")

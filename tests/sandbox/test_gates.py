@@ -10,6 +10,7 @@ import pytest
 
 from tests.conftest import unpacked
 from tests.helpers import contents
+from tests.sharing import made_once
 from tools.fake_registry import BINARY, tarball
 
 GOOD, BROKEN = "0.98.0", "0.98.1"
@@ -108,12 +109,16 @@ def publish(registry, real, version, script):
 
 @pytest.mark.long
 @pytest.mark.parametrize("name", FAULTS)
-def test_every_gate_notices(cli, real, registry, name):
+def test_every_gate_notices(cli, real, registry, tmp_path_factory, name):
     fault = FAULTS[name]
     publish(registry, real, GOOD, "")
     publish(registry, real, BROKEN, fault.script)
     probe, stored = f"--probe={fault.probe or 'exec-completes-a-turn'}", "--results=results"
     cli.trim(probes=[fault.probe or "exec-completes-a-turn"], scenarios=["exec", "app_server_calls", "terminal"])
+    good = made_once(
+        tmp_path_factory, "good", lambda path: cli("sweep", "--reading=*", f"--results={path}", f"--version={GOOD}")
+    )
+    shutil.copytree(good, cli.folder / "results")
     cli("sweep", stored, f"--version={GOOD}")
     cli("sweep", stored, "--timeout=25", "--jobs=12", "--summary=summary.md", status=(0, 3))
     needs = f"--needs={cli.write('needs.toml', f'uses = [{json.dumps(fault.need)}]')}"

@@ -46,7 +46,7 @@ def test_a_walk_sees_a_change_that_broke_a_real_project(cli, scenario, old, new,
 def test_a_call_that_hangs_or_kills_the_server_costs_only_its_own_facts(real_release, cli, registry):
     script = """
         [ "$*" = app-server ] && exec "$real" "$@" < <(while read -r line; do
-          case $line in *'"thread/archive"'*) kill -SEGV $$;; *'"model/list"'*) ;; *) printf '%s\\n' "$line";; esac
+          case $line in *'"thread/archive"'*) kill -ABRT $$;; *'"model/list"'*) ;; *) printf '%s\\n' "$line";; esac
         done)
     """
     publish(registry, real_release, "0.72.1", script)

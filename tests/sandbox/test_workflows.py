@@ -96,6 +96,8 @@ def test_the_action_runs_a_command_on_each_pin_and_the_newest(cli):
     (cli.folder / "codex-matrix").symlink_to(Path(sys.executable).parent.parent)
     inputs = {"VERSION": "pinned", "NEWEST": "0.177.3", "RESULTS": "", "JUNIT": "", "SCRIPT": ""}
     inputs |= {"COMMAND": "codex --help | grep '^  apply'", "RUNNER_TEMP": str(cli.folder)}
+    cli.trim(probes=["exec-completes-a-turn"], scenarios=["exec"])
+    inputs["PYTHONPATH"] = str(cli.folder)
     cli.folder /= "my project"
     play(cli, ACTION, "bisect", status=1, results=None, GITHUB_STEP_SUMMARY="../summary.md", **inputs)
     play(cli, ACTION, "diff", results=None, GITHUB_STEP_SUMMARY="../summary.md", **inputs)
