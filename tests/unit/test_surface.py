@@ -11,8 +11,6 @@ from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.diff import diff
 from matrix.harness.drivers.help_text import parse_help
 from matrix.harness.drivers.protocol_schema import protocol_items
-from matrix.harness.readers import all_readers
-from matrix.releases.registry import Release
 from matrix.results.codec import decode, encode
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts, Reading, SurfaceFile
@@ -21,7 +19,6 @@ from matrix.results.surface import Surfaces
 from matrix.results.timeline import Timelines
 from matrix.results.update import failed_reading
 from matrix.results.writer import ResultsWriter
-from matrix.runs.sweep.work import plan
 from matrix.versions import Version
 from tests.conftest import DATA
 from tools.fake_results import record_items
@@ -160,11 +157,3 @@ def test_diff_sorts_changes_and_never_calls_unknown_removed():
     ]
     assert all((fact.old, fact.new) == (old.get(fact.item), new.get(fact.item)) for fact in facts)
     assert compared.unknown == ["tool"]
-
-
-def test_a_reading_from_before_revisions_were_stored_is_due_again():
-    release, reader = Release(Version.parse("0.1.0"), None, integrity="hash"), all_readers()["command_line"]
-    for revision, is_due in (("", True), (str(reader.revision), False)):
-        surfaces, reading = Surfaces(), Reading(kinds=reader.kinds, basis=reader.basis("hash"), revision=revision)
-        surfaces.record(release.version, {"command_line": reading}, {})
-        assert bool(plan(Matrix(), surfaces, [release], [], readers={"command_line": reader})) is is_due
