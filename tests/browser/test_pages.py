@@ -35,6 +35,7 @@ PAGES = [
     "clients/index.html",
     "sizes/index.html",
     "install/index.html",
+    "versions/0.147.0/probe-exec-accepts-full-auto/index.html",
 ]
 
 

@@ -95,9 +95,13 @@ def test_each_kind_has_exactly_one_reader():
 
 def test_only_a_reader_that_is_new_or_revised_is_due(monkeypatch):
     surfaces, readers = Surfaces(), dict(all_readers())
-    readings = {name: Reading(kinds=reader.kinds, basis=reader.basis("h")) for name, reader in readers.items()}
+    readings = {
+        name: Reading(kinds=reader.kinds, basis=reader.basis("h"), revision=str(reader.revision))
+        for name, reader in readers.items()
+    }
     del readings["files"]
+    readings["features"] = Reading(kinds=("feature",), basis=readings["features"].basis)  # as schema 2 stored it
     surfaces.record(V1, readings, {})
     readers["tools"] = Reader(("tool",), "another", print)
     monkeypatch.setattr("matrix.runs.sweep.work.all_readers", lambda: readers)
-    assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["files", "tools"]
+    assert plan(Matrix(), surfaces, [Release(V1, None, integrity="h")], [])[0].readers == ["features", "files", "tools"]

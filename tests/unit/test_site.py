@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from matrix.report.site.evidence import marked_sides
 from matrix.report.site.files import site_files
 from matrix.report.site.output import publish
-from matrix.results.items import ABSENT, Facts
+from matrix.results.items import ABSENT, Facts, Reading
 from matrix.results.matrix import Matrix
 from matrix.results.model import Cell, Status
 from matrix.results.surface import Surfaces
@@ -168,3 +168,27 @@ def test_a_reader_never_finds_the_site_missing_or_stale(tmp_path, through_link):
     assert contents(out).keys() == {"index.html", ".codex-matrix-site"}
     assert out.is_symlink() == through_link
     assert not list(tmp_path.glob(".*"))
+
+
+def test_a_change_has_a_page_with_its_own_title_and_both_sides():
+    matrix, surfaces = matrix_of({"p": "pp"}), Surfaces()
+    for version, facts in zip(matrix.dates, (Facts(), ABSENT), strict=True):
+        record_items(surfaces, version, {"command:apply": facts})
+    path = "versions/0.2.0/command-apply/"
+    files = dict(site_files(matrix, surfaces, "https://example.org/m"))
+    page = files[f"{path}index.html"].decode()
+    assert re.search(r'og:title" content="[^"]*no longer has codex apply', page)
+    assert f'og:url" content="https://example.org/m/{path}"' in page
+    assert re.findall(r'scope="col">([\d.]+)<', page) == ["0.1.0", "0.2.0"]
+    assert f"{path}index.html".encode() in files["versions/0.2.0/index.html"]
+
+
+def test_permissions_have_a_page_for_each_run_of_equal_releases_and_a_history():
+    matrix, surfaces = matrix_of({"p": "ppp"}), Surfaces()
+    for version, outcome in zip(matrix.dates, ("ran", "ran", "refused"), strict=True):
+        items = {"permission:exec, read-only: rm -rf build @permissions": Facts(values=(outcome,))}
+        surfaces.record(version, {"permissions": Reading(kinds=("@permissions",), basis="b")}, items)
+    pages = {name: text for name, text in rendered(matrix, surfaces).items() if name.startswith("permissions/")}
+    cells = {name.split("/")[1]: re.findall(r"<td><span[^>]*>(\w+)", text) for name, text in pages.items()}
+    assert cells == {"index.html": ["refused"], "0.3.0": ["refused"], "0.1.0": ["ran"]}
+    assert "ran</span> 0.1.0 to 0.2.0" in pages["permissions/index.html"].partition('id="history"')[2]
