@@ -75,7 +75,7 @@ def cli(session: nox.Session) -> None:
 
 
 def pytest(session: nox.Session, *selection: str) -> None:
-    workers = min((os.cpu_count() or 1) + 1, 4)  # one more than the cores, because many tests only wait
+    workers = min((os.cpu_count() or 1) + 2, 4)  # more than the cores, because many tests only wait
     options = (f"--numprocesses={workers}", "--dist=worksteal", *selection, *session.posargs)
     session.run("pytest", *options, env={"PYTHONUTF8": "1"})  # the tests' files are UTF-8 on Windows too
 

@@ -105,7 +105,7 @@ def test_the_action_runs_a_command_on_each_pin_and_the_newest(cli):
     assert "| exit 0 | 0.171.0, 0.172.0 |" in ran
     assert "## From Codex 0.171.0 to 0.177.3" in ran
     assert "| 0.177.3 | exit 1 |" in ran
-    assert "apply" in changes.partition("### Breaking")[2]
+    assert "apply" in changes.partition("### Headlines")[2]
 
 
 @pytest.mark.parametrize(("status", "calls"), [(0, "ran"), (1, "ran"), (3, "ran enabled ran")])
