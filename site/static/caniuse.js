@@ -3,7 +3,13 @@
 const MOST_LISTED = 30;
 const UNLISTED = new Set(NEEDS.unlisted);
 const LISTED = NAMES.filter((name) => !UNLISTED.has(name));
-const LOWER_NAMES = LISTED.map((name) => name.toLowerCase());
+const NOT_RECORDED = new Set(["probe", ...NEEDS.declaredKinds]);
+// What a release declares comes first, and then the shortest names.
+const RANKED = LISTED.map((name) => ({
+  name,
+  lower: name.toLowerCase(),
+  isRecorded: !NOT_RECORDED.has(kindOf(name)),
+})).sort((one, other) => one.isRecorded - other.isRecorded || one.name.length - other.name.length);
 const lookup = byId("lookup");
 let ticked;
 
@@ -47,9 +53,9 @@ function search() {
     .replace(/^codex /, "")
     .split(/\s+/)
     .filter(Boolean);
-  const containing = LISTED.filter((_, index) => terms.every((term) => LOWER_NAMES[index].includes(term)));
-  const isRecorded = (name) => !["probe", ...NEEDS.declaredKinds].includes(kindOf(name));
-  if (terms.length) containing.sort((one, other) => isRecorded(one) - isRecorded(other) || one.length - other.length);
+  const containing = terms.length
+    ? RANKED.filter(({ lower }) => terms.every((term) => lower.includes(term))).map(({ name }) => name)
+    : LISTED;
   const { needs, strange } = understood(q.trim());
   const all = new Set([...typedNeeds(q.trim()), ...needs, ...containing]);
   const found = [...all].filter((need) => !kind || kindOf(need) === kind);
