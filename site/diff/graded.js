@@ -84,7 +84,8 @@ function text(draft, step, lists) {
     (users.length ? ` It is used by ${listsOf(lists.most && 3)(users)}.` : "");
   if (isForEveryone(first[0])) return said;
   const isAWarning = ({ kind }) => kind === "warning";
-  const errors = others.flatMap((group) => group.filter(isAWarning)).map(({ leaf }) => codexSays(leaf));
+  const newErrors = others.flat().filter((delta) => isAWarning(delta) && delta.what === "added");
+  const errors = newErrors.map(({ leaf }) => codexSays(leaf));
   const rest = others.filter(([delta]) => !isAWarning(delta));
   return said + withoutOurValues(errors.join("")) + (rest.length ? ` The same shows in ${places(rest, lists)}.` : "");
 }

@@ -186,3 +186,10 @@ def test_a_new_required_field_of_an_experimental_type_is_only_risky():
     whole = {"schema:Params": Facts(experimental=True, flow="sent")}
     (change,) = notes(whole, whole | {"schema:Params.id": Facts(required=True, experimental=True, flow="sent")})
     assert (change.level, change.rule) == ("risky", "experimental-broke")
+
+
+def test_an_error_that_has_gone_is_not_quoted_as_if_codex_still_said_it():
+    broken = {"exit:a turn @exec": says("exit 1"), "warning:Error: no luck @exec": Facts()}
+    working = {"exit:a turn @exec": says("exit 0")}
+    assert "Codex says: “no luck”" in notes(working, broken)[0].summary
+    assert not any("Codex says" in change.summary for change in notes(broken, working))

@@ -129,9 +129,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         text += f" It is used by {Lists(lists.most and 3)(users)}."
     if rule_for(first[0]).share is Share.EVERYONE:  # a default shows wherever Codex reports its settings
         return text
-    errors = [
-        without_our_values(codex_says(delta.leaf)) for group in others for delta in group if delta.kind == "warning"
-    ]
+    new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))
+    errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
     places = wording.places([group for group in others if group[0].kind != "warning"], lists)
     return text + "".join(errors) + (f" The same shows in {places}." if places else "")
 
