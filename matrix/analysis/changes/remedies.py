@@ -42,7 +42,9 @@ class Step:
         releases: dict[str, Version | None] = {}
         parts = defaultdict(list)
         for delta in group:
-            parts[releases.setdefault(delta.leaf, self.release_of(delta))].append(delta)
+            if delta.leaf not in releases:
+                releases[delta.leaf] = self.release_of(delta)
+            parts[releases[delta.leaf]].append(delta)
         return list(parts.values())
 
     def first_release_of(self, leads: Sequence[Delta]) -> Version | None:
