@@ -50,7 +50,7 @@ class Comparison:
         compared = dataclasses.replace(compared, unknown=[name for name in compared.unknown if name not in skipped])
         everything = graded_changes(matrix, surfaces, compared)
         changes = with_headlines([change for change in everything if not audiences or _concerns(change, audiences)])
-        scenarios = [name for name in surfaces.scenarios if not surfaces.comparable(f"@{name}", old, new)]
+        scenarios = surfaces.scenarios_not_comparable(old, new)
         return Comparison(
             compared,
             changes,

@@ -101,6 +101,9 @@ class Surfaces:
     def comparable(self, scope: str, one: Version, other: Version) -> bool:
         return self.knows(scope, one) and self.knows(scope, other) and self.recorded_alike(scope, one, other)
 
+    def scenarios_not_comparable(self, one: Version, other: Version) -> list[str]:
+        return [name for name in self.scenarios if not self.comparable(f"@{name}", one, other)]
+
     def unrecorded(self, version: Version) -> list[str]:
         """The scenarios that have not run on this release."""
         return [scenario for scenario in self.scenarios if not self.knows(f"@{scenario}", version)]

@@ -41,7 +41,7 @@ def way_between(excerpt: Excerpt, surfaces: Surfaces, typed_old: str, typed_new:
             raise UsageError(f"There are no results for {old} or anything older. Give a newer release with --from.")
         notes.append(f"{old} has not been measured, so {older[-1]} stands in for it.")
         old = older[-1]
-    if apart := [name for name in surfaces.scenarios if not surfaces.comparable(f"@{name}", old, new)]:
+    if apart := surfaces.scenarios_not_comparable(old, new):
         notes.append(
             f"{len(apart)} of {counted(len(surfaces.scenarios), 'scenario')} were not recorded on both releases, so a "
             f"change may be missing. `codex-matrix diff {old} {new}` names them."
