@@ -7,23 +7,26 @@ from matrix import Codex, Model, control, probe, reply, unsupported
     keywords="failed command is missing from the JSON stream, no command_execution item, sandbox denial is invisible",
     fails_on="0.156.0",
     passes_on="0.93.0",
+    slow=True,
 )
 def test_exec_json_reports_denied_command(codex: Codex, model: Model) -> None:
     """`exec --json` reports a command that fails at once because the read-only sandbox denies its write.
 
-    Only a command that ends within a moment of its start is lost, so it is tried up to three times.
+    Only a command that ends within a moment of its start is lost, which is rare on a busy machine. So it is run up to
+    forty times.
     """
     codex.require("exec --json")
 
-    def is_reported(command: str) -> bool:
-        model.script(reply.run(command, login=False))
+    def is_reported(command: str, times: int) -> bool:
+        model.script(*[reply.run(command, login=False)] * times)
         run = codex.exec("--json", "--sandbox=read-only", "go")
         if '"msg":{' in run.stdout:
             unsupported("`exec --json` prints the older `msg` events")
-        return any(event["item"].get("type") == "command_execution" for event in run.events("item.completed"))
+        control(len(run.requests) > times, "the model hears of each command")
+        return [event["item"].get("type") for event in run.events("item.completed")].count("command_execution") >= times
 
-    control(is_reported("exit 1"), "a command that fails for another reason is reported")
-    reported = all(is_reported("echo hello > new.txt") for _ in range(3))
+    control(is_reported("exit 1", 1), "a command that fails for another reason is reported")
+    reported = all(is_reported("echo hello > new.txt", 10) for _ in range(4))
 
     was_told = any(words in model.last.tool_output for words in ("Read-only file system", "Permission denied"))
     control(was_told and not codex.project.exists("new.txt"), "the write is denied, and the model is told so")
