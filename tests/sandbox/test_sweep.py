@@ -68,6 +68,16 @@ def test_only_what_is_missing_or_stale_runs(cli, registry):
     assert states(cli) == "unsupported* pass fail* pass*"
 
 
+def test_a_changed_probe_that_is_left_out_keeps_its_results_and_stays_due(cli, registry):
+    publish_history(registry, "good bad")
+    cli("sweep", *OWN)
+    cli.write("probes/test_health.py", HEALTH_PROBE.replace("unwell", "ill"))
+    cli.write("probes/test_other.py", HEALTH_PROBE.replace("test_health", "test_other"))
+    cli("sweep", *OWN, "--probe", "other")
+    assert states(cli) == states(cli, "other") == "pass fail"
+    assert due(cli) == ["0.2.0", "0.1.0"]
+
+
 def test_results_outlive_the_registrys_copy(cli, registry):
     publish_history(registry, "good bad")
     cli("sweep", *OWN)

@@ -1,6 +1,6 @@
 """What `sweep` and `plan` have in common, so that they always agree on what is due."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -88,7 +88,15 @@ class Planner:
         return self._writer.with_index(self._described(), self._dates) == self._writer.matrix
 
     def _described(self) -> list[ProbeInfo]:
-        """A sweep that runs no probe leaves the stored ones as they are, so that their cells do not turn stale."""
-        return (
-            list(self._writer.matrix.probes.values()) if self._only_readers else [one.info for one in self._catalogue]
-        )
+        """A changed probe that this sweep does not run stays as it is stored, so that its cells do not turn stale."""
+        stored = self._writer.matrix.probes
+        if self._only_readers:
+            return list(stored.values())
+        return [
+            stored[probe.id] if probe.id not in self._chosen and _has_changed(probe.info, stored) else probe.info
+            for probe in self._catalogue
+        ]
+
+
+def _has_changed(probe: ProbeInfo, stored: Mapping[str, ProbeInfo]) -> bool:
+    return probe.id in stored and stored[probe.id].fingerprint != probe.fingerprint
