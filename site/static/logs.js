@@ -1,5 +1,5 @@
 // What a pasted log says: its error lines, the release that printed it, and the items that Codex refused.
-// Needs needs.js, words.js and data/search.js.
+// Needs needs.js, typed-needs.js, words.js and data/search.js.
 "use strict";
 
 const MOST_ERROR_LINES = 60;
@@ -113,7 +113,18 @@ function variantNeeds(word, key) {
   );
 }
 
-const keyNeeds = (key) => [`config:${key}`, key.replace(/^features\./, "feature:")].filter(isName);
+const UNKNOWN_KEY = /unknown config(?:uration)? (?:field|key) [`']([\w.-]+)[`']|`([\w.-]+)` is ignored/g;
+
+// Also a key within a map, such as `mcp_servers.github.cwd`.
+function keyNeeds(key) {
+  const { needs, strange } = settingNeeds(key);
+  return strange.length ? [] : needs;
+}
+
+const strangeKeys = ({ text }) =>
+  [...new Set([...text.matchAll(UNKNOWN_KEY)].map(([, one, other]) => one ?? other))].filter(
+    (key) => !keyNeeds(key).length,
+  );
 
 // How Codex words each refusal, the needs that it may be about, and what is wrong if they are not simply lacking.
 const REFUSALS = [
@@ -130,10 +141,7 @@ const REFUSALS = [
   [/unknown variant `([^`]+)`(?:[^\n]*?\sin `([\w.-]+)`)?/g, ([, word, key]) => variantNeeds(word, key)],
   [/(?:method not found|unknown method)\W+([\w/]+)/gi, ([, word]) => namesOf(["method"], endsIn(word))],
   [/unknown feature(?: flag| key)?(?: in config)?\W+(\w+)/gi, ([, word]) => namesOf(["feature"], endsIn(word))],
-  [
-    /unknown config(?:uration)? (?:field|key) [`']([\w.-]+)[`']|`([\w.-]+)` is ignored/g,
-    ([, one, other]) => keyNeeds(one ?? other),
-  ],
+  [UNKNOWN_KEY, ([, one, other]) => keyNeeds(one ?? other)],
   [
     /Invalid request: missing field `(\w+)`/g,
     ([, word]) => namesOf(["field"], (name) => name.endsWith(` ${word}`)),

@@ -7,11 +7,17 @@ const MOST_OF_A_KIND = { need: 4, probe: 6, change: 4, page: 2 };
 const CLOSE_COVERAGE = 0.75;
 const LEAST_WORDS_OF_A_PHRASE = 4;
 const ENOUGH_WORDS = 4;
-const CHANGE_WEIGHT = 0.5;
+const WEIGHT = { ofAChange: 0.5, ofAChangeAfterAnUpgrade: 1.2, ofAProbeThatNeverFailed: 0.7 };
+const AFTER_AN_UPGRADE =
+  /\b(I|we)('ve| have)? (upgrad|updat)ed\b|\b(after|since)( \w+){0,2} (upgrad|updat)(e|ed|ing)\b/i;
 const LEAST_SHARE = { ofWords: 0.25, ofErrorWords: 0.6, ofBestScore: 0.5 };
 
 const PAGES = [
-  ["sizes", "What Codex costs, by release", /\b(size|larger|bigger|memory|ram|disk|processes|costs?)\b/i],
+  [
+    "sizes",
+    "What Codex costs, by release",
+    /\b(size|larger|bigger|memory|ram|disk|(mega|giga)bytes|processes|costs?)\b/i,
+  ],
   ["permissions", "What a command can do, by sandbox mode and policy", /\b(permissions|sandbox modes?)\b/i],
   ["clients", "Clients by release", /\b(sdks?|clients)\b/i],
 ];
@@ -55,14 +61,15 @@ function* byReference({ whole, isLog }) {
   }
 }
 
-// A release, or one of the site's pages, for a text that is little more than its name.
-function* byTitle({ whole }) {
+// A release, for a text that is little more than its name, and a page of the site that is about one of the text's words.
+function* byTitle({ whole, isLog }) {
   const release = /^(codex(-cli)? )?(rust-)?v?\d+\.\d+\S*$/i.test(whole) && findRelease(whole);
   if (release)
     yield { page: { url: releaseUrl(release), title: `Codex ${release.name}` }, sureness: CLOSE, why: "its number" };
-  for (const [folder, title, words] of tokens(whole).length <= 3 ? PAGES : []) {
+  const score = tokens(whole).length <= 3 ? Infinity : 0;
+  for (const [folder, title, words] of isLog ? [] : PAGES) {
     const page = { url: `${ROOT}${folder}/index.html`, title };
-    if (words.test(whole)) yield { page, sureness: LOOSE, score: Infinity, why: `the word ${whole.match(words)[0]}` };
+    if (words.test(whole)) yield { page, sureness: LOOSE, score, why: `the word ${whole.match(words)[0]}` };
   }
 }
 
@@ -112,6 +119,15 @@ function* byMessage(query) {
   }
 }
 
+// The graded changes that quote this message of Codex's, whatever name it has in place of ours.
+function* byQuotation(query) {
+  const text = withoutNames(query.text);
+  for (const change of GRADED) {
+    const [, said] = change.summary.match(/Codex says: “([^”]*`NAME`[^”]*?)(?:\. [^”]*)?”/) ?? [];
+    if (said && text.includes(withoutNames(said))) yield { change, sureness: CLOSE, why: `“${said}”`, quoted: true };
+  }
+}
+
 function* byItem(query) {
   for (const refusal of refusedNeeds(query)) {
     const [sureness, score] = refusal.isCertain ? [EXACT, Infinity] : [CLOSE, 0];
@@ -136,12 +152,15 @@ function* byItem(query) {
   }
 }
 
+// People meet recent changes more often than old ones. The oldest counts half as much as the newest.
+const freshness = ({ release }) => (1 + findRelease(release).index / RELEASES.length) / 2;
+
 function* byWords(query) {
   // An error's own wording is mostly words that any bug could have.
   const isError = query.isLog || /^(\S+ )?(error|warning)\b.*:/i.test(query.text);
   const [probes, changes] = [PROBE_WORDS, CHANGE_WORDS].map((index) =>
     index
-      .rank(query.text)
+      .rank(query.text.replace(AFTER_AN_UPGRADE, ""))
       .filter(
         ({ share, words }) =>
           share === 1 ||
@@ -149,9 +168,16 @@ function* byWords(query) {
           (!isError && words.length >= ENOUGH_WORDS),
       ),
   );
+  const ofAChange = AFTER_AN_UPGRADE.test(query.text) ? WEIGHT.ofAChangeAfterAnUpgrade : WEIGHT.ofAChange;
   const hits = [
-    ...probes.map((hit) => ({ ...hit, probe: PROBES[hit.number] })),
-    ...changes.map((hit) => ({ ...hit, change: GRADED[hit.number], score: CHANGE_WEIGHT * hit.score })),
+    ...probes.map(({ number, score, words }) => {
+      const probe = PROBES[number];
+      return { probe, words, score: score * (CAUSES.get(probe).length ? 1 : WEIGHT.ofAProbeThatNeverFailed) };
+    }),
+    ...changes.map(({ number, score, words }) => {
+      const change = GRADED[number];
+      return { change, words, score: score * ofAChange * freshness(change) };
+    }),
   ];
   const least = LEAST_SHARE.ofBestScore * Math.max(...hits.map(({ score }) => score));
   for (const hit of hits.filter(({ score }) => score >= least))
@@ -188,7 +214,7 @@ function* byCommand({ text, isLog }) {
 
 // Best first. Each hit has a `probe`, a `change`, a `need` or a `page`, and says `why` it matched.
 function findMatches(query) {
-  const hits = [byReference, byTitle, byMessage, byItem, byRefusal, byCommand].flatMap((matcher) => [
+  const hits = [byReference, byTitle, byMessage, byQuotation, byItem, byRefusal, byCommand].flatMap((matcher) => [
     ...matcher(query),
   ]);
   if (!hits.some(({ sureness, refused, quoted }) => sureness === EXACT || refused || quoted))

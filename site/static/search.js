@@ -44,6 +44,12 @@ function explain({ need, fault, command, isOneOfMany }, { release }) {
     : "No release's schema requires it.";
 }
 
+// The measured releases around this one on which the probe ends in the same way.
+function stretchOf(probe, release) {
+  const line = RELEASES.filter((one) => (one.stable && one.measured) || one === release);
+  return grouped(line, ({ index }) => probe.cells[index].label).find((run) => run.includes(release));
+}
+
 function describeHit(hit, query) {
   const [{ probe, change, need, page }, { release }] = [hit, query];
   if (page) return link(page.url, page.title);
@@ -64,7 +70,7 @@ function describeHit(hit, query) {
     el(
       "p",
       { class: "hint" },
-      shown.map((one) => [pill(probe.cells[one.index]), ` on ${one.name} · `]),
+      shown.map((one) => [pill(probe.cells[one.index]), ` on ${span(names(stretchOf(probe, one)))} · `]),
       el("span", { class: "id" }, probe.id),
     ),
   ];
@@ -76,6 +82,13 @@ function summary(query, hits) {
     return "No line of this log was recognised as an error. Paste just the line that worries you, or describe what went wrong.";
   if (!hits.length) return "Nothing matches. It may not have been measured yet.";
   return hits[0].sureness === LOOSE ? "No exact match. These may be related:" : `${counted(hits.length, "result")}:`;
+}
+
+function aboutStrangeKeys(query) {
+  const keys = strangeKeys(query);
+  return keys.length
+    ? `No measured release is known to have the key ${keys.join(" or ")}, so check its spelling. `
+    : "";
 }
 
 function showMatches() {
@@ -92,7 +105,7 @@ function showMatches() {
     log.value.length > LONGEST_SEARCH
       ? `Only the last ${LONGEST_SEARCH.toLocaleString("en")} characters were read. `
       : "";
-  byId("summary").textContent = cut + summary(query, hits);
+  byId("summary").textContent = cut + aboutStrangeKeys(query) + summary(query, hits);
   fill(byId("matches"), hits.map(item));
   byId("next-steps").hidden = !query.whole;
   byId("known").hidden = Boolean(query.whole);

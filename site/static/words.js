@@ -1,14 +1,15 @@
 // Rank documents by a few plain words, which need not be their own. Needs data/search.js.
 "use strict";
 
-const STOP_WORDS = new Set(
-  `a about after again all also am an and any anymore are as at be because been before being but by can cant codex could did didnt do does
-  doesnt dont even ever every for from get gets getting got had has have how i if im in into is isnt it its just keep keeps like me more my
-  no not now of on one only or our out over says seems should so some still than that the their them then there these they this though to
-  too up us use used using was we were what when where which while why will with without wont would you your`.split(
-    /\s+/,
-  ),
-);
+const SMALL_WORDS = `a about after again all also although am an and any anymore are as at be because been before being
+  but by can cant codex could did didnt do does doesnt dont even ever every for from get gets getting got had has have how
+  i if im in into is isnt it its just keep keeps like me more my no not now of on one only or our out over says seems
+  should since so some still than that the their them then there these they this though to too up us use used using was we
+  were what when where which while why will with without wont would you your`;
+// What people write around any report, whatever it is about.
+const CHATTER = `ago anybody anyone anything else fine happened happening hello hi months morning nothing please problem
+  seen simply somebody someone something thank thanks today week weeks worked yesterday`;
+const STOP_WORDS = new Set(`${SMALL_WORDS} ${CHATTER}`.split(/\s+/));
 const SYNONYM_WEIGHT = 0.6;
 const PAIR_WEIGHT = 0.5;
 const SATURATION = 1.2;

@@ -146,3 +146,18 @@ def test_back_brings_the_results_of_a_long_log_again(visit):
     expect(page.locator("#probe-id")).to_have_text(found[0])
     page.go_back()
     expect(page.locator("#matches > li")).to_have_count(len(found))
+
+
+def test_a_description_that_starts_with_an_upgrade_finds_the_change(visit):
+    page = visit("search/index.html")
+    hits(page, "I upgraded yesterday. It worked fine last week, but now `codex exec` has another approval policy.")
+    expect(page.locator("#matches > li").first).to_contain_text("now runs with on-request")
+
+
+def test_a_key_that_no_release_has_is_said_to_be_unknown(visit):
+    page = visit("search/index.html")
+    hits(page, "Error: unknown configuration field `foo_bar` for -c/--config. Use a dedicated flag")
+    expect(page.locator("#summary")).to_contain_text("No measured release is known to have the key foo_bar")
+    hits(page, "Error: unknown configuration field `mcp_servers.github.cwd`")
+    expect(page.locator("#summary")).not_to_contain_text("foo_bar")
+    expect(page.locator("#matches > li").first).to_have_attribute("data-hit", "config:mcp_servers.NAME.cwd")
