@@ -46,6 +46,28 @@ function typedNeeds(typed) {
   return [...(resolved.length > 1 ? [need] : []), ...resolved];
 }
 
+// One answer for a whole command line: where all of it works, and what stands in the way on the newest release.
+function wholeVerdict({ needs, strange }) {
+  const { range, newest } = assess(needs);
+  const subject = strange.length ? "what was understood of this" : "all of this";
+  const obstacle = (need) => {
+    const last = RELEASES.findLast((one) => one.stable && supportOf(need, one).answer === "met");
+    const next = last && RELEASES.find((one) => one.stable && one.measured && one.index > last.index);
+    const notes = next && [" ", link(releaseUrl(next), `What changed in ${next.name}`)];
+    return el("li", {}, el("code", {}, need), `: ${supportOf(need, NEWEST).why}.`, notes);
+  };
+  const unmet = needs.filter((need) => supportOf(need, NEWEST).answer !== "met");
+  const isRefused = unmet.some((need) => supportOf(need, NEWEST).answer === "unmet");
+  const takes = newest === NEWEST ? "takes" : "is not known to take";
+  return [
+    el("p", {}, el("strong", {}, `Codex ${NEWEST.name} ${isRefused ? "does not take" : takes} ${subject}.`)),
+    unmet.length > 0 && el("ul", { class: "sentences" }, unmet.map(obstacle)),
+    newest
+      ? el("p", {}, "The releases that take it: ", el("code", {}, range))
+      : el("p", {}, "No measured release takes all of it together."),
+  ];
+}
+
 function search() {
   const { q, kind } = Object.fromEntries(new FormData(lookup));
   const terms = q
@@ -74,6 +96,8 @@ function search() {
       el("strong", {}, ` Not understood, and so not judged: ${strange.join(", ")}.`),
     !found.length && [" ", link(searchUrl(q), "Search everything for it")],
   );
+  byId("whole").hidden = needs.length < 2;
+  fill(byId("whole"), needs.length > 1 && wholeVerdict({ needs, strange }));
   fill(byId("items"), [...found, ...similar].slice(0, MOST_LISTED).map(listItem));
   rememberAll();
 }

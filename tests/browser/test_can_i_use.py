@@ -89,3 +89,16 @@ def test_what_people_type_is_understood_or_named(visit, typed, needs, strange):
     page = visit(f"caniuse/index.html#{urlencode({'q': typed})}")
     assert page.locator("#items label code").all_text_contents()[: len(needs)] == needs
     expect(page.locator("#found strong")).to_have_text([re.compile(strange)] if strange else [])
+
+
+@pytest.mark.parametrize(
+    ("typed", "said"),
+    [
+        ("codex exec --json --full-auto", "does not take all of this.*flag:exec --full-auto.*What changed in 0.147.0"),
+        ("codex exec --json", "takes all of this"),
+        ("codex exec --json --bogus", "takes what was understood of this"),
+    ],
+)
+def test_a_command_line_gets_one_answer(visit, typed, said):
+    page = visit(f"caniuse/index.html#{urlencode({'q': typed})}")
+    expect(page.locator("#whole")).to_have_text(re.compile(said))
