@@ -99,7 +99,7 @@ def _settings(scene: Scene) -> Iterator[_Setting]:
                 yield _Setting(f"app-server, {mode}, {policy}", thread={"sandbox": mode, "approvalPolicy": policy})
     if scene.codex.knows_key("default_permissions"):
         project, home = scene.codex.project.path, scene.codex.user_home.path
-        profiles = {
+        profiles = {  # site/templates/permissions.html says these in words
             "allows": {f"{project}/.git": "write", "/tmp": "write", "/work/outside": "write"},
             "denies": {f"{project}/.env": "none", f"{home}/.ssh": "none", "/tmp": "none"},
         }
