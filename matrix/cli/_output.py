@@ -47,6 +47,7 @@ class Output:
             _write(self._markdown, (for_log(markdown()) if self._markdown == "-" else redacted(markdown())).encode())
         if "-" not in (self._json, self._markdown, self._sarif):
             terminal()
+        sys.stdout.flush()  # where both streams share a log, a note on standard error must not land within the answer
 
 
 def check_writable(path: Path) -> None:
