@@ -39,6 +39,7 @@ function deltas(old, now) {
 
 function givenOf(delta, older, newer) {
   if (delta.kind === "config" && delta.what === "added" && older.hasANamesake(delta)) return "NAMESAKE_OF_ANOTHER_TYPE";
+  if (delta.kind === "method" && delta.what === "removed" && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
   if (FROM_APP_SERVER.includes(delta.kind) && delta.what === "removed" && newer.declares(delta))
     return "STILL_DECLARED";
   return older.hasShown(delta) ? "SHOWN_ELSEWHERE" : null;
@@ -64,6 +65,11 @@ class Side {
     const word = delta.leaf.replace(/^[[\]]+|[[\]]+$/g, "");
     if (delta.owner) return !word || this.declaredWords.has(word);
     return ["method", "notification"].some((kind) => this.usable(ITEMS.get(`${kind}:${delta.leaf}`)));
+  }
+
+  hasOnlyAStub(delta) {
+    const calls = (RECORDED.get(`call:${delta.leaf}`) ?? []).map(this.usable).filter(Boolean);
+    return calls.length > 0 && calls.every(({ values }) => same(values, ["error -32601"]));
   }
 
   hasANamesake(delta) {

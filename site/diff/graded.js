@@ -113,8 +113,9 @@ function probeSummary({ probe, before, after }) {
   const should = probe.behaviour || probe.id;
   if (after.values[0] === "pass") return should;
   const otherwise = after.values[0] === "unsupported" ? "Its feature is gone" : "It fails";
-  const what = capitalised(withoutStops(after.note ?? "")) || otherwise;
-  return `${what}. ${before.values[0] === "pass" ? "What used to work" : "What should work"}: ${should}`;
+  const what = withoutStops(after.note ?? "") || otherwise;
+  const wanted = `${before.values[0] === "pass" ? "What used to work" : "What should work"}: ${should}`;
+  return what.startsWith("it ") ? `${wanted} Now ${what}.` : `${capitalised(what)}. ${wanted}`;
 }
 
 function usersOf(group, step) {

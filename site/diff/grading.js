@@ -38,6 +38,7 @@ function audiencesOf(delta) {
     const named = Object.keys(SURFACE.audiencesByWord).find((words) => new RegExp(words, "i").test(name));
     if (named) return SURFACE.audiencesByWord[named];
   }
+  if (["flag", "command"].includes(kind) && upTo(name, " ") === "app-server") return ["app-server", usual];
   if (["flag", "command"].includes(kind) && (!delta.owner || ["resume", "fork"].includes(upTo(name, " "))))
     return [usual, "terminal"];
   return ["effect", "warning", "cost"].includes(kind) && users.length ? users : [usual];

@@ -10,6 +10,7 @@ const PERMISSIONS = {
 const WAS = { ran: "ran", denied: "the sandbox stopped", asked: "it asked about", refused: "it refused" };
 const ANSWERS = { ok: "answers", "no answer": "never answers", "ends the server": "exits on" };
 const ANSWERED = { ok: "answered", "no answer": "never answered", "ends the server": "exited on" };
+const RUNS_ALONE = "the binary alone runs a command";
 const VERB = / (?=(?:runs|applies|reaches|sends|sets|fires|keeps|gets|asks|takes|approves|outlives|has)\b)/;
 
 const amount = (facts) => (facts.size ? `${Math.floor(facts.size / 1e6)} MB` : facts.values[0]);
@@ -28,6 +29,10 @@ function outcomeSentence(group, lists) {
     case "permission":
       return ofPermissions(group, was, now, lists) + said;
     case "effect":
+      if (leaves[0].startsWith(RUNS_ALONE)) {
+        const modes = plainly((leaf) => withoutPrefix(leaf, `${RUNS_ALONE} `), "or");
+        return `${ofAnEffect([`${RUNS_ALONE} ${modes}`], was, now, lists)} (seen with the default model).`;
+      }
       return gatheredBy(leaves, (leaf) => leaf.replace(/`[^`]*`/g, ""))
         .map((own) => `${ofAnEffect(own, was, now, lists)}${seenIn(group)}.`)
         .join(" ");

@@ -18,7 +18,8 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 from tools.fake_results import matrix_of
 
-SCOPES = (*DECLARED_KINDS, "undo", "@exec", "@exec-signed-in", "@terminal", "@app-server-methods", "@permissions")
+SCENARIOS = ("exec", "exec-signed-in", "terminal", "app-server-methods", "permissions", "package")
+SCOPES = (*DECLARED_KINDS, "undo", *(f"@{name}" for name in SCENARIOS))
 TEXT = Facts(types=("string",))
 
 
@@ -193,3 +194,21 @@ def test_an_error_that_has_gone_is_not_quoted_as_if_codex_still_said_it():
     working = {"exit:a turn @exec": says("exit 0")}
     assert "Codex says: “no luck”" in notes(working, broken)[0].summary
     assert not any("Codex says" in change.summary for change in notes(broken, working))
+
+
+@pytest.mark.parametrize(("answer", "level"), [("error -32601", "info"), ("ok", "breaking")])
+def test_a_method_that_was_never_implemented_cannot_break(answer, level):
+    (change,) = notes({"method:a/b": Facts(), "call:a/b @app-server-methods": says(answer)}, {})
+    assert (change.name, change.level) == ("method:a/b", level)
+
+
+def test_a_flag_of_app_server_concerns_its_clients_first():
+    kept = {"command:app-server": Facts()}
+    (change,) = notes(kept | {"flag:app-server --listen": Facts()}, kept | {"flag:app-server --listen": ABSENT})
+    assert change.audiences == [Audience.APP_SERVER, Audience.SCRIPTS]
+
+
+def test_what_the_binary_cannot_do_alone_is_one_sentence():
+    facts = [f"effect:the binary alone runs a command {mode} @package" for mode in ("here", "there")]
+    (change,) = notes(dict.fromkeys(facts, says("yes")), dict.fromkeys(facts, says("no")))
+    assert change.summary.endswith("its package, no longer runs a command here or there (seen with the default model).")

@@ -23,6 +23,7 @@ What = Literal["removed", "added", "required", "types", "values", "default", "ma
 _SIZE_TOLERANCE = 0.01
 _FROM_APP_SERVER = ("reply", "message")
 _COST_STEP = 1.25
+_NOT_IMPLEMENTED = "error -32601"
 _BOUNDARY = re.compile(r"[ .\[/]")
 
 
@@ -32,6 +33,7 @@ class Given(Flag):
     NOTHING = 0
     SHOWN_ELSEWHERE = auto()  # what is new here, the older release showed in another scenario or in its schema
     STILL_DECLARED = auto()  # app-server no longer sent it, but the newer release's schema still has it
+    ONLY_A_STUB = auto()  # the older release listed this method, and answered that it does not implement it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -103,6 +105,8 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
     if delta.kind == "config" and delta.what == "added" and older.has_a_namesake(delta):
         return Given.NAMESAKE_OF_ANOTHER_TYPE
+    if delta.kind == "method" and delta.what == "removed" and older.has_only_a_stub(delta):
+        return Given.ONLY_A_STUB
     if delta.kind in _FROM_APP_SERVER and delta.what == "removed" and newer.declares(delta):
         return Given.STILL_DECLARED
     return Given.SHOWN_ELSEWHERE if older.has_shown(delta) else Given.NOTHING
@@ -124,6 +128,10 @@ class _Release:
         if delta.owner:
             return delta.leaf.strip("[]") in self._declared_words | {""}
         return any(self._usable(f"{kind}:{delta.leaf}") for kind in ("method", "notification"))
+
+    def has_only_a_stub(self, delta: Delta) -> bool:
+        calls = self.surfaces.recorded.get(f"call:{delta.leaf}", ())
+        return {facts.values for item in calls if (facts := self._usable(item))} == {(_NOT_IMPLEMENTED,)}
 
     def has_a_namesake(self, delta: Delta) -> bool:
         ending = "." + re.split("[:.]", delta.fact)[-1]

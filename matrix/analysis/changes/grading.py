@@ -74,6 +74,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
         named = (audiences for words, audiences in AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
         if audiences := next(named, None):
             return audiences
+    if delta.kind in ("flag", "command") and name.split()[0] == FrontEnd.APP_SERVER:
+        return [Audience.APP_SERVER, usual]
     if delta.kind in ("flag", "command") and not (delta.owner and name.split()[0] not in ("resume", "fork")):
         return [usual, Audience.TERMINAL]
     return users or [usual] if delta.kind in ("effect", "warning", "cost") else [usual]

@@ -16,6 +16,7 @@ _PERMISSIONS = {
     "failed": "fails to run",
 }
 _WAS = {"ran": "ran", "denied": "the sandbox stopped", "asked": "it asked about", "refused": "it refused"}
+_RUNS_ALONE = "the binary alone runs a command"
 # The first verb of an effect's name, such as "a patch applies".
 _AUXILIARY = re.compile(r" (is|are|can) ")
 _VERB = re.compile(r" (?=(?:runs|applies|reaches|sends|sets|fires|keeps|gets|asks|takes|approves|outlives|has)\b)")
@@ -31,6 +32,9 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
     match first.kind:
         case "permission":
             return _of_permissions(group, lists) + said
+        case "effect" if leaves[0].startswith(_RUNS_ALONE):  # they differ only in how the command is run
+            modes = lists([leaf.removeprefix(_RUNS_ALONE).lstrip() for leaf in leaves], word="or", quote="")
+            return f"{_of_an_effect([f'{_RUNS_ALONE} {modes}'], before, after, lists)} (seen with the default model)."
         case "effect":
             alike = defaultdict(list)
             for leaf in leaves:

@@ -265,6 +265,15 @@ RULES = (
         mirror="read-added",
     ),
     Rule(
+        id="stub-removed",
+        level=_INFO,
+        kinds={"method"},
+        when=given(Given.ONLY_A_STUB),
+        why="The older release listed the method but did not implement it, so no client can have relied on it.",
+        example=Example("method:thread/read", Facts(), ABSENT, given=Given.ONLY_A_STUB),
+        no_mirror="A new method is graded alike whether or not it works yet.",
+    ),
+    Rule(
         id="error-item-gone",
         level=_INFO,
         kinds={"event"},
