@@ -40,7 +40,9 @@ class Coverage:
         probes = {name for name, probe in matrix.probes.items() if wanted & {*audiences_of_probe(probe)}}
         unjudged = [entry.name for entry in compared.not_compared if entry.name in probes]
         known = [*DECLARED_KINDS, *(f"@{scenario}" for scenario in surfaces.scenarios)]
-        scopes = [scope for scope in known if scope not in without and wanted & _audiences(surfaces, scope)]
+        scopes = [scope for scope in known if scope not in without]
+        if audiences:
+            scopes = [scope for scope in scopes if wanted & _audiences(surfaces, scope)]
         read = [scope for scope in scopes if surfaces.comparable(scope, compared.old, compared.new)]
         missing = [
             *(f"probe:{name}" for name in unjudged if not matrix.probes[name].retired),

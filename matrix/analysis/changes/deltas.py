@@ -135,16 +135,22 @@ class _Release:
 
     def has_a_namesake(self, delta: Delta) -> bool:
         ending = "." + re.split("[:.]", delta.fact)[-1]
-        keys = (item for item in self.surfaces.items if item.startswith("config:") and item.endswith(ending))
+        keys = (key for key in self._config_keys if key.endswith(ending))
         types = {kind for key in keys if ".NAME." not in key and (facts := self._usable(key)) for kind in facts.types}
         return bool(not delta.owner and delta.after.types and types - {*delta.after.types})
 
     @functools.cached_property
+    def _config_keys(self) -> list[str]:
+        return [item for item in self.surfaces.items if item.startswith("config:")]
+
+    @functools.cached_property
     def _declared_words(self) -> set[str]:
         """The names of the fields and variants in app-server's schema, and the values of its enums."""
-        declared = {item: self._usable(item) for item in self.surfaces.items if item.startswith("schema:")}
-        words = ([re.split(r"[.\[]", item)[-1].rstrip("]"), *facts.values] for item, facts in declared.items() if facts)
-        return {word for own in words for word in own}
+        words = set()
+        for item in self.surfaces.items:
+            if item.startswith("schema:") and (facts := self._usable(item)):
+                words.update(facts.values, [item.replace("[", ".").rpartition(".")[2].rstrip("]")])
+        return words
 
     def _usable(self, item: str) -> Facts | None:
         facts = self.surfaces.stored(item, self.version)
