@@ -54,7 +54,8 @@ const CONDITIONS = {
     return this.isOnlyInWalks(delta) && !isPlain;
   },
   isOurSample: (delta) => / = ("\/etc\/hosts"|100)$/.test(delta.fact),
-  isADefaultOfTheModel: (delta) => MODEL_DEFAULTS.includes(delta.fact) && isReplaced(delta),
+  isADefaultOfTheModel: (delta) =>
+    MODEL_DEFAULTS.includes(delta.fact) && isReplaced(delta) && delta.given !== "FOR_A_TITLE",
   isADefaultPolicy: (delta) => POLICY.test(delta.fact) && isReplaced(delta),
   isAboutAnAmount: ({ what }) => ["size", "values"].includes(what),
   grows: ({ what, before, after }) =>

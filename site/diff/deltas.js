@@ -42,7 +42,10 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "method" && delta.what === "removed" && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
   if (FROM_APP_SERVER.includes(delta.kind) && delta.what === "removed" && newer.declares(delta))
     return "STILL_DECLARED";
-  return older.hasShown(delta) ? "SHOWN_ELSEWHERE" : null;
+  if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
+  const isAside =
+    older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
+  return delta.what === "values" && isAside ? "FOR_A_TITLE" : null;
 }
 
 class Side {
@@ -50,15 +53,31 @@ class Side {
     this.usable = (item) => usableAt(item, position);
     const declared = ALL_ITEMS.filter((item) => item.kind === "schema" && this.usable(item));
     const ownName = (item) => item.name.split(/[.[]/).at(-1).replace(/]+$/, "");
-    this.declaredWords = new Set(declared.flatMap((item) => [ownName(item), ...this.usable(item).values]));
+    this.position = position;
+    this.declaredWords = new Map();
+    const note = (word, types) =>
+      this.declaredWords.set(word, unique([...(this.declaredWords.get(word) ?? []), ...types]));
+    for (const item of declared) {
+      note(ownName(item), this.usable(item).types);
+      for (const value of this.usable(item).values) note(value, ["string"]);
+    }
     this.keys = ALL_ITEMS.filter((item) => item.kind === "config" && !item.name.includes(".NAME."));
   }
 
   hasShown(delta) {
     const others = (RECORDED.get(delta.fact) ?? []).map(this.usable).filter(Boolean);
-    if (delta.what !== "values" || delta.gone.length) return delta.what === "added" && others.length > 0;
-    const isDeclared = (value) => FROM_APP_SERVER.includes(delta.kind) && this.declaredWords.has(value);
-    return delta.come.every((value) => isDeclared(value) || others.some((facts) => facts.values.includes(value)));
+    const declared = FROM_APP_SERVER.includes(delta.kind) ? this.declaredWords : new Map();
+    if (delta.what === "added")
+      return others.length > 0 || (delta.leaf.startsWith("[") && declared.has(stripped(/[[\]]/)(delta.leaf)));
+    if (delta.what === "types") return delta.after.types.every((type) => declared.get(delta.leaf)?.includes(type));
+    const isKnown = (value) => declared.has(value) || others.some((facts) => facts.values.includes(value));
+    return delta.what === "values" && !delta.gone.length && delta.come.every(isKnown);
+  }
+
+  isAside(fact, facts, changed) {
+    if (!SURFACE.chosenForEachRequest.includes(fact)) return false;
+    const own = ofTheTurn(fact, facts, this.position);
+    return !changed.length || (own.length > 0 && !own.some((value) => changed.includes(value)));
   }
 
   declares(delta) {

@@ -15,13 +15,17 @@ const wordsOf = (text) =>
     .filter((word) => !FILLERS.includes(word))
     .map((word) => word.replace(/s$/, ""));
 
+const isOfThePackage = (delta, kind) => delta.kind === kind && same(delta.scenarios, ["package"]);
+
 function joined(groups) {
   const [entries, owners] = [[], new Map()];
   const order = (group) => [LEVELS.indexOf(gravestRule(group).level), -weight(group), -telling(group).length];
   for (const group of sortedBy(groups, order)) {
     const names = telling(group);
-    const endsBeside = ([[outcome]]) => outcome.kind === "exit" && same(outcome.scenarios, group[0].scenarios);
-    const hosts = isAnError(group[0]) ? [entries.find(endsBeside)] : names.map((name) => owners.get(name));
+    const endsBeside = ([[outcome]]) =>
+      (outcome.kind === "exit" || isOfThePackage(outcome, "effect")) && same(outcome.scenarios, group[0].scenarios);
+    const saysWhy = isAnError(group[0]) || isOfThePackage(group[0], "warning");
+    const hosts = saysWhy ? [entries.find(endsBeside)] : names.map((name) => owners.get(name));
     if (hosts[0] && hosts.every((host) => host === hosts[0])) hosts[0].push(group);
     else {
       entries.push([group]);
@@ -34,9 +38,11 @@ function joined(groups) {
 const sawTheSame = (probeWords, group) =>
   group.some((delta) => isNamed(delta, probeWords) || isDescribed(delta, probeWords));
 
-function isNamed({ kind, what, leaf, name, after }, probeWords) {
+function isNamed({ kind, what, leaf, name, after, gone }, probeWords) {
   if (["call", "run"].includes(kind) && after.note?.trim().split(/\s+/).length > LEAST_WORDS)
     return probeWords.includes(after.note);
+  if (kind === "flag" && what === "values" && gone.length)
+    return gone.every((value) => isTelling(value) && probeWords.includes(`\`${value}\``));
   if (what !== "removed" && !same(after.values, ["refused"])) return false;
   const own = kind === "command" ? `codex ${name}` : /^(flag|method|config|setting)$/.test(kind) ? leaf : "";
   return isTelling(own) && new RegExp(`(?<![\\w-])${own.replace(/[^\w\s]/g, "\\$&")}(?![\\w/-])`).test(probeWords);

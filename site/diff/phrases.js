@@ -31,7 +31,11 @@ function seenIn(group) {
   return ` (seen ${places.join(" and ")})`;
 }
 
+// A long message is stored cut short, perhaps within a word.
+const readable = (message) =>
+  [...message].length === 200 ? `${message.slice(0, message.lastIndexOf(" "))} …` : message;
+
 function codexSays(note) {
-  const said = withoutStops((note ?? "").replace(/^(?:Error|ERROR|error)(?: \w+ing [\w. ]+)?: /, ""));
+  const said = withoutStops(readable(note ?? "").replace(/^(?:Error|ERROR|error|warning)(?: \w+ing [\w. ]+)?: /, ""));
   return said && ` Codex says: “${said}”.`;
 }

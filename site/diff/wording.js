@@ -33,6 +33,7 @@ class Sentence {
   text() {
     const { first } = this;
     if (CONDITIONS.isADefaultOfTheModel(first) || CONDITIONS.isADefaultPolicy(first)) return this.ofADefault();
+    if (first.given === "FOR_A_TITLE") return this.ofATitleRequest();
     if (first.kind === "feature") return this.ofFeatures();
     if (["removed", "added"].includes(first.what))
       return `${this.comingsAndGoings()}${seenIn(this.group)}.${this.afterword()}`;
@@ -79,6 +80,7 @@ class Sentence {
     const shown = ({ kind, name, leaf }) => {
       if (["command", "helper", "config"].includes(kind)) return kind === "command" ? `codex ${name}` : name;
       if (kind === "offered" && leaf.startsWith("calls.")) return leaf.replace("calls.", "tools.");
+      if (kind === "warning") return readable(leaf);
       return (["screen", "shows"].includes(kind) ? leaf : unbracketed(leaf)).replaceAll("\n", ", ");
     };
     return unique(this.group.filter((delta) => !what || delta.what === what).map(shown));
@@ -165,6 +167,13 @@ class Sentence {
     if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.`;
     const who = seen.replace(/^ \(seen (with |in )|\)$/g, "");
     return `${capitalised(who || "Codex")} now runs with ${now} as its \`${key}\` (was ${was}).`;
+  }
+
+  ofATitleRequest() {
+    const { fact, come, gone } = this.first;
+    const [subject, key] = ["The terminal's request for a session's title", DEFAULTS[fact.split(/[.:]/).at(-1)]];
+    if (!come.length) return `${subject} no longer uses the ${key} ${this.lists(gone)}.`;
+    return `${subject} now uses the ${key} ${this.lists(come)}${gone.length ? ` (was ${this.lists(gone)})` : ""}.`;
   }
 
   ofFeatures() {

@@ -174,7 +174,9 @@ def test_the_model_that_writes_a_title_is_not_called_the_default():
     after = {"request:model @terminal": says("new", "small"), "request:model @exec-signed-in": says("new")}
     default, other = notes(before, after)
     assert default.summary.startswith("The default model is now `new` (was `old`)")
-    assert "can now be `small`" in other.summary
+    assert other.summary == "The terminal's request for a session's title now uses the model `small`."
+    (change,) = notes(after, after | {"request:model @terminal": says("new", "tiny")})
+    assert change.summary.endswith("title now uses the model `tiny` (was `small`).")
 
 
 def test_what_only_the_default_model_loses_is_said_to_stay_with_another():
@@ -212,3 +214,14 @@ def test_what_the_binary_cannot_do_alone_is_one_sentence():
     facts = [f"effect:the binary alone runs a command {mode} @package" for mode in ("here", "there")]
     (change,) = notes(dict.fromkeys(facts, says("yes")), dict.fromkeys(facts, says("no")))
     assert change.summary.endswith("its package, no longer runs a command here or there (seen with the default model).")
+
+
+def test_what_the_older_schema_already_allowed_is_no_risk_in_a_reply():
+    kept = {"schema:Skill.icon": Facts(types=("null", "string")), "schema:Item[plan]": Facts()}
+    kept |= {"reply:a/b @app-server-methods": Facts()}
+    after = {
+        "reply:a/b icon @app-server-methods": kept["schema:Skill.icon"],
+        "reply:a/b [plan] @app-server-methods": TEXT,
+    }
+    changes = notes(kept | {"reply:a/b icon @app-server-methods": TEXT}, kept | after)
+    assert [change.rule for change in changes] == ["now-also", "now-also"]

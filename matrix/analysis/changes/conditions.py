@@ -119,7 +119,8 @@ def is_our_sample(delta: Delta) -> bool:
 
 
 def is_a_default_of_the_model(delta: Delta) -> bool:
-    return delta.fact in _DEFAULTS and delta.what == "values" and bool(delta.come and delta.gone)
+    is_replaced = delta.what == "values" and bool(delta.come and delta.gone)
+    return delta.fact in _DEFAULTS and is_replaced and Given.FOR_A_TITLE not in delta.given
 
 
 def is_a_default_policy(delta: Delta) -> bool:

@@ -12,7 +12,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from matrix.analysis.changes.side_requests import apart_from_side_requests
+from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart_from_side_requests, of_the_turn
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import kind_of, name_of, parent_of, scope_of, split_scenario
 from matrix.results.items import Facts
@@ -33,6 +33,7 @@ class Given(Flag):
     NOTHING = 0
     SHOWN_ELSEWHERE = auto()  # what is new here, the older release showed in another scenario or in its schema
     STILL_DECLARED = auto()  # app-server no longer sent it, but the newer release's schema still has it
+    FOR_A_TITLE = auto()  # the model or effort of the terminal's request for a title, and not of a turn
     ONLY_A_STUB = auto()  # the older release listed this method, and answered that it does not implement it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
@@ -109,7 +110,12 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.ONLY_A_STUB
     if delta.kind in _FROM_APP_SERVER and delta.what == "removed" and newer.declares(delta):
         return Given.STILL_DECLARED
-    return Given.SHOWN_ELSEWHERE if older.has_shown(delta) else Given.NOTHING
+    if older.has_shown(delta):
+        return Given.SHOWN_ELSEWHERE
+    is_aside = older.is_aside(delta.fact, delta.before, delta.gone) and newer.is_aside(
+        delta.fact, delta.after, delta.come
+    )
+    return Given.FOR_A_TITLE if delta.what == "values" and is_aside else Given.NOTHING
 
 
 @dataclass
@@ -119,15 +125,25 @@ class _Release:
 
     def has_shown(self, delta: Delta) -> bool:
         others = [facts for item in self.surfaces.recorded.get(delta.fact, ()) if (facts := self._usable(item))]
-        if delta.what != "values" or delta.gone:
-            return delta.what == "added" and bool(others)
+        declared = self._declared_words if delta.kind in _FROM_APP_SERVER else {}
+        if delta.what == "added":
+            return bool(others) or (delta.leaf.startswith("[") and delta.leaf.strip("[]") in declared)
+        if delta.what == "types":
+            return declared.get(delta.leaf, set()).issuperset(delta.after.types)
         known = {value for facts in others for value in facts.values}
-        return (known | self._declared_words if delta.kind in _FROM_APP_SERVER else known).issuperset(delta.come)
+        return delta.what == "values" and not delta.gone and all(one in known or one in declared for one in delta.come)
 
     def declares(self, delta: Delta) -> bool:
         if delta.owner:
-            return delta.leaf.strip("[]") in self._declared_words | {""}
+            return delta.leaf == "[]" or delta.leaf.strip("[]") in self._declared_words
         return any(self._usable(f"{kind}:{delta.leaf}") for kind in ("method", "notification"))
+
+    def is_aside(self, fact: str, facts: Facts, changed: list[str]) -> bool:
+        """Whether the values that changed stand beside the turn's own."""
+        if fact not in CHOSEN_FOR_EACH_REQUEST:
+            return False
+        own = of_the_turn(fact, facts, self.surfaces, self.version)
+        return not changed or (bool(own) and {*own}.isdisjoint(changed))
 
     def has_only_a_stub(self, delta: Delta) -> bool:
         calls = self.surfaces.recorded.get(f"call:{delta.leaf}", ())
@@ -144,13 +160,15 @@ class _Release:
         return [item for item in self.surfaces.items if item.startswith("config:")]
 
     @functools.cached_property
-    def _declared_words(self) -> set[str]:
-        """The names of the fields and variants in app-server's schema, and the values of its enums."""
-        words = set()
+    def _declared_words(self) -> dict[str, set[str]]:
+        """The fields, variants and enums' values in app-server's schema, each with the types that it has there."""
+        words: dict[str, set[str]] = defaultdict(set)
         for item in self.surfaces.items:
             if item.startswith("schema:") and (facts := self._usable(item)):
-                words.update(facts.values, [item.replace("[", ".").rpartition(".")[2].rstrip("]")])
-        return words
+                words[item.replace("[", ".").rpartition(".")[2].rstrip("]")].update(facts.types)
+                for value in facts.values:
+                    words[value].add("string")
+        return dict(words)
 
     def _usable(self, item: str) -> Facts | None:
         facts = self.surfaces.stored(item, self.version)

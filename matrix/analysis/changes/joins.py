@@ -9,6 +9,7 @@ from matrix.analysis.changes.grading import Level
 from matrix.analysis.changes.ranking import weight
 from matrix.analysis.changes.rules import rule_for
 from matrix.facts.names import name_of
+from matrix.facts.scenarios import PACKAGE
 
 Group = list[Delta]
 _IN_WORDS = ("effect", "exit", "loads", "screen", "shows", "warning", "logged", "permission", "cost", "probe")
@@ -24,7 +25,8 @@ def joined(groups: Sequence[Group]) -> list[list[Group]]:
     for group in sorted(groups, key=lambda group: (_level(group).rank, -weight(group), -len(_telling(group)))):
         names = _telling(group)
         hosts: Sequence[list[Group] | None] = [owners.get(name) for name in names]
-        if is_an_error(group[0]):  # Codex's own words for why a command now ends as it does
+        if is_an_error(group[0]) or (group[0].kind, group[0].scenarios) == ("warning", (PACKAGE,)):
+            # Codex's own words for why a command now ends as it does
             hosts = [entry for entry in entries if _ends_beside(entry[0][0], group[0])][:1]
         if hosts and hosts[0] and all(host is hosts[0] for host in hosts):
             hosts[0].append(group)
@@ -41,12 +43,15 @@ def saw_the_same(probe_words: str, group: Group) -> bool:
 
 
 def _ends_beside(outcome: Delta, error: Delta) -> bool:
-    return outcome.kind == "exit" and outcome.scenarios == error.scenarios
+    is_an_ending = outcome.kind == "exit" or (outcome.kind, outcome.scenarios) == ("effect", (PACKAGE,))
+    return is_an_ending and outcome.scenarios == error.scenarios
 
 
 def _is_named(delta: Delta, probe_words: str) -> bool:
     if delta.kind in ("call", "run") and len((delta.after.note or "").split()) > _LEAST_WORDS:
         return str(delta.after.note) in probe_words
+    if delta.kind == "flag" and delta.what == "values" and delta.gone:
+        return all(_is_telling(value) and f"`{value}`" in probe_words for value in delta.gone)
     if delta.what != "removed" and delta.after.values != ("refused",):
         return False
     names = {"command": f"codex {name_of(delta.fact)}", "flag": delta.leaf, "method": delta.leaf, "config": delta.leaf}

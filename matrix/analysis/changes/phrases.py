@@ -9,6 +9,7 @@ from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS
 from matrix.facts.scenarios import front_end_in
 
+_LONGEST_MESSAGE = 200
 _WHERE = {
     FrontEnd.EXEC: "with `codex exec`",
     FrontEnd.APP_SERVER: "in app-server",
@@ -24,6 +25,8 @@ OUR_VALUES = {
     r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
     r"fake-model|listed-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",
+    r"/opt/alone/": "",
+    r"\bA title\b": "TITLE",
     r"http://127\.0\.0\.1:1\b": "URL",
 }
 
@@ -57,8 +60,13 @@ def seen_in(group: Sequence[Delta]) -> str:
     return f" (seen {' and '.join(words for front_end, words in _WHERE.items() if front_end in front_ends)})"
 
 
+def readable(message: str) -> str:
+    """A long message is stored cut short, perhaps within a word."""
+    return f"{message.rpartition(' ')[0]} …" if len(message) == _LONGEST_MESSAGE else message
+
+
 def codex_says(note: str | None) -> str:
-    said = re.sub(r"^(?:Error|ERROR|error)(?: \w+ing [\w. ]+)?: ", "", note or "").rstrip(".")
+    said = re.sub(r"^(?:Error|ERROR|error|warning)(?: \w+ing [\w. ]+)?: ", "", readable(note or "")).rstrip(".")
     return f" Codex says: “{said}”." if said else ""
 
 

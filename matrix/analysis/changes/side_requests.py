@@ -16,14 +16,14 @@ def apart_from_side_requests(fact: str, pair: Pair, surfaces: Surfaces, sides: t
     before, after = pair
     if fact not in CHOSEN_FOR_EACH_REQUEST or not (before.values[1:] or after.values[1:]):
         return [pair]
-    was, now = (_of_the_turn(fact, facts, surfaces, side) for facts, side in zip(pair, sides, strict=True))
+    was, now = (of_the_turn(fact, facts, surfaces, side) for facts, side in zip(pair, sides, strict=True))
     if not (was and now) or was == now:
         return [pair]
     halfway = replace(after, values=tuple(sorted({*before.values} - {*was} | {*now})))
     return [(replace(before, values=was), replace(after, values=now)), (halfway, after)]
 
 
-def _of_the_turn(fact: str, facts: Facts, surfaces: Surfaces, version: Version) -> tuple[str, ...]:
+def of_the_turn(fact: str, facts: Facts, surfaces: Surfaces, version: Version) -> tuple[str, ...]:
     """Those of its values that some scenario shows alone."""
     shown = [other.values for item in surfaces.recorded[fact] if (other := surfaces.stored(item, version))]
     return tuple(value for value in facts.values if (value,) in shown)

@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from matrix.analysis.changes import outcome_wording
 from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy, is_always_on, is_sent
 from matrix.analysis.changes.deltas import Delta, Given
-from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, seen_in, uncapitalised, without_our_values
+from matrix.analysis.changes.phrases import (
+    Lists,
+    capitalised,
+    codex_says,
+    readable,
+    seen_in,
+    uncapitalised,
+    without_our_values,
+)
 from matrix.analysis.changes.renames import renames
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, Use
@@ -57,6 +65,8 @@ class _Sentence:
         first = self.group[0]
         if is_a_default_of_the_model(first) or is_a_default_policy(first):
             return self._of_a_default(first)
+        if Given.FOR_A_TITLE in first.given:
+            return self._of_a_title_request(first)
         if first.kind == "feature":
             return self._of_features(first)
         if first.what in ("removed", "added"):
@@ -121,6 +131,8 @@ class _Sentence:
                 return f"{'codex ' if delta.kind == 'command' else ''}{name_of(delta.fact)}"
             if delta.kind == "offered" and delta.leaf.startswith("calls."):
                 return f"tools.{delta.leaf.removeprefix('calls.')}"  # as a script in code mode spells it
+            if delta.kind == "warning":
+                return readable(delta.leaf)
             is_a_label = delta.kind in ("screen", "shows")
             return (delta.leaf if is_a_label else re.sub(r"^\((.*?)\)", r"\1", delta.leaf)).replace("\n", ", ")
 
@@ -221,6 +233,13 @@ class _Sentence:
             return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}."
         who = seen_in(self.group).partition("(seen ")[2].rstrip(")").removeprefix("with ").removeprefix("in ")
         return f"{capitalised(who or 'Codex')} now runs with {now} as its `{key}` (was {was})."
+
+    def _of_a_title_request(self, delta: Delta) -> str:
+        subject, key = "The terminal's request for a session's title", _DEFAULTS[re.split("[.:]", delta.fact)[-1]]
+        if not delta.come:
+            return f"{subject} no longer uses the {key} {self.lists(delta.gone)}."
+        was = f" (was {self.lists(delta.gone)})" if delta.gone else ""
+        return f"{subject} now uses the {key} {self.lists(delta.come)}{was}."
 
     def _of_features(self, delta: Delta) -> str:
         many = len(self._leaves()) > 1
