@@ -55,6 +55,10 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     parse = _remembering(_parser(scene, server)) if server else load
     elsewhere = {tuple(name_of(item).split(".")) for item in task.spellings if kind_of(item) == "config"}
     listed = _listed_keys(scene, server, defaults) if server and defaults else set()
+    # `config/read` can show at the top a key that the file takes only within a table.
+    only_shown = {key for key in listed if len(key) == 1 and not parse({key: WRONG_FOR_ANY_KEY})}
+    within_tables, _ = _keys_among({(table, *key) for key in only_shown for table in defaults}, parse)
+    listed = (listed - only_shown) | within_tables
     # `config/read` leaves some keys out, so a key is gone only once it has been tried.
     found, undecided = _keys_among({key for key in (*elsewhere, *EARLY_KEYS) if len(key) < 3} - listed, parse)
     keys = listed | found
