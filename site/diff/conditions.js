@@ -91,8 +91,10 @@ const CONDITIONS = {
     const isPlain = come.length > 0 && come.every((value) => /^(\d+|true|false)$/.test(value));
     return isPlain || fact.includes("metadata") || (!["schema", "field"].includes(kind) && FREE_TEXT.test(fact));
   },
-  isInACopy: ({ kind, fact }) =>
-    ["rollout", "printed"].includes(kind) && /world_state|tools\[|metadata|_history/.test(fact),
+  isInACopy({ kind, fact }) {
+    if (kind === "home") return fact.endsWith("_migration");
+    return ["rollout", "printed"].includes(kind) && /world_state|tools\[|metadata|_history/.test(fact);
+  },
   isNewToAStrictReader({ kind, name, leaf, owner }) {
     if (leaf.startsWith("[")) return false;
     if (kind === "header") return /encoding|upgrade/.test(name);

@@ -18,7 +18,8 @@ function deltas(old, now) {
   for (const item of ALL_ITEMS) {
     const pair = [factsAt(item, old), factsAt(item, now)];
     const isComparable = pair[0] && pair[1] && alike.has(item.scenario ? `@${item.scenario}` : item.kind);
-    if (isComparable && pair[0] !== pair[1] && !isNoNews(item, pair[0], Math.max(old, now)))
+    if (!isComparable || pair[0] === pair[1]) continue;
+    if (!isNoNews(item, pair[0], Math.max(old, now)) && !isHistoryNotResent(item, pair[1], now))
       changed.set(item, pair.map(withFlow(item)));
   }
   const isWhole = (item) => changed.has(item) && comesOrGoesWhole(item, ...changed.get(item));
@@ -99,6 +100,11 @@ class Side {
 }
 
 const isNoNews = (item, was, newest) => same(was.values, ["ignored"]) && SURFACE.lastAccepted[item.name] > newest;
+
+const isHistoryNotResent = ({ fact }, after, position) =>
+  !after.usable &&
+  fact.startsWith("request:input[") &&
+  usableAt(ITEMS.get(`${fact} @${SURFACE.defaultsScenario}`), position);
 
 function isAnotherType(item, was, now) {
   if (!(item.kind === "schema" && was.usable && now.usable && was.note && now.note)) return false;

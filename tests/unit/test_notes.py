@@ -225,3 +225,15 @@ def test_what_the_older_schema_already_allowed_is_no_risk_in_a_reply():
     }
     changes = notes(kept | {"reply:a/b icon @app-server-methods": TEXT}, kept | after)
     assert [change.rule for change in changes] == ["now-also", "now-also"]
+
+
+def test_history_that_one_scenario_does_not_send_again_has_not_gone():
+    kept = {"request:input[message].phase @exec-signed-in": TEXT}
+    assert notes(kept | {"request:input[message].phase @terminal": TEXT}, kept) == []
+    assert [change.level for change in notes(kept, {})] == ["breaking"]
+
+
+def test_a_name_is_replaced_only_by_one_that_shows_in_the_same_scenario():
+    (change,) = notes({"offered:one.ask @terminal": Facts()}, {"offered:other.ask @exec": Facts()})
+    assert "in place of" not in change.summary
+    assert change.remedy is None

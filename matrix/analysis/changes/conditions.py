@@ -241,6 +241,8 @@ def is_data(delta: Delta) -> bool:
 
 def is_in_a_copy(delta: Delta) -> bool:
     """A session file repeats what the model was sent, and keeps Codex's own notes. Readers pass over both."""
+    if delta.kind == "home":
+        return delta.fact.endswith("_migration")  # its mark that one is done
     return delta.kind in ("rollout", "printed") and bool(
         re.search(r"world_state|tools\[|metadata|_history", delta.fact)
     )

@@ -14,7 +14,8 @@ from msgspec.structs import replace
 
 from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart_from_side_requests, of_the_turn
 from matrix.facts.kinds import KINDS, Trait
-from matrix.facts.names import kind_of, name_of, parent_of, scope_of, split_scenario
+from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
+from matrix.facts.scenarios import DEFAULTS
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -80,7 +81,9 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
     @functools.cache
     def sides(item: str) -> tuple[Facts, Facts] | None:
         before, after = surfaces.facts(item, old), surfaces.facts(item, new)
-        if before and after and before != after and not _is_no_news(item, before, surfaces, old, new):
+        if before and after and before != after:
+            if _is_no_news(item, before, surfaces, old, new) or _is_history_not_resent(item, after, surfaces, new):
+                return None
             return _with_flow(item, before, surfaces), _with_flow(item, after, surfaces)
         return None
 
@@ -181,6 +184,14 @@ def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new:
         later = (span for span in surfaces.items[item] if surfaces.first_of(span) > max(old, new))
         return any(span.facts.values == ("accepted",) for span in later)
     return False
+
+
+def _is_history_not_resent(item: str, after: Facts, surfaces: Surfaces, new: Version) -> bool:
+    """Over a WebSocket, a request may leave out what the server has seen. A resumed session sends all of it."""
+    if after.usable or not item.startswith("request:input["):
+        return False
+    resumed = surfaces.stored(in_scenario(split_scenario(item)[0], DEFAULTS), new)
+    return bool(resumed and resumed.usable)
 
 
 def _is_another_type(item: str, before: Facts, after: Facts) -> bool:

@@ -41,7 +41,7 @@ _AUDIENCES_OF_AREA = {
     "instructions": [Audience.SCRIPTS, Audience.TERMINAL],
     "mcp": [Audience.HOOKS_AND_MCP],
     "patch": [Audience.SCRIPTS, Audience.TERMINAL],
-    "provider": [Audience.GATEWAYS],
+    "provider": [Audience.GATEWAYS, Audience.SCRIPTS],
     "skills": [Audience.SCRIPTS, Audience.TERMINAL],
     "tui": [Audience.TERMINAL, Audience.SCREEN],
 }

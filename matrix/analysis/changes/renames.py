@@ -16,7 +16,8 @@ def renames(group: Sequence[Delta]) -> dict[str, str]:
     gone, come = ([delta for delta in named if delta.what == what] for what in ("removed", "added"))
     pairs = {}
     for old in gone:
-        fitting = {new.leaf for new in come if new.after.types == old.before.types}
+        beside = [new for new in come if not old.scenarios or {*old.scenarios} & {*new.scenarios}]
+        fitting = {new.leaf for new in beside if new.after.types == old.before.types}
         same = {leaf for leaf in fitting if _end(leaf) == _end(old.leaf)}
         if len({delta.leaf for delta in (*gone, *come)}) == 2:
             same |= {leaf for leaf in fitting if _likeness(_end(leaf), _end(old.leaf)) >= _LEAST_LIKENESS}

@@ -285,7 +285,7 @@ RULES = (
     Rule(
         id="copy-changed",
         level=_INFO,
-        kinds={"rollout", "printed"},
+        kinds={"rollout", "printed", "home"},
         when=is_in_a_copy,
         why="It lies in Codex's own notes, or in a copy of a request, and a request's changes have their own entries.",
         example=Example("rollout:world_state state.a", Facts(), ABSENT),
