@@ -30,7 +30,9 @@ def test_tui_resume_hint_names_saved_session(codex: Codex) -> None:
         unsupported("it advises no `codex resume ID`, even after a turn")
     control(resumes(after_a_turn[-1]), "the advice works after a turn")
 
-    advised = HINT.findall(codex.tui().quit().stdout)[-1:]
+    unused = codex.tui()
+    codex.settle()  # or it may quit before it has a session to name
+    advised = HINT.findall(unused.quit().stdout)[-1:]
 
     observe(advised=bool(advised))
     works = all(map(resumes, advised))

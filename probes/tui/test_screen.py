@@ -17,6 +17,8 @@ MOST_IDLE_BYTES = 1000
 def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
     """Signed in and under `--no-alt-screen`, a streamed line of prose that ends in two spaces does not clear the
     terminal's scrollback.
+
+    On some releases it depends on where a frame falls within the answer, so three answers are tried.
     """
     codex.require("--no-alt-screen")
     model.pace = 0.05  # or the whole answer would arrive between two frames
@@ -29,7 +31,8 @@ def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
         return tui.run.stdout.count(CLEAR_SCROLLBACK) > before
 
     control(not clears("The first line\n\nand then a harbour"), "two paragraphs clear nothing")
-    assert not clears("The first line  \nand then a lighthouse"), "the scrollback was cleared"
+    was_cleared = any(clears(f"The first line  \nand then a {word}") for word in ("lighthouse", "beacon", "pier"))
+    assert not was_cleared, "the scrollback was cleared"
 
 
 @probe(
