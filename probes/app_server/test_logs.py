@@ -29,12 +29,12 @@ def test_logs_skip_streamed_deltas(codex: Codex, model: Model) -> None:
         server = codex.app_server()
         model.script(reply.say("word " * words))
         server.start_thread().turn("go")
-        control(len(server.notifications("item/agentMessage/delta")) >= words / 2, "the answer arrives in pieces")
         codex.settle()
         server.stop()
         counted = codex.spawn(["python3", "-I", "-S", counter]).check().stdout.strip()
         if not counted:
             unsupported("it keeps no log database")
+        control(len(server.notifications("item/agentMessage/delta")) >= words / 2, "the answer arrives in pieces")
         return int(counted)
 
     first = rows_after_an_answer_of(2)

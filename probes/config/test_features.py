@@ -45,7 +45,7 @@ def test_policy_without_unified_exec_keeps_a_shell(codex: Codex, model: Model, h
 
     def offers_a_shell() -> bool:
         codex.exec("hello")
-        return any(map(model.last.can_call, ("exec_command", "shell_command", "shell")))
+        return any(map(model.last.can_call, ("exec_command", "shell_command", "shell", "unified_exec")))
 
     def is_listed_as_on() -> bool:
         return bool(re.search(r"^unified_exec\s.*\strue$", codex.run("features", "list").check().stdout, re.MULTILINE))

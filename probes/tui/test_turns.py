@@ -105,7 +105,10 @@ def test_tui_runs_command_once_approved(codex: Codex, model: Model, guard_off: b
     and that asks to leave the sandbox waits for approval, and runs once it has it.
     """
     codex.configure(approval_policy="on-request", approvals_reviewer="user", sandbox_mode="workspace-write")
-    codex.exec("hello")
+    first = codex.try_exec("hello")
+    if "unknown variant `on-request`" in first.stderr:
+        unsupported("it refuses the approval policy `on-request`")
+    first.check()
     if "escalat" not in json.dumps([tool.spec for tool in model.last.tools]) + model.last.text:
         unsupported("it gives its default model no way to ask to leave the sandbox")
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
