@@ -37,6 +37,12 @@ def test_tools_work_with_code_mode_host_off(codex: Codex, workaround: bool) -> N
     fails_on="0.150.0",
     passes_on="0.151.0",
     tolerates=["unified_exec"],
+    explained={
+        "0.150.0": (
+            "The feature `unified_exec_zsh_fork` can no longer be switched, so it was not ruled out as the cause."
+        ),
+        "0.151.0": "It also passes with the default of `content_item_kinds` set back.",
+    },
 )
 def test_policy_without_unified_exec_keeps_a_shell(codex: Codex, model: Model, host: Host) -> None:
     """With `unified_exec = false` under `[features]` in /etc/codex/requirements.toml, `exec` still offers a shell to a

@@ -28,6 +28,9 @@ def outcome(codex: Codex, model: Model, command: str) -> str:
     keywords="every command fails, permission profile, deny rule, several secret files",
     fails_on="0.153.4",
     passes_on="0.164.0",
+    explained={
+        "0.162.0": "It also passes with the default of `instant_interrupt` set back.",
+    },
 )
 def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
     """In `exec`, a command runs under a permission profile that denies two files of the workspace."""
@@ -53,6 +56,11 @@ def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
     keywords="every command fails, permission profile, deny /tmp, read-only file system",
     fails_on="0.149.0",
     passes_on="0.150.1",
+    explained={
+        "0.150.0": (
+            "The feature `unified_exec_zsh_fork` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_sandbox_runs_with_tmp_denied(codex: Codex, model: Model) -> None:
     """In `exec`, a command runs under a permission profile that denies /tmp."""
@@ -103,6 +111,9 @@ def test_sandbox_lets_worktree_use_granted_git(codex: Codex) -> None:
     keywords="every command fails, permission profile, write rule for a single file",
     fails_on="0.149.1",
     passes_on="0.121.0",
+    explained={
+        "0.128.0": "It also fails with the default of `unavailable_dummy_tools` set back.",
+    },
 )
 def test_sandbox_grants_single_file(codex: Codex, model: Model) -> None:
     """In `exec`, a command can append to an existing file outside the workspace that a permission profile grants by its

@@ -254,6 +254,12 @@ def test_sandbox_exec_read_only_when_untrusted_and_never_asking(codex: Codex, wo
     fails_on="0.171.0",
     passes_on="0.172.0",
     tolerates=["sandbox_mode"],
+    explained={
+        "0.172.0": (
+            "It also passes with the default of `mcp_lazy_stdio_startup` set back. The feature "
+            "`code_mode_host_grpc` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_resume_keeps_read_only(codex: Codex, model: Model, workaround: bool) -> None:
     """In a trusted repository, with config.toml's `sandbox_mode` at workspace-write, a session begun with `exec

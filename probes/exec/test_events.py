@@ -8,6 +8,9 @@ from matrix import Codex, Model, control, probe, reply, unsupported
     fails_on="0.156.0",
     passes_on="0.93.0",
     slow=True,
+    explained={
+        "0.96.0": "It passes with `unified_exec`, which is newly on by default, switched off.",
+    },
 )
 def test_exec_json_reports_denied_command(codex: Codex, model: Model) -> None:
     """`exec --json` reports a command that fails at once because the read-only sandbox denies its write.

@@ -9,6 +9,11 @@ from matrix import Codex, Hooks, Model, Thread, control, probe
     keywords="SessionStart context is duplicated, hook runs again after a fork or an edited message, source startup",
     fails_on="0.149.0",
     passes_on="0.155.1",
+    explained={
+        "0.155.0": (
+            "The feature `remote_compaction_v2` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_hooks_fork_keeps_one_startup_context(codex: Codex, model: Model, hooks: Hooks) -> None:
     """In app-server, a fork of a whole thread has one copy of what a SessionStart hook that matches only startup has

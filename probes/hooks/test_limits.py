@@ -10,6 +10,11 @@ from matrix import Codex, Hooks, Recorders, control, probe
     slow=True,
     fails_on="0.154.0",
     passes_on="0.155.1",
+    explained={
+        "0.155.0": (
+            "The feature `remote_compaction_v2` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_hooks_time_out_with_unread_input(codex: Codex, hooks: Hooks, record: Recorders) -> None:
     """In `exec`, with the hooks feature on, the turn goes on after the timeout of a trusted UserPromptSubmit hook

@@ -94,7 +94,12 @@ def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: 
     keywords="instructions ignored or missing, project is untrusted",
     fails_on="0.150.0",
     passes_on="0.149.1",
-    explained={"0.58.0": "Up to here a project cannot be marked untrusted, and its AGENTS.md is sent."},
+    explained={
+        "0.58.0": "Up to here a project cannot be marked untrusted, and its AGENTS.md is sent.",
+        "0.150.0": (
+            "The feature `unified_exec_zsh_fork` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_agents_md_sent_when_marked_untrusted(codex: Codex, model: Model) -> None:
     """In `exec`, the AGENTS.md of a git repository that is marked untrusted under `projects` reaches the model.

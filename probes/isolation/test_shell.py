@@ -8,6 +8,11 @@ from matrix import Codex, Model, Run, control, not_measured, probe, reply
     keywords="PATH or variables from .bashrc are missing, bash-completion, extglob",
     fails_on="0.146.1",
     passes_on="0.155.1",
+    explained={
+        "0.155.0": (
+            "The feature `remote_compaction_v2` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_shell_snapshot_allows_extglob(codex: Codex, model: Model) -> None:
     """In `exec` with full access and shell snapshots on, a command gets a variable that ~/.bashrc exports when that

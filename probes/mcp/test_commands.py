@@ -8,6 +8,9 @@ from matrix import Codex, Mcp, control, probe
     keywords="OAuth sign-in to an MCP server fails, iss parameter, RFC 9207",
     fails_on="0.143.0",
     passes_on="0.147.0",
+    explained={
+        "0.143.0": "It also fails with the default of `remote_plugin` set back.",
+    },
 )
 def test_mcp_login_accepts_issuer_in_callback(codex: Codex, mcp: Mcp) -> None:
     """`codex mcp login` succeeds when the server's issuer announces `iss`, and puts it in the callback."""
@@ -34,6 +37,12 @@ def test_mcp_login_accepts_issuer_in_callback(codex: Codex, mcp: Mcp) -> None:
     keywords="comments vanish from config.toml, file rewritten, formatting lost",
     fails_on="0.172.0",
     passes_on="0.177.3",
+    explained={
+        "0.177.3": (
+            "It also passes with the new defaults of eight features set back. The feature `skill_search` can no "
+            "longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_mcp_add_keeps_comments(codex: Codex) -> None:
     """`codex mcp add`, given a new server's name and command, keeps a comment line in another server's table of

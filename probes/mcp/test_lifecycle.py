@@ -73,6 +73,12 @@ def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaro
     fails_on="0.172.0",
     passes_on="0.177.3",
     slow=True,
+    explained={
+        "0.177.3": (
+            "It also passes with the new defaults of eight features set back. The feature `skill_search` can no "
+            "longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_mcp_servers_exit_on_sigterm(codex: Codex, model: Model, mcp: Mcp) -> None:
     """Neither a stdio MCP server that has started and ignores the end of its input, nor its child, outlives a `codex

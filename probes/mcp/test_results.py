@@ -8,6 +8,12 @@ from matrix import Codex, Mcp, control, probe
     keywords="every MCP tool call fails, content annotations, fractional priority",
     fails_on="0.148.0",
     passes_on="0.164.0",
+    explained={
+        "0.163.0": (
+            "It also passes with the new defaults of three features set back. The feature `unified_exec_zsh_fork` "
+            "can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_mcp_accepts_fractional_priority(codex: Codex, mcp: Mcp) -> None:
     """In `exec`, the text of an MCP result reaches the model when it is annotated with a priority of 0.6."""

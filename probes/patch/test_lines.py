@@ -27,6 +27,9 @@ def test_patch_inserts_at_its_context(codex: Codex) -> None:
     keywords="blank line at the end of a file is removed, trailing newline, EOF, noisy diff",
     fails_on="0.128.0",
     passes_on="0.164.0",
+    explained={
+        "0.162.0": "It also passes with the default of `instant_interrupt` set back.",
+    },
 )
 def test_patch_keeps_final_blank_line(codex: Codex) -> None:
     """In `exec` with full access, a patch to the first line of a file with LF line endings keeps the blank line at its

@@ -13,6 +13,13 @@ HINT = re.compile(r"codex resume\b[^\n]*?([0-9a-f]{8}-[0-9a-f-]{27})")  # a titl
     keywords="the resume command that is printed at exit does not work, empty session",
     fails_on="0.120.0",
     passes_on="0.122.0",
+    explained={
+        "0.122.0": "It also passes with the defaults of `image_generation` and `tool_search` set back.",
+        "0.157.0": (
+            "It passes with `daemon_auto_start` and `guardianv2.thread_context`, which are newly on by default, "
+            "switched off."
+        ),
+    },
 )
 def test_tui_resume_hint_names_saved_session(codex: Codex) -> None:
     """After quitting the terminal with no turn, any `codex resume ID` that it advises works."""
@@ -46,6 +53,9 @@ def test_tui_resume_hint_names_saved_session(codex: Codex) -> None:
     keywords="resume picker shows no sessions or the wrong folder's, -C",
     fails_on="0.125.0",
     passes_on="0.128.0",
+    explained={
+        "0.128.0": "It also passes with the default of `unavailable_dummy_tools` set back.",
+    },
 )
 def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     """In a terminal started with `--cd DIR`, `/resume` lists that folder's sessions."""
@@ -78,6 +88,12 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     keywords="resumed history hides file changes, diffs or patches are missing from the transcript",
     fails_on="0.155.1",
     passes_on="0.156.0",
+    explained={
+        "0.156.0": (
+            "It also passes with the new defaults of three features set back. The feature `personality` can no "
+            "longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_tui_resume_shows_earlier_edits(codex: Codex, model: Model) -> None:
     """After `codex resume ID` of a terminal session with one turn, the terminal names the file that this turn's patch

@@ -13,6 +13,13 @@ MOST_IDLE_BYTES = 1000
     fails_on="0.146.0",
     passes_on="0.158.0",
     tolerates=["--no-alt-screen"],
+    explained={
+        "0.146.0": "The feature `item_ids` can no longer be switched, so it was not ruled out as the cause.",
+        "0.158.0": (
+            "It also passes with the default of `write_stdin_approval` set back. The feature "
+            "`guardianv2.thread_context` can no longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
     """Signed in and under `--no-alt-screen`, a streamed line of prose that ends in two spaces does not clear the
@@ -43,6 +50,12 @@ def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
     fails_on="0.154.0",
     passes_on="0.156.0",
     slow=True,
+    explained={
+        "0.156.0": (
+            "It also passes with the new defaults of three features set back. The feature `personality` can no "
+            "longer be switched, so it was not ruled out as the cause."
+        ),
+    },
 )
 def test_tui_idle_draws_nothing(codex: Codex, model: Model) -> None:
     """Idle after a turn, in true colour and with the model `gpt-6-astra`, the terminal writes next to nothing."""
