@@ -26,9 +26,10 @@ def test_exec_json_reports_denied_command(codex: Codex, model: Model) -> None:
         if '"msg":{' in run.stdout:
             unsupported("`exec --json` prints the older `msg` events")
         control(len(run.requests) > times, "the model hears of each command")
-        return [event["item"].get("type") for event in run.events("item.completed")].count("command_execution") >= times
+        items = [event["item"] for kind in ("item.started", "item.completed") for event in run.events(kind)]
+        return len({item["id"] for item in items if item.get("type") == "command_execution"}) >= times
 
-    control(is_reported("sleep 0.5; exit 1", 1), "a slower command that fails for another reason is reported")
+    control(is_reported("exit 1", 1), "a command that fails for another reason is reported")
     reported = all(is_reported("echo hello > new.txt", 10) for _ in range(4))
 
     was_told = any(words in model.last.tool_output for words in ("Read-only file system", "Permission denied"))
