@@ -21,8 +21,11 @@ def test_a_real_release_gives_the_published_verdicts(cli, version):
     assert len(measured) == len(WITHOUT_CLIENTS) >= 125
     published = ResultsFolder(paths.DATA).matrix()
     verdicts = {name: verdict for name in measured if (verdict := published.verdict(Version.parse(version), name))}
-    verdicts |= {name: status for name, release, status in MENDED if release == version}  # until the next sweep
     assert len(verdicts) > len(measured) / 2
+    if differing := [name for name in verdicts if measured[name] != verdicts[name]]:
+        # Some bugs are races that a busy machine can hide, so a difference is confirmed, as a sweep does.
+        again = cli.results("--version", version, "--probe", ",".join(differing))
+        measured |= {name: row["status"] for name, row in again.items()}
     assert {name: measured[name] for name in verdicts} == verdicts
 
 
