@@ -60,7 +60,11 @@ function wholeVerdict({ needs, strange }) {
   const isRefused = unmet.some((need) => supportOf(need, NEWEST).answer === "unmet");
   const takes = newest === NEWEST ? "takes" : "is not known to take";
   return [
-    el("p", {}, el("strong", {}, `Codex ${NEWEST.name} ${isRefused ? "does not take" : takes} ${subject}.`)),
+    el(
+      "p",
+      {},
+      el("strong", {}, `Codex ${NEWEST.name} ${isRefused ? "does not take all of this" : `${takes} ${subject}`}.`),
+    ),
     unmet.length > 0 && el("ul", { class: "sentences" }, unmet.map(obstacle)),
     newest
       ? el("p", {}, "The releases that take it: ", el("code", {}, range))
