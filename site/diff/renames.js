@@ -9,7 +9,9 @@ function renames(group) {
   const areAlone = unique([...gone, ...come].map(({ leaf }) => leaf)).length === 2;
   const pairs = new Map();
   for (const old of gone) {
-    const beside = come.filter((one) => !old.scenarios.length || old.scenarios.some((name) => one.scenarios.includes(name)));
+    const beside = come.filter(
+      (one) => !old.scenarios.length || old.scenarios.some((name) => one.scenarios.includes(name)),
+    );
     const fitting = unique(beside.filter((one) => same(one.after.types, old.before.types)).map(({ leaf }) => leaf));
     const alike = fitting.filter((leaf) => {
       const [one, other] = [endOf(leaf), endOf(old.leaf)];
