@@ -44,9 +44,9 @@ function explain({ need, fault, command, isOneOfMany }, { release }) {
     : "No release's schema requires it.";
 }
 
-// The measured releases around this one on which the probe ends in the same way.
+// The releases around this one on which the probe ends in the same way. One that was not run ends the stretch.
 function stretchOf(probe, release) {
-  const line = RELEASES.filter((one) => (one.stable && one.measured) || one === release);
+  const line = RELEASES.filter((one) => one.stable || one === release);
   return grouped(line, ({ index }) => probe.cells[index].label).find((run) => run.includes(release));
 }
 
