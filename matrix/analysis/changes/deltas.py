@@ -115,10 +115,13 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.STILL_DECLARED
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
-    is_aside = older.is_aside(delta.fact, delta.before, delta.gone) and newer.is_aside(
-        delta.fact, delta.after, delta.come
-    )
-    return Given.FOR_A_TITLE if delta.what == "values" and is_aside else Given.NOTHING
+    return Given.FOR_A_TITLE if _is_for_a_title(delta, older, newer) else Given.NOTHING
+
+
+def _is_for_a_title(delta: Delta, older: "_Release", newer: "_Release") -> bool:
+    if delta.what != "values" or delta.fact not in CHOSEN_FOR_EACH_REQUEST:
+        return False
+    return older.is_aside(delta.fact, delta.before, delta.gone) and newer.is_aside(delta.fact, delta.after, delta.come)
 
 
 @dataclass
@@ -143,8 +146,6 @@ class _Release:
 
     def is_aside(self, fact: str, facts: Facts, changed: list[str]) -> bool:
         """Whether the values that changed stand beside the turn's own."""
-        if fact not in CHOSEN_FOR_EACH_REQUEST:
-            return False
         own = of_the_turn(fact, facts, self.surfaces, self.version)
         return not changed or (bool(own) and {*own}.isdisjoint(changed))
 
