@@ -38,6 +38,7 @@ function withoutEchoes(found) {
     if (["rollout", "mcp", "hook", "event"].includes(kind) && what === "values")
       return come.length > 0 && come.every((value) => requested.has(value) && !["true", "false"].includes(value));
     if (kind === "start") return what !== "values" && !delta.after.note;
+    if (kind === "context") return of("request").some((one) => one.what === what && one.name === name);
     if (kind === "tool") return offered.has(`${what} ${delta.leaf}`);
     if (kind === "permission" && name.includes(": ") && sessions.has(upTo(name, ": "))) return true;
     if (kind === "screen" && !owner) return true;

@@ -66,7 +66,10 @@ class Side {
   }
 
   hasShown(delta) {
-    const others = (RECORDED.get(delta.fact) ?? []).map(this.usable).filter(Boolean);
+    const others = placesOf(delta)
+      .flatMap((fact) => RECORDED.get(fact) ?? [])
+      .map(this.usable)
+      .filter(Boolean);
     const declared = FROM_APP_SERVER.includes(delta.kind) ? this.declaredWords : new Map();
     if (delta.what === "added")
       return others.length > 0 || (delta.leaf.startsWith("[") && declared.has(stripped(/[[\]]/)(delta.leaf)));
@@ -97,6 +100,12 @@ class Side {
     const types = namesakes.flatMap((key) => this.usable(key)?.types ?? []);
     return !delta.owner && delta.after.types.length > 0 && types.some((type) => !delta.after.types.includes(type));
   }
+}
+
+function placesOf({ fact, kind, what }) {
+  const name = fact.split(/[ .]/).at(-1);
+  const isASetting = kind === "rollout" && name.includes("_") && (what === "values" || name.endsWith("]"));
+  return isASetting ? [fact, `rollout:turn_context ${name}`] : [fact];
 }
 
 const isNoNews = (item, was, newest) => same(was.values, ["ignored"]) && SURFACE.lastAccepted[item.name] > newest;

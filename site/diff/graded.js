@@ -87,7 +87,8 @@ function text(draft, step, lists) {
   const newErrors = others.flat().filter((delta) => isAWarning(delta) && delta.what === "added");
   const errors = newErrors.map(({ leaf }) => codexSays(leaf));
   const rest = others.filter(([delta]) => !isAWarning(delta));
-  return said + withoutOurValues(errors.join("")) + (rest.length ? ` The same shows in ${places(rest, lists)}.` : "");
+  const places = otherPlaces(first, rest, lists);
+  return said + withoutOurValues(errors.join("")) + (places ? ` The same shows in ${places}.` : "");
 }
 
 function keptWithAnotherModel(group, step) {

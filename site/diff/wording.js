@@ -16,11 +16,11 @@ function sentence(group, lists) {
   return capitalised(withoutOurValues(new Sentence(group, lists).text()));
 }
 
-function places(groups, lists) {
-  const names = gatheredBy(groups, (group) => group[0].kind).map(
-    (own) => SURFACE.places[own[0][0].kind] ?? uncapitalised(new Sentence(own.flat(), lists).subject),
-  );
-  return names.length ? lists(unique(names), "and", "") : "";
+function otherPlaces(first, groups, lists) {
+  const whole = gatheredBy(groups, (group) => group[0].kind).map((own) => own.flat());
+  const placeOf = (group) => SURFACE.places[group[0].kind] ?? uncapitalised(new Sentence(group, lists).subject);
+  const names = unique(whole.map(placeOf)).filter((name) => name !== placeOf(first));
+  return names.length ? lists(names, "and", "") : "";
 }
 
 class Sentence {
@@ -43,7 +43,9 @@ class Sentence {
   get subject() {
     const { kind, owners, lists } = this;
     const each = (shown) => unique(owners.map(shown));
+    const tools = each((owner) => upTo(owner, " "));
     const subjects = {
+      parameter: () => `${tools.length > 1 ? "each of the tools" : "the tool"} ${lists(tools)}`,
       screen: () => `The terminal's screen ${lists(owners.map(stripped(/[()]/)), "and", "“")}`,
       flag: () => lists(owners.map((owner) => `codex ${owner}`.trim())),
       schema: () => `${owners.length > 1 ? "each of app-server's types" : "app-server's type"} ${lists(owners)}`,
@@ -58,13 +60,14 @@ class Sentence {
     const { kind, owners, lists } = this;
     if (!owners.length || ["flag", "command", "schema", "field", "helper", "config", "screen"].includes(kind))
       return "";
-    if (["printed", "reply"].includes(kind)) {
+    if (["printed", "reply", "parameter"].includes(kind)) {
       const paths = owners.map((owner) => beyond(owner, kind === "printed" ? ") " : " ")).filter(Boolean);
       return paths.length ? ` in ${lists(unique(paths))}` : "";
     }
     if (same(owners, ["every record"]) || same(owners, ["every message"]))
       return ` at the top level of a ${withoutPrefix(owners[0], "every ")}`;
-    return ` ${kind === "follows" ? "after" : "in"} ${lists(owners.map(unbracketed))}`;
+    const shown = (owner) => (kind === "database" ? owner.replace(".sqlite", "*.sqlite") : unbracketed(owner));
+    return ` ${kind === "follows" ? "after" : "in"} ${lists(owners.map(shown))}`;
   }
 
   verb(adverb, count = 1) {

@@ -237,3 +237,24 @@ def test_a_name_is_replaced_only_by_one_that_shows_in_the_same_scenario():
     (change,) = notes({"offered:one.ask @terminal": Facts()}, {"offered:other.ask @exec": Facts()})
     assert "in place of" not in change.summary
     assert change.remedy is None
+
+
+def test_a_setting_that_one_record_had_shown_is_no_risk_in_another():
+    context, applied = (f"rollout:{record} approval_policy @exec" for record in ("turn_context", "event_msg/applied"))
+    before = {context: says("never", "on-request"), applied: says("never")}
+    (known,), (new,) = (notes(before, before | {applied: says("never", value)}) for value in ("on-request", "other"))
+    assert (known.level, new.level) == ("info", "risky")
+
+
+def test_instructions_that_leave_the_request_are_one_entry():
+    (change,) = notes({"request:instructions @exec": TEXT, "context:instructions @exec": says("sha256 0")}, {})
+    assert change.name == "request:instructions"
+
+
+def test_an_entry_does_not_name_its_own_place_as_another():
+    before = {"rollout:compacted history @exec": Facts(types=("array",))}
+    new = {"rollout:item/more_tools @exec": Facts(), "rollout:compacted history[more_tools] @exec": Facts()}
+    before["rollout:compacted @exec"] = Facts()
+    (change,) = notes(before, before | new)
+    assert len(change.facts) == 2
+    assert change.summary == "A session file now has `item/more_tools` (seen with `codex exec`)."

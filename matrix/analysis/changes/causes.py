@@ -68,6 +68,8 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
                 return bool(delta.come) and requested.issuperset(delta.come)
             case "start":  # a front end that comes or goes shows as a command
                 return delta.what != "values" and not delta.after.note
+            case "context":
+                return any((one.what, name_of(one.fact)) == (delta.what, name) for one in by_kind["request"])
             case "tool":
                 return (delta.what, delta.leaf) in offered
             case "permission" if name.partition(": ")[0] in sessions - {name}:

@@ -130,7 +130,8 @@ class _Release:
     version: Version
 
     def has_shown(self, delta: Delta) -> bool:
-        others = [facts for item in self.surfaces.recorded.get(delta.fact, ()) if (facts := self._usable(item))]
+        items = (item for fact in self._places_of(delta) for item in self.surfaces.recorded.get(fact, ()))
+        others = [facts for item in items if (facts := self._usable(item))]
         declared = self._declared_words if delta.kind in _FROM_APP_SERVER else {}
         if delta.what == "added":
             return bool(others) or (delta.leaf.startswith("[") and delta.leaf.strip("[]") in declared)
@@ -158,6 +159,13 @@ class _Release:
         keys = (key for key in self._config_keys if key.endswith(ending))
         types = {kind for key in keys if ".NAME." not in key and (facts := self._usable(key)) for kind in facts.types}
         return bool(not delta.owner and delta.after.types and types - {*delta.after.types})
+
+    def _places_of(self, delta: Delta) -> list[str]:
+        """Several records of a session file hold the same setting, with the same values and variants."""
+        name = re.split("[ .]", delta.fact)[-1]
+        if delta.kind == "rollout" and "_" in name and (delta.what == "values" or name.endswith("]")):
+            return [delta.fact, f"rollout:turn_context {name}"]
+        return [delta.fact]
 
     @functools.cached_property
     def _config_keys(self) -> list[str]:

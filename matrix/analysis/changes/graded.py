@@ -131,7 +131,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         return text
     new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))
     errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
-    places = wording.places([group for group in others if group[0].kind != "warning"], lists)
+    places = wording.other_places(first, [group for group in others if group[0].kind != "warning"], lists)
     return text + "".join(errors) + (f" The same shows in {places}." if places else "")
 
 

@@ -48,12 +48,13 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
     return capitalised(without_our_values(_Sentence(group, lists).text()))
 
 
-def places(groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
-    """Where else a change was seen, or nothing."""
+def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
+    """Where a change was seen besides the place of its `first` group, or nothing."""
     kinds = dict.fromkeys(group[0].kind for group in groups)
-    whole = {kind: [delta for group in groups if group[0].kind == kind for delta in group] for kind in kinds}
-    names = [PLACES.get(kind) or uncapitalised(_Sentence(own, lists).subject) for kind, own in whole.items()]
-    return lists(list(dict.fromkeys(names)), quote="") if names else ""
+    whole = [[delta for group in groups if group[0].kind == kind for delta in group] for kind in kinds]
+    own, *others = (PLACES.get(one[0].kind) or uncapitalised(_Sentence(one, lists).subject) for one in (first, *whole))
+    names = [name for name in dict.fromkeys(others) if name != own]
+    return lists(names, quote="") if names else ""
 
 
 @dataclass(frozen=True)
@@ -89,6 +90,9 @@ class _Sentence:
             return f"app-server's {self.lists(owners)}"
         if kind == "reply" and owners:
             return f"app-server's reply to {self.lists(list(dict.fromkeys(owner.split()[0] for owner in owners)))}"
+        if kind == "parameter" and owners:
+            tools = list(dict.fromkeys(owner.split()[0] for owner in owners))
+            return f"{'each of the tools' if tools[1:] else 'the tool'} {self.lists(tools)}"
         if kind == "printed" and owners:
             return self.lists(list(dict.fromkeys(f"codex {re.split('[,)]', owner[1:])[0]}" for owner in owners)))
         return KINDS[kind].subject
@@ -98,7 +102,7 @@ class _Sentence:
         kind, owners = self.group[0].kind, self._owners
         if not owners or kind in ("flag", "command", "schema", "field", "helper", "config"):
             return ""
-        if kind in ("printed", "reply"):
+        if kind in ("printed", "reply", "parameter"):
             paths = [path for owner in owners if (path := owner.partition(") " if kind == "printed" else " ")[2])]
             return f" in {self.lists(list(dict.fromkeys(paths)))}" if paths else ""
         if owners in (["every record"], ["every message"]):
@@ -106,6 +110,8 @@ class _Sentence:
         if kind == "screen":
             return ""
         names = [re.sub(r"^\((.*?)\)", r"\1", owner) for owner in owners]
+        if kind == "database":  # its name may end in a number, which the recording leaves out
+            names = [name.replace(".sqlite", "*.sqlite") for name in names]
         return f" {'after' if kind == 'follows' else 'in'} {self.lists(names)}"
 
     @property
