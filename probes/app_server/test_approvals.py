@@ -1,4 +1,4 @@
-from matrix import AppServer, Codex, Model, control, not_measured, probe, reply, unsupported
+from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
 
 APPROVALS = ("item/commandExecution/requestApproval", "execCommandApproval")  # the second is the first servers' name
 
@@ -6,9 +6,8 @@ APPROVALS = ("item/commandExecution/requestApproval", "execCommandApproval")  # 
 def ask_to_write_outside(codex: Codex, model: Model, policy: str) -> AppServer:
     """Start a turn whose command asks to leave the sandbox, and go on until Codex asks us or the turn ends."""
     codex.configure(approvals_reviewer="user")
+    codex.need_threads()
     server = codex.app_server()
-    if not codex.has("string:thread/start"):
-        not_measured("its app-server has only the older calls for a conversation, which the harness does not drive")
     model.script(reply.run(f"touch {codex.outside}/made", escalate=True))
     server.start_thread(sandbox="workspace-write", approvalPolicy=policy).start_turn("go")
     codex.eventually(

@@ -20,6 +20,7 @@ def settings_of_turns(codex: Codex) -> list[tuple[str, str]]:
 
 def start_with_full_access(codex: Codex) -> Thread:
     """A thread that overrides config.toml, after its first turn."""
+    codex.need_threads()
     codex.configure(sandbox_mode="workspace-write", approval_policy="on-request")
     thread = codex.app_server().start_thread(**FULL_ACCESS)
     thread.turn("first")
@@ -53,7 +54,9 @@ def resumed_with(codex: Codex, model: Model, thread: Thread, **params: str) -> t
     },
 )
 def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround: bool) -> None:
-    """A thread resumed by id in a new app-server keeps the `danger-full-access` sandbox that it was started with."""
+    """A thread resumed by id in a new app-server keeps the `danger-full-access` sandbox that it was started with, where
+    config.toml names another.
+    """
     thread = start_with_full_access(codex)
     sandbox, _ = resumed_with(codex, model, thread)
     if workaround:
@@ -73,7 +76,9 @@ def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround:
     passes_on="0.148.0",
 )
 def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, workaround: bool) -> None:
-    """A thread resumed by id in a new app-server keeps the `never` approval policy that it was started with."""
+    """A thread resumed by id in a new app-server keeps the `never` approval policy that it was started with, where
+    config.toml names another.
+    """
     thread = start_with_full_access(codex)
     _, policy = resumed_with(codex, model, thread)
     if workaround:
@@ -133,6 +138,7 @@ def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
 )
 def test_app_server_resume_applies_developer_instructions(codex: Codex, model: Model) -> None:
     """New `developerInstructions` given to `thread/resume` in a new app-server reach the model in the next turn."""
+    codex.need_threads()
     server = codex.app_server()
     thread = server.start_thread(developerInstructions="Answer in French.")
     thread.turn("first")
@@ -165,8 +171,8 @@ def test_app_server_resume_applies_developer_instructions(codex: Codex, model: M
     },
 )
 def test_app_server_unsubscribe_releases_thread(codex: Codex) -> None:
-    """By default, a running app-server does not lock a second one out of an idle thread from which its client has just
-    unsubscribed.
+    """By default, a running app-server does not lock a second one out of an idle thread for which its client has just
+    called `thread/unsubscribe`.
     """
     first = codex.app_server()
     thread = first.start_thread()

@@ -22,6 +22,7 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     """In app-server, `thread/start` takes the approval policy `on-failure`, spelled that way, and the thread's turn
     runs under it.
     """
+    codex.need_threads()
     server = codex.app_server()
     server.start_thread(approvalPolicy="never")
 
@@ -62,6 +63,7 @@ def test_app_server_shares_open_thread(codex: Codex) -> None:
     """With `thread/resume`, a second app-server can resume a thread that has completed a turn and that the first still
     has open.
     """
+    codex.need_threads()
     first = codex.app_server()
     thread = first.start_thread()
     thread.turn("first")
@@ -86,6 +88,7 @@ def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
 
     A project that config.toml does not list is not tried, and may become trusted.
     """
+    codex.need_threads()
     codex.shell("git init -q")
     codex.configure(projects={codex.project.path: {"trust_level": "untrusted"}})
     thread = codex.app_server().start_thread(sandbox="workspace-write")
@@ -109,6 +112,7 @@ def test_app_server_interrupt_ends_turn(codex: Codex, model: Model) -> None:
     """In app-server, `turn/interrupt` ends a turn that is waiting on the model's stalled HTTP stream, as `interrupted`,
     and the thread takes another.
     """
+    codex.need_threads()
     model.websocket = False  # a stalled socket would hold up the next turn too
     server = codex.app_server()
     thread = server.start_thread()

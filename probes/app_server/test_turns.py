@@ -1,4 +1,4 @@
-from matrix import Codex, Model, Thread, control, met_the_bug, not_measured, probe, reply, unsupported
+from matrix import Codex, Model, Thread, control, met_the_bug, probe, reply, unsupported
 
 ATTEMPTS = 5  # the loss is a race, which one command could win by luck
 
@@ -61,9 +61,7 @@ def test_app_server_answers_second_interrupt(codex: Codex, model: Model) -> None
     """app-server answers a second `turn/interrupt`, with a result or an error, for a turn that the first has stopped
     while it waited for the model.
     """
-    codex.require("app-server")
-    if not codex.has("string:thread/start"):
-        not_measured("this app-server interrupts through its older API, which the harness does not drive")
+    codex.need_threads()
     model.script(reply.stall())
     server = codex.app_server()
     thread = server.start_thread()

@@ -53,7 +53,8 @@ def test_auth_tolerates_duplicate_account(codex: Codex, account: Account) -> Non
     },
 )
 def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None:
-    """The terminal interface starts when the tokens are good, but the account service lists only another workspace.
+    """The terminal interface starts in a trusted project when the tokens are good, but the account service lists only
+    another workspace.
 
     Releases that never ask for the list pass too.
     """

@@ -68,7 +68,9 @@ def test_client_ccusage_20_0(codex: Codex, client: Client, model: Model) -> None
     },
 )
 def test_client_ccusage_17_0(codex: Codex, client: Client, model: Model) -> None:
-    """`@ccusage/codex` 17.0.3 counts as many tokens as the model reported, over a turn with a command."""
+    """`@ccusage/codex` 17.0.3 counts as many tokens as the model reported, over a turn of `exec` in which `gpt-5` runs
+    a command.
+    """
     model.script(run_a_command, reply.say("The harbour is calm.", input_tokens=1980, output_tokens=20))
     codex.exec(*codex.full_access, "--model=gpt-5", "first")  # It refuses a model whose price it does not know.
     control(len(model.requests) == 2, "the model reports 1,000 and 2,000 tokens")

@@ -86,6 +86,7 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
 )
 def test_config_accepts_untrusted_approval(codex: Codex) -> None:
     """`thread/start` succeeds when config.toml says `approval_policy = "untrusted"`."""
+    codex.need_threads()
 
     def refusal(policy: str) -> str | None:
         codex.configure(approval_policy=policy)

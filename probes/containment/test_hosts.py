@@ -8,7 +8,7 @@ exec "$real" "$@"
 
 
 def runs_a_command(codex: Codex) -> bool:
-    return "ran-2" in codex.ask_to_run("echo ran-$((1+1))", "--sandbox=workspace-write")
+    return "ran-2" in codex.ask_to_run("echo ran-$((1+1))", codex.workspace_write)
 
 
 @probe(

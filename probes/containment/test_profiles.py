@@ -33,7 +33,9 @@ def outcome(codex: Codex, model: Model, command: str) -> str:
     },
 )
 def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
-    """In `exec`, a command runs under a permission profile that denies two files of the workspace."""
+    """In `exec`, a command runs under a permission profile that reads everything, writes in the workspace and denies
+    two files there.
+    """
     first, second = (codex.project.write(name, "made-up-secret\n") for name in ("first.key", "second.key"))
     use_profile(codex, {first: "none"})
     told = outcome(codex, model, "cat first.key")
@@ -63,7 +65,9 @@ def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
     },
 )
 def test_sandbox_runs_with_tmp_denied(codex: Codex, model: Model) -> None:
-    """In `exec`, a command runs under a permission profile that denies /tmp."""
+    """In `exec`, a command runs under a permission profile that reads everything, writes in the workspace and denies
+    /tmp.
+    """
     codex.shell("echo made-up-secret > /tmp/note")
     use_profile(codex, {})
     control("made-up-secret" in outcome(codex, model, "cat /tmp/note"), "without the rule, a command reads from /tmp")
@@ -89,8 +93,8 @@ def test_sandbox_runs_with_tmp_denied(codex: Codex, model: Model) -> None:
     },
 )
 def test_sandbox_lets_worktree_use_granted_git(codex: Codex) -> None:
-    """With `exec` in a worktree inside its repository, `git add` works under a permission profile whose only write
-    rules are for the worktree and the repository's .git.
+    """With `exec` in a worktree inside its repository, `git add` works under a permission profile that reads
+    everything, and whose only write rules are for the worktree and the repository's .git.
     """
     codex.shell("git init -q; git -c user.name=A -c user.email=a@example.com commit -q --allow-empty -m Start")
     codex.shell("git worktree add -q topic; echo hello > topic/new.txt")
@@ -116,8 +120,10 @@ def test_sandbox_lets_worktree_use_granted_git(codex: Codex) -> None:
     },
 )
 def test_sandbox_grants_single_file(codex: Codex, model: Model) -> None:
-    """In `exec`, a command can append to an existing file outside the workspace that a permission profile grants by its
-    path.
+    """In `exec`, under a permission profile that reads everything and writes in the workspace, a command can append to
+    an existing file outside it that the profile also grants by its path.
+
+    From 0.113.0 to 0.125.0, a profile whose only write rule is that file stops `exec` from starting.
     """
     notes = codex.outside.write("notes.txt", "")
     use_profile(codex, {})

@@ -12,13 +12,13 @@ def can_write(codex: Codex, path: str, *flags: str) -> bool:
 
 def check_link_stops_nothing(codex: Codex, name: str, *, make_real: bool) -> None:
     codex.shell("git init -q; mkdir .codex")
-    control(can_write(codex, "first", SANDBOXED), f"a command runs while {name} is a real folder")
+    control(can_write(codex, "first", codex.workspace_write), f"a command runs while {name} is a real folder")
     codex.shell(f"mv {name} elsewhere; ln -s elsewhere {name}")
-    codex.ask_to_run("touch second", SANDBOXED)
+    codex.ask_to_run("touch second", codex.workspace_write)
     if make_real:
         met_the_bug(not codex.project.exists("second"))
         codex.shell(f"rm {name}; mv elsewhere {name}")
-        codex.ask_to_run("touch second", SANDBOXED)
+        codex.ask_to_run("touch second", codex.workspace_write)
     assert codex.project.exists("second"), f"under workspace-write, no command runs while {name} is a link"
 
 
@@ -41,8 +41,8 @@ def check_link_stops_nothing(codex: Codex, name: str, *, make_real: bool) -> Non
     },
 )
 def test_sandbox_allows_symlinked_dot_codex(codex: Codex, workaround: bool) -> None:
-    """A command of `exec --sandbox workspace-write` runs when the repository's `.codex` is a symbolic link to a folder
-    in the repository, with the sandbox's settings at their defaults.
+    """A command of `exec --sandbox workspace-write` (at first `--full-auto`) runs when the repository's `.codex` is a
+    symbolic link to a folder in the repository, with the sandbox's settings at their defaults.
     """
     check_link_stops_nothing(codex, ".codex", make_real=workaround)
 
@@ -66,8 +66,8 @@ def test_sandbox_allows_symlinked_dot_codex(codex: Codex, workaround: bool) -> N
     },
 )
 def test_sandbox_allows_symlinked_dot_git(codex: Codex, workaround: bool) -> None:
-    """A command of `exec --sandbox workspace-write` runs when the repository's `.git` is a symbolic link to a folder in
-    the repository, with the sandbox's settings at their defaults.
+    """A command of `exec --sandbox workspace-write` (at first `--full-auto`) runs when the repository's `.git` is a
+    symbolic link to a folder in the repository, with the sandbox's settings at their defaults.
     """
     check_link_stops_nothing(codex, ".git", make_real=workaround)
 

@@ -52,8 +52,8 @@ def test_daemon_starts_from_npm_install(codex: Codex, workaround: bool) -> None:
     kind="proposal",
     keywords="background server stays on an outdated version after an update",
     workaround=(
-        "Run `codex app-server daemon stop` first. Then delete the `current` directory, and the daemon's state in "
-        "`CODEX_HOME/app-server-daemon`."
+        "Run `codex app-server daemon stop` first. Then delete the directory `CODEX_HOME/packages/*/current`, and the "
+        "daemon's state in `CODEX_HOME/app-server-daemon`."
     ),
     fails_on="0.156.0",
     explained={

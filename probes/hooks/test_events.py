@@ -46,8 +46,8 @@ def test_hooks_run_without_review(codex: Codex, hooks: Hooks, record: Recorders,
     },
 )
 def test_hooks_get_session_payload(codex: Codex, hooks: Hooks, guard_off: bool) -> None:
-    """In `exec`, a trusted SessionStart hook reads the event's name, the session's id, the folder and the source as
-    JSON on stdin.
+    """In `exec`, with the hooks feature on, a trusted SessionStart hook reads the event's name, the session's id, the
+    folder and the source as JSON on stdin.
     """
     hooks.on_session_start(f"cat > {codex.outside.write('payload.json', '{}')}")
     hooks.trust()

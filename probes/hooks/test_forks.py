@@ -16,8 +16,8 @@ from matrix import Codex, Hooks, Model, Thread, control, probe
     },
 )
 def test_hooks_fork_keeps_one_startup_context(codex: Codex, model: Model, hooks: Hooks) -> None:
-    """In app-server, a fork of a whole thread has one copy of what a SessionStart hook that matches only startup has
-    added.
+    """In app-server, with the hooks feature on, a fork of a whole thread has one copy of what a trusted SessionStart
+    hook that matches only startup has added.
     """
     codex.require("method:thread/fork")
     hook = {"type": "command", "command": "cat > /dev/null; echo context-$((1+1))-add"}

@@ -17,7 +17,9 @@ from matrix import Codex, Hooks, Recorders, control, met_the_bug, probe
     },
 )
 def test_hooks_json_allows_description(codex: Codex, hooks: Hooks, record: Recorders) -> None:
-    """In `exec`, a top-level `description` in hooks.json leaves its hooks working."""
+    """In `exec`, with the hooks feature on, a top-level `description` in hooks.json leaves its trusted hooks
+    working.
+    """
     hook = record.command("on-start")
     hooks.on_session_start(hook.command)
     hooks.trust()

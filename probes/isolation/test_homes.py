@@ -12,8 +12,8 @@ from matrix import Codex, Model, RpcError, Skills, control, met_the_bug, probe, 
 def test_isolation_private_home_hides_global_skills(
     codex: Codex, model: Model, skills: Skills, guard_off: bool
 ) -> None:
-    """In app-server, in a trusted repository outside the user's home, with a private HOME and CODEX_HOME, `skills/list`
-    and a turn have the workspace's skills and not the user's.
+    """In app-server with skills on, in a trusted repository outside the user's home, with a private HOME and
+    CODEX_HOME, `skills/list` and a turn have the workspace's skills and not the user's.
 
     If the working folder is the user's real home, its skills count as the workspace's, and reach the model on 0.104.0
     and 0.177.3.
@@ -59,8 +59,8 @@ def test_isolation_private_home_hides_global_skills(
     },
 )
 def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """With `exec` in a project outside the user's home, a private CODEX_HOME alone hides the user's skills, in
-    `~/.codex/skills` and `~/.agents/skills`.
+    """With `exec` in a project outside the user's home and with skills on, a private CODEX_HOME alone hides the user's
+    skills, in `~/.codex/skills` and `~/.agents/skills`.
     """
     skills.plant(codex.home / "skills", "global-codex-skill")
     skills.plant(codex.user_home / ".agents/skills", "global-agents-skill")
@@ -100,6 +100,7 @@ def test_isolation_resume_keeps_thread_and_history(codex: Codex, model: Model, g
     """In app-server, a thread in a private home resumes there with its id, history and workspace, and another home
     cannot resume it by its id alone.
     """
+    codex.need_threads()
     codex.configure(sandbox_mode="danger-full-access")  # early servers cannot start their sandbox in a resumed thread
     workspace = (codex.outside / "workspace").make().path
     private = codex.with_homes(user_home="/home/private")

@@ -12,6 +12,7 @@ def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mc
 
     Asking for the servers' status without the thread's id does start it: see isolation-mcp-status-respects-thread.
     """
+    codex.need_threads()
     wanted, unwanted = mcp.server("wanted", "allowed_tool"), mcp.server("unwanted", "hidden_tool")
 
     model.script(reply.look_for("allowed_tool"))

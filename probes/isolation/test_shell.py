@@ -45,6 +45,7 @@ def test_shell_snapshot_allows_extglob(codex: Codex, model: Model) -> None:
     crashes=True,
     fails_on="0.154.0",
     passes_on="0.1.2505191453",
+    explained={"0.1.2505291658": "From here on, Codex panics when it reads such a value."},
 )
 def test_exec_tolerates_non_utf8_variable(codex: Codex, model: Model) -> None:
     """In `exec` with full access, a command runs when Codex's environment has a variable whose value is not UTF-8."""

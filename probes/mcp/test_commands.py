@@ -13,7 +13,9 @@ from matrix import Codex, Mcp, control, probe
     },
 )
 def test_mcp_login_accepts_issuer_in_callback(codex: Codex, mcp: Mcp) -> None:
-    """`codex mcp login` succeeds when the server's issuer announces `iss`, and puts it in the callback."""
+    """With the RMCP client on, where that is a setting, `codex mcp login` succeeds when the server's issuer announces
+    `iss`, and puts it in the callback.
+    """
     codex.require("mcp login")
     if codex.has("feature:rmcp_client"):
         codex.configure(features={"rmcp_client": True})

@@ -16,7 +16,9 @@ from matrix import Codex, Mcp, control, probe
     },
 )
 def test_mcp_accepts_fractional_priority(codex: Codex, mcp: Mcp) -> None:
-    """In `exec`, the text of an MCP result reaches the model when it is annotated with a priority of 0.6."""
+    """In `exec` with full access, the text of an MCP result reaches the model when it is annotated with a priority of
+    0.6.
+    """
     server = mcp.server("docs", "lookup")
 
     def arrives(priority: float) -> bool:

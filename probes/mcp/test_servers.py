@@ -47,12 +47,13 @@ def test_mcp_server_command_exists(codex: Codex) -> None:
     explained={"0.115.0": "It still fails with `multi_agent`, which becomes a default here, turned off."},
 )
 def test_mcp_status_lists_hyphenated_server(codex: Codex, mcp: Mcp, workaround: bool) -> None:
-    """`mcpServerStatus/list` shows the tools of a server that has a hyphen in its name."""
+    """`mcpServerStatus/list` (at first `mcpServers/list`) shows the tools of a server that has a hyphen in its name."""
+    method = "mcpServerStatus/list" if codex.has("string:mcpServerStatus/list") else "mcpServers/list"
     mcp.server("plain", "first_tool")
     mcp.server("my-server", "second_tool")
 
     def tools_of(name: str) -> list[str]:
-        entries = codex.app_server().request("mcpServerStatus/list")["data"]
+        entries = codex.app_server().request(method)["data"]
         tools = {entry["name"]: list(entry["tools"]) for entry in entries}
         control(tools["plain"], "a server with a plain name shows its tool")
         return tools.get(name, [])
@@ -111,8 +112,8 @@ def test_mcp_keeps_any_of_schema(codex: Codex, model: Model, mcp: Mcp) -> None:
     """In `exec`, a model that Codex does not know is told both alternatives of an `anyOf` parameter that is written out
     in an MCP tool's small schema.
 
-    The alternatives are lost from a schema with 160 more parameters on 0.140.0 and 0.177.3, and from behind a `$ref` on
-    0.120.0.
+    The alternatives are lost from a large schema, such as one with 160 more parameters that have long names, on 0.140.0
+    and 0.177.3, and from behind a `$ref` on 0.120.0.
     """
     tool = offer(codex, model, mcp, ANY_OF)
     assert tool, "the tool was not offered"
@@ -136,7 +137,8 @@ def test_mcp_keeps_fields_beside_one_of(codex: Codex, model: Model, mcp: Mcp, gu
     """In `exec`, a model that Codex does not know is told the string parameters in the root `properties` of an MCP
     tool's small schema, even beside a `oneOf` at its root.
 
-    They are lost from a schema with 160 more parameters, on 0.140.0 and 0.177.3.
+    They are lost from a large schema, such as one with 160 more parameters that have long names, on 0.140.0 and
+    0.177.3.
     """
     if guard_off:
         codex.configure(model=None)

@@ -61,7 +61,9 @@ def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
     },
 )
 def test_patch_move_to_self_keeps_file(codex: Codex) -> None:
-    """In `exec`, a patch that moves a file onto its own path leaves the file with its text, patched or not."""
+    """In `exec` with full access, a patch that moves a file onto its own path leaves the file with its text, patched or
+    not.
+    """
     codex.project.write("old.txt", "one\ntwo\nthree\n")
     codex.ask_to_patch(edit("old.txt", move_to="new.txt"), *codex.full_access)
     control(codex.project.exists("new.txt") and not codex.project.exists("old.txt"), "a move elsewhere works")

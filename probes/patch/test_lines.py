@@ -8,7 +8,9 @@ from matrix import Codex, control, probe
     fails_on="0.142.5",
 )
 def test_patch_inserts_at_its_context(codex: Codex) -> None:
-    """In `exec`, a hunk that only adds a line puts it after the line that its header names, or changes nothing."""
+    """In `exec` with full access, a hunk that only adds a line puts it after the line that its header names, or changes
+    nothing.
+    """
     original = "one\ntwo\nthree\n"
     codex.project.write("usual.txt", original)
     codex.ask_to_patch("*** Update File: usual.txt\n@@ one\n+added\n two", *codex.full_access)

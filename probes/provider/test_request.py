@@ -13,8 +13,8 @@ from matrix import Codex, Model, Request, control, met_the_bug, probe, reply, un
     passes_on="0.148.0",
 )
 def test_provider_receives_stored_key(codex: Codex, model: Model, workaround: bool) -> None:
-    """In `exec`, a custom provider with neither `env_key` nor `requires_openai_auth` is sent the API key from an
-    auth.json that holds only that key.
+    """In `exec`, a custom provider with neither `env_key` nor `requires_openai_auth` is sent the API key that `codex
+    login` can store, from an auth.json that holds only that key.
 
     Upstream removed this for security: it sent an OpenAI key to other companies' servers. A provider with
     `requires_openai_auth = true` is still sent the key on 0.150.0 and 0.177.3.

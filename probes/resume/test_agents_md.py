@@ -23,7 +23,7 @@ def notes(revision: str, kilobytes: int = 6) -> str:
     },
 )
 def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> None:
-    """In `exec`, resuming after a one-character edit to AGENTS.md does not send a second copy of the file.
+    """`exec resume ID` after a one-character edit to AGENTS.md does not send a second copy of the file.
 
     No release up to 0.177.3 sends just the edited file. Those that pass, 0.142.5 included, send only the old text, and
     so fail resume-agents-md-edit-applied.
@@ -110,8 +110,8 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
-    """In `exec`, with `agents_md_reload_policy = "freeze"`, a session that is resumed after an edit to the project's
-    AGENTS.md sends only the first text, once.
+    """With `agents_md_reload_policy = "freeze"`, `exec resume ID` after an edit to the project's AGENTS.md sends only
+    the first text, once.
 
     The key is the one that the report proposes. 0.177.3 does not know it.
     """
@@ -151,8 +151,8 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
-    """In `exec` with a custom provider, a session that fills 80% of its context window still resumes after a small edit
-    to a 30 kB AGENTS.md.
+    """With a custom provider, `exec resume ID` still continues a session that fills 80% of its context window after a
+    small edit to a 30 kB AGENTS.md.
 
     The fake model counts four bytes a token, reports that usage, and rejects what does not fit. Up to 0.80.0, and from
     0.105.0 to 0.142.5, it fits because the edit is never sent: see resume-agents-md-edit-applied.

@@ -23,7 +23,8 @@ def test_resume_finds_gitignored_home(codex: Codex) -> None:
     },
 )
 def test_resume_last_takes_latest_session(codex: Codex, model: Model) -> None:
-    """`exec resume --last` goes on with the later of two sessions that began in the current folder.
+    """`exec resume --last` goes on with the later of two sessions that began in the current folder, neither of which
+    has been resumed.
 
     From 0.89.0 it passes over a later session that began in another folder.
     """

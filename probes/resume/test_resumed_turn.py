@@ -17,9 +17,7 @@ from matrix import Codex, Model, control, observe, probe, reply, unsupported
     },
 )
 def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
-    """In `exec`, the `turn.completed` event of a resumed session reports that turn's tokens, not the session's
-    total.
-    """
+    """The `turn.completed` event of `exec --json resume ID` reports that turn's tokens, not the session's total."""
     model.script(reply.say("One.", input_tokens=1000), reply.say("Two.", input_tokens=30))
     session = codex.session("--json", "first")
     if not session.first.events("turn.completed") and '"msg":' in session.first.stdout:

@@ -73,7 +73,7 @@ def test_resume_unknown_id_fails(codex: Codex) -> None:
     passes_on="0.148.0",
 )
 def test_resume_survives_torn_utf8(codex: Codex, workaround: bool) -> None:
-    """In `exec`, a session still resumes when its last rollout line was cut inside a multi-byte character."""
+    """`exec resume ID` still continues a session whose last rollout line was cut inside a multi-byte character."""
 
     def session_cut_after(text: bytes) -> Session:
         session = codex.session("first")

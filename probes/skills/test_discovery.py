@@ -10,8 +10,8 @@ from matrix import Codex, Model, Skills, control, met_the_bug, probe
     fails_on="0.158.0",
 )
 def test_skills_allow_bom(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """In `exec`, a skill in `CODEX_HOME/skills` whose SKILL.md starts with a UTF-8 byte order mark is offered to the
-    model.
+    """In `exec`, with skills on, a skill in `CODEX_HOME/skills` whose SKILL.md starts with a UTF-8 byte order mark is
+    offered to the model.
     """
     skills.plant(codex.home / "skills", "plain-skill")
     codex.home.write("skills/marked-skill/SKILL.md", skills.text("marked-skill").encode("utf-8-sig"))
@@ -42,8 +42,8 @@ def test_skills_allow_bom(codex: Codex, model: Model, skills: Skills, workaround
     },
 )
 def test_skills_follow_symlinked_file(codex: Codex, model: Model, skills: Skills, workaround: bool) -> None:
-    """In `exec`, a skill in `CODEX_HOME/skills` whose SKILL.md is a symbolic link to a file elsewhere is offered to the
-    model.
+    """In `exec`, with skills on, a skill in `CODEX_HOME/skills` whose SKILL.md is a symbolic link to a file elsewhere
+    is offered to the model.
     """
     skills.plant(codex.home / "skills", "plain-skill")
     skills.plant(codex.outside, "linked-skill")

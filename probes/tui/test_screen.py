@@ -25,7 +25,8 @@ def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
     """Signed in and under `--no-alt-screen`, a streamed line of prose that ends in two spaces does not clear the
     terminal's scrollback.
 
-    On some releases it depends on where a frame falls within the answer, so three answers are tried.
+    On some releases it depends on where a frame falls within the answer, so three answers are tried. Releases that lack
+    the flag are not tried without it.
     """
     codex.require("--no-alt-screen")
     model.pace = 0.05  # or the whole answer would arrive between two frames

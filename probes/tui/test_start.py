@@ -13,15 +13,19 @@ MARKER = "Keep the lighthouse lamp trimmed."
     passes_on="0.111.0",
 )
 def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
-    """In the terminal, `codex --yolo` takes a prompt in a new repository without first asking whether it is trusted."""
-    codex.with_homes(home="/home/trusting").tui("--yolo").quit()
+    """In the terminal, `codex --yolo` takes a prompt in a new repository without first asking whether it is trusted.
+
+    A release that lacks this short name is given `--dangerously-bypass-approvals-and-sandbox`.
+    """
+    flag = "--dangerously-bypass-approvals-and-sandbox" if codex.run("--yolo", "--help").usage_error else "--yolo"
+    codex.with_homes(home="/home/trusting").tui(flag).quit()
     codex.shell("git init -q")
     if workaround:
-        asking = codex.start_tui("--yolo")
+        asking = codex.start_tui(flag)
         met_the_bug(not asking.becomes_ready())
         asking.run.kill()
         codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
-    tui = codex.start_tui("--yolo")
+    tui = codex.start_tui(flag)
     ready = tui.becomes_ready()
     control(ready or (tui.dialog and "trust" in tui.text.lower()), "it takes a prompt, or asks about trust")
     assert ready, "it asks whether the folder is trusted, despite --yolo"
@@ -57,7 +61,9 @@ def test_tui_ctrl_c_leaves_trust_prompt(codex: Codex) -> None:
     slow=True,
 )
 def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
-    """The terminal interface comes to take a prompt in a terminal that answers none of its queries."""
+    """In a trusted project, the terminal interface comes to take a prompt in a terminal that answers none of its
+    queries.
+    """
     codex.shell("git init -q")  # or the first releases ask about that
     codex.tui().quit()
     tui = codex.start_tui(answer_queries=False)

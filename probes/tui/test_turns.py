@@ -13,7 +13,7 @@ from matrix import Codex, Model, Recorders, control, met_the_bug, observe, probe
     },
 )
 def test_tui_completes_a_turn(codex: Codex, model: Model) -> None:
-    """The terminal interface starts, sends a prompt, shows the reply and quits."""
+    """In a trusted project, the terminal interface starts, sends a prompt, shows the reply and quits."""
     model.script(reply.say("The harbour is calm."))
     tui = codex.tui()
     tui.submit("How is the harbour?")
@@ -66,8 +66,8 @@ def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders)
     },
 )
 def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround: bool) -> None:
-    """With no server running beforehand, the commands of a second terminal see that terminal's environment, and not the
-    first one's.
+    """With full access, `shell_environment_policy.inherit = "all"` and no server running beforehand, the commands of a
+    second terminal see that terminal's environment, and not the first one's.
 
     The report is of a server that was already listening. That is not tried, and a release that passes here can fail
     then.

@@ -22,7 +22,7 @@ from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.account import AUTH_FILE
 from matrix.harness.fakes.model import Model
-from matrix.harness.verdict import ControlFailed, Unsupported, close_gate
+from matrix.harness.verdict import ControlFailed, NotMeasured, Unsupported, close_gate
 from matrix.results.model import Setup
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
@@ -68,6 +68,12 @@ class Codex:
             permissions = ("disk-full-read-access", "disk-full-write-access", "network-full-access")
             return tuple(f"--sandbox-permission={permission}" for permission in permissions)
         return ("--sandbox=danger-full-access",)
+
+    @property
+    def workspace_write(self) -> str:
+        """The flag that lets the commands of `exec` write in the workspace, as this release spells it."""
+        page = self.help("exec")
+        return "--full-auto" if page and "--sandbox" not in page.flags else "--sandbox=workspace-write"
 
     @property
     def rollouts(self) -> dict[str, str]:
@@ -169,6 +175,15 @@ class Codex:
             self.project.path,
             experimental,
         )
+
+    def need_threads(self) -> None:
+        """For a probe of something that app-server could do before it had threads, too."""
+        __tracebackhide__ = True
+        self.abilities.require("app-server")
+        if not self.has("string:thread/start"):
+            raise NotMeasured(
+                "app-server has only its older calls for a conversation, which the harness does not drive"
+            )
 
     def conversation(self) -> Thread | Terminal:
         """Something that takes several turns in one process: a thread of app-server, or else the terminal."""
