@@ -59,6 +59,14 @@ def test_a_setting_that_loads_is_not_refused_because_the_server_cannot_report_it
     assert [outcome.result.items[line].values for line in task.spellings] == [("accepted",), ("refused",)]
 
 
+def test_a_key_has_the_same_types_whether_or_not_it_is_new(cli):
+    build, keys = Build("x", *real(cli, "0.101.0")), ("config:tui",)
+    ((_, first),) = launch([TaskJob(ReadingTask("config", keys), build)], Options())
+    ((_, again),) = launch([TaskJob(ReadingTask("config", keys, former=keys), build)], Options())
+    assert first.result.items["config:tui"].types == ("table",)
+    assert first.result.items == again.result.items
+
+
 @pytest.mark.long
 def test_a_surface_that_cannot_be_read_is_unknown_and_is_given_up_on(cli, registry, monkeypatch):
     registry.publish_script("0.1.0", "true")

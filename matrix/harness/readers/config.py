@@ -187,7 +187,10 @@ def _describe(key: Key, parse: Load, default: object, *, listed: bool, is_new: b
             r"`([^`]+)`", answers["string"].partition("expected")[2].partition(" in `")[0].split("\n")[0]
         )
         taken = [name for name in answers if not answers[name] or (name == "string" and values)]
-        types = taken if not types or "string only" in expected else sorted({*types, *taken})
+        if not types or "string only" in expected:
+            types = taken
+        elif types != ["table"]:  # Codex reads an empty array as an empty table, which gives the key no other type
+            types = sorted({*types, *taken})
     shown = json.dumps(default) if isinstance(default, bool | int | str) and not str(default).startswith("/") else None
     return Facts(types=tuple(sorted(types)), values=tuple(sorted(values)), default_value=shown)
 
@@ -239,4 +242,4 @@ def _overlap(one: Settings, other: Settings) -> bool:
     return any(a[: len(b)] == b[: len(a)] or (len(a) > 2 and a[:2] == b[:2]) for a in one for b in other)
 
 
-READER = Reader(kinds=("config", "setting"), revision=5, read=read)
+READER = Reader(kinds=("config", "setting"), revision=6, read=read)
