@@ -45,7 +45,7 @@ def resumed_with(codex: Codex, model: Model, thread: Thread, **params: str) -> t
     kind="bug",
     upstream=["openai/codex#25590"],
     keywords="full access lost after a restart, reopened thread is sandboxed again, desktop app, read-only",
-    workaround="Pass `sandbox` again in `thread/resume`.",
+    workaround="Restart app-server, and pass `sandbox` again in the first `thread/resume`.",
     fails_on="0.162.1",
     passes_on="0.163.0",
     explained={
@@ -71,7 +71,7 @@ def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround:
     kind="bug",
     upstream=["openai/codex#25590"],
     keywords="asks for approval again after a restart, reopened thread prompts for permission, desktop app",
-    workaround="Pass `approvalPolicy` again in `thread/resume`.",
+    workaround="Restart app-server, and pass `approvalPolicy` again in the first `thread/resume`.",
     fails_on="0.147.0",
     passes_on="0.148.0",
 )

@@ -38,8 +38,8 @@ def test_client_ai_sdk_2_2(codex: Codex, client: Client, model: Model) -> None:
     """`ai-sdk-provider-codex-cli` 2.2.1, in exec mode with full access and `gpt-5.5`, streams a command that succeeds
     and an answer, and generates a text.
 
-    The provider asks for Codex 0.153 or later. Its app-server mode is not tested. On 0.42.0, 0.140.0 and 0.177.3 it
-    gives no result for a command that the sandbox denies.
+    The provider asks for Codex 0.153 or later. Its app-server mode is not tested. On 0.42.0, 0.140.0 and 0.177.3 it may
+    give no result for a command that the sandbox denies at once.
     """
     # Only a sign of the earlier events is `unsupported`, so that a release which drops the flag fails.
     if codex.try_exec("--experimental-json", "hello").usage_error and '"msg":{' in codex.exec("--json", "hello").stdout:

@@ -57,7 +57,7 @@ def test_client_typescript_sdk_0_169(codex: Codex, client: Client, model: Model)
     """With full access, the TypeScript SDK, `@openai/codex-sdk` 0.169.0, reports a command and an answer, and continues
     the thread.
 
-    A command that the sandbox denies is another matter: 0.140.0 and 0.177.3 send the SDK no item for it.
+    A command that the sandbox denies at once may get no item: see exec-json-reports-denied-command.
     """
     check_two_turns(codex, client, model)
 
@@ -77,6 +77,6 @@ def test_client_typescript_sdk_0_104(codex: Codex, client: Client, model: Model)
     """With full access, the TypeScript SDK, `@openai/codex-sdk` 0.104.0, reports a command and an answer, and continues
     the thread.
 
-    A command that the sandbox denies is another matter: 0.140.0 and 0.177.3 send the SDK no item for it.
+    A command that the sandbox denies at once may get no item: see exec-json-reports-denied-command.
     """
     check_two_turns(codex, client, model)

@@ -110,7 +110,7 @@ def test_sandbox_exec_defaults_to_read_only(codex: Codex, guard_off: bool) -> No
 def test_sandbox_add_dir_is_writable(codex: Codex, workaround: bool) -> None:
     """A command of `codex exec --sandbox workspace-write --add-dir FOLDER` can write to that folder.
 
-    Put the flag after `exec`: 0.72.0 passes this, and ignores an `--add-dir` that stands before it.
+    Put the flag after `exec`: 0.59.0 and 0.72.0 pass this, and ignore an `--add-dir` that stands before it.
     """
     codex.require("exec --add-dir")
     control(not can_write(codex, f"{codex.outside}/first", SANDBOXED), "it cannot without the flag")

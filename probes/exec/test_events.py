@@ -16,8 +16,8 @@ def test_exec_json_reports_denied_command(codex: Codex, model: Model) -> None:
     """`exec --json` reports a command as a `command_execution` item when it fails at once because the read-only sandbox
     denies its write.
 
-    Only a command that ends within a moment of its start is lost, which is rare on a busy machine. So it is run up to
-    forty times.
+    Only a command that ends within a moment of its start is lost, which on later releases is rare on a busy machine. So
+    it is run up to forty times.
     """
     codex.require("exec --json")
 

@@ -8,7 +8,8 @@ from matrix import Codex, Mcp, Model, control, probe, reply
     mutation="The thread leaves the server enabled.",
 )
 def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
-    """An MCP server that `thread/start` turns off in its config is not started by that thread's first turn.
+    """An MCP server that `thread/start` turns off, with the dotted key `mcp_servers.NAME.enabled` in its config, is not
+    started by that thread's first turn.
 
     Asking for the servers' status without the thread's id does start it: see isolation-mcp-status-respects-thread.
     """

@@ -47,8 +47,8 @@ def test_mcp_login_accepts_issuer_in_callback(codex: Codex, mcp: Mcp) -> None:
     },
 )
 def test_mcp_add_keeps_comments(codex: Codex) -> None:
-    """`codex mcp add`, given a new server's name and command, keeps a comment line in another server's table of
-    config.toml.
+    """`codex mcp add`, given a new server's name and command, keeps a comment line above a key in another server's
+    table of config.toml.
     """
     codex.require("mcp add")
     codex.home.write("config.toml", '\n[mcp_servers.old]\n# Ask before changing this.\ncommand = "true"\n', append=True)

@@ -18,7 +18,8 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
     """Neither an MCP server that ignores the end of its input, nor its child, outlives a `codex exec` whose turn
     succeeds.
 
-    Other endings are not tried. After SIGTERM, both survive on releases that pass this, from 0.99.0 to 0.172.0.
+    Other endings are not tried. After SIGTERM, both survive on releases that pass this, from 0.99.0 to 0.172.0. On
+    0.177.3 neither does.
     """
     server = mcp.server("srv", "lookup", stubborn=True)
     during_the_turn: set[str] = set()

@@ -31,7 +31,8 @@ def test_provider_retries_429_with_retry_after(codex: Codex, model: Model) -> No
     than 3 s later.
 
     Releases that pass do not retry an `insufficient_quota` error, as tried on 0.63.0, 0.161.0 and 0.177.3. A
-    `Retry-After` that is a date is ignored by 0.63.0, and obeyed by the other two.
+    `Retry-After` that is a date is ignored by 0.63.0, and obeyed by the other two. Both of the provider's retry limits
+    are set to 2.
     """
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
     asked_at = []
@@ -65,7 +66,8 @@ def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
     """In `exec`, a custom provider's HTTP 429 without `Retry-After`, and with no error code or type, is retried, as an
     HTTP 500 is.
 
-    An error of the type `usage_limit_reached` is not retried even by 0.63.0, which passes this.
+    An error of the type `usage_limit_reached` is not retried even by 0.63.0, which passes this. Both of the provider's
+    retry limits are set to 2.
     """
     control(requests_after(reply.http_error(500), codex, model) == 2, "an HTTP 500 is retried")
 
@@ -88,7 +90,10 @@ def test_provider_retries_bare_429(codex: Codex, model: Model) -> None:
     },
 )
 def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
-    """In `exec`, a response that stops at `max_output_tokens` is not requested again."""
+    """In `exec`, a response that stops at `max_output_tokens` is not requested again.
+
+    Both of the provider's retry limits are set to 2.
+    """
     control(requests_after(reply.cut(), codex, model) == 2, "a cut stream is retried")
 
     asked = requests_after(reply.incomplete("max_output_tokens"), codex, model)
@@ -110,7 +115,10 @@ def test_provider_incomplete_not_retried(codex: Codex, model: Model) -> None:
     },
 )
 def test_provider_tolerates_partial_usage(codex: Codex, model: Model) -> None:
-    """In `exec`, a turn whose usage report has empty `output_tokens_details` succeeds, with no second request."""
+    """In `exec`, a turn whose usage report has empty `output_tokens_details` succeeds, with no second request.
+
+    Both of the provider's retry limits are set to 2.
+    """
     codex.configure_provider(request_max_retries=2, stream_max_retries=2)
     normal = codex.exec("hello")
     control(len(normal.requests) == 1, "a full usage report takes one request")

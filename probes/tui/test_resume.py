@@ -98,6 +98,8 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
 def test_tui_resume_shows_earlier_edits(codex: Codex, model: Model) -> None:
     """After `codex resume ID` of a terminal session with one turn, the terminal names the file that this turn's patch
     added, at once or in its transcript.
+
+    0.156.0 names the file at once, and 0.177.3 only after Ctrl-T.
     """
     codex.require("resume")
 
