@@ -15,7 +15,7 @@ from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.fakes.account import Account
 from matrix.harness.fakes.model import Model
 from matrix.harness.tasks import STAND_IN_FILE, MountedBuild, PlannedTask, ProbeTask, ReadingTask, ScriptTask, StartTask
-from matrix.harness.verdict import Unsupported
+from matrix.harness.verdict import NotMeasured, Unsupported
 from matrix.results.model import Setup
 from matrix.sandbox import bwrap, interpreter
 from matrix.sandbox.cell import CellSandbox, WritableView
@@ -55,6 +55,8 @@ class Scene:
         codex = Codex(cell, model, launcher, setup)
         _install_tools(cell, launcher)
         if setup is Setup.SIGNED_IN and not _can_sign_in(codex, launcher):
+            if isinstance(task, ProbeTask) and task.needs_its_setup and codex.help("login"):
+                raise NotMeasured("its `codex login` is of an older kind, for which the fake account cannot stand in")
             if not isinstance(task, ProbeTask) or task.needs_its_setup:
                 raise Unsupported("it cannot use an account's tokens: `--help` shows no command `codex login status`")
             journal.note("it cannot sign in, so the set-up is `custom`")
