@@ -242,4 +242,4 @@ def _overlap(one: Settings, other: Settings) -> bool:
     return any(a[: len(b)] == b[: len(a)] or (len(a) > 2 and a[:2] == b[:2]) for a in one for b in other)
 
 
-READER = Reader(kinds=("config", "setting"), revision=6, read=read)
+READER = Reader(kinds=("config", "setting"), revision=5, read=read)
