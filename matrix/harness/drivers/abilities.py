@@ -136,6 +136,9 @@ class Abilities:
     def _require_in_protocol(self, item: str) -> None:
         self._require_usage("app-server")
         if not self.help("app-server", "generate-json-schema"):
+            method = item.partition(":")[2].split()[0]
+            if not self._binary_holds(method):
+                raise Unsupported(f"app-server has no schema, and `{method}` is nowhere in its binary", item)
             raise NotMeasured(f"this app-server has no schema in which to look for `{item}`")
         if item not in self._remembered("protocol", lambda: frozenset(protocol_items(self.whole_schema()))):
             raise Unsupported(f"app-server's schema has no {item.replace(':', ' `', 1)}`", item)
