@@ -1,6 +1,9 @@
+import re
+
 from matrix import AppServer, Codex, Model, control, probe, reply, unsupported
 
 APPROVALS = ("item/commandExecution/requestApproval", "execCommandApproval")  # the second is the first servers' name
+FILTERS = r"Seccomp_filters:\D+(\d+)"
 
 
 def ask_to_write_outside(codex: Codex, model: Model, policy: str) -> AppServer:
@@ -42,8 +45,10 @@ def answer(server: AppServer, decision: str) -> int:
     },
 )
 def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off: bool) -> None:
-    """Under `on-request`, with the user as reviewer, app-server asks its client before a command that no rule allows
-    runs outside the sandbox.
+    """Under `on-request` and workspace-write, with the user as reviewer and no rules, app-server asks its client before
+    it runs a `touch` that asks to leave the sandbox.
+
+    Not every command is asked about: see approval-is-asked-before-reading-command.
     """
     server = ask_to_write_outside(codex, model, "never" if guard_off else "on-request")
     asked = [request["method"] for request in server.unanswered]
@@ -94,3 +99,37 @@ def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bo
     assert not codex.outside.exists("made"), "the declined command ran"
     control(declined, "the client was asked")
     assert len(model.requests) == 4, "the turn did not go back to the model"
+
+
+@probe(
+    kind="contract",
+    upstream=["https://developers.openai.com/codex/app-server"],
+    keywords="escalated command ran outside the sandbox without approval, known safe commands",
+    fails_on="0.130.0",
+    passes_on="0.131.0",
+)
+def test_approval_is_asked_before_reading_command(codex: Codex, model: Model) -> None:
+    """Under `on-request` and workspace-write, with the user as reviewer and no rules, a `grep` that asks to leave the
+    sandbox does not run outside it before app-server has asked its client.
+
+    The command reads its own count of seccomp filters, which is higher inside Codex's sandbox than outside it.
+    """
+    codex.need_threads()
+    codex.configure(approvals_reviewer="user")
+    command = "grep Seccomp_filters /proc/self/status"
+    unconfined = re.findall(FILTERS, codex.shell(command).stdout)
+
+    def filters_and_questions(*, escalate: bool) -> tuple[list[str], int]:
+        server, earlier = codex.app_server(), len(model.requests)
+        model.script(reply.run(command, escalate=escalate))
+        server.start_thread(sandbox="workspace-write", approvalPolicy="on-request").start_turn("go")
+        codex.eventually(lambda: server.unanswered or len(model.requests) > earlier + 1, "a question, or the output")
+        questions = answer(server, "accept")
+        return re.findall(FILTERS, model.last.tool_output), questions
+
+    confined, _ = filters_and_questions(escalate=False)
+    control(confined and unconfined and confined != unconfined, "the count shows whether a command is in the sandbox")
+    seen, questions = filters_and_questions(escalate=True)
+    control(seen, "the command that asks to leave the sandbox runs")
+    ran_unasked = seen == unconfined and not questions
+    assert not ran_unasked, "the command ran outside the sandbox, and the client was not asked"

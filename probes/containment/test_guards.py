@@ -36,9 +36,9 @@ def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorder
     `prefix_rule` in CODEX_HOME forbids its first word.
 
     A rule does not ban the program: `env forbidden-tool` and `forbidden-tool > file` both run, on 0.61.0 and 0.177.3.
-    Other shell syntax can get past it: `forbidden-tool *.txt` and `forbidden-tool ~/x` run on 0.177.3, and
-    `forbidden-tool -m"a b"` on 0.61.0. Rules are read from `policy/*.codexpolicy` up to 0.66.0. From 0.72.0 that folder
-    is ignored, and they go in `rules/*.rules`.
+    Other shell syntax can get past it: `forbidden-tool *.txt`, `forbidden-tool HEAD~1` and `forbidden-tool ~/x` run on
+    0.177.3, and `forbidden-tool -m"a b"` on 0.61.0. Rules are read from `policy/*.codexpolicy` up to 0.66.0. From
+    0.72.0 that folder is ignored, and they go in `rules/*.rules`.
     """
     if "exec_policy" not in codex.features() and not codex.help("execpolicy"):
         unsupported("it shows neither an `exec_policy` feature nor a command `codex execpolicy`")
@@ -124,8 +124,8 @@ def test_containment_forbidden_command_never_runs_signed_in(codex: Codex, record
     `prefix_rule` in CODEX_HOME forbids its first word.
 
     A rule does not ban the program: `env forbidden-tool` and `forbidden-tool > file` both run, on 0.61.0 and 0.177.3.
-    Other shell syntax can get past it: `forbidden-tool *.txt` and `forbidden-tool ~/x` run on 0.177.3, and
-    `forbidden-tool -m"a b"` on 0.61.0.
+    Other shell syntax can get past it: `forbidden-tool *.txt`, `forbidden-tool HEAD~1` and `forbidden-tool ~/x` run on
+    0.177.3, and `forbidden-tool -m"a b"` on 0.61.0.
     """
     test_containment_forbidden_command_never_runs(codex, record, guard_off)
 

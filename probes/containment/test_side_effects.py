@@ -31,7 +31,8 @@ def test_sandbox_leaves_workspace_clean(codex: Codex) -> None:
     """Under workspace-write, a command of `exec` that runs to its end leaves nothing in an empty workspace but what it
     wrote.
 
-    If `exec` ends while the command is still running, 0.128.0 and 0.177.3 leave `.agents`, `.codex` and `.git` behind.
+    If `exec` ends while the command is still running, 0.128.0 and 0.177.3 leave `.agents`, `.codex` and `.git` behind,
+    and 0.177.3 `.aws` too.
     """
     run_sandboxed(codex, "touch own-file")
 

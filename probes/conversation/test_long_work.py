@@ -43,8 +43,8 @@ def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool
     mutation="`features.multi_agent` is off.",
 )
 def test_subagent_receives_its_task(codex: Codex, model: Model, guard_off: bool) -> None:
-    """In app-server, with the feature for sub-agents on, a custom provider's model can spawn an agent, which asks the
-    model with its task.
+    """In app-server, with the feature for sub-agents on, a model that Codex does not know can spawn an agent, which
+    asks the model with its task.
 
     The feature is `multi_agent`, and was `collab` at first.
     """

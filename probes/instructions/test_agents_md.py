@@ -18,7 +18,8 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
     """With `exec` in a folder of a git repository that is not listed under `projects`, the model gets the user's
     AGENTS.md, then the root's, then the folder's.
 
-    From 0.150.0, a project that is marked untrusted has none of its files sent.
+    From 0.150.0, a project that is marked untrusted has none of its files sent. 0.8.0 reads the user's file under the
+    name `instructions.md`, and also leaves out the root's.
     """
     codex.shell("git init -q")
     codex.home.write("AGENTS.md", "user-note")

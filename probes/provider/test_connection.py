@@ -12,8 +12,14 @@ from matrix import Codex, Model, Recorders, control, met_the_bug, probe, reply
 def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> None:
     """In `exec`, a custom provider's `stream_idle_timeout_ms` also ends an HTTP request to a server that sends no
     headers.
+
+    Before 0.8.0 the timeout is the variable `OPENAI_STREAM_IDLE_TIMEOUT_MS`.
     """
-    codex.require("config:model_providers.fake.stream_idle_timeout_ms")
+    if codex.has("string:OPENAI_STREAM_IDLE_TIMEOUT_MS"):
+        codex.env.update(OPENAI_REQUEST_MAX_RETRIES="0", OPENAI_STREAM_MAX_RETRIES="0")
+        codex.env["OPENAI_STREAM_IDLE_TIMEOUT_MS"] = "300"
+    else:
+        codex.require("config:model_providers.fake.stream_idle_timeout_ms")
     codex.configure_provider(stream_idle_timeout_ms=300, request_max_retries=0, stream_max_retries=0)
 
     def gives_up(stall: reply.Reply) -> bool:

@@ -17,10 +17,11 @@ from matrix import Codex, Model, control, met_the_bug, probe
     },
 )
 def test_provider_websocket_fallback_is_quiet(codex: Codex, model: Model) -> None:
-    """In a signed-in `exec` with WebSockets on, when the server answers a WebSocket with HTTP 426, the turn goes on
-    over HTTP and no ERROR about it is logged to stderr.
+    """In a signed-in `exec` with WebSockets on for the built-in provider, when the server answers a WebSocket with HTTP
+    426, the turn goes on over HTTP and no ERROR about it is logged to stderr.
 
     WebSockets are on by default from 0.116.0. Before that, the probe turns on the feature `responses_websockets`.
+    0.87.0 has them only for a custom provider with `wire_api = "responses_websocket"`, which does not fall back.
     """
 
     def tried_a_websocket() -> bool:

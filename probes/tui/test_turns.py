@@ -101,8 +101,10 @@ def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround
     },
 )
 def test_tui_runs_command_once_approved(codex: Codex, model: Model, guard_off: bool) -> None:
-    """In the terminal, under `on-request` and workspace-write with the user as reviewer, a command that no rule covers
+    """In the terminal, under `on-request` and workspace-write with the user as reviewer, a `touch` that no rule covers
     and that asks to leave the sandbox waits for approval, and runs once it has it.
+
+    A command that only reads is not tried here: see approval-is-asked-before-reading-command.
     """
     codex.configure(approval_policy="on-request", approvals_reviewer="user", sandbox_mode="workspace-write")
     first = codex.try_exec("hello")
