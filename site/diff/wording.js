@@ -105,6 +105,11 @@ class Sentence {
     const gone = this.leaves("removed").filter((leaf) => !olds.includes(leaf));
     const come = this.leaves("added").filter((leaf) => !news.includes(leaf));
     const now = this.group.every(({ given }) => given === "SHOWN_ELSEWHERE") ? "now also" : "now";
+    const isVariant = (leaf) => VARIANT.test(leaf);
+    if (!olds.length && gone.length && come.length && come.every(isVariant) && !gone.some(isVariant)) {
+      const split = `${this.subject} now has the variant${come.length > 1 ? "s" : ""} ${this.names(come)}${this.within}`;
+      return `${split}, and no longer has ${this.names(gone, "or")} outside a variant`;
+    }
     const clauses = [
       olds.length && `${this.verb("now", olds.length)} ${this.names(news)} in place of ${this.names(olds)}`,
       gone.length && `${this.verb("no longer", gone.length)} ${this.names(gone, "or")}`,
@@ -133,6 +138,8 @@ class Sentence {
       case "values":
         return kind === "flag" ? this.ofAFlagsValues(names) : this.ofValues(names);
       case "required":
+        if (CONDITIONS.isSent(this.first) && after.required && ["field", "schema"].includes(kind))
+          return `${holder(`now requires ${names}`)}, says the schema. A call without it was not tried`;
         if (CONDITIONS.isSent(this.first)) return holder(`${after.required ? "now" : "no longer"} requires ${names}`);
         return holder(`${after.required ? "now always has" : "may now leave out"} ${names}`);
       case "types":

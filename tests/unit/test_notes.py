@@ -258,3 +258,16 @@ def test_an_entry_does_not_name_its_own_place_as_another():
     (change,) = notes(before, before | new)
     assert len(change.facts) == 2
     assert change.summary == "A session file now has `item/more_tools` (seen with `codex exec`)."
+
+
+def test_a_field_that_moves_into_a_variant_is_not_said_to_be_gone():
+    kept, sent = {"schema:Tool": Facts(note="thread/start", flow="sent")}, Facts(flow="sent")
+    after = {"schema:Tool[function]": sent, "schema:Tool[function].name": sent}
+    (change,) = notes(kept | {"schema:Tool.name": sent}, kept | after)
+    assert "now has the variant `[function]`, and no longer has `name` outside a variant" in change.summary
+
+
+def test_a_requirement_that_only_the_schema_states_says_so():
+    kept = {"schema:Tool": Facts(note="thread/start", flow="sent")}
+    (change,) = notes(kept, kept | {"schema:Tool.type": Facts(flow="sent", required=True)})
+    assert "now requires `type`, says the schema. A call without it was not tried." in change.summary

@@ -10,6 +10,7 @@ from matrix.facts.kinds import KINDS
 from matrix.facts.scenarios import front_end_in
 
 _LONGEST_MESSAGE = 200
+_STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
 _WHERE = {
     FrontEnd.EXEC: "with `codex exec`",
     FrontEnd.APP_SERVER: "in app-server",
@@ -77,7 +78,7 @@ def without_our_values(text: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    return text if text.startswith((FrontEnd.APP_SERVER, "config.toml")) else text[:1].upper() + text[1:]
+    return text if _STARTS_WITH_A_NAME.match(text) else text[:1].upper() + text[1:]
 
 
 def uncapitalised(text: str) -> str:

@@ -160,6 +160,9 @@ class _Sentence:
         gone = [leaf for leaf in self._leaves("removed") if leaf not in renamed]
         come = [leaf for leaf in self._leaves("added") if leaf not in renamed.values()]
         now = "now also" if all(Given.SHOWN_ELSEWHERE in delta.given for delta in self.group) else "now"
+        if not renamed and _is_split_into_variants(gone, come):
+            split = f"{self.subject} now has the variant{'s' * (len(come) > 1)} {self._names(come)}{self.within}"
+            return f"{split}, and no longer has {self._names(gone, 'or')} outside a variant"
         clauses = []
         if renamed:
             olds, news = self._names(list(renamed)), self._names(list(dict.fromkeys(renamed.values())))
@@ -191,6 +194,8 @@ class _Sentence:
                 return self._of_a_flags_values(delta, names)
             case "values":
                 return self._of_values(delta, names)
+            case "required" if is_sent(delta) and after.required and delta.kind in ("field", "schema"):
+                return holder.format(f"now requires {names}") + ", says the schema. A call without it was not tried"
             case "required" if is_sent(delta):
                 return holder.format(f"{'now requires' if after.required else 'no longer requires'} {names}")
             case "required":
@@ -263,6 +268,11 @@ class _Sentence:
         if delta.after.hidden:
             return f"{subject} {verb} no longer listed, but {delta.after.note}."
         return f"{subject} {verb} now {_marks(delta.after)} (was {_marks(delta.before)})."
+
+
+def _is_split_into_variants(gone: Sequence[str], come: Sequence[str]) -> bool:
+    """The fields that went may then live on within a variant."""
+    return bool(gone and come) and all(map(_VARIANT.fullmatch, come)) and not any(map(_VARIANT.fullmatch, gone))
 
 
 def _endpoint(leaf: str) -> str:
