@@ -19,6 +19,7 @@ from matrix.results.update import given_up
 from matrix.results.writer import ResultsWriter
 from matrix.runs.engine.jobs import cores
 from matrix.runs.sweep.due import Planner
+from matrix.runs.sweep.experiments import Experiment
 from matrix.runs.sweep.run import Sweep
 from matrix.runs.sweep.work import Work
 from matrix.text import counted, duration
@@ -59,12 +60,13 @@ def run(arguments: argparse.Namespace) -> Exit:
     folder = results_to_update(arguments.results, own_probes=bool(arguments.probes), in_place=in_place)
     selection = _sweeping.selection(arguments)
     if arguments.dry_run:
-        due = Planner(selection, Supply(Progress(plain=True), arguments.registry), ResultsWriter(folder)).due()
+        planner = Planner(selection, Supply(Progress(plain=True), arguments.registry), ResultsWriter(folder))
+        due = planner.due()
         releases = [
             DueRelease(work.release.version.name, [probe.id for probe in work.probes], bool(work.readers))
             for work in due
         ]
-        output.emit(lambda: _show_plan(due), lambda: DryRunAnswer(releases))
+        output.emit(lambda: _show_plan(due, planner.experiments()), lambda: DryRunAnswer(releases))
         return Exit.OK
 
     started = time.monotonic()
@@ -127,7 +129,7 @@ def _run(sweep: Sweep, planned: Sequence[Work], progress: Progress) -> bool:
         return sweep.run(planned, shown.on_task, shown.on_release)
 
 
-def _show_plan(planned: Sequence[Work]) -> None:
+def _show_plan(planned: Sequence[Work], experiments: Sequence[Experiment]) -> None:
     for work in planned:
         what = counted(len(work.probes), "probe")
         if 0 < len(work.probes) <= _MOST_NAMED:
@@ -135,4 +137,7 @@ def _show_plan(planned: Sequence[Work]) -> None:
         if work.readers:
             what += " and the surface"
         terminal.say(f"{work.release.version}: {what if work.cells else f'unavailable: {work.release.unavailable}'}")
-    terminal.say(f"Would run {counted(sum(work.cells for work in planned), 'cell')}.")
+    for experiment in experiments:
+        terminal.say(f"{experiment.release.version}: an experiment with {counted(len(experiment.switches), 'default')}")
+    also = f" and {counted(len(experiments), 'experiment')}" if experiments else ""
+    terminal.say(f"Would run {counted(sum(work.cells for work in planned), 'cell')}{also}.")

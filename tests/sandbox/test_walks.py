@@ -85,6 +85,8 @@ def test_a_sweep_finds_by_experiment_what_a_new_default_causes(cli):
     assert "configured to ask a human" in by_remedy[undo]["summary"]
     again = cli("sweep", "--reading=experiments", "--results=results", "--version=0.177.3")
     assert "Nothing is due" in again.stderr
+    planned = cli("sweep", "--reading=experiments", "--results=results", "--version=0.177.3", "--force", "--dry-run")
+    assert "Would run 0 cells and 1 experiment." in planned.stdout
 
 
 def test_the_command_that_explain_gives_repeats_the_observation(cli, frozen):
