@@ -19,6 +19,23 @@ _MEANINGS = {
     Level.RISKY: "Something changed that troubles some who use it, such as a strict reader or whoever kept a default.",
     Level.INFO: "Everything else.",
 }
+_ABOUT_FACTS = """\
+Use this page to look up a name that `diff` printed, or to find the name of something that you want to list as a
+[need](needs.md). A *fact* is one thing that is known of a release, such as a flag that it takes or a field that it
+writes. Some facts are read from the release's help and schema. The others come from *scenarios*, which are ordinary
+uses of Codex that we [record](changes.md#recordings).
+
+For example, `event:turn.completed usage @exec` is a fact of the kind `event` that the scenario `exec` showed. It means
+that `codex exec --json` prints `usage` in its event `turn.completed`. This command lists the releases that do so:
+
+```console
+$ codex-matrix check --uses "event:turn.completed usage @exec"
+```"""
+_ABOUT_KINDS = """\
+A fact's kind is the word before the colon in its name. Its origin says how we learn of it. A `listed` fact comes from
+asking the release, and the site has a list of all such facts. A `detail` is learned in the same way, but the site does
+not list it. A `recorded` fact comes from a scenario, and an `experiment` from
+[setting a changed default back](changes.md#one-entry-for-each-cause)."""
 
 
 def generated() -> dict[str, bytes]:
@@ -60,10 +77,11 @@ def _mirror(rule: Rule) -> str:
 def _facts() -> Iterator[str]:
     yield "# Scenarios, and the kinds of fact"
     yield _NOTICE.format("the scenarios and the table of kinds")
-    yield "A scenario is an ordinary use of Codex, which is [recorded](changes.md#recordings) on every release."
+    yield _ABOUT_FACTS
+    yield "## Scenarios"
     scenarios = ([f"`{name}`", f"`{one.setup}`", one.description] for name, one in all_scenarios().items())
     yield markdown.table(["Scenario", "[Set-up](method.md#set-ups)", "What happens"], scenarios)
-    yield "A fact's kind is the word before the colon in its name, as `flag` is in `flag:exec --json`."
+    yield from ("## Kinds of fact", _ABOUT_KINDS)
     kinds = (
         [f"`{kind.name}`", f"{kind.subject} {kind.verb} …", kind.origin, f"`{kind.audience}`"]
         for kind in KINDS.values()
