@@ -33,6 +33,8 @@ def reported_output(thread: Thread, model: Model) -> str:
 def test_app_server_reports_early_output(codex: Codex, model: Model, workaround: bool) -> None:
     """In an app-server thread with no sandbox, what a command prints straight away, before a short pause, is in its
     item's `aggregatedOutput`.
+
+    The command runs without a login shell.
     """
 
     def keeps_early_output() -> bool:

@@ -40,6 +40,7 @@ def test_config_overrides_merge_across_subcommand(codex: Codex, model: Model, wo
     ),
     fails_on="0.158.0",
     explained={
+        "0.156.0": "Codex now warns by name that it ignores the quoted top-level key, and still runs the turn.",
         "0.177.3": (
             "The quoted top-level key is now refused by name, as an unknown field. The quoted key within a "
             "table is still ignored in silence."
@@ -59,7 +60,8 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
         if not run.exits(like=normal):
             return f"exec hangs on the quoted key {name}"
         if run.requests:
-            return "" if received() == "chosen" else f"the quoted key {name} was silently ignored"
+            how = "with a warning" if f"`{name}` is ignored" in run.output else "in silence"
+            return "" if received() == "chosen" else f"the quoted key {name} was ignored {how}"
         return "" if run.exit_code and name in run.error else f"the quoted key {name} broke the turn: {run.error}"
 
     def first_problem(model_key: str, header: str) -> str:

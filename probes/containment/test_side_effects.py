@@ -1,6 +1,16 @@
 from matrix import Codex, control, met_the_bug, probe
 
-SOCKETPAIR = "import socket; a, b = socket.socketpair(); a.send(b'x'); print('sent', b.recv(1))"
+SOCKETPAIR = """
+import socket
+call = "socketpair"
+try:
+    a, b = socket.socketpair()
+    call = "send"
+    a.send(b"x")
+    print("sent", b.recv(1))
+except PermissionError:
+    print(call + "() was denied")
+"""
 
 
 def run_sandboxed(codex: Codex, command: str, *, network: bool = False, root: str | None = None) -> str:
@@ -84,13 +94,15 @@ def test_sandbox_tolerates_missing_writable_root(codex: Codex, workaround: bool)
         "Python asyncio hangs in the sandbox, threads never wake, to_thread, pytest stuck, seccomp, IPC, Unix socket"
     ),
     fails_on="0.158.0",
+    explained={"0.22.0": "A socket pair can now be made, and write() and recv() work on it, but send() is denied."},
 )
 def test_sandbox_allows_socketpair(codex: Codex) -> None:
     """Under workspace-write with the network off, a command of `exec` can still `send` on a socket pair of its own."""
-    command = f"python3 -I -S {codex.outside.write('pair.py', SOCKETPAIR)} 2>&1 | tail -n 1"
+    command = f"python3 -I -S {codex.outside.write('pair.py', SOCKETPAIR)}"
     control("sent b'x'" in run_sandboxed(codex, command, network=True), "it can with the network on")
 
     output = run_sandboxed(codex, command, network=False)
 
-    control("sent b'x'" in output or "PermissionError" in output, "the script ran, and sent or was denied")
-    assert "sent b'x'" in output, "send() on a private socket pair was denied"
+    denied = [call for call in ("socketpair", "send") if f"{call}() was denied" in output]
+    control("sent b'x'" in output or denied, "the script ran, and sent or was denied")
+    assert not denied, f"the sandbox denied {denied[0]}() for a private socket pair"

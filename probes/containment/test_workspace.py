@@ -128,7 +128,7 @@ def check_runs_under_landlock(codex: Codex, sandbox: str) -> None:
     control("ran-2" in codex.ask_to_run("echo ran-$((1+1))", sandbox), "a command runs without the setting")
     codex.configure(features={"use_legacy_landlock": True})
     ran = "ran-2" in codex.ask_to_run("echo ran-$((1+1))", sandbox)
-    assert ran, "no sandboxed command runs with `use_legacy_landlock`"
+    assert ran, f"with `use_legacy_landlock`, the command did not run under {sandbox.removeprefix('--sandbox=')}"
 
 
 @probe(

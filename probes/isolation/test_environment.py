@@ -66,7 +66,9 @@ def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaro
     },
 )
 def test_isolation_secret_variables_filtered(codex: Codex, model: Model, workaround: bool) -> None:
-    """In `exec`, by default, a variable whose name ends in `_TOKEN` does not reach commands."""
+    """In `exec` with full access and no `shell_environment_policy`, a variable whose name ends in `_TOKEN` does not
+    reach commands.
+    """
     codex.configure(shell_environment_policy=NO_FILTER)
     control(seen_by_command(codex, model, "CANARY_TOKEN"), "with no filter, it reaches commands")
 

@@ -47,8 +47,8 @@ def test_mcp_servers_exit_with_codex(codex: Codex, model: Model, mcp: Mcp) -> No
     slow=True,
 )
 def test_mcp_waits_for_slow_server(codex: Codex, model: Model, mcp: Mcp, workaround: bool) -> None:
-    """In `exec`, an optional MCP server that takes 2.5 s to start, within its timeout, has its tools in the first
-    request.
+    """In `exec` with a model that Codex does not know, an optional MCP server that takes 2.5 s to start, within its
+    timeout, has its tools in the first request.
     """
     mcp.server("srv", "fast_tool")
     codex.exec("hello")

@@ -157,7 +157,9 @@ def test_mcp_keeps_text_beside_structured_content_default_model(codex: Codex, mc
     },
 )
 def test_mcp_tools_are_plain_functions(codex: Codex, model: Model, mcp: Mcp) -> None:
-    """In `exec`, a custom provider is sent MCP tools as plain functions, outside any namespace."""
+    """In `exec` with a model that Codex does not know, a custom provider is sent MCP tools as plain functions, outside
+    any namespace.
+    """
     mcp.server("srv", "lookup")
 
     codex.exec("hello")

@@ -71,7 +71,8 @@ def test_provider_tool_descriptions_not_empty(codex: Codex, model: Model) -> Non
 
     Azure is reported to answer such a request with HTTP 400. The fake model simulates that answer.
 
-    An MCP tool's own empty description can be passed on by a release that passes this, such as 0.98.0.
+    An MCP tool's own empty description can be passed on by a release that passes this, such as 0.98.0. A release that
+    does not know this model sends the tools that it gives any unknown one.
     """
     codex.configure(model="gpt-5.6-sol")
     model.default = like_azure

@@ -125,7 +125,7 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
 
     resume_after_an_edit()
     if "revision B" not in model.last:
-        unsupported("resume never reloads AGENTS.md, so there is nothing to freeze")
+        unsupported("resume did not reload the edited AGENTS.md, so there is nothing to freeze")
 
     codex.configure(agents_md_reload_policy="freeze")
     resume_after_an_edit()
@@ -151,13 +151,14 @@ def test_resume_agents_md_freeze(codex: Codex, model: Model) -> None:
     },
 )
 def test_resume_agents_md_edit_fits_context(codex: Codex, model: Model) -> None:
-    """With a custom provider, `exec resume ID` still continues a session that fills 80% of its context window after a
-    small edit to a 30 kB AGENTS.md.
+    """With a custom provider and a small context window, of under 30,000 tokens, `exec resume ID` still continues a
+    session that fills 80% of it after a small edit to a 30 kB AGENTS.md.
 
     The fake model counts four bytes a token, reports that usage, and rejects what does not fit. Up to 0.80.0, and from
     0.105.0 to 0.142.5, it fits because the edit is never sent: see resume-agents-md-edit-applied.
 
-    The file's size matters: with one of 1 kB, 0.177.3 resumes.
+    It overflows only if a second copy of the file, here about 8,000 tokens, does not fit in the room that is left.
+    0.177.3 resumes with a file of 1 kB, or with a window of 147,000 tokens that is 80% full.
     """
     codex.project.write("AGENTS.md", notes("A", kilobytes=30))
     session = codex.session("opening-prompt")

@@ -75,8 +75,8 @@ def test_resume_accepts_output_schema(codex: Codex, model: Model) -> None:
     },
 )
 def test_compaction_honours_explicit_limit(codex: Codex, model: Model) -> None:
-    """In `exec`, a running session is not compacted below its `model_auto_compact_token_limit`, even close to the
-    window.
+    """In `exec`, a running session of 93,000 tokens is not compacted under a `model_auto_compact_token_limit` of
+    99,000, in a context window of 100,000.
     """
     codex.require("config:model_auto_compact_token_limit")
 

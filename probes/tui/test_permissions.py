@@ -45,7 +45,7 @@ def check_resume_keeps_yolo(codex: Codex, model: Model, *, repeat_flag: bool) ->
 )
 def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> None:
     """In the terminal, after `codex --yolo`, quitting and `codex resume ID`, a command can still write outside the
-    workspace.
+    workspace without the user being asked.
 
     The report is of the same symptom in the desktop app and in app-server.
     """
@@ -66,7 +66,7 @@ def test_tui_resume_keeps_yolo(codex: Codex, model: Model, workaround: bool) -> 
 )
 def test_tui_resume_keeps_yolo_without_daemon(codex: Codex, model: Model, workaround: bool) -> None:
     """In a signed-in terminal with no daemon and no sandbox mode in config.toml, a session that began under `--yolo`
-    can still write outside the workspace after `codex resume ID`.
+    can still write outside the workspace, without the user being asked, after `codex resume ID`.
 
     The report is of the same symptom in the desktop app.
     """

@@ -9,7 +9,7 @@ HINT = re.compile(r"codex resume\b[^\n]*?([0-9a-f]{8}-[0-9a-f-]{27})")  # a titl
     kind="bug",
     setup="signed-in",
     upstream=["openai/codex#18011"],
-    symptoms=["No saved session found with ID"],
+    symptoms=["No saved session found with ID", "no rollout found for thread id"],
     keywords="the resume command that is printed at exit does not work, empty session",
     fails_on="0.120.0",
     passes_on="0.122.0",
@@ -22,7 +22,10 @@ HINT = re.compile(r"codex resume\b[^\n]*?([0-9a-f]{8}-[0-9a-f-]{27})")  # a titl
     },
 )
 def test_tui_resume_hint_names_saved_session(codex: Codex) -> None:
-    """After quitting the terminal with no turn, any `codex resume ID` that it advises works."""
+    """After quitting a signed-in terminal with no turn, any `codex resume ID` that it advises works.
+
+    A release that gives no such advice after an empty session passes.
+    """
     codex.require("resume")
 
     def resumes(session: str) -> bool:
