@@ -40,7 +40,8 @@ function deltas(old, now) {
 
 function givenOf(delta, older, newer) {
   if (delta.kind === "config" && delta.what === "added" && older.hasANamesake(delta)) return "NAMESAKE_OF_ANOTHER_TYPE";
-  if (delta.kind === "method" && delta.what === "removed" && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
+  const isOfAMethod = ["method", "field"].includes(delta.kind) && !["added", "marks"].includes(delta.what);
+  if (isOfAMethod && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
   if (FROM_APP_SERVER.includes(delta.kind) && delta.what === "removed" && newer.declares(delta))
     return "STILL_DECLARED";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
@@ -91,7 +92,7 @@ class Side {
   }
 
   hasOnlyAStub(delta) {
-    const calls = (RECORDED.get(`call:${delta.leaf}`) ?? []).map(this.usable).filter(Boolean);
+    const calls = (RECORDED.get(`call:${upTo(delta.name, " ")}`) ?? []).map(this.usable).filter(Boolean);
     return calls.length > 0 && calls.every(({ values }) => same(values, ["error -32601"]));
   }
 

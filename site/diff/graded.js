@@ -78,10 +78,11 @@ function text(draft, step, lists) {
   if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
   const [first, ...others] = groups;
   const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];
+  const subject = unique(first.map(({ owner }) => owner)).length > 1 ? "They are" : "It is";
   const said =
     sentence(first, lists) +
     (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
-    (users.length ? ` It is used by ${listsOf(lists.most && 3)(users)}.` : "");
+    (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "");
   if (isForEveryone(first[0])) return said;
   const isAWarning = ({ kind }) => kind === "warning";
   const newErrors = others.flat().filter((delta) => isAWarning(delta) && delta.what === "added");

@@ -13,7 +13,16 @@ function sentence(group, lists) {
   }
   if (first.kind === "cost" || (first.what === "values" && KINDS[first.kind].use === "outcome"))
     return withoutOurValues(outcomeSentence(group, lists));
-  return capitalised(withoutOurValues(new Sentence(group, lists).text()));
+  const parts = (first.kind === "offered" && byModel(group)) || [["", group]];
+  return parts.map(([who, part]) => capitalised(withoutOurValues(new Sentence(part, lists, who).text()))).join(" ");
+}
+
+function byModel(group) {
+  const only = (one, other) => group.filter(({ scenarios }) => scenarios.includes(one) && !scenarios.includes(other));
+  const custom = only(SURFACE.customModelScenario, SURFACE.defaultsScenario);
+  const usual = only(SURFACE.defaultsScenario, SURFACE.customModelScenario);
+  if (!custom.length || !usual.length || custom.length + usual.length < group.length) return null;
+  return Object.entries({ [KINDS.tool.subject]: custom, "The default model": usual });
 }
 
 function otherPlaces(first, groups, lists) {
@@ -24,9 +33,9 @@ function otherPlaces(first, groups, lists) {
 }
 
 class Sentence {
-  constructor(group, lists) {
+  constructor(group, lists, who) {
     const owners = unique(group.map(({ owner }) => nameOf(owner)));
-    Object.assign(this, { group, lists, first: group[0], kind: group[0].kind });
+    Object.assign(this, { group, lists, who, first: group[0], kind: group[0].kind });
     this.owners = this.kind === "flag" ? owners : owners.filter(Boolean);
   }
 
@@ -35,8 +44,9 @@ class Sentence {
     if (CONDITIONS.isADefaultOfTheModel(first) || CONDITIONS.isADefaultPolicy(first)) return this.ofADefault();
     if (first.given === "FOR_A_TITLE") return this.ofATitleRequest();
     if (first.kind === "feature") return this.ofFeatures();
+    const where = first.given === "STILL_DECLARED" && !first.owner ? " where it did before" : "";
     if (["removed", "added"].includes(first.what))
-      return `${this.comingsAndGoings()}${seenIn(this.group)}.${this.afterword()}`;
+      return `${this.comingsAndGoings()}${where}${seenIn(this.group)}.${this.afterword()}`;
     return `${this.ofAProperty()}${seenIn(this.group)}.`;
   }
 
@@ -53,7 +63,7 @@ class Sentence {
       reply: () => `app-server's reply to ${lists(each((owner) => upTo(owner, " ")))}`,
       printed: () => lists(each((owner) => `codex ${upTo(owner.slice(1), /[,)]/)}`)),
     };
-    return (owners.length > 0 && subjects[kind]?.()) || KINDS[kind].subject;
+    return (owners.length > 0 && subjects[kind]?.()) || this.who || KINDS[kind].subject;
   }
 
   get within() {
@@ -103,10 +113,17 @@ class Sentence {
     const renamed = renames(this.group);
     const [olds, news] = [[...renamed.keys()], unique(renamed.values())];
     const gone = this.leaves("removed").filter((leaf) => !olds.includes(leaf));
-    const come = this.leaves("added").filter((leaf) => !news.includes(leaf));
+    const namespaces = news.map((name) => name.replace(/\.?[^.]*$/, ""));
+    const come = this.leaves("added").filter((leaf) => ![...news, ...namespaces].includes(leaf));
     const now = this.group.every(({ given }) => given === "SHOWN_ELSEWHERE") ? "now also" : "now";
     const isVariant = (leaf) => VARIANT.test(leaf);
-    if (!olds.length && gone.length && come.length && come.every(isVariant) && !gone.some(isVariant)) {
+    if (
+      !olds.length &&
+      gone.length &&
+      come.length &&
+      come.every(isVariant) &&
+      !gone.some((leaf) => leaf.includes("["))
+    ) {
       const split = `${this.subject} now has the variant${come.length > 1 ? "s" : ""} ${this.names(come)}${this.within}`;
       return `${split}, and no longer has ${this.names(gone, "or")} outside a variant`;
     }
@@ -125,7 +142,11 @@ class Sentence {
       return " It is a request to the client, which has to answer it.";
     if (given === "NAMESAKE_OF_ANOTHER_TYPE")
       return ` It takes only ${after.types.join(" or ")} values: any other, which was ignored, stops Codex.`;
+    if (kind === "offered" && this.group.every(({ scenarios }) => same(scenarios, ["terminal"])))
+      return " It may concern only a request that the terminal makes beside the turn, such as for a title.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
+    if (kind === "config" && notes.length === 1 && !notes[0])
+      return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
     if (same(notes, ["it is ignored"])) return ` Codex ignores ${this.leaves("removed").length > 1 ? "them" : "it"}.`;
     return notes.length === 1 ? codexSays(notes[0]) : "";
   }

@@ -271,3 +271,21 @@ def test_a_requirement_that_only_the_schema_states_says_so():
     kept = {"schema:Tool": Facts(note="thread/start", flow="sent")}
     (change,) = notes(kept, kept | {"schema:Tool.type": Facts(flow="sent", required=True)})
     assert "now requires `type`, says the schema. A call without it was not tried." in change.summary
+
+
+def test_the_fields_of_a_method_that_never_worked_cannot_break():
+    kept = {"method:a/list": Facts(), "field:a/list result": Facts()}
+    fields = {"field:a/list result.id": TEXT}
+    levels = {
+        answer: [change.level for change in notes(kept | call | fields, kept | call)]
+        for answer in ("ok", "error -32601")
+        if (call := {"call:a/list @app-server-methods": says(answer)})
+    }
+    assert levels == {"ok": ["breaking"], "error -32601": ["info"]}
+
+
+def test_tools_that_change_differently_for_two_models_are_told_apart():
+    before = {"offered:ask @exec": Facts(), "offered:functions.ask @exec-signed-in": Facts()}
+    (change,) = notes(before, {"offered:user @exec": Facts(), "offered:user.ask @exec": Facts()})
+    assert "does not know is now offered `user.ask` in place of `ask` (" in change.summary
+    assert "The default model is no longer offered `functions.ask`" in change.summary

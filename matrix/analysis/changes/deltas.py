@@ -35,7 +35,9 @@ class Given(Flag):
     SHOWN_ELSEWHERE = auto()  # what is new here, the older release showed in another scenario or in its schema
     STILL_DECLARED = auto()  # app-server no longer sent it, but the newer release's schema still has it
     FOR_A_TITLE = auto()  # the model or effort of the terminal's request for a title, and not of a turn
-    ONLY_A_STUB = auto()  # the older release listed this method, and answered that it does not implement it
+    ONLY_A_STUB = (
+        auto()
+    )  # the older release listed its method, and answered that it does not implement it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -109,7 +111,7 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
     if delta.kind == "config" and delta.what == "added" and older.has_a_namesake(delta):
         return Given.NAMESAKE_OF_ANOTHER_TYPE
-    if delta.kind == "method" and delta.what == "removed" and older.has_only_a_stub(delta):
+    if delta.kind in ("method", "field") and delta.what not in ("added", "marks") and older.has_only_a_stub(delta):
         return Given.ONLY_A_STUB
     if delta.kind in _FROM_APP_SERVER and delta.what == "removed" and newer.declares(delta):
         return Given.STILL_DECLARED
@@ -151,7 +153,7 @@ class _Release:
         return not changed or (bool(own) and {*own}.isdisjoint(changed))
 
     def has_only_a_stub(self, delta: Delta) -> bool:
-        calls = self.surfaces.recorded.get(f"call:{delta.leaf}", ())
+        calls = self.surfaces.recorded.get(f"call:{name_of(delta.fact).split()[0]}", ())
         return {facts.values for item in calls if (facts := self._usable(item))} == {(_NOT_IMPLEMENTED,)}
 
     def has_a_namesake(self, delta: Delta) -> bool:

@@ -126,7 +126,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     if kept := _kept_with_another_model(first, step):
         text += f" A custom provider and model still get {lists(kept)}."
     if users := _users(first, step):
-        text += f" It is used by {Lists(lists.most and 3)(users)}."
+        subject = "They are" if len({delta.owner for delta in first}) > 1 else "It is"
+        text += f" {subject} used by {Lists(lists.most and 3)(users)}."
     if rule_for(first[0]).share is Share.EVERYONE:  # a default shows wherever Codex reports its settings
         return text
     new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))

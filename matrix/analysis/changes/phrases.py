@@ -16,7 +16,7 @@ _WHERE = {
     FrontEnd.APP_SERVER: "in app-server",
     FrontEnd.TERMINAL: "in the terminal",
 }
-# What the scenarios make up, and what stands for it in a sentence.
+# What the scenarios make up or call by a short name, and what stands for it in a sentence.
 OUR_VALUES = {
     r'"/etc/hosts"': '"TEXT"',
     r"(?<= = )100\b": "NUMBER",
@@ -24,6 +24,8 @@ OUR_VALUES = {
     r"my[-_]server": "SERVER",
     r"look_up": "TOOL",
     r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
+    r"\bThe peak memory of\b": "On a first start, the sum of each process's peak memory in",
+    r"“after /quit”": "“after /quit, with no turn running”",
     r"fake-model|listed-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",

@@ -20,6 +20,7 @@ from matrix.analysis.changes.renames import renames
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, Use
 from matrix.facts.names import name_of
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 
 _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
@@ -45,7 +46,18 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
         )
     if first.kind == "cost" or (first.what == "values" and KINDS[first.kind].use is Use.OUTCOME):
         return without_our_values(outcome_wording.sentence(group, lists))
-    return capitalised(without_our_values(_Sentence(group, lists).text()))
+    parts = _by_model(group) if first.kind == "offered" else {}
+    texts = [_Sentence(part, lists, who).text() for who, part in parts.items()] or [_Sentence(group, lists).text()]
+    return " ".join(capitalised(without_our_values(text)) for text in texts)
+
+
+def _by_model(group: Sequence[Delta]) -> dict[str, list[Delta]]:
+    """Nothing, unless the tools change in one way for the default model and in another for the custom one."""
+    custom = [delta for delta in group if CUSTOM_MODEL in delta.scenarios and DEFAULTS not in delta.scenarios]
+    default = [delta for delta in group if DEFAULTS in delta.scenarios and CUSTOM_MODEL not in delta.scenarios]
+    if custom and default and len(custom) + len(default) == len(group):
+        return {KINDS["tool"].subject: custom, "The default model": default}
+    return {}
 
 
 def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
@@ -61,6 +73,7 @@ def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], list
 class _Sentence:
     group: Sequence[Delta]
     lists: Lists
+    who: str = ""
 
     def text(self) -> str:
         first = self.group[0]
@@ -71,7 +84,8 @@ class _Sentence:
         if first.kind == "feature":
             return self._of_features(first)
         if first.what in ("removed", "added"):
-            return f"{self._comings_and_goings()}{seen_in(self.group)}.{self._afterword()}"
+            where = " where it did before" if Given.STILL_DECLARED in first.given and not first.owner else ""
+            return f"{self._comings_and_goings()}{where}{seen_in(self.group)}.{self._afterword()}"
         return f"{self._of_a_property(first)}{seen_in(self.group)}."
 
     @property
@@ -95,7 +109,7 @@ class _Sentence:
             return f"{'each of the tools' if tools[1:] else 'the tool'} {self.lists(tools)}"
         if kind == "printed" and owners:
             return self.lists(list(dict.fromkeys(f"codex {re.split('[,)]', owner[1:])[0]}" for owner in owners)))
-        return KINDS[kind].subject
+        return self.who or KINDS[kind].subject
 
     @property
     def within(self) -> str:
@@ -158,7 +172,8 @@ class _Sentence:
     def _comings_and_goings(self) -> str:
         renamed = renames(self.group)
         gone = [leaf for leaf in self._leaves("removed") if leaf not in renamed]
-        come = [leaf for leaf in self._leaves("added") if leaf not in renamed.values()]
+        namespaces = {name.rpartition(".")[0] for name in renamed.values()}
+        come = [leaf for leaf in self._leaves("added") if leaf not in {*renamed.values(), *namespaces}]
         now = "now also" if all(Given.SHOWN_ELSEWHERE in delta.given for delta in self.group) else "now"
         if not renamed and _is_split_into_variants(gone, come):
             split = f"{self.subject} now has the variant{'s' * (len(come) > 1)} {self._names(come)}{self.within}"
@@ -180,7 +195,11 @@ class _Sentence:
             return " It is a request to the client, which has to answer it."
         if Given.NAMESAKE_OF_ANOTHER_TYPE in first.given:
             return f" It takes only {' or '.join(first.after.types)} values: any other, which was ignored, stops Codex."
+        if first.kind == "offered" and {delta.scenarios for delta in self.group} == {(FrontEnd.TERMINAL,)}:
+            return " It may concern only a request that the terminal makes beside the turn, such as for a title."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
+        if first.kind == "config" and notes == {None}:
+            return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
         if notes == {"it is ignored"}:
             return f" Codex ignores {'them' if self._leaves('removed')[1:] else 'it'}."
         return codex_says(notes.pop()) if len(notes) == 1 else ""
@@ -272,7 +291,7 @@ class _Sentence:
 
 def _is_split_into_variants(gone: Sequence[str], come: Sequence[str]) -> bool:
     """The fields that went may then live on within a variant."""
-    return bool(gone and come) and all(map(_VARIANT.fullmatch, come)) and not any(map(_VARIANT.fullmatch, gone))
+    return bool(gone and come) and all(map(_VARIANT.fullmatch, come)) and not any("[" in leaf for leaf in gone)
 
 
 def _endpoint(leaf: str) -> str:
