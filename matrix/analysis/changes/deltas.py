@@ -35,9 +35,7 @@ class Given(Flag):
     SHOWN_ELSEWHERE = auto()  # what is new here, the older release showed in another scenario or in its schema
     STILL_DECLARED = auto()  # app-server no longer sent it, but the newer release's schema still has it
     FOR_A_TITLE = auto()  # the model or effort of the terminal's request for a title, and not of a turn
-    ONLY_A_STUB = (
-        auto()
-    )  # the older release listed its method, and answered that it does not implement it
+    ONLY_A_STUB = auto()  # the older release listed its method, and answered that it does not implement it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
