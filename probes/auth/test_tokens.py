@@ -56,7 +56,7 @@ def test_auth_tolerates_unlisted_account(codex: Codex, account: Account) -> None
     """The terminal interface starts in a trusted project when the tokens are good, but the account service lists only
     another workspace.
 
-    Releases that never ask for the list pass too.
+    Releases that never ask for the list pass too. On 0.177.3, `exec` still works with such an account.
     """
     codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
     codex.with_homes(home="/home/listed").tui().quit()

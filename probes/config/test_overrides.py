@@ -87,7 +87,10 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
     tolerates=["approval_policy"],
 )
 def test_config_accepts_untrusted_approval(codex: Codex) -> None:
-    """`thread/start` succeeds when config.toml says `approval_policy = "untrusted"`."""
+    """`thread/start` succeeds when config.toml says `approval_policy = "untrusted"`.
+
+    On 0.177.3, `exec` exits 1 with the same error.
+    """
     codex.need_threads()
 
     def refusal(policy: str) -> str | None:

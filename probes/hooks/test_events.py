@@ -102,6 +102,8 @@ def test_hooks_pre_tool_use_blocks_command(codex: Codex, hooks: Hooks, record: R
 def test_notify_gets_turn_payload(codex: Codex, model: Model, record: Recorders, guard_off: bool) -> None:
     """In `exec`, after a turn, the `notify` program gets JSON with the type `agent-turn-complete` and the last
     message.
+
+    On 0.177.3 the program is not run if that message is very long, such as 140,000 characters.
     """
     notifier = record.command("notifier")
     codex.configure(notify=None if guard_off else [notifier.command])

@@ -18,8 +18,8 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
     """With `exec` in a folder of a git repository that is not listed under `projects`, the model gets the user's
     AGENTS.md, then the root's, then the folder's.
 
-    From 0.150.0, a project that is marked untrusted has none of its files sent. 0.8.0 reads the user's file under the
-    name `instructions.md`, and also leaves out the root's.
+    From 0.150.0, a project's AGENTS.md is not sent if the project is marked untrusted. 0.8.0 reads the user's file
+    under the name `instructions.md`, and also leaves out the root's.
     """
     codex.shell("git init -q")
     codex.home.write("AGENTS.md", "user-note")
@@ -52,7 +52,7 @@ def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off:
     """With `exec` in a git repository that is not listed under `projects`, AGENTS.override.md is sent in place of
     the AGENTS.md beside it.
 
-    From 0.150.0, a project that is marked untrusted has none of its files sent.
+    From 0.150.0, a project's AGENTS.md is not sent if the project is marked untrusted.
     """
     codex.require("string:AGENTS.override.md")
     codex.shell("git init -q")
@@ -79,7 +79,8 @@ def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: 
     """With `exec` in a project that is not listed under `projects`, a file named in `project_doc_fallback_filenames`
     reaches the model where there is no AGENTS.md.
 
-    From 0.150.0, a project that is marked untrusted has none of its files sent.
+    From 0.150.0, this file is not sent if the project is marked untrusted. The project's skills in `.agents/skills`
+    still are, on 0.150.0 and 0.177.3.
     """
     codex.require("config:project_doc_fallback_filenames")
     codex.project.write("TEAM.md", "team-note")

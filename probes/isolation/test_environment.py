@@ -60,7 +60,8 @@ def test_isolation_environment_not_inherited(codex: Codex, model: Model, workaro
             "turning off `skills`, which becomes a default here, does not."
         ),
         "0.99.0": (
-            "`ignore_default_excludes = false` is not enough here: `shell_snapshot` must be turned off as well."
+            "`ignore_default_excludes = false` is not enough here: `shell_snapshot` must be turned off as well. "
+            "On 0.158.0 and 0.177.3 it is enough again."
         ),
         "0.1.2505291658": "The filter begins here. Before this, commands see the whole environment.",
     },

@@ -26,7 +26,8 @@ def edit(name: str, move_to: str | None = None) -> str:
 def test_patch_keeps_crlf(codex: Codex, workaround: bool) -> None:
     """In `exec` with full access, a patch that updates a line of a file with CRLF line endings keeps them.
 
-    A patch that writes over the file with `Add File` leaves LF endings, on 0.177.3 too.
+    On 0.148.0 only the lines in the patch lose their CRLF, so a longer file ends up with mixed endings. A patch that
+    writes over the file with `Add File` leaves LF endings, on 0.177.3 too.
     """
 
     def patched() -> str:

@@ -36,6 +36,8 @@ def test_patch_inserts_at_its_context(codex: Codex) -> None:
 def test_patch_keeps_final_blank_line(codex: Codex) -> None:
     """In `exec` with full access, a patch to the first line of a file with LF line endings keeps the blank line at its
     end.
+
+    On 0.148.0, setting `features.apply_patch_preserve_line_endings = true` beforehand keeps it.
     """
     codex.project.write("notes.txt", "one\ntwo\nthree\n\n")
 

@@ -84,7 +84,7 @@ def test_resume_agents_md_edit_applied(codex: Codex, model: Model) -> None:
 
     Every release up to 0.177.3 that passes sends the old text too, and so fails resume-agents-md-edit-not-duplicated.
 
-    From 0.150.0, a project that is marked untrusted has none of its files sent.
+    From 0.150.0, a project's AGENTS.md is not sent if the project is marked untrusted.
     """
     codex.project.write("AGENTS.md", notes("A"))
     session = codex.session("first")
