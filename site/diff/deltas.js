@@ -136,6 +136,7 @@ function differences(fact, was, now) {
     return [was.usable ? "removed" : now.required && now.flow !== "received" ? "required" : "added"];
   const differ = (...keys) => keys.some((key) => !same(was[key], now[key]));
   const [small, large] = [was.size, now.size].sort((one, other) => one - other);
+  const costStep = fact.includes("memory") ? 1.4 : 1.25;
   const found = {
     required: differ("required"),
     types: was.types.length && now.types.length && differ("types"),
@@ -143,7 +144,7 @@ function differences(fact, was, now) {
     default: differ("default", "default_value") && !now.hidden,
     marks: differ("stage", "hidden", "experimental"),
     closed: differ("closed"),
-    size: small && (kindOf(fact) === "cost" ? large >= 1.25 * small : large - small > 0.01 * large),
+    size: small && (kindOf(fact) === "cost" ? large >= costStep * small : large - small > 0.01 * large),
   };
   return was.usable ? Object.keys(found).filter((what) => found[what]) : [];
 }

@@ -93,7 +93,8 @@ def test_the_default_model_outranks_a_field_and_at_most_five_are_headlines():
         ("permission:exec, read-only: ls @permissions", says("denied"), says("ran"), "risky", "now runs `ls`"),
         ("call:a/b @app-server-methods", says("ok"), says("error 1", note="bad id made-up"), "risky", "bad id NAME"),
         ("call:a/b @app-server-methods", says("ok"), says("error 1", note="not supported"), "breaking", "now refuses"),
-        ("cost:the memory @terminal", Facts(size=100_000_000), Facts(size=125_000_000), "risky", "100 MB to 125 MB"),
+        ("cost:the home @terminal", Facts(size=100_000_000), Facts(size=125_000_000), "risky", "100 MB to 125 MB"),
+        ("cost:the memory @terminal", Facts(size=100_000_000), Facts(size=140_000_000), "risky", "100 MB to 140 MB"),
     ],
 )
 def test_a_change_is_graded_by_its_consequence(fact, before, after, level, words):
@@ -104,6 +105,11 @@ def test_a_change_is_graded_by_its_consequence(fact, before, after, level, words
 
 def test_a_cost_that_moves_by_less_than_a_quarter_is_no_change():
     assert notes({"cost:a @terminal": Facts(size=100)}, {"cost:a @terminal": Facts(size=124)}) == []
+
+
+def test_the_memory_that_one_build_adds_when_just_unpacked_is_no_change():
+    fact = "cost:the peak memory of app-server @app-server"
+    assert notes({fact: Facts(size=196_000_000)}, {fact: Facts(size=254_000_000)}) == []
 
 
 def test_what_another_scenario_had_shown_is_now_also_there():

@@ -24,6 +24,8 @@ What = Literal["removed", "added", "required", "types", "values", "default", "ma
 _SIZE_TOLERANCE = 0.01
 _FROM_APP_SERVER = ("reply", "message")
 _COST_STEP = 1.25
+# A peak includes the mapped pages of the binary, so one build reads up to a third higher just after it is unpacked.
+_MEMORY_STEP = 1.4
 _NOT_IMPLEMENTED = "error -32601"
 _BOUNDARY = re.compile(r"[ .\[/]")
 
@@ -265,5 +267,6 @@ def differences(fact: str, before: Facts, after: Facts) -> Iterator[What]:
 
 def _differs_in_size(fact: str, before: int, after: int) -> bool:
     if kind_of(fact) == "cost":
-        return max(before, after) >= _COST_STEP * min(before, after)
+        step = _MEMORY_STEP if "memory" in fact else _COST_STEP
+        return max(before, after) >= step * min(before, after)
     return not math.isclose(before, after, rel_tol=_SIZE_TOLERANCE)

@@ -19,7 +19,12 @@ _SIZES = (
         "kB",
     ),
     ("size:the package @package", "The package", "Unpacked, for this platform alone.", "MB"),
-    ("cost:the peak memory of app-server @app-server", "app-server's memory", "At its peak, in one turn.", "MB"),
+    (
+        "cost:the peak memory of app-server @app-server",
+        "app-server's memory",
+        "At its peak in one turn, with the mapped pages of the binary. Two runs can differ by a third.",
+        "MB",
+    ),
     ("cost:the peak memory of the terminal @terminal", "The terminal's memory", "Summed over its processes.", "MB"),
     (
         "cost:the size of CODEX_HOME after a session in the terminal @terminal",
