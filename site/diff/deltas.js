@@ -27,6 +27,7 @@ function deltas(old, now) {
   for (const [item, pair] of changed) {
     const owners = item.owners.map((number) => ALL_ITEMS[number]);
     if (owners.some(isWhole) || isAnotherType(item, ...pair)) continue;
+    if (item.kind === "follows" && !owners.length) continue;
     for (const part of apartFromSideRequests(item.fact, pair, [old, now]))
       for (const what of differences(item.fact, ...part))
         found.push({ about: [item.fact, owners[0]?.fact ?? "", what, ...part], scenario: item.scenario });

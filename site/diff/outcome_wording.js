@@ -46,6 +46,10 @@ function outcomeSentence(group, lists) {
       const calls = plainly((leaf) => leaf.replace(/^\S+/, "`$&`"));
       if (was.startsWith("error") && now.startsWith("error"))
         return `app-server now refuses ${calls} with ${now} (was ${was}).${said}`;
+      if (was === "ok" && CONDITIONS.mayBeAboutOurValues(first)) {
+        const refused = `app-server now refuses the params that we built from its schema for ${calls}`;
+        return `${refused}, where it took them before. Yours may still work.${said}`;
+      }
       return `app-server now ${ANSWERS[now] ?? "refuses"} ${calls}, which it ${ANSWERED[was] ?? "refused"} before.${said}`;
     }
     case "use":

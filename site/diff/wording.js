@@ -45,9 +45,11 @@ class Sentence {
     if (first.given === "FOR_A_TITLE") return this.ofATitleRequest();
     if (first.kind === "feature") return this.ofFeatures();
     const where = first.given === "STILL_DECLARED" && !first.owner ? " where it did before" : "";
+    const isWalked = first.kind === "reply" && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
+    const doubt = isWalked ? " It was seen only in a walk, where it may follow from an earlier call." : "";
     if (["removed", "added"].includes(first.what))
-      return `${this.comingsAndGoings()}${where}${seenIn(this.group)}.${this.afterword()}`;
-    return `${this.ofAProperty()}${seenIn(this.group)}.`;
+      return `${this.comingsAndGoings()}${where}${seenIn(this.group)}.${this.afterword()}${doubt}`;
+    return `${this.ofAProperty()}${seenIn(this.group)}.${doubt}`;
   }
 
   get subject() {

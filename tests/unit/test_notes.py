@@ -295,3 +295,21 @@ def test_tools_that_change_differently_for_two_models_are_told_apart():
     (change,) = notes(before, {"offered:user @exec": Facts(), "offered:user.ask @exec": Facts()})
     assert "does not know is now offered `user.ask` in place of `ask` (" in change.summary
     assert "The default model is no longer offered `functions.ask`" in change.summary
+
+
+def test_a_walks_refused_call_is_not_said_of_the_whole_method():
+    fact = "call:thread/update @app-server-methods"
+    (change,) = notes({fact: says("ok")}, {fact: says("error -32600", note="give at least one field")})
+    assert "refuses the params that we built from its schema for `thread/update`" in change.summary
+
+
+def test_a_call_whose_notifications_could_not_be_told_apart_is_no_change():
+    kept = {"call:thread/update @app-server-methods": says("ok")}
+    followed = ("follows:thread/update", "follows:thread/update thread/updated")
+    assert notes(kept | {f"{fact} @app-server-methods": Facts() for fact in followed}, kept) == []
+
+
+def test_a_value_that_only_a_walk_saw_in_a_reply_is_not_risky():
+    fact = "reply:thread/read status @app-server-methods"
+    (change,) = notes({fact: says("completed")}, {fact: says("interrupted")})
+    assert (change.level, "it may follow from an earlier call" in change.summary) == ("info", True)

@@ -103,7 +103,9 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
             for part in apart_from_side_requests(fact, pair, surfaces, (old, new)):
                 for what in differences(fact, *part):
                     seen_in[fact, owner, what, *part].append(scenario)
-    found = (Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items())
+    every = (Delta(*key, tuple(filter(None, scenarios))) for key, scenarios in seen_in.items())
+    # By itself, `follows:METHOD` says only that the walk could tell which notifications belong to the call.
+    found = (delta for delta in every if delta.owner or delta.kind != "follows")
     older, newer = _Release(surfaces, old), _Release(surfaces, new)
     return [dataclasses.replace(delta, given=_given(delta, older, newer)) for delta in found]
 

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from matrix.analysis.changes.conditions import may_be_about_our_values
 from matrix.analysis.changes.deltas import Delta
 from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, seen_in
 from matrix.results.items import Facts
@@ -50,6 +51,9 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
             called = lists(calls, quote="")
             if before.startswith("error") and after.startswith("error"):
                 return f"app-server now refuses {called} with {after} (was {before}).{said}"
+            if before == "ok" and may_be_about_our_values(first):
+                refused = f"app-server now refuses the params that we built from its schema for {called}"
+                return f"{refused}, where it took them before. Yours may still work.{said}"
             return f"app-server now {_answer(after)} {called}, which it {_answered(before)} before.{said}"
         case "use":
             return f"A call to the tool {lists(leaves, word='or')} now {'works' if after == 'ok' else after}.{said}"

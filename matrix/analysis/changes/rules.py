@@ -301,6 +301,15 @@ RULES = (
         no_mirror="What a walk meets for the first time is new, whatever it asked for.",
     ),
     Rule(
+        id="value-in-a-walk",
+        level=_INFO,
+        kinds={"reply"},
+        when=it_is("values", is_only_in_walks),
+        why="The value depends on how the walk's earlier calls ended. One that the schema gains has its own entry.",
+        example=Example("reply:thread/read status", _says("idle"), _says("active"), scenario="app-server-methods"),
+        mirror="value-in-a-walk",
+    ),
+    Rule(
         id="own-traffic-gone",
         level=_INFO,
         kinds={"endpoint", "request"},

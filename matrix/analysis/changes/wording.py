@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from matrix.analysis.changes import outcome_wording
-from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy, is_always_on, is_sent
+from matrix.analysis.changes.conditions import (
+    is_a_default_of_the_model,
+    is_a_default_policy,
+    is_always_on,
+    is_only_in_walks,
+    is_sent,
+)
 from matrix.analysis.changes.deltas import Delta, Given
 from matrix.analysis.changes.phrases import (
     Lists,
@@ -83,10 +89,12 @@ class _Sentence:
             return self._of_a_title_request(first)
         if first.kind == "feature":
             return self._of_features(first)
+        is_walked = first.kind == "reply" and first.what != "added" and all(map(is_only_in_walks, self.group))
+        doubt = " It was seen only in a walk, where it may follow from an earlier call." if is_walked else ""
         if first.what in ("removed", "added"):
             where = " where it did before" if Given.STILL_DECLARED in first.given and not first.owner else ""
-            return f"{self._comings_and_goings()}{where}{seen_in(self.group)}.{self._afterword()}"
-        return f"{self._of_a_property(first)}{seen_in(self.group)}."
+            return f"{self._comings_and_goings()}{where}{seen_in(self.group)}.{self._afterword()}{doubt}"
+        return f"{self._of_a_property(first)}{seen_in(self.group)}.{doubt}"
 
     @property
     def subject(self) -> str:
