@@ -117,7 +117,7 @@ function probeSummary({ probe, before, after }) {
   const otherwise = after.values[0] === "unsupported" ? "Its feature is gone" : "It fails";
   const what = withoutStops(after.note ?? "") || otherwise;
   const wanted = `${before.values[0] === "pass" ? "What used to work" : "What should work"}: ${should}`;
-  return what.startsWith("it ") ? `${wanted} Now ${what}.` : `${capitalised(what)}. ${wanted}`;
+  return what.startsWith("it ") ? `${wanted} Now ${what}.` : `${wanted} What happens now: ${capitalised(what)}.`;
 }
 
 function usersOf(group, step) {

@@ -168,13 +168,13 @@ def with_lost_needs(changes: Sequence[GradedChange], lost: Sequence[Reason], mat
 
 
 def probe_summary(probe: ProbeInfo, before: Status, after: Status, message: str | None = None) -> str:
-    """What went wrong comes first, unless it starts with a pronoun that only the probe's own sentence explains."""
+    """The probe's sentence comes first, since it says who is hit, and a failure's message leans on it."""
     should = probe.behaviour or probe.id
     if after is Status.PASS:
         return should
     what = (message or "").rstrip(".") or ("Its feature is gone" if after is Status.UNSUPPORTED else "It fails")
     wanted = f"{'What used to work' if before is Status.PASS else 'What should work'}: {should}"
-    return f"{wanted} Now {what}." if what.startswith("it ") else f"{capitalised(what)}. {wanted}"
+    return f"{wanted} Now {what}." if what.startswith("it ") else f"{wanted} What happens now: {capitalised(what)}."
 
 
 def _has_stopped(change: GradedChange) -> bool:
