@@ -107,6 +107,7 @@ def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bo
     keywords="escalated command ran outside the sandbox without approval, known safe commands",
     fails_on="0.130.0",
     passes_on="0.131.0",
+    explained={"0.131.0": "It also passes with the defaults of `plugin_hooks` and `unavailable_dummy_tools` set back."},
 )
 def test_approval_is_asked_before_reading_command(codex: Codex, model: Model) -> None:
     """Under `on-request` and workspace-write, with the user as reviewer and no rules, a `grep` that asks to leave the
