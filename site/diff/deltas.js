@@ -1,6 +1,7 @@
 // The smallest differences between two releases' items.
 
 const FROM_APP_SERVER = ["reply", "message"];
+const PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model";
 
 function newDelta(fact, owner, what, was, now, scenarios = []) {
   const name = nameOf(fact);
@@ -45,6 +46,9 @@ function givenOf(delta, older, newer) {
   if (isOfAMethod && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
   if (FROM_APP_SERVER.includes(delta.kind) && delta.what === "removed" && newer.declares(delta))
     return "STILL_DECLARED";
+  if (delta.kind === "offered" && delta.what === "removed" && !delta.owner && newer.hasInAScript(delta))
+    return "NOW_IN_A_SCRIPT";
+  if (delta.kind === "schema" && delta.what === "values" && newer.hasAsKeys(delta)) return "NOW_AN_OBJECT";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
   const isAside =
     older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
@@ -92,6 +96,15 @@ class Side {
     return ["method", "notification"].some((kind) => this.usable(ITEMS.get(`${kind}:${delta.leaf}`)));
   }
 
+  hasInAScript({ leaf, scenarios }) {
+    const facts = [...RECORDED.keys()].filter((fact) => fact.endsWith(` calls.${leaf}`));
+    return facts.some((fact) => scenarios.some((scenario) => this.usable(ITEMS.get(`${fact} @${scenario}`))));
+  }
+
+  hasAsKeys({ fact, gone, come }) {
+    return gone.length > 0 && !come.length && gone.every((one) => this.usable(ITEMS.get(`${fact}.${one}`)));
+  }
+
   hasOnlyAStub(delta) {
     const calls = (RECORDED.get(`call:${upTo(delta.name, " ")}`) ?? []).map(this.usable).filter(Boolean);
     return calls.length > 0 && calls.every(({ values }) => same(values, ["error -32601"]));
@@ -110,7 +123,9 @@ function placesOf({ fact, kind, what }) {
   return isASetting ? [fact, `rollout:turn_context ${name}`] : [fact];
 }
 
-const isNoNews = (item, was, newest) => same(was.values, ["ignored"]) && SURFACE.lastAccepted[item.name] > newest;
+const isNoNews = (item, was, newest) =>
+  (item.fact === PASSED_ON_BY_A_SCRIPT && item.scenario !== SURFACE.customModelScenario) ||
+  (same(was.values, ["ignored"]) && SURFACE.lastAccepted[item.name] > newest);
 
 const isHistoryNotResent = ({ fact }, after, position) =>
   !after.usable &&

@@ -89,7 +89,9 @@ function text(draft, step, lists) {
   const errors = newErrors.map(({ leaf }) => codexSays(leaf));
   const rest = others.filter(([delta]) => !isAWarning(delta));
   const places = otherPlaces(first, rest, lists);
-  return said + withoutOurValues(errors.join("")) + (places ? ` The same shows in ${places}.` : "");
+  const isMixed = ["removed", "added"].every((what) => first.some((delta) => delta.what === what));
+  const also = places ? ` The same ${isMixed ? "loss " : ""}shows in ${places}.` : "";
+  return said + withoutOurValues(errors.join("")) + also;
 }
 
 function keptWithAnotherModel(group, step) {
@@ -107,7 +109,7 @@ function ofACause(trigger, groups, lists) {
   const effects = groups.filter(([delta]) => !repeats(delta)).map((group) => sentence(group, lists));
   const more = effects.length - MOST_EFFECTS_IN_BRIEF;
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
-  if (effects.length) effects[0] = `As a result, ${uncapitalised(effects[0])}`;
+  if (effects.length) effects[0] = `As a result, in the turns that we record, ${uncapitalised(effects[0])}`;
   return [sentence([trigger, ...again], lists), ...effects].join(" ");
 }
 

@@ -14,7 +14,10 @@ const RUNS_ALONE = "the binary alone runs a command";
 const VERB = / (?=(?:runs|applies|reaches|sends|sets|fires|keeps|gets|asks|takes|approves|outlives|has)\b)/;
 
 const amount = (facts) => (facts.size ? `${Math.floor(facts.size / 1e6)} MB` : facts.values[0]);
-const ofACost = ({ leaf, before, after }) => `${capitalised(leaf)} went from ${amount(before)} to ${amount(after)}.`;
+const ofACost = ({ leaf, before, after }) => {
+  const text = `${capitalised(leaf)} went from ${amount(before)} to ${amount(after)}.`;
+  return leaf.includes("CODEX_HOME") ? text.replace(" 20 MB", " at most 20 MB") : text;
+};
 const ends = (outcome) => outcome.replace("exit ", "exits with ");
 const ended = (outcome) => outcome.replace("exit ", "exited with ").replace("exits", "exited").replace("keeps", "kept");
 

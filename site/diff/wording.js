@@ -44,7 +44,9 @@ class Sentence {
     if (CONDITIONS.isADefaultOfTheModel(first) || CONDITIONS.isADefaultPolicy(first)) return this.ofADefault();
     if (first.given === "FOR_A_TITLE") return this.ofATitleRequest();
     if (first.kind === "feature") return this.ofFeatures();
-    const where = first.given === "STILL_DECLARED" && !first.owner ? " where it did before" : "";
+    if (first.what === "added" && this.group.every(CONDITIONS.isAnErrorItem))
+      return `${this.subject} now prints a warning as an item of type \`error\`, in a run that had no such item.`;
+    const where = first.given === "STILL_DECLARED" && !first.owner ? " in one case where it did before" : "";
     const isWalked = first.kind === "reply" && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
     const doubt = isWalked ? " It was seen only in a walk, where it may follow from an earlier call." : "";
     if (["removed", "added"].includes(first.what))
@@ -146,6 +148,10 @@ class Sentence {
       return ` It takes only ${after.types.join(" or ")} values: any other, which was ignored, stops Codex.`;
     if (kind === "offered" && this.group.every(({ scenarios }) => same(scenarios, ["terminal"])))
       return " It may concern only a request that the terminal makes beside the turn, such as for a title.";
+    const scripted = unique(this.group.filter((delta) => delta.given === "NOW_IN_A_SCRIPT").map(({ leaf }) => leaf));
+    if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
+    if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
+      return " That is with the settings that we record: others may bring it back, or a tool of another name.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
@@ -188,6 +194,8 @@ class Sentence {
     let subject = within ? `${names}${within}, in ${place},` : `${names} in ${place}`;
     if (same(this.leaves(), ["[]"]) && within) subject = `an element of${withoutPrefix(within, " in")}, in ${place},`;
     if (this.kind === "schema" && !this.owners.length) subject = `app-server's type ${names}`;
+    if (given === "NOW_AN_OBJECT")
+      return `${subject} now has ${lists(gone)} as the key of an object, and no longer as a string`;
     if (gone.length && come.length)
       return `${subject} ${this.leaves().length > 1 ? "are" : "is"} now ${lists(come, "or")} (was ${lists(gone, "or")})`;
     const can = gone.length ? "can no longer" : given === "SHOWN_ELSEWHERE" ? "can now also" : "can now";
@@ -204,7 +212,8 @@ class Sentence {
 
   ofATitleRequest() {
     const { fact, come, gone } = this.first;
-    const [subject, key] = ["The terminal's request for a session's title", DEFAULTS[fact.split(/[.:]/).at(-1)]];
+    const subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,";
+    const key = DEFAULTS[fact.split(/[.:]/).at(-1)];
     if (!come.length) return `${subject} no longer uses the ${key} ${this.lists(gone)}.`;
     return `${subject} now uses the ${key} ${this.lists(come)}${gone.length ? ` (was ${this.lists(gone)})` : ""}.`;
   }
@@ -214,6 +223,10 @@ class Sentence {
     const many = this.leaves().length > 1;
     const subject = `The feature${many ? "s" : ""} ${this.names()}`;
     const lead = `${subject} ${many ? "are" : "is"}`;
+    if (what === "removed" && this.group.some((one) => one.after.stage && !one.after.note)) {
+      const state = CONDITIONS.isAlwaysOn(this.first) ? `, and ${many ? "are" : "is"} on by default` : "";
+      return `${lead} now listed as removed${state}. A setting may no longer have an effect.`;
+    }
     if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
     if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}`;
     if (what === "added")

@@ -22,6 +22,8 @@ SCENARIOS = ("exec", "exec-signed-in", "terminal", "app-server-methods", "permis
 SCOPES = (*DECLARED_KINDS, "undo", *(f"@{name}" for name in SCENARIOS))
 TEXT = Facts(types=("string",))
 
+STUCK_ON = Facts(stage="removed", default=True, note="it is ignored")
+
 
 def says(*values, note=None):
     return Facts(values=values, note=note)
@@ -50,7 +52,8 @@ def test_what_an_experiment_traced_to_a_switch_is_one_entry_with_its_undo():
     assert by_name.keys() == {"feature:fast", "feature:idle", "request:other"}
     caused = by_name["feature:fast"]
     assert caused.summary == (
-        "The feature `fast` is now on by default. As a result, a request to the model now has `extra` "
+        "The feature `fast` is now on by default. As a result, in the turns that we record, "
+        "a request to the model now has `extra` "
         "(seen in the terminal)."
     )
     assert caused.remedy == "To undo it, set `features.fast = false` in config.toml (tested on 0.2.0)."
@@ -85,7 +88,9 @@ def test_the_default_model_outranks_a_field_and_at_most_five_are_headlines():
         ("effect:a patch applies @exec", says("yes"), says("no"), "breaking", "A patch no longer applies"),
         ("effect:a prompt arrives @exec", says("yes"), says("no"), "breaking", "no longer holds: a prompt arrives"),
         ("effect:a command can write to HOME @exec", says("no"), says("yes"), "risky", "can now write to HOME"),
-        ("feature:trees", Facts(stage="stable"), Facts(stage="removed", default=True), "risky", "now always on"),
+        ("feature:trees", Facts(stage="stable"), STUCK_ON, "risky", "now always on"),
+        ("feature:trees", Facts(stage="stable"), Facts(stage="removed", default=True), "risky", "listed as removed"),
+        ("cost:the size of CODEX_HOME @terminal", Facts(size=20_000_000), Facts(size=10**8), "risky", "at most 20 MB"),
         ("method:item/ask", ABSENT, Facts(flow="received"), "risky", "has to answer it"),
         ('setting:a = "/etc/hosts"', says("ignored"), says("refused"), "info", '`a = "TEXT"`'),
         ("setting:hooks = [{}]", says("ignored"), says("refused", note="Error: no"), "breaking", "Codex says: “no”"),
@@ -180,9 +185,9 @@ def test_the_model_that_writes_a_title_is_not_called_the_default():
     after = {"request:model @terminal": says("new", "small"), "request:model @exec-signed-in": says("new")}
     default, other = notes(before, after)
     assert default.summary.startswith("The default model is now `new` (was `old`)")
-    assert other.summary == "The terminal's request for a session's title now uses the model `small`."
+    assert other.summary.endswith("such as for a title or to warm a model up, now uses the model `small`.")
     (change,) = notes(after, after | {"request:model @terminal": says("new", "tiny")})
-    assert change.summary.endswith("title now uses the model `tiny` (was `small`).")
+    assert change.summary.endswith("up, now uses the model `tiny` (was `small`).")
 
 
 def test_what_only_the_default_model_loses_is_said_to_stay_with_another():
@@ -313,3 +318,21 @@ def test_a_value_that_only_a_walk_saw_in_a_reply_is_not_risky():
     fact = "reply:thread/read status @app-server-methods"
     (change,) = notes({fact: says("completed")}, {fact: says("interrupted")})
     assert (change.level, "it may follow from an earlier call" in change.summary) == ("info", True)
+
+
+def test_a_tool_that_moves_into_a_script_is_not_said_to_be_gone():
+    script = {"offered:exec @exec": Facts(), "offered:exec calls.view_image @exec": Facts()}
+    change, _ = notes({"offered:view_image @exec": Facts()}, script)
+    assert "It can still call `view_image`, but from a script." in change.summary
+
+
+def test_a_value_that_becomes_an_object_is_not_said_to_be_gone():
+    before = {"schema:Decision": Facts(flow="sent", values=("denied", "ok"))}
+    after = {"schema:Decision": Facts(flow="sent", values=("ok",)), "schema:Decision.denied": Facts(flow="sent")}
+    assert "now has `denied` as the key of an object, and no longer as a string" in notes(before, after)[0].summary
+
+
+def test_what_the_fake_models_own_script_passes_on_is_no_change():
+    fact = "effect:an MCP result's text reaches the model"
+    assert notes({f"{fact} @exec-signed-in": says("no")}, {f"{fact} @exec-signed-in": says("yes")}) == []
+    assert notes({f"{fact} @exec": says("no")}, {f"{fact} @exec": says("yes")})

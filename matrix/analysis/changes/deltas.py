@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart_from_side_requests, of_the_turn
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
-from matrix.facts.scenarios import DEFAULTS
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -27,6 +27,7 @@ _COST_STEP = 1.25
 # A peak includes the mapped pages of the binary, so one build reads up to a third higher just after it is unpacked.
 _MEMORY_STEP = 1.4
 _NOT_IMPLEMENTED = "error -32601"
+_PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model"
 _BOUNDARY = re.compile(r"[ .\[/]")
 
 
@@ -38,6 +39,8 @@ class Given(Flag):
     STILL_DECLARED = auto()  # app-server no longer sent it, but the newer release's schema still has it
     FOR_A_TITLE = auto()  # the model or effort of the terminal's request for a title, and not of a turn
     ONLY_A_STUB = auto()  # the older release listed its method, and answered that it does not implement it
+    NOW_IN_A_SCRIPT = auto()  # the tool is no longer offered by itself, but the model's scripts can call it
+    NOW_AN_OBJECT = auto()  # the values that an enum has lost are now the keys of objects
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -117,6 +120,10 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.ONLY_A_STUB
     if delta.kind in _FROM_APP_SERVER and delta.what == "removed" and newer.declares(delta):
         return Given.STILL_DECLARED
+    if delta.kind == "offered" and delta.what == "removed" and not delta.owner and newer.has_in_a_script(delta):
+        return Given.NOW_IN_A_SCRIPT
+    if delta.kind == "schema" and delta.what == "values" and newer.has_as_keys(delta):
+        return Given.NOW_AN_OBJECT
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
     return Given.FOR_A_TITLE if _is_for_a_title(delta, older, newer) else Given.NOTHING
@@ -153,6 +160,13 @@ class _Release:
         """Whether the values that changed stand beside the turn's own."""
         own = of_the_turn(fact, facts, self.surfaces, self.version)
         return not changed or (bool(own) and {*own}.isdisjoint(changed))
+
+    def has_in_a_script(self, delta: Delta) -> bool:
+        facts = (fact for fact in self.surfaces.recorded if fact.endswith(f" calls.{delta.leaf}"))
+        return any(self._usable(in_scenario(fact, scenario)) for fact in facts for scenario in delta.scenarios)
+
+    def has_as_keys(self, delta: Delta) -> bool:
+        return bool(delta.gone) and not delta.come and all(self._usable(f"{delta.fact}.{one}") for one in delta.gone)
 
     def has_only_a_stub(self, delta: Delta) -> bool:
         calls = self.surfaces.recorded.get(f"call:{name_of(delta.fact).split()[0]}", ())
@@ -192,7 +206,10 @@ class _Release:
 
 
 def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
-    """A setting that only a later release brought, which nobody had yet."""
+    """A setting that only a later release brought, which nobody had yet, or what the fake model's own script does."""
+    fact, scenario = split_scenario(item)
+    if fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL:
+        return True
     if kind_of(item) == "setting" and before.values == ("ignored",):
         later = (span for span in surfaces.items[item] if surfaces.first_of(span) > max(old, new))
         return any(span.facts.values == ("accepted",) for span in later)

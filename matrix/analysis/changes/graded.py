@@ -133,7 +133,9 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))
     errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
     places = wording.other_places(first, [group for group in others if group[0].kind != "warning"], lists)
-    return text + "".join(errors) + (f" The same shows in {places}." if places else "")
+    is_mixed = {"removed", "added"} <= {delta.what for delta in first}  # only what went has joined them
+    also = f" The same {'loss ' * is_mixed}shows in {places}." if places else ""
+    return text + "".join(errors) + also
 
 
 def _kept_with_another_model(group: Group, step: Step) -> list[str]:
@@ -149,7 +151,9 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     effects = [wording.sentence(group, lists) for group in groups if not _repeats(group[0], trigger)]
     if lists.most and len(effects) > _MOST_EFFECTS_IN_BRIEF + 1:
         effects[_MOST_EFFECTS_IN_BRIEF:] = [f"It brings {len(effects) - _MOST_EFFECTS_IN_BRIEF} smaller changes too."]
-    because = [f"As a result, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
+    because = (
+        [f"As a result, in the turns that we record, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
+    )
     return " ".join([wording.sentence([trigger, *again], lists), *because])
 
 

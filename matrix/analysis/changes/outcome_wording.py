@@ -108,7 +108,9 @@ def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) 
 
 
 def _of_a_cost(delta: Delta) -> str:
-    return f"{capitalised(delta.leaf)} went from {_amount(delta.before)} to {_amount(delta.after)}."
+    text = f"{capitalised(delta.leaf)} went from {_amount(delta.before)} to {_amount(delta.after)}."
+    # The recording stores no smaller home.
+    return text.replace(" 20 MB", " at most 20 MB") if "CODEX_HOME" in delta.leaf else text
 
 
 def _amount(facts: Facts) -> str:

@@ -494,7 +494,7 @@ RULES = (
         level=_RISKY,
         kinds={"feature"},
         when=it_is("removed", is_always_on),
-        why="Whoever had turned it off now has it on.",
+        why="Whoever had turned it off now has it on, unless the entry says only that it is listed as removed.",
         example=Example("feature:worktrees", Facts(stage="stable"), Facts(stage="removed", default=True)),
         mirror="feature-added",
     ),

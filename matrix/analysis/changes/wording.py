@@ -9,6 +9,7 @@ from matrix.analysis.changes.conditions import (
     is_a_default_of_the_model,
     is_a_default_policy,
     is_always_on,
+    is_an_error_item,
     is_only_in_walks,
     is_sent,
 )
@@ -89,10 +90,14 @@ class _Sentence:
             return self._of_a_title_request(first)
         if first.kind == "feature":
             return self._of_features(first)
+        if first.what == "added" and all(map(is_an_error_item, self.group)):
+            return f"{self.subject} now prints a warning as an item of type `error`, in a run that had no such item."
         is_walked = first.kind == "reply" and first.what != "added" and all(map(is_only_in_walks, self.group))
         doubt = " It was seen only in a walk, where it may follow from an earlier call." if is_walked else ""
         if first.what in ("removed", "added"):
-            where = " where it did before" if Given.STILL_DECLARED in first.given and not first.owner else ""
+            where = (
+                " in one case where it did before" if Given.STILL_DECLARED in first.given and not first.owner else ""
+            )
             return f"{self._comings_and_goings()}{where}{seen_in(self.group)}.{self._afterword()}{doubt}"
         return f"{self._of_a_property(first)}{seen_in(self.group)}.{doubt}"
 
@@ -205,6 +210,10 @@ class _Sentence:
             return f" It takes only {' or '.join(first.after.types)} values: any other, which was ignored, stops Codex."
         if first.kind == "offered" and {delta.scenarios for delta in self.group} == {(FrontEnd.TERMINAL,)}:
             return " It may concern only a request that the terminal makes beside the turn, such as for a title."
+        if scripted := [delta.leaf for delta in self.group if Given.NOW_IN_A_SCRIPT in delta.given]:
+            return f" It can still call {self.lists(list(dict.fromkeys(scripted)))}, but from a script."
+        if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
+            return " That is with the settings that we record: others may bring it back, or a tool of another name."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if first.kind == "config" and notes == {None}:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
@@ -259,6 +268,8 @@ class _Sentence:
             subject = f"an element of{self.within.removeprefix(' in')}, in {uncapitalised(self.subject)},"
         if delta.kind == "schema" and not self._owners:
             subject = f"app-server's type {names}"
+        if Given.NOW_AN_OBJECT in delta.given:
+            return f"{subject} now has {self.lists(delta.gone)} as the key of an object, and no longer as a string"
         if delta.gone and delta.come:
             verb = "are" if len(self._leaves()) > 1 else "is"
             return f"{subject} {verb} now {self.lists(delta.come, word='or')} (was {self.lists(delta.gone, word='or')})"
@@ -273,7 +284,8 @@ class _Sentence:
         return f"{capitalised(who or 'Codex')} now runs with {now} as its `{key}` (was {was})."
 
     def _of_a_title_request(self, delta: Delta) -> str:
-        subject, key = "The terminal's request for a session's title", _DEFAULTS[re.split("[.:]", delta.fact)[-1]]
+        subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,"
+        key = _DEFAULTS[re.split("[.:]", delta.fact)[-1]]
         if not delta.come:
             return f"{subject} no longer uses the {key} {self.lists(delta.gone)}."
         was = f" (was {self.lists(delta.gone)})" if delta.gone else ""
@@ -282,6 +294,9 @@ class _Sentence:
     def _of_features(self, delta: Delta) -> str:
         many = len(self._leaves()) > 1
         subject, verb = f"The feature{'s' * many} {self._names(self._leaves())}", "are" if many else "is"
+        if delta.what == "removed" and any(one.after.stage and not one.after.note for one in self.group):
+            state = f", and {verb} on by default" if is_always_on(delta) else ""
+            return f"{subject} {verb} now listed as removed{state}. A setting may no longer have an effect."
         if delta.what == "removed" and is_always_on(delta):
             return f"{subject} {verb} now always on."
         if delta.what == "removed":

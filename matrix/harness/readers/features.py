@@ -9,13 +9,26 @@ from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import control
 from matrix.results.items import Facts
 
+_IGNORED = "it is ignored"
+
 
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     scene.codex.require("features list")
     features = scene.codex.features()
     control(features, "`features list` lists something")
-    items = {f"feature:{name}": Facts(stage=one.stage, default=one.default) for name, one in features.items()}
+    stuck = _stuck(scene, {name: one.default for name, one in features.items() if one.stage == "removed"})
+    items = {
+        f"feature:{name}": Facts(stage=one.stage, default=one.default, note=_IGNORED if name in stuck else None)
+        for name, one in features.items()
+    }
     return ReadingResult(items | {item: _tried(scene, name_of(item)) for item in task.former if item not in items})
+
+
+def _stuck(scene: Scene, defaults: dict[str, bool]) -> set[str]:
+    """Those that keep their default when set the other way. Some that are listed as removed can still be set."""
+    flipped = [f"--config=features.{name}={str(not default).lower()}" for name, default in defaults.items()]
+    listed = parse_features(scene.codex.run(*flipped, "features", "list").stdout) if flipped else {}
+    return {name for name, default in defaults.items() if name in listed and listed[name].default == default}
 
 
 def _tried(scene: Scene, name: str) -> Facts:
@@ -25,7 +38,7 @@ def _tried(scene: Scene, name: str) -> Facts:
         return Facts(rejected=True, note=sentence(refusal))
     on, off = (parse_features(run.stdout) for run in runs)
     moved = [other for other in on if on[other] != off.get(other)]
-    return Facts(hidden=True, note=f"it sets `{moved[0]}`") if moved else Facts(rejected=True, note="it is ignored")
+    return Facts(hidden=True, note=f"it sets `{moved[0]}`") if moved else Facts(rejected=True, note=_IGNORED)
 
 
 READER = Reader(kinds=("feature",), revision=2, read=read)
