@@ -97,7 +97,7 @@ class Sentence {
     const shown = ({ kind, name, leaf }) => {
       if (["command", "helper", "config"].includes(kind)) return kind === "command" ? `codex ${name}` : name;
       if (kind === "offered" && leaf.startsWith("calls.")) return leaf.replace("calls.", "tools.");
-      if (kind === "warning") return readable(leaf);
+      if (kind === "warning") return withoutPrefix(withoutOurValues(readable(leaf)), "warning: ");
       return (["screen", "shows"].includes(kind) ? leaf : unbracketed(leaf)).replaceAll("\n", ", ");
     };
     return unique(this.group.filter((delta) => !what || delta.what === what).map(shown));
@@ -151,7 +151,7 @@ class Sentence {
     const scripted = unique(this.group.filter((delta) => delta.given === "NOW_IN_A_SCRIPT").map(({ leaf }) => leaf));
     if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
-      return " That is with the settings that we record: others may bring it back, or a tool of another name.";
+      return " Other settings may bring it back, and another tool may have taken its place.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;

@@ -336,3 +336,10 @@ def test_what_the_fake_models_own_script_passes_on_is_no_change():
     fact = "effect:an MCP result's text reaches the model"
     assert notes({f"{fact} @exec-signed-in": says("no")}, {f"{fact} @exec-signed-in": says("yes")}) == []
     assert notes({f"{fact} @exec": says("no")}, {f"{fact} @exec": says("yes")})
+
+
+def test_one_warning_about_several_of_our_models_is_told_once():
+    warnings = ("no metadata for fake-model", "warning: no metadata for project-model")
+    kept = {"exit:a turn @exec": says("exit 0")}
+    (change,) = notes(kept, kept | {f"warning:{text} @exec": Facts() for text in warnings})
+    assert change.summary == "Codex now warns “no metadata for MODEL” (seen with `codex exec`)."

@@ -26,7 +26,7 @@ OUR_VALUES = {
     r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
     r"\bThe peak memory of\b": "On a first start, the sum of each process's peak memory in",
     r"“after /quit”": "“after /quit, with no turn running”",
-    r"fake-model|listed-model": "MODEL",
+    r"(?:fake|listed|project)-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",
     r"\bA title\b": "TITLE",

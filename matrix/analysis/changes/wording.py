@@ -165,7 +165,7 @@ class _Sentence:
             if delta.kind == "offered" and delta.leaf.startswith("calls."):
                 return f"tools.{delta.leaf.removeprefix('calls.')}"  # as a script in code mode spells it
             if delta.kind == "warning":
-                return readable(delta.leaf)
+                return without_our_values(readable(delta.leaf)).removeprefix("warning: ")
             is_a_label = delta.kind in ("screen", "shows")
             return (delta.leaf if is_a_label else re.sub(r"^\((.*?)\)", r"\1", delta.leaf)).replace("\n", ", ")
 
@@ -213,7 +213,7 @@ class _Sentence:
         if scripted := [delta.leaf for delta in self.group if Given.NOW_IN_A_SCRIPT in delta.given]:
             return f" It can still call {self.lists(list(dict.fromkeys(scripted)))}, but from a script."
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
-            return " That is with the settings that we record: others may bring it back, or a tool of another name."
+            return " Other settings may bring it back, and another tool may have taken its place."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if first.kind == "config" and notes == {None}:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
