@@ -90,7 +90,9 @@ function text(draft, step, lists) {
   const rest = others.filter(([delta]) => !isAWarning(delta));
   const places = otherPlaces(first, rest, lists);
   const isMixed = ["removed", "added"].every((what) => first.some((delta) => delta.what === what));
-  const also = places ? ` The same ${isMixed ? "loss " : ""}shows in ${places}.` : "";
+  const spellings = otherSpellings(first, others);
+  const spelled = spellings.length ? `, where it is spelled ${lists(spellings, "or")}` : "";
+  const also = places ? ` The same ${isMixed ? "loss " : ""}shows in ${places}${spelled}.` : "";
   return said + withoutOurValues(errors.join("")) + also;
 }
 
@@ -106,7 +108,11 @@ function keptWithAnotherModel(group, step) {
 function ofACause(trigger, groups, lists) {
   const again = groups.flat().filter(({ fact, what }) => fact === trigger.fact && what === trigger.what);
   const repeats = ({ fact, come }) => fact === trigger.fact || (come.length > 0 && same(come, trigger.come));
-  const effects = groups.filter(([delta]) => !repeats(delta)).map((group) => sentence(group, lists));
+  const firstSize = groups.find(([{ what }]) => what === "size");
+  const isAnotherSize = (group) =>
+    group !== firstSize && group[0].what === "size" && group[0].fact === firstSize[0].fact;
+  const told = groups.filter((group) => !repeats(group[0]) && !isAnotherSize(group));
+  const effects = told.map((group) => sentence(group, lists));
   const more = effects.length - MOST_EFFECTS_IN_BRIEF;
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
   if (effects.length) effects[0] = `As a result, in the turns that we record, ${uncapitalised(effects[0])}`;

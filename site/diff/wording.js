@@ -32,6 +32,15 @@ function otherPlaces(first, groups, lists) {
   return names.length ? lists(names, "and", "") : "";
 }
 
+function otherSpellings(first, groups) {
+  const names = (deltas) =>
+    deltas
+      .flatMap(({ what, gone, come, leaf }) => (what === "values" ? [...gone, ...come] : [leaf]))
+      .map(withoutOurValues);
+  const others = groups.flat().filter(({ kind }) => kind === "schema" && first[0].kind === "schema");
+  return unique(names(others)).filter((name) => !names(first).includes(name));
+}
+
 class Sentence {
   constructor(group, lists, who) {
     const owners = unique(group.map(({ owner }) => nameOf(owner)));
@@ -80,7 +89,8 @@ class Sentence {
     }
     if (same(owners, ["every record"]) || same(owners, ["every message"]))
       return ` at the top level of a ${withoutPrefix(owners[0], "every ")}`;
-    const shown = (owner) => (kind === "database" ? owner.replace(".sqlite", "*.sqlite") : unbracketed(owner));
+    const shown = (owner) =>
+      kind === "database" ? owner.replace(".sqlite", "*.sqlite") : unbracketed(owner.replace(/^every \w+ /, ""));
     return ` ${kind === "follows" ? "after" : "in"} ${lists(owners.map(shown))}`;
   }
 
@@ -131,6 +141,10 @@ class Sentence {
       const split = `${this.subject} now has the variant${come.length > 1 ? "s" : ""} ${this.names(come)}${this.within}`;
       return `${split}, and no longer has ${this.names(gone, "or")} outside a variant`;
     }
+    if (same(this.leaves(), ["[]"]))
+      return `${this.subject} ${this.verb(come.length ? now : "no longer")} elements${this.within}`;
+    if (gone.length && !come.length && this.group.every(CONDITIONS.isARequestOfTheServer) && this.kind === "method")
+      return `app-server no longer sends its client ${this.names(gone, "or")}`;
     const clauses = [
       olds.length && `${this.verb("now", olds.length)} ${this.names(news)} in place of ${this.names(olds)}`,
       gone.length && `${this.verb("no longer", gone.length)} ${this.names(gone, "or")}`,
@@ -232,7 +246,7 @@ class Sentence {
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
     if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;
-    if (after.hidden) return `${lead} no longer listed, but ${after.note}.`;
+    if (after.hidden) return `${lead} no longer listed, and now ${after.note}.`;
     return `${lead} now ${marksOf(after)} (was ${marksOf(before)}).`;
   }
 }

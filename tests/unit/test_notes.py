@@ -343,3 +343,21 @@ def test_one_warning_about_several_of_our_models_is_told_once():
     kept = {"exit:a turn @exec": says("exit 0")}
     (change,) = notes(kept, kept | {f"warning:{text} @exec": Facts() for text in warnings})
     assert change.summary == "Codex now warns “no metadata for MODEL” (seen with `codex exec`)."
+
+
+def test_a_list_that_fills_is_not_said_to_be_empty():
+    kept = {"rollout:compacted messages @exec": Facts(types=("array",))}
+    (change,) = notes(kept, kept | {"rollout:compacted messages[] @exec": Facts()})
+    assert change.summary.startswith("A session file now has elements in `compacted messages`")
+
+
+def test_a_request_of_the_server_is_not_worded_as_a_clients_call():
+    (change,) = notes({"method:time/read": Facts(flow="received")}, {})
+    assert change.summary == "app-server no longer sends its client `time/read`."
+
+
+def test_another_spelling_in_a_joined_type_is_named():
+    kept = {f"schema:{name}": Facts(note="turn/start", flow="received") for name in ("Input", "Item")}
+    new = dict.fromkeys(("schema:Input[inputAudio]", "schema:Item[input_audio]"), Facts(flow="received"))
+    (change,) = notes(kept, kept | new)
+    assert change.summary.endswith("in app-server's type `Item`, where it is spelled `[input_audio]`.")

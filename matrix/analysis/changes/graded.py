@@ -134,7 +134,9 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
     places = wording.other_places(first, [group for group in others if group[0].kind != "warning"], lists)
     is_mixed = {"removed", "added"} <= {delta.what for delta in first}  # only what went has joined them
-    also = f" The same {'loss ' * is_mixed}shows in {places}." if places else ""
+    spellings = wording.other_spellings(first, others)
+    spelled = f", where it is spelled {lists(spellings, word='or')}" if spellings else ""
+    also = f" The same {'loss ' * is_mixed}shows in {places}{spelled}." if places else ""
     return text + "".join(errors) + also
 
 
@@ -148,7 +150,10 @@ def _kept_with_another_model(group: Group, step: Step) -> list[str]:
 def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     """Where the new default only shows again, that is no effect of it."""
     again = [delta for group in groups for delta in group if (delta.fact, delta.what) == (trigger.fact, trigger.what)]
-    effects = [wording.sentence(group, lists) for group in groups if not _repeats(group[0], trigger)]
+    sizes = [group for group in groups if group[0].what == "size"]
+    other_set_ups = [group for group in sizes[1:] if group[0].fact == sizes[0][0].fact]
+    told = (group for group in groups if not _repeats(group[0], trigger) and group not in other_set_ups)
+    effects = [wording.sentence(group, lists) for group in told]
     if lists.most and len(effects) > _MOST_EFFECTS_IN_BRIEF + 1:
         effects[_MOST_EFFECTS_IN_BRIEF:] = [f"It brings {len(effects) - _MOST_EFFECTS_IN_BRIEF} smaller changes too."]
     because = (

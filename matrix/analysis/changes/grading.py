@@ -82,7 +82,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
 
 
 def audiences_of_probe(probe: ProbeInfo) -> list[Audience]:
-    """The one that it declares, or else those of its area."""
+    """The one that it declares, or else those of its area, with app-server's clients if its sentence names that."""
     if probe.audience in list(Audience):
         return [Audience(probe.audience)]
-    return _AUDIENCES_OF_AREA.get(probe.area, [Audience.SCRIPTS])
+    named = [Audience.APP_SERVER] if FrontEnd.APP_SERVER in probe.behaviour else []
+    return list(dict.fromkeys([*_AUDIENCES_OF_AREA.get(probe.area, [Audience.SCRIPTS]), *named]))

@@ -1,13 +1,14 @@
 """Plain sentences, with the subject first, for differences that belong together."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from matrix.analysis.changes import outcome_wording
 from matrix.analysis.changes.conditions import (
     is_a_default_of_the_model,
     is_a_default_policy,
+    is_a_request_of_the_server,
     is_always_on,
     is_an_error_item,
     is_only_in_walks,
@@ -76,6 +77,18 @@ def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], list
     return lists(names, quote="") if names else ""
 
 
+def other_spellings(first: Sequence[Delta], groups: Sequence[Sequence[Delta]]) -> list[str]:
+    """The names by which the other places know what came or went, where `first` has none of that spelling."""
+
+    def names(deltas: Iterable[Delta]) -> list[str]:
+        own = ([*one.gone, *one.come] if one.what == "values" else [one.leaf] for one in deltas)
+        return [without_our_values(name) for some in own for name in some]
+
+    known = names(first)
+    others = (delta for group in groups for delta in group if delta.kind == first[0].kind == "schema")
+    return [name for name in dict.fromkeys(names(others)) if name not in known]
+
+
 @dataclass(frozen=True)
 class _Sentence:
     group: Sequence[Delta]
@@ -136,7 +149,7 @@ class _Sentence:
             return f" at the top level of a {owners[0].removeprefix('every ')}"
         if kind == "screen":
             return ""
-        names = [re.sub(r"^\((.*?)\)", r"\1", owner) for owner in owners]
+        names = [re.sub(r"^\((.*?)\)", r"\1", re.sub(r"^every \w+ ", "", owner)) for owner in owners]
         if kind == "database":  # its name may end in a number, which the recording leaves out
             names = [name.replace(".sqlite", "*.sqlite") for name in names]
         return f" {'after' if kind == 'follows' else 'in'} {self.lists(names)}"
@@ -191,6 +204,10 @@ class _Sentence:
         if not renamed and _is_split_into_variants(gone, come):
             split = f"{self.subject} now has the variant{'s' * (len(come) > 1)} {self._names(come)}{self.within}"
             return f"{split}, and no longer has {self._names(gone, 'or')} outside a variant"
+        if self._leaves() == ["[]"]:
+            return f"{self.subject} {self._verb(now if come else 'no longer', 1)} elements{self.within}"
+        if gone and not come and all(map(is_a_request_of_the_server, self.group)) and self.group[0].kind == "method":
+            return f"app-server no longer sends its client {self._names(gone, 'or')}"
         clauses = []
         if renamed:
             olds, news = self._names(list(renamed)), self._names(list(dict.fromkeys(renamed.values())))
@@ -308,7 +325,7 @@ class _Sentence:
         if delta.what == "default":
             return f"{subject} {verb} now {_default(delta.after)} by default."
         if delta.after.hidden:
-            return f"{subject} {verb} no longer listed, but {delta.after.note}."
+            return f"{subject} {verb} no longer listed, and now {delta.after.note}."
         return f"{subject} {verb} now {_marks(delta.after)} (was {_marks(delta.before)})."
 
 
