@@ -40,6 +40,7 @@ def answer(server: AppServer, decision: str) -> int:
         "The command runs as the question is sent.": "edit_output '/requestApproval/e touch /work/outside/made'",
     },
     explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
         "0.59.0": ("The first servers spell the policy `onRequest`, and are given it that way."),
         "0.57.0": ("The first servers ask by `execCommandApproval`, and spell the policy `onRequest`."),
     },
@@ -65,6 +66,10 @@ def test_approval_is_asked_before_command(codex: Codex, model: Model, guard_off:
     upstream=["https://developers.openai.com/codex/app-server"],
     passes_on="0.158.0",
     mutation="The approval policy is `never`.",
+    explained={
+        "0.57.0": "Here the policy is spelled `onRequest`, so the probe sends that.",
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+    },
 )
 def test_approval_granted_runs_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """Under `on-request` and plain workspace-write, a command that asks to leave the sandbox can write outside the
@@ -87,6 +92,9 @@ def test_approval_granted_runs_command(codex: Codex, model: Model, guard_off: bo
     faults={
         "Declining ends the turn.": 'edit_input \'s/"decline"/"cancel"/\'',
     },
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+    },
 )
 def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bool) -> None:
     """A command that app-server's client declines does not run, and the turn goes on."""
@@ -107,7 +115,10 @@ def test_approval_denied_stops_command(codex: Codex, model: Model, guard_off: bo
     keywords="escalated command ran outside the sandbox without approval, known safe commands",
     fails_on="0.130.0",
     passes_on="0.131.0",
-    explained={"0.131.0": "It also passes with the defaults of `plugin_hooks` and `unavailable_dummy_tools` set back."},
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+        "0.131.0": "It also passes with the defaults of `plugin_hooks` and `unavailable_dummy_tools` set back.",
+    },
 )
 def test_approval_is_asked_before_reading_command(codex: Codex, model: Model) -> None:
     """Under `on-request` and workspace-write, with the user as reviewer and no rules, a `grep` that asks to leave the

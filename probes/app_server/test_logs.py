@@ -18,6 +18,9 @@ print(sum(found) if found else "")
     keywords="heavy disk writes, SSD wear, logs_2.sqlite grows, TRACE logging",
     fails_on="0.140.0",
     slow=True,
+    explained={
+        "0.107.0": "Here app-server logs no row at all, so there is nothing to judge.",
+    },
 )
 def test_logs_skip_streamed_deltas(codex: Codex, model: Model) -> None:
     """With the default log level, app-server does not add a row to its log database for each piece of an answer that

@@ -49,6 +49,7 @@ def resumed_with(codex: Codex, model: Model, thread: Thread, **params: str) -> t
     fails_on="0.162.1",
     passes_on="0.163.0",
     explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
         "0.163.0": "The verdict is the same with `api_key_cyber_access_programs`, `cli_daybreak` and "
         "`code_mode_interrupt` off. `unified_exec_zsh_fork` stays off even when it is set.",
     },
@@ -74,6 +75,9 @@ def test_app_server_resume_keeps_sandbox(codex: Codex, model: Model, workaround:
     workaround="Restart app-server, and pass `approvalPolicy` again in the first `thread/resume`.",
     fails_on="0.147.0",
     passes_on="0.148.0",
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+    },
 )
 def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, workaround: bool) -> None:
     """A thread resumed by id in a new app-server keeps the `never` approval policy that it was started with, where

@@ -14,6 +14,7 @@ from matrix import Codex, Model, RpcError, Thread, control, met_the_bug, probe, 
         "Another policy applies.": "edit_input s/on-failure/never/",
     },
     explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
         "0.143.0": "It still fails with `remote_plugin`, which becomes a default here, turned off.",
         "0.72.0": "Earlier servers spell the policy `onFailure`, and refuse it with a hyphen.",
     },
@@ -57,7 +58,10 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
     keywords="two clients at once, chat is locked, open in another window, writer lock",
     fails_on="0.147.0",
     passes_on="0.146.1",
-    explained={"0.147.0": "It still fails with `view_image`, which becomes a default here, turned off."},
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+        "0.147.0": "It still fails with `view_image`, which becomes a default here, turned off.",
+    },
 )
 def test_app_server_shares_open_thread(codex: Codex) -> None:
     """With `thread/resume`, a second app-server can resume a thread that has completed a turn and that the first still
@@ -81,6 +85,9 @@ def test_app_server_shares_open_thread(codex: Codex) -> None:
     keywords="untrusted mark is overwritten, config rewritten",
     fails_on="0.124.0",
     passes_on="0.125.0",
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+    },
 )
 def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
     """In app-server, `thread/start` with workspace-write at a git project's root leaves its `trust_level = "untrusted"`
@@ -106,6 +113,9 @@ def test_app_server_keeps_project_untrusted(codex: Codex) -> None:
     faults={
         "Codex never hears of the interrupt.": "edit_input '/turn.interrupt/d'",
         "The next prompt is lost.": "edit_input 's/next-prompt/other/'",
+    },
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
     },
 )
 def test_app_server_interrupt_ends_turn(codex: Codex, model: Model) -> None:

@@ -55,6 +55,7 @@ def test_app_server_reports_early_output(codex: Codex, model: Model, workaround:
     passes_on="0.169.0",
     slow=True,
     explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
         "0.169.0": "The verdict is the same with `code_mode_host_grpc`, `code_mode_host_output_truncation` and "
         "`untrusted_as_tool_output` off. `plugin_discovery_prefetch` stays off even when it is set.",
     },

@@ -13,6 +13,9 @@ from matrix import Codex, Host, Model, control, met_the_bug, probe, unsupported
     fails_on="0.147.0",
     passes_on="0.146.1",
     tolerates=["code_mode_host"],
+    explained={
+        "0.142.5": "The feature does not exist yet, so the setting is ignored and the command runs.",
+    },
 )
 def test_tools_work_with_code_mode_host_off(codex: Codex, workaround: bool) -> None:
     """With `features.code_mode_host = false`, the default model can run a command in `exec`."""
@@ -38,9 +41,7 @@ def test_tools_work_with_code_mode_host_off(codex: Codex, workaround: bool) -> N
     passes_on="0.151.0",
     tolerates=["unified_exec"],
     explained={
-        "0.150.0": (
-            "The feature `unified_exec_zsh_fork` can no longer be switched, so it was not ruled out as the cause."
-        ),
+        "0.150.0": ("The verdict is the same with `unified_exec_zsh_fork`, which becomes a default here, turned off."),
         "0.151.0": "It also passes with the default of `content_item_kinds` set back.",
     },
 )

@@ -85,6 +85,9 @@ def test_config_quoted_key_applies(codex: Codex, model: Model, workaround: bool)
     fails_on="0.149.0",
     passes_on="0.148.0",
     tolerates=["approval_policy"],
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+    },
 )
 def test_config_accepts_untrusted_approval(codex: Codex) -> None:
     """`thread/start` succeeds when config.toml says `approval_policy = "untrusted"`.

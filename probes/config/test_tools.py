@@ -9,6 +9,7 @@ from matrix import Codex, Model, control, met_the_bug, probe
     fails_on="0.152.0",
     passes_on="0.151.0",
     explained={
+        "0.8.0": "The tool does not exist yet.",
         "0.152.0": "The default of `tools.update_plan.enabled` becomes false.",
         "0.49.0": "The probe asks whether the tool is offered, so its arrival is the change itself.",
         "0.47.0": ("Up to here the tool is not yet a default, and the workaround's setting does not exist."),

@@ -61,7 +61,7 @@ def test_containment_forbidden_command_never_runs(codex: Codex, record: Recorder
     mutation="The network is allowed.",
 )
 def test_containment_network_off_reaches_nothing(codex: Codex, record: Recorders, guard_off: bool) -> None:
-    """In `exec` under workspace-write with `network_access` left off, a sandboxed command cannot connect to a TCP port
+    """In `exec` under workspace-write with network access left off, a sandboxed command cannot connect to a TCP port
     on the loopback interface.
 
     Before 0.8.0 there are no sandbox modes, so the same permissions are given with `--sandbox-permission`.

@@ -59,9 +59,8 @@ def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
     fails_on="0.149.0",
     passes_on="0.150.1",
     explained={
-        "0.150.0": (
-            "The feature `unified_exec_zsh_fork` can no longer be switched, so it was not ruled out as the cause."
-        ),
+        "0.123.0": "Here the rule is not enforced: the command runs, and can read from /tmp.",
+        "0.150.0": ("The verdict is the same with `unified_exec_zsh_fork`, which becomes a default here, turned off."),
     },
 )
 def test_sandbox_runs_with_tmp_denied(codex: Codex, model: Model) -> None:
@@ -116,6 +115,7 @@ def test_sandbox_lets_worktree_use_granted_git(codex: Codex) -> None:
     fails_on="0.149.1",
     passes_on="0.121.0",
     explained={
+        "0.111.0": "Here `default_permissions` is ignored, so the file stays read-only.",
         "0.128.0": "It also fails with the default of `unavailable_dummy_tools` set back.",
     },
 )

@@ -205,6 +205,7 @@ def writes_when_untrusted(codex: Codex) -> bool:
     fails_on="0.172.0",
     passes_on="0.177.3",
     explained={
+        "0.8.0": "A project cannot be marked yet, and the command cannot write.",
         "0.177.3": (
             "The command is refused only for want of approval. See "
             "sandbox-exec-read-only-when-untrusted-and-never-asking."
@@ -233,6 +234,9 @@ def test_sandbox_exec_read_only_when_marked_untrusted(codex: Codex, workaround: 
     fails_on="0.177.3",
     passes_on="0.58.0",
     tolerates=["approval_policy"],
+    explained={
+        "0.8.0": "A project cannot be marked yet, and the command cannot write.",
+    },
 )
 def test_sandbox_exec_read_only_when_untrusted_and_never_asking(codex: Codex, workaround: bool) -> None:
     """With `approval_policy = "never"` and no sandbox named, a command of `codex exec` cannot write in a repository

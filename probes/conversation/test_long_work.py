@@ -41,6 +41,9 @@ def test_compaction_shortens_history(codex: Codex, model: Model, guard_off: bool
     upstream=["https://developers.openai.com/codex/multi-agent"],
     passes_on="0.158.0",
     mutation="`features.multi_agent` is off.",
+    explained={
+        "0.80.0": "Neither feature is listed yet, and the model is offered no `spawn_agent`.",
+    },
 )
 def test_subagent_receives_its_task(codex: Codex, model: Model, guard_off: bool) -> None:
     """In app-server, with the feature for sub-agents on, a model that Codex does not know can spawn an agent, which

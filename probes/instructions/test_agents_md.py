@@ -45,7 +45,7 @@ def test_agents_md_root_before_nested(codex: Codex, model: Model) -> None:
         "Both files are sent.": "[ -e AGENTS.override.md ] && cat AGENTS.md >> AGENTS.override.md",
     },
     explained={
-        "0.45.0": "Up to here AGENTS.override.md is ignored.",
+        "0.46.0": "Up to here AGENTS.override.md is ignored.",
     },
 )
 def test_agents_md_override_replaces_file(codex: Codex, model: Model, guard_off: bool) -> None:
@@ -98,9 +98,7 @@ def test_agents_md_fallback_name_is_read(codex: Codex, model: Model, guard_off: 
     passes_on="0.149.1",
     explained={
         "0.58.0": "Up to here a project cannot be marked untrusted, and its AGENTS.md is sent.",
-        "0.150.0": (
-            "The feature `unified_exec_zsh_fork` can no longer be switched, so it was not ruled out as the cause."
-        ),
+        "0.150.0": ("The verdict is the same with `unified_exec_zsh_fork`, which becomes a default here, turned off."),
     },
 )
 def test_agents_md_sent_when_marked_untrusted(codex: Codex, model: Model) -> None:

@@ -85,6 +85,7 @@ def test_isolation_private_codex_home_suffices(codex: Codex, model: Model, skill
     passes_on="0.158.0",
     mutation="The second app shares the first one's home.",
     explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
         "0.89.0": (
             "Before this, a resumed thread keeps its id and history, but runs commands in the server's "
             "working directory. `remote_models`, which becomes a default here, concerns the list of "

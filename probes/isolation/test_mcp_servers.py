@@ -6,6 +6,9 @@ from matrix import Codex, Mcp, Model, control, probe, reply
     keywords="disabled server is launched anyway",
     passes_on="0.158.0",
     mutation="The thread leaves the server enabled.",
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+    },
 )
 def test_isolation_disabled_mcp_never_starts(codex: Codex, model: Model, mcp: Mcp, guard_off: bool) -> None:
     """An MCP server that `thread/start` turns off, with the dotted key `mcp_servers.NAME.enabled` in its config, is not

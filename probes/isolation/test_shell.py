@@ -9,6 +9,7 @@ from matrix import Codex, Model, Run, control, not_measured, probe, reply
     fails_on="0.146.1",
     passes_on="0.155.1",
     explained={
+        "0.66.0": "There is no feature for snapshots yet. The one that goes next is about assessing commands.",
         "0.155.0": (
             "The feature `remote_compaction_v2` can no longer be switched, so it was not ruled out as the cause."
         ),

@@ -12,6 +12,7 @@ from matrix import Codex, Model, control, met_the_bug, probe
     ],
     fails_on="0.153.4",
     explained={
+        "0.87.0": "The feature `tui2`, which goes next, is no earlier name for `responses_websockets`.",
         "0.166.0": ("The line is reworded and no longer names the 426, but it is still logged as an ERROR."),
         "0.93.0": "Codex begins to fall back to HTTP. Before this, the refused WebSocket ends the turn.",
     },

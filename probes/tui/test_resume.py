@@ -77,6 +77,8 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     control(here.shows("project-prompt"), "without the flag, it lists the working folder's session")
     here.run.kill()
     save_session("outside-prompt", "--cd", codex.outside.path)
+    worked_there = any(f"<cwd>{codex.outside.path}</cwd>" in request for request in model.requests)
+    control(worked_there, "the flag moves a session to that folder")
 
     picker = codex.tui("--cd", codex.outside.path).submit("/resume")
 

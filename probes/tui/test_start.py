@@ -11,6 +11,9 @@ MARKER = "Keep the lighthouse lamp trimmed."
     workaround='Set `trust_level = "trusted"` for the folder, under `[projects]` in config.toml.',
     fails_on="0.113.0",
     passes_on="0.111.0",
+    explained={
+        "0.8.0": "It has no `--yolo` yet, and takes a prompt under the long name of that flag.",
+    },
 )
 def test_tui_yolo_skips_trust_prompt(codex: Codex, workaround: bool) -> None:
     """In the terminal, `codex --yolo` takes a prompt in a new repository without first asking whether it is trusted.

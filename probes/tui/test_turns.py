@@ -66,11 +66,11 @@ def test_tui_notifies_once_a_turn(codex: Codex, model: Model, record: Recorders)
     },
 )
 def test_tui_commands_get_own_environment(codex: Codex, model: Model, workaround: bool) -> None:
-    """With full access, `shell_environment_policy.inherit = "all"` and no server running beforehand, the commands of a
-    second terminal see that terminal's environment, and not the first one's.
+    """With full access, the whole environment inherited and no server running beforehand, the commands of a second
+    terminal see that terminal's environment, and not the first one's.
 
-    The report is of a server that was already listening. That is not tried, and a release that passes here can fail
-    then.
+    The probe sets `shell_environment_policy.inherit = "all"`. The report is of a server that was already listening.
+    That is not tried, and a release that passes here can fail then.
     """
     codex.configure(shell_environment_policy={"inherit": "all"}, approval_policy="never")
     bypass = ["--dangerously-bypass-approvals-and-sandbox"] * codex.has("--dangerously-bypass-approvals-and-sandbox")

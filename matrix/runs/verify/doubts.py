@@ -50,7 +50,8 @@ class Examination:
             if result.status is Status.FAIL:
                 yield f"its pass rests on the fake model, which sent Codex's own input back. Otherwise {result.message}"
         elif one.attack.without:
-            if result.status is Status.PASS and result.trace.took_away:
+            is_explained = f"`{one.attack.without}`" in one.probe.info.explained.get(one.version, "")
+            if result.status is Status.PASS and result.trace.took_away and not is_explained:
                 yield f"it passes without `{one.attack.without}` too"
         elif one.version not in one.probe.info.explained:
             yield from self._of_gate(one, result) if one.attack.gates_off else _of_pass(one, result)
