@@ -38,7 +38,8 @@ function otherSpellings(first, groups) {
       .flatMap(({ what, gone, come, leaf }) => (what === "values" ? [...gone, ...come] : [leaf]))
       .map(withoutOurValues);
   const others = groups.flat().filter(({ kind }) => kind === "schema" && first[0].kind === "schema");
-  return unique(names(others)).filter((name) => !names(first).includes(name));
+  const joinedBy = first.some(({ what }) => what === "removed") ? "removed" : first[0].what;
+  return unique(names(others.filter(({ what }) => what === joinedBy))).filter((name) => !names(first).includes(name));
 }
 
 class Sentence {

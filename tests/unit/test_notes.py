@@ -361,3 +361,12 @@ def test_another_spelling_in_a_joined_type_is_named():
     new = dict.fromkeys(("schema:Input[inputAudio]", "schema:Item[input_audio]"), Facts(flow="received"))
     (change,) = notes(kept, kept | new)
     assert change.summary.endswith("in app-server's type `Item`, where it is spelled `[input_audio]`.")
+
+
+def test_a_new_field_beside_a_joined_loss_is_not_called_its_spelling():
+    read = Facts(flow="received")
+    kept = {f"schema:{name}": Facts(note="thread/list", flow="received") for name in ("Thread", "Params")}
+    before = kept | {"schema:Thread.isPinned": read, "schema:Params.isPinned": read}
+    (change,) = notes(before, kept | {"schema:Thread.section": read, "schema:Params.sectionId": read})
+    assert "The same loss shows in" in change.summary
+    assert "spelled" not in change.summary

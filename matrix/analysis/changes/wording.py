@@ -86,7 +86,8 @@ def other_spellings(first: Sequence[Delta], groups: Sequence[Sequence[Delta]]) -
 
     known = names(first)
     others = (delta for group in groups for delta in group if delta.kind == first[0].kind == "schema")
-    return [name for name in dict.fromkeys(names(others)) if name not in known]
+    joined_by = "removed" if any(delta.what == "removed" for delta in first) else first[0].what
+    return [name for name in dict.fromkeys(names(one for one in others if one.what == joined_by)) if name not in known]
 
 
 @dataclass(frozen=True)
