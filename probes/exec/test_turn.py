@@ -92,7 +92,7 @@ def test_exec_sigint_exits_nonzero(codex: Codex, model: Model) -> None:
     upstream=["PolyArch/humanize#237"],
     symptoms=["unexpected argument '--full-auto' found"],
     keywords="flag removed, deprecated, rejected",
-    workaround="Pass `--sandbox workspace-write -c approval_policy=never` instead.",
+    workaround="Pass `--sandbox workspace-write -c approval_policy=never` instead, right after `exec`.",
     fails_on="0.147.0",
     passes_on="0.146.1",
 )

@@ -1,6 +1,7 @@
 // The smallest differences between two releases' items.
 
 const FROM_APP_SERVER = ["reply", "message"];
+const ECHOED = /^(request|rollout):.*(function|custom_tool)_call]?[ .]namespace$/;
 const PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model";
 
 function newDelta(fact, owner, what, was, now, scenarios = []) {
@@ -124,6 +125,7 @@ function placesOf({ fact, kind, what }) {
 }
 
 const isNoNews = (item, was, newest) =>
+  ECHOED.test(item.fact) ||
   (item.fact === PASSED_ON_BY_A_SCRIPT && item.scenario !== SURFACE.customModelScenario) ||
   (same(was.values, ["ignored"]) && SURFACE.lastAccepted[item.name] > newest);
 

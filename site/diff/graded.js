@@ -70,6 +70,7 @@ function finished(draft, step) {
   };
 }
 
+const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {
@@ -93,7 +94,9 @@ function text(draft, step, lists) {
   const spellings = otherSpellings(first, others);
   const spelled = spellings.length ? `, where it is spelled ${lists(spellings, "or")}` : "";
   const also = places ? ` The same ${isMixed ? "loss " : ""}shows in ${places}${spelled}.` : "";
-  return said + withoutOurValues(errors.join("")) + also;
+  const mayReturn = MAY_NEED_A_SETTING.includes(first[0].kind) && first.some(({ what }) => what === "removed");
+  const doubt = mayReturn && !kept.length ? " A setting that we do not try may bring it back." : "";
+  return said + withoutOurValues(errors.join("")) + also + doubt;
 }
 
 function keptWithAnotherModel(group, step) {

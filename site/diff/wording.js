@@ -213,6 +213,7 @@ class Sentence {
       return `${subject} now has ${lists(gone)} as the key of an object, and no longer as a string`;
     if (gone.length && come.length)
       return `${subject} ${this.leaves().length > 1 ? "are" : "is"} now ${lists(come, "or")} (was ${lists(gone, "or")})`;
+    if (gone.length && this.first.scenarios.length) return `${subject} was no longer seen as ${lists(gone, "or")}`;
     const can = gone.length ? "can no longer" : given === "SHOWN_ELSEWHERE" ? "can now also" : "can now";
     return `${subject} ${can} be ${lists([...come, ...gone], "or")}`;
   }
@@ -222,7 +223,7 @@ class Sentence {
     const [key, now, was, seen] = [fact.split(/[ .:]/).at(-1), this.lists(come), this.lists(gone), seenIn(this.group)];
     if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.`;
     const who = seen.replace(/^ \(seen (with |in )|\)$/g, "");
-    return `${capitalised(who || "Codex")} now runs with ${now} as its \`${key}\` (was ${was}).`;
+    return `${capitalised(who || "Codex")} now runs with ${now} as its default \`${key}\` (was ${was}).`;
   }
 
   ofATitleRequest() {

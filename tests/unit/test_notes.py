@@ -370,3 +370,14 @@ def test_a_new_field_beside_a_joined_loss_is_not_called_its_spelling():
     (change,) = notes(before, kept | {"schema:Thread.section": read, "schema:Params.sectionId": read})
     assert "The same loss shows in" in change.summary
     assert "spelled" not in change.summary
+
+
+def test_what_codex_only_sends_back_of_the_fake_models_call_is_no_change():
+    kept = {"request:input[custom_tool_call] @exec": Facts()}
+    assert notes(kept, kept | {"request:input[custom_tool_call].namespace @exec": Facts()}) == []
+
+
+def test_a_field_that_a_recording_lacks_is_not_said_to_be_gone_under_every_setting():
+    kept = {"rollout:turn_context @exec": Facts()}
+    (change,) = notes(kept | {"rollout:turn_context personality @exec": Facts()}, kept)
+    assert change.summary.endswith("A setting that we do not try may bring it back.")

@@ -28,6 +28,7 @@ _COST_STEP = 1.25
 _MEMORY_STEP = 1.4
 _NOT_IMPLEMENTED = "error -32601"
 _PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model"
+_ECHOED = re.compile(r"(request|rollout):.*(function|custom_tool)_call]?[ .]namespace")
 _BOUNDARY = re.compile(r"[ .\[/]")
 
 
@@ -206,9 +207,9 @@ class _Release:
 
 
 def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
-    """A setting that only a later release brought, which nobody had yet, or what the fake model's own script does."""
+    """A setting that only a later release brought, which nobody had yet, or what the fake model itself does."""
     fact, scenario = split_scenario(item)
-    if fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL:
+    if _ECHOED.fullmatch(fact) or (fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL):
         return True
     if kind_of(item) == "setting" and before.values == ("ignored",):
         later = (span for span in surfaces.items[item] if surfaces.first_of(span) > max(old, new))

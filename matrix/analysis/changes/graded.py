@@ -28,6 +28,7 @@ from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
+_MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
 _WHOLE, _FOLDED = Lists(), Lists(most=5)
 _MOST_EFFECTS_IN_BRIEF = 2
 
@@ -137,7 +138,10 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     spellings = wording.other_spellings(first, others)
     spelled = f", where it is spelled {lists(spellings, word='or')}" if spellings else ""
     also = f" The same {'loss ' * is_mixed}shows in {places}{spelled}." if places else ""
-    return text + "".join(errors) + also
+    may_return = first[0].kind in _MAY_NEED_A_SETTING and any(delta.what == "removed" for delta in first)
+    return (
+        text + "".join(errors) + also + " A setting that we do not try may bring it back." * (may_return and not kept)
+    )
 
 
 def _kept_with_another_model(group: Group, step: Step) -> list[str]:

@@ -25,6 +25,7 @@ OUR_VALUES = {
     r"look_up": "TOOL",
     r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
     r"\bThe peak memory of\b": "On a first start, the sum of each process's peak memory in",
+    r"(?<=while idle) at the effort": ", in true colour, at the effort",
     r"“after /quit”": "“after /quit, with no turn running”",
     r"(?:fake|listed|project)-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",

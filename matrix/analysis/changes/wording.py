@@ -291,6 +291,8 @@ class _Sentence:
         if delta.gone and delta.come:
             verb = "are" if len(self._leaves()) > 1 else "is"
             return f"{subject} {verb} now {self.lists(delta.come, word='or')} (was {self.lists(delta.gone, word='or')})"
+        if delta.gone and delta.scenarios:  # other turns may still bring it
+            return f"{subject} was no longer seen as {self.lists(delta.gone, word='or')}"
         can = "can no longer" if delta.gone else "can now also" if Given.SHOWN_ELSEWHERE in delta.given else "can now"
         return f"{subject} {can} be {self.lists(delta.come or delta.gone, word='or')}"
 
@@ -299,7 +301,7 @@ class _Sentence:
         if key in _DEFAULTS:
             return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}."
         who = seen_in(self.group).partition("(seen ")[2].rstrip(")").removeprefix("with ").removeprefix("in ")
-        return f"{capitalised(who or 'Codex')} now runs with {now} as its `{key}` (was {was})."
+        return f"{capitalised(who or 'Codex')} now runs with {now} as its default `{key}` (was {was})."
 
     def _of_a_title_request(self, delta: Delta) -> str:
         subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,"
