@@ -4,12 +4,12 @@ from pathlib import Path
 
 from matrix.runs.engine.environment import environment
 from matrix.runs.engine.jobs import cores
-from tools.bench import impact, probing, reading, recording, registry, size
+from tools.bench import impact, probing, reading, recording, registry, release, size
 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
+        *(release.release, probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
         *(probing.catalogue, probing.terminal, recording.recording, probing.project),
         *(registry.fetch, registry.planning, reading.commands, impact.impact, reading.site, size.size),
     )
