@@ -69,9 +69,17 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
         model.title = name
         codex.tui(*flags).turn(name).quit()
 
+    def open_picker(*flags: str) -> Terminal:
+        terminal = codex.tui(*flags).submit("/resume")
+        codex.settle()
+        if not terminal.text.strip():  # early pickers can stay blank until a key is pressed
+            terminal.send("down")
+            codex.settle()
+        control(terminal.text.strip(), "something is drawn")
+        return terminal
+
     save_session("project-prompt")
-    here = codex.tui().submit("/resume")
-    codex.settle()
+    here = open_picker()
     if "Unrecognized command" in here.text or len(model.requests) > 1:
         unsupported("its terminal interface has no `/resume`")
     control(here.shows("project-prompt"), "without the flag, it lists the working folder's session")
@@ -80,7 +88,7 @@ def test_tui_picker_follows_cd_flag(codex: Codex, model: Model) -> None:
     worked_there = any(f"<cwd>{codex.outside.path}</cwd>" in request for request in model.requests)
     control(worked_there, "the flag moves a session to that folder")
 
-    picker = codex.tui("--cd", codex.outside.path).submit("/resume")
+    picker = open_picker("--cd", codex.outside.path)
 
     listed = picker.shows("outside-prompt")
     assert listed, "the picker does not list the sessions of the folder that `--cd` names"
