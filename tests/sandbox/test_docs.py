@@ -63,9 +63,11 @@ def test_the_reference_has_each_name_and_has_its_members_together(name):
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_option_is_documented_with_its_command_or_as_shared(command, capsys):
     manual = (ROOT / "docs/commands.md").read_text()
-    (row,) = re.findall(rf"^\| `{command}[ `].*", manual, re.MULTILINE)
-    shared = re.findall(r"^\| `(--[\w-]+)", manual, re.MULTILINE)
-    documented = {"--help", *shared, *re.findall(r"--[\w-]+", " ".join(code_in(row)))}
+    overview, *sections = manual.split("\n## ")
+    own = [section for section in sections if section.startswith("Shared") or re.search(rf"`{command}[ `]", section)]
+    pages = re.findall(rf"\[`{command}`]\(([\w-]+\.md)", overview)
+    own += [(ROOT / "docs" / page).read_text() for page in pages]
+    documented = {"--help", *(option for text in own for option in re.findall(r"--[\w-]+", " ".join(code_in(text))))}
     with pytest.raises(SystemExit):
         main([command, "--help"])
     options = set(re.findall(r"^  (?:-\w[^,\n]*, )?(--[\w-]+)", capsys.readouterr().out, re.MULTILINE))

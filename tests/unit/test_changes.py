@@ -134,7 +134,7 @@ def test_a_scenario_that_did_not_run_removes_nothing():
     both = recorded("rollout:a", {}) | recorded("rollout:a", {}, "app-server")
     assert changes(both, recorded("rollout:a", {}), scopes=(EVERYTHING, (*LISTED_KINDS, "@exec"))) == []
     (change,) = changes(both, recorded("rollout:a", {}))
-    assert change.summary.endswith("(seen in app-server).")
+    assert change.summary.startswith("A session file no longer has `a` (seen in app-server).")
 
 
 def test_a_config_key_is_gone_only_once_it_has_been_tried():
