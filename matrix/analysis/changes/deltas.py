@@ -87,7 +87,7 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
     @functools.cache
     def sides(item: str) -> tuple[Facts, Facts] | None:
         before, after = surfaces.facts(item, old), surfaces.facts(item, new)
-        if before and after and before != after:
+        if before and after and before != after and not _is_the_fake_models_doing(item):
             if _is_no_news(item, before, surfaces, old, new) or _is_history_not_resent(item, after, surfaces, new):
                 return None
             return _with_flow(item, before, surfaces), _with_flow(item, after, surfaces)
@@ -206,11 +206,14 @@ class _Release:
         return facts if facts and facts.usable else None
 
 
-def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
-    """A setting that only a later release brought, which nobody had yet, or what the fake model itself does."""
+def _is_the_fake_models_doing(item: str) -> bool:
+    """It names the namespace in its own calls, and in code mode its own script passes an MCP result on."""
     fact, scenario = split_scenario(item)
-    if _ECHOED.fullmatch(fact) or (fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL):
-        return True
+    return bool(_ECHOED.fullmatch(fact)) or (fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL)
+
+
+def _is_no_news(item: str, before: Facts, surfaces: Surfaces, old: Version, new: Version) -> bool:
+    """A setting that only a later release brought, which nobody had yet."""
     if kind_of(item) == "setting" and before.values == ("ignored",):
         later = (span for span in surfaces.items[item] if surfaces.first_of(span) > max(old, new))
         return any(span.facts.values == ("accepted",) for span in later)

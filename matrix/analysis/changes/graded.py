@@ -133,15 +133,22 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         return text
     new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))
     errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
+    text += "".join(errors) + _where_else_it_shows(first, others, lists)
+    if not kept and first[0].kind in _MAY_NEED_A_SETTING and any(delta.what == "removed" for delta in first):
+        text += " A setting that we do not try may bring it back."
+    return text
+
+
+def _where_else_it_shows(first: Group, others: Sequence[Group], lists: Lists) -> str:
+    """A sentence that names the places of the `others`, or nothing if they add none."""
     places = wording.other_places(first, [group for group in others if group[0].kind != "warning"], lists)
-    is_mixed = {"removed", "added"} <= {delta.what for delta in first}  # only what went has joined them
+    if not places:
+        return ""
+    is_mixed = {"removed", "added"} <= {delta.what for delta in first}
+    subject = "The same loss" if is_mixed else "The same"  # only what went has joined them
     spellings = wording.other_spellings(first, others)
     spelled = f", where it is spelled {lists(spellings, word='or')}" if spellings else ""
-    also = f" The same {'loss ' * is_mixed}shows in {places}{spelled}." if places else ""
-    may_return = first[0].kind in _MAY_NEED_A_SETTING and any(delta.what == "removed" for delta in first)
-    return (
-        text + "".join(errors) + also + " A setting that we do not try may bring it back." * (may_return and not kept)
-    )
+    return f" {subject} shows in {places}{spelled}."
 
 
 def _kept_with_another_model(group: Group, step: Step) -> list[str]:

@@ -1,7 +1,7 @@
 """Plain sentences, with the subject first, for differences that belong together."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from matrix.analysis.changes import outcome_wording
@@ -78,16 +78,19 @@ def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], list
 
 
 def other_spellings(first: Sequence[Delta], groups: Sequence[Sequence[Delta]]) -> list[str]:
-    """The names by which the other places know what came or went, where `first` has none of that spelling."""
-
-    def names(deltas: Iterable[Delta]) -> list[str]:
-        own = ([*one.gone, *one.come] if one.what == "values" else [one.leaf] for one in deltas)
-        return [without_our_values(name) for some in own for name in some]
-
-    known = names(first)
-    others = (delta for group in groups for delta in group if delta.kind == first[0].kind == "schema")
+    """How other types of the schema spell what came or went in `first`, such as `input_audio` for `inputAudio`."""
+    if first[0].kind != "schema":
+        return []
     joined_by = "removed" if any(delta.what == "removed" for delta in first) else first[0].what
-    return [name for name in dict.fromkeys(names(one for one in others if one.what == joined_by)) if name not in known]
+    others = [delta for group in groups for delta in group if (delta.kind, delta.what) == ("schema", joined_by)]
+    known = _changed_names(first)
+    return [name for name in _changed_names(others) if name not in known]
+
+
+def _changed_names(deltas: Sequence[Delta]) -> list[str]:
+    """The values that came or went, or else each delta's own name."""
+    own = ([*delta.gone, *delta.come] if delta.what == "values" else [delta.leaf] for delta in deltas)
+    return list(dict.fromkeys(without_our_values(name) for names in own for name in names))
 
 
 @dataclass(frozen=True)
