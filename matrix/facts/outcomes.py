@@ -4,6 +4,8 @@ import re
 
 from matrix.facts.names import kind_of
 
+# The note on a name that a release takes without complaint, and does nothing with.
+IGNORED = "it is ignored"
 _WORKS = ("accepted", "ok", "exit 0", "yes", "ran", "loaded", "has its effect")
 DEAD_ENDS = ("refused", "never exits", "no answer", "ends the server", "no session")
 # Of most effects people want a yes. These they would rather not see.

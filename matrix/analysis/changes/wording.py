@@ -28,6 +28,7 @@ from matrix.analysis.changes.renames import renames
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, Use
 from matrix.facts.names import name_of
+from matrix.facts.outcomes import IGNORED
 from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 
@@ -238,7 +239,7 @@ class _Sentence:
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if first.kind == "config" and notes == {None}:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
-        if notes == {"it is ignored"}:
+        if notes == {IGNORED}:
             return f" Codex ignores {'them' if self._leaves('removed')[1:] else 'it'}."
         return codex_says(notes.pop()) if len(notes) == 1 else ""
 

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from matrix.facts.names import kind_of, name_of
+from matrix.facts.outcomes import IGNORED
 from matrix.harness.drivers.config_loader import WRONG_FOR_ANY_KEY
 from matrix.harness.drivers.protocol_schema import Schema, declared, variants
 from matrix.harness.drivers.protocol_types import type_item
@@ -96,7 +97,7 @@ class _Trial:
             return None
         said = self._complaint(owner, whole | {field: WRONG_FOR_ANY_KEY})
         if not said:
-            return Facts(rejected=True, note="it is ignored")
+            return Facts(rejected=True, note=IGNORED)
         if field in said and not _DOES_NOT_PARSE.search(said):
             return Facts(rejected=True, note=sentence(said.partition(", expected")[0]))
         is_read = _DOES_NOT_PARSE.search(said) and not self._complaint(owner, whole)

@@ -1,6 +1,7 @@
 """Feature flags, from `codex features list` and from trying those that it no longer lists."""
 
 from matrix.facts.names import name_of
+from matrix.facts.outcomes import IGNORED
 from matrix.harness.drivers.help_text import parse_features
 from matrix.harness.readers import Reader
 from matrix.harness.recording.facts import sentence
@@ -9,16 +10,17 @@ from matrix.harness.tasks import ReadingResult, ReadingTask
 from matrix.harness.verdict import control
 from matrix.results.items import Facts
 
-_IGNORED = "it is ignored"
-
 
 def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     scene.codex.require("features list")
     features = scene.codex.features()
     control(features, "`features list` lists something")
+    live = {name: one.default for name, one in features.items() if one.stage != "removed"}
+    moves = (_flipped(scene, {name: default}).get(name) == (not default) for name, default in live.items())
+    control(any(moves), "`features list` shows a feature as it was set")
     stuck = _stuck(scene, {name: one.default for name, one in features.items() if one.stage == "removed"})
     items = {
-        f"feature:{name}": Facts(stage=one.stage, default=one.default, note=_IGNORED if name in stuck else None)
+        f"feature:{name}": Facts(stage=one.stage, default=one.default, note=IGNORED if name in stuck else None)
         for name, one in features.items()
     }
     return ReadingResult(items | {item: _tried(scene, name_of(item)) for item in task.former if item not in items})
@@ -26,9 +28,15 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
 
 def _stuck(scene: Scene, defaults: dict[str, bool]) -> set[str]:
     """Those that keep their default when set the other way. Some that are listed as removed can still be set."""
-    flipped = [f"--config=features.{name}={str(not default).lower()}" for name, default in defaults.items()]
-    listed = parse_features(scene.codex.run(*flipped, "features", "list").stdout) if flipped else {}
-    return {name for name, default in defaults.items() if name in listed and listed[name].default == default}
+    listed = _flipped(scene, defaults) if defaults else {}
+    return {name for name, default in defaults.items() if listed.get(name) == default}
+
+
+def _flipped(scene: Scene, defaults: dict[str, bool]) -> dict[str, bool]:
+    """What the list says of each feature once these are set the other way."""
+    flags = [f"--config=features.{name}={str(not default).lower()}" for name, default in defaults.items()]
+    listed = parse_features(scene.codex.run(*flags, "features", "list").stdout)
+    return {name: one.default for name, one in listed.items()}
 
 
 def _tried(scene: Scene, name: str) -> Facts:
@@ -38,7 +46,7 @@ def _tried(scene: Scene, name: str) -> Facts:
         return Facts(rejected=True, note=sentence(refusal))
     on, off = (parse_features(run.stdout) for run in runs)
     moved = [other for other in on if on[other] != off.get(other)]
-    return Facts(hidden=True, note=f"it sets `{moved[0]}`") if moved else Facts(rejected=True, note=_IGNORED)
+    return Facts(hidden=True, note=f"it sets `{moved[0]}`") if moved else Facts(rejected=True, note=IGNORED)
 
 
-READER = Reader(kinds=("feature",), revision=2, read=read)
+READER = Reader(kinds=("feature",), revision=3, read=read)
