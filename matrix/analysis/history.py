@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from matrix.facts.front_ends import FrontEnd
-from matrix.results.front_ends import stopped_front_ends
 from matrix.results.matrix import Matrix
 from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
@@ -169,7 +168,7 @@ def histories(matrix: Matrix) -> dict[str, History]:
 def not_starting(matrix: Matrix, surfaces: Surfaces, version: Version) -> Stoppage | None:
     if why := matrix.start_failure(version):
         return Stoppage(version, (), why)
-    stopped = stopped_front_ends(surfaces, version)
+    stopped = surfaces.stopped_front_ends(version)
     return Stoppage(version, tuple(stopped), "; ".join(stopped.values())) if stopped else None
 
 

@@ -10,7 +10,6 @@ from matrix.analysis.history import worded
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import RECORDED_KINDS
 from matrix.facts.names import HIDDEN_ALIASES, PROBE, front_end_of, kind_of, scope_of, split_scenario
-from matrix.results.front_ends import stopped_front_ends
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
@@ -44,9 +43,12 @@ def judge(matrix: Matrix, surfaces: Surfaces, need: str, version: Version) -> Re
         return Reason(need, *finding)
     if need.startswith(PROBE):
         return Reason(need, *_of_probe(matrix, need.removeprefix(PROBE), version))
+    name, value = name_and_value(surfaces, need)
+    if finding := _of_front_end(surfaces, name, version):
+        return Reason(need, *finding)
     if kind_of(need) in RECORDED_KINDS:
-        return Reason(need, *(_of_front_end(surfaces, need, version) or _of_recorded(surfaces, need, version)))
-    return Reason(need, *(_of_front_end(surfaces, need, version) or _of_declared(surfaces, need, version)))
+        return Reason(need, *_of_recorded(surfaces, name, value, version))
+    return Reason(need, *_of_declared(surfaces, need, version))
 
 
 def release_obstacle(matrix: Matrix, version: Version) -> Finding | None:
@@ -94,12 +96,11 @@ def _of_probe(matrix: Matrix, name: str, version: Version) -> Finding:
     return Judgement.UNMET, f"{worded(state, matrix.probes[name].kind)}: {cell.message}"
 
 
-def _of_front_end(surfaces: Surfaces, need: str, version: Version) -> Finding | None:
+def _of_front_end(surfaces: Surfaces, name: str, version: Version) -> Finding | None:
     """A release can go on listing what belongs to a front end that does not start."""
-    name, _ = name_and_value(surfaces, need)
     if not (front_end := front_end_of(name)):
         return None
-    if why := stopped_front_ends(surfaces, version).get(front_end):
+    if why := surfaces.stopped_front_ends(version).get(front_end):
         return Judgement.UNMET, f"{front_end.title_in_prose} does not start: {why}"
     if "start" in surfaces.kinds_read(version) and not surfaces.facts(front_end.item, version):
         return Judgement.UNMEASURED, f"it is not known whether {front_end.title_in_prose} starts"
@@ -161,10 +162,9 @@ def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Findin
     return _of_setting(refusals[-1]) if refusals else None
 
 
-def _of_recorded(surfaces: Surfaces, need: str, version: Version) -> Finding:
+def _of_recorded(surfaces: Surfaces, fact: str, value: str, version: Version) -> Finding:
     """Met if a scenario shows it, and none that showed it on an earlier release has stopped."""
-    fact, value = name_and_value(surfaces, need)
-    stopped = stopped_front_ends(surfaces, version)
+    stopped = surfaces.stopped_front_ends(version)
     shown, lost, unknown = [], [], []
     for item in surfaces.recorded.get(fact) or [fact]:
         facts, scenario = surfaces.facts(item, version), split_scenario(item)[1]

@@ -1,5 +1,7 @@
 """An item's name, such as `flag:exec --json` or `event:turn.completed usage @exec`, and its parts."""
 
+import functools
+
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, RECORDED_KINDS
 
@@ -61,6 +63,7 @@ def reply_owners(item: str) -> tuple[str, ...]:
     return (f"method:{owner}", f"field:{owner} result") if is_reply else ()
 
 
+@functools.lru_cache  # the site asks about one item on release after release
 def front_end_of(item: str) -> FrontEnd | None:
     """The front end without which the item is of no use, if there is just one.
 

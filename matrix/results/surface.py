@@ -8,8 +8,10 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, LISTED_KINDS, Trait, kinds_with
 from matrix.facts.names import HIDDEN_ALIASES, kind_of, parent_of, reply_owners, scope_of, split_scenario
+from matrix.results.front_ends import STARTS
 from matrix.results.items import ABSENT, NEWEST, Facts, Reading, Span, SurfaceFile
 from matrix.versions import Version
 
@@ -97,6 +99,10 @@ class Surfaces:
             if self.stored(method, version) and not self.stored(whole_reply, version):
                 return None
         return ABSENT
+
+    def stopped_front_ends(self, version: Version) -> Mapping[FrontEnd, str]:
+        """Those that the release has and that do not start, each with what it did."""
+        return self._stopped.get(version, {})
 
     def comparable(self, scope: str, one: Version, other: Version) -> bool:
         return self.knows(scope, one) and self.knows(scope, other) and self.recorded_alike(scope, one, other)
@@ -236,6 +242,14 @@ class Surfaces:
             )
             for version, by_reader in self.readings.items()
         }
+
+    @cached_property
+    def _stopped(self) -> dict[Version, dict[FrontEnd, str]]:
+        found: dict[Version, dict[FrontEnd, str]] = defaultdict(dict)
+        for version, front_end in itertools.product(self.readings, FrontEnd):
+            if (facts := self.stored(front_end.item, version)) and facts != STARTS:
+                found[version][front_end] = facts.note or ""
+        return found
 
     @cached_property
     def _edges(self) -> tuple[dict[str, list[str]], dict[str, list[str]]]:

@@ -15,7 +15,6 @@ from matrix.harness.tasks import Failure, ReadingResult
 from matrix.releases.layout import NotServed
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
-from matrix.results.front_ends import stopped_front_ends
 from matrix.results.items import Reading
 from matrix.results.ledger import Ledger
 from matrix.results.merge import ReadItems
@@ -202,7 +201,7 @@ class Sweep:
     def _expects_errors(self, release: Release) -> bool:
         """A front end that does not start is a finding, and whatever needs it can then only end in `error`."""
         is_too_old = self.errors_expected_before and release.version < self.errors_expected_before
-        return bool(is_too_old or stopped_front_ends(self.ledger.surfaces, release.version))
+        return bool(is_too_old or self.ledger.surfaces.stopped_front_ends(release.version))
 
     def _reading(self, release: Release, name: str, result: ReadingResult | Failure) -> ReadItems:
         reader = all_readers()[name]
