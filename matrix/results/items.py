@@ -15,7 +15,8 @@ class Facts(Record, frozen=True, kw_only=True):
 
     `hidden` and `rejected` are for what `--help` does not list, and was tried. `types` are JSON's. `flow` says
     whether a client sends a field, receives it or both, and `note` is what Codex said about the item.
-    A `closed` object takes no field that it does not declare.
+    A `closed` object takes no field that it does not declare. An `extensible` enum tells its readers to expect
+    other values than those that it lists.
     """
 
     hidden: bool = False
@@ -23,6 +24,7 @@ class Facts(Record, frozen=True, kw_only=True):
     required: bool = False
     experimental: bool = False
     closed: bool = False
+    extensible: bool = False
     values: tuple[str, ...] = ()
     stage: str | None = None
     default: bool | None = None

@@ -75,6 +75,9 @@ def test_what_is_no_longer_listed_is_tried(cli):
     assert surfaces.facts("field:thread/start persistExtendedHistory", version).note == "it is ignored"
     assert "no longer supported" in surfaces.facts("field:thread/start permissionProfile", version).note
     assert surfaces.facts("feature:collab", version).note == "it sets `multi_agent`"
+    assert not surfaces.facts("field:thread/start dynamicTools.type", version).required
+    assert surfaces.facts("schema:DynamicToolSpec.inputSchema", version).hidden
+    assert surfaces.facts("field:turn/start input.type", version).required
 
 
 @pytest.mark.long

@@ -93,6 +93,7 @@ def _parts(
         flow=flow,
         default_value=json.dumps(default) if isinstance(default, bool | int | str) else None,
         closed=bool(inline) and all(shape.get("additionalProperties") is False for shape in inline),
+        extensible=bool(values) and any(map(_is_any_string, inline)),
     )
     yield name, facts
     for keyword, suffix in (("items", "[]"), ("additionalProperties", ".*")):
@@ -111,6 +112,10 @@ def _parts(
             own = [shape["properties"][field] for shape in shapes if isinstance(shape["properties"].get(field), dict)]
             needed = all(field in shape.get("required", ()) for shape in alternatives)
             yield from _parts(f"{name}{variant}.{field}", own, bundle, flow, required=needed)
+
+
+def _is_any_string(shape: Schema) -> bool:
+    return "string" in _json_types(shape, {}) and not constants(shape)
 
 
 def _inline_variants(schema: Schema) -> Iterator[Schema]:

@@ -1,4 +1,4 @@
-"""Send app-server what older releases listed and this one does not: a method, a field or a value of an enum."""
+"""Send app-server what older releases listed and this one does not: a method, a field, a value or an untagged form."""
 
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -24,6 +24,7 @@ _WITHDRAWN = re.compile(r"no longer|removed|not supported|unsupported", re.IGNOR
 _DOES_NOT_PARSE = re.compile(r"invalid type|unknown variant|invalid value|any variant|invalid length")
 _VALUES_OF_EACH_TYPE: tuple[object, ...] = (False, MADE_UP, 1, [], {})
 _DEEPEST = 4
+_TAG = "type"
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,9 @@ class _Spot:
 def try_unlisted(scene: Scene, bundle: Schema, listed: Mapping[str, Facts], former: Sequence[str]) -> ReadingResult:
     """`listed`, with what still works put back, and with Codex's word on what does not."""
     trial, items = _Trial(scene, bundle), dict(listed)
+    for tag in (item for item in listed if item.endswith(f".{_TAG}") and listed[item].required):
+        if trial.needs_no_tag(tag.removesuffix(f".{_TAG}")):
+            items[tag] = replace(listed[tag], required=False)
     for name in former:
         item, _, value = name.partition("=")
         if not value and item not in listed and (facts := trial.of_item(item)):
@@ -61,7 +65,7 @@ class _Trial:
         self._server = scene.codex.app_server(experimental=True)
         started = self._server.call("thread/start", params={}) or {}
         known = {"cwd": (scene.codex.project.path,), "path": (scene.codex.project.path,), "command": (["true"],)}
-        self._samples = Samples(known, bundle)
+        self._samples = Samples(known | {"schema": ({},)}, bundle)
         self._samples.learn(started.get("result"))
         self._spots: dict[str, _Spot] = {}
         for method in sorted(declared(bundle), key=lambda method: ("/" not in method.name, order.phase(method.name))):
@@ -75,6 +79,11 @@ class _Trial:
         owner, field = re.split(r"[ .](?=[^ .]*$)", item) if re.search("[ .]", item) else (item, "")
         spot = self._spots.get(f"{owner} " if kind_of(item) == "field" and " " not in owner else owner)
         return self._of_field(spot, field) if spot and field.isidentifier() else None
+
+    def needs_no_tag(self, item: str) -> bool:
+        """An object that has become a union of tagged variants may still be taken in its old form."""
+        spot = self._spots.get(item)
+        return bool(spot and self._untagged(spot) is not None)
 
     def with_value(self, item: str, facts: Facts, value: str) -> Facts:
         """The value counts again if it is taken where a made-up one is not."""
@@ -93,7 +102,7 @@ class _Trial:
         return Facts(rejected=True, note=sentence(said)) if _WITHDRAWN.search(said) else Facts(hidden=True)
 
     def _of_field(self, owner: _Spot, field: str) -> Facts | None:
-        if not isinstance(whole := self._samples.of(owner.schema), dict):
+        if not isinstance(whole := self._untagged(owner) or self._samples.of(owner.schema), dict):
             return None
         said = self._complaint(owner, whole | {field: WRONG_FOR_ANY_KEY})
         if not said:
@@ -104,6 +113,14 @@ class _Trial:
         works = is_read and any(not self._complaint(owner, whole | {field: value}) for value in _VALUES_OF_EACH_TYPE)
         return Facts(hidden=True, flow="sent") if works else None
 
+    def _untagged(self, spot: _Spot) -> dict[str, Any] | None:
+        """A tagged object without its tag, if app-server takes that."""
+        whole = self._samples.of(spot.schema)
+        if not (isinstance(whole, dict) and _TAG in whole):
+            return None
+        rest = {field: value for field, value in whole.items() if field != _TAG}
+        return None if self._complaint(spot, rest) else rest
+
     def _complaint(self, spot: _Spot, value: object) -> str:
         return complaint(self._server.call(spot.method, params=spot.params(value)))
 
@@ -113,6 +130,8 @@ class _Trial:
         for reference in _named_types(spot.schema):
             self._spots.setdefault(type_item(reference, self._bundle), spot)
         for name, inner in self._within(spot) if depth < _DEEPEST else ():
+            if not name:  # the fields and values that an item has are those of its list's elements
+                self._spots[item] = inner
             self._explore(inner, f"{item}{'.' if name and not item.endswith(' ') else ''}{name}", depth + 1)
 
     def _within(self, spot: _Spot) -> Iterator[tuple[str, _Spot]]:

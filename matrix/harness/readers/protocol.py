@@ -34,4 +34,4 @@ def _items(schema: Schema) -> dict[str, Facts]:
     return protocol_items(schema) | type_items(schema)
 
 
-READER = Reader(kinds=("method", "notification", "field", "schema"), revision=4, read=read)
+READER = Reader(kinds=("method", "notification", "field", "schema"), revision=5, read=read)
