@@ -2,7 +2,7 @@
 
 const KINDS = SURFACE.kinds;
 const NO_FACTS = { values: [], types: [], stage: null, default: null, default_value: null, size: null, note: null };
-const NO_MARKS = { hidden: false, required: false, experimental: false, closed: false, flow: null };
+const NO_MARKS = { hidden: false, required: false, experimental: false, closed: false, extensible: false, flow: null };
 
 const unique = (list) => [...new Set(list)];
 const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);

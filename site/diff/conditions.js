@@ -68,6 +68,7 @@ const CONDITIONS = {
   statesBothDefaults: ({ before, after }) => [before, after].every((one) => one.default !== null || one.default_value),
   isNowHidden: ({ after }) => after.hidden,
   isNowClosed: ({ after }) => after.closed,
+  wasExtensible: ({ before }) => before.extensible,
   turnsExperimental: ({ before, after }) => after.experimental && !before.experimental,
   turnsStable: ({ before, after }) => before.experimental && !after.experimental,
   wasOnOffer: ({ before }) => before.default || !["under development", "deprecated"].includes(before.stage),

@@ -50,10 +50,17 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "offered" && delta.what === "removed" && !delta.owner && newer.hasInAScript(delta))
     return "NOW_IN_A_SCRIPT";
   if (delta.kind === "schema" && delta.what === "values" && newer.hasAsKeys(delta)) return "NOW_AN_OBJECT";
+  if (delta.kind === "schema" && delta.what === "added" && answersANewVariant(delta, older, newer))
+    return "ANSWERS_A_NEW_VARIANT";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
   const isAside =
     older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
   return delta.what === "values" && isAside ? "FOR_A_TITLE" : null;
+}
+
+function answersANewVariant({ fact }, older, newer) {
+  const ofParams = ITEMS.get(fact.replace("Response[", "Params["));
+  return /Response\[.*]$/.test(fact) && newer.usable(ofParams) && !older.usable(ofParams);
 }
 
 class Side {

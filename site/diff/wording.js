@@ -184,7 +184,8 @@ class Sentence {
       case "required":
         if (CONDITIONS.isSent(this.first) && after.required && ["field", "schema"].includes(kind))
           return `${holder(`now requires ${names}`)}, says the schema. A call without it was not tried`;
-        if (CONDITIONS.isSent(this.first)) return holder(`${after.required ? "now" : "no longer"} requires ${names}`);
+        if (CONDITIONS.isSent(this.first) && (after.required || !CONDITIONS.isRead(this.first)))
+          return holder(`${after.required ? "now" : "no longer"} requires ${names}`);
         return holder(`${after.required ? "now always has" : "may now leave out"} ${names}`);
       case "types":
         return `${holder(`${lead} ${names} as ${after.types.join(" or ")}`)}, where it was ${before.types.join(" or ")}`;

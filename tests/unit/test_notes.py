@@ -381,3 +381,13 @@ def test_a_field_that_a_recording_lacks_is_not_said_to_be_gone_under_every_setti
     kept = {"rollout:turn_context @exec": Facts()}
     (change,) = notes(kept | {"rollout:turn_context personality @exec": Facts()}, kept)
     assert change.summary.endswith("A setting that we do not try may bring it back.")
+
+
+@pytest.mark.parametrize(("older_params", "level"), [({}, "info"), ({"schema:LoginParams[key]": Facts()}, "risky")])
+def test_a_variant_of_a_reply_troubles_nobody_who_could_not_ask_for_it(older_params, level):
+    types = {"schema:LoginParams": Facts(flow="sent"), "schema:LoginResponse": Facts(flow="received")}
+    variants = {"schema:LoginParams[key]": Facts(), "schema:LoginResponse[key]": Facts(flow="received")}
+    (change,) = (
+        one for one in notes(types | older_params, types | variants) if "schema:LoginResponse[key]" in one.items
+    )
+    assert change.level == level

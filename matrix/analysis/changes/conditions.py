@@ -162,6 +162,10 @@ def is_now_closed(delta: Delta) -> bool:
     return delta.after.closed
 
 
+def was_extensible(delta: Delta) -> bool:
+    return delta.before.extensible
+
+
 def turns_experimental(delta: Delta) -> bool:
     return delta.after.experimental and not delta.before.experimental
 

@@ -42,6 +42,7 @@ class Given(Flag):
     ONLY_A_STUB = auto()  # the older release listed its method, and answered that it does not implement it
     NOW_IN_A_SCRIPT = auto()  # the tool is no longer offered by itself, but the model's scripts can call it
     NOW_AN_OBJECT = auto()  # the values that an enum has lost are now the keys of objects
+    ANSWERS_A_NEW_VARIANT = auto()  # a reply's new variant, whose namesake in the params is new as well
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -125,9 +126,16 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.NOW_IN_A_SCRIPT
     if delta.kind == "schema" and delta.what == "values" and newer.has_as_keys(delta):
         return Given.NOW_AN_OBJECT
+    if delta.kind == "schema" and delta.what == "added" and _answers_a_new_variant(delta, older, newer):
+        return Given.ANSWERS_A_NEW_VARIANT
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
     return Given.FOR_A_TITLE if _is_for_a_title(delta, older, newer) else Given.NOTHING
+
+
+def _answers_a_new_variant(delta: Delta, older: "_Release", newer: "_Release") -> bool:
+    of_params = delta.fact.replace("Response[", "Params[")
+    return of_params != delta.fact and delta.fact.endswith("]") and newer.has(of_params) and not older.has(of_params)
 
 
 def _is_for_a_title(delta: Delta, older: "_Release", newer: "_Release") -> bool:
@@ -140,6 +148,9 @@ def _is_for_a_title(delta: Delta, older: "_Release", newer: "_Release") -> bool:
 class _Release:
     surfaces: Surfaces
     version: Version
+
+    def has(self, item: str) -> bool:
+        return self._usable(item) is not None
 
     def has_shown(self, delta: Delta) -> bool:
         items = (item for fact in self._places_of(delta) for item in self.surfaces.recorded.get(fact, ()))

@@ -51,6 +51,7 @@ from matrix.analysis.changes.conditions import (
     turns_experimental,
     turns_stable,
     unless,
+    was_extensible,
     was_on_offer,
     was_required,
 )
@@ -263,6 +264,24 @@ RULES = (
         why="app-server still lists it, but no longer sends it where it did.",
         example=Example("message:turn/started", Facts(), ABSENT, given=Given.STILL_DECLARED),
         mirror="read-added",
+    ),
+    Rule(
+        id="foretold-value-added",
+        level=_INFO,
+        kinds={"schema"},
+        when=it_is("values", was_extensible, unless(loses_a_value)),
+        why="The older schema already allowed any string here, so a client that follows it takes the new value.",
+        example=Example("schema:Error", Facts(values=("a",), extensible=True), Facts(values=("a", "b"))),
+        no_mirror="The loss of a value is graded alike whether or not the enum is open.",
+    ),
+    Rule(
+        id="asked-for-variant-added",
+        level=_INFO,
+        kinds={"schema"},
+        when=given(Given.ANSWERS_A_NEW_VARIANT),
+        why="The call's params have gained a variant of the same name, so only a client that sends that one gets it.",
+        example=Example("schema:LoginResponse[key]", ABSENT, Facts(), given=Given.ANSWERS_A_NEW_VARIANT),
+        no_mirror="A variant that goes from the params has an entry of its own.",
     ),
     Rule(
         id="stub-removed",

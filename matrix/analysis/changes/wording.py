@@ -12,6 +12,7 @@ from matrix.analysis.changes.conditions import (
     is_always_on,
     is_an_error_item,
     is_only_in_walks,
+    is_read,
     is_sent,
 )
 from matrix.analysis.changes.deltas import Delta, Given
@@ -254,7 +255,7 @@ class _Sentence:
                 return self._of_values(delta, names)
             case "required" if is_sent(delta) and after.required and delta.kind in ("field", "schema"):
                 return holder.format(f"now requires {names}") + ", says the schema. A call without it was not tried"
-            case "required" if is_sent(delta):
+            case "required" if is_sent(delta) and (after.required or not is_read(delta)):
                 return holder.format(f"{'now requires' if after.required else 'no longer requires'} {names}")
             case "required":
                 return holder.format(f"{'now always has' if after.required else 'may now leave out'} {names}")
