@@ -5,7 +5,7 @@ import re
 from matrix.facts.walks import Reach, Walked
 from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.recording import furniture, order
-from matrix.harness.recording.facts import Recording, sentence
+from matrix.harness.recording.facts import MADE_UP, Recording, sentence
 from matrix.harness.recording.screens import footer, hint, labels, without_hint
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
@@ -16,12 +16,14 @@ from matrix.results.model import Setup
 _MENU_ROW = re.compile(r"^\W{0,4}/([a-z][\w:-]*) +(\S.*?)\W*$", re.MULTILINE)
 _STRIDE = 5
 _OWN_PROMPT = "ownprompt"
+_WORDS_OF_A_QUOTATION = 4
 
 
 @scenario(Setup.SIGNED_IN)
 def record(recording: Recording, scene: Scene) -> None:
     codex = scene.codex
     furniture.furnish(scene)
+    scene.model.title = f"{MADE_UP} title"
     codex.home.write(f"prompts/{_OWN_PROMPT}.md", "---\ndescription: Words\n---\nWords.\n")
     if codex.knows_key("tui.animations"):  # they cost most of the time, and have no words
         codex.configure(tui={"animations": False})
@@ -59,15 +61,23 @@ def _menu(terminal: Terminal) -> dict[str, str]:
 
 
 def _visit(recording: Recording, scene: Scene, terminal: Terminal, name: str) -> None:
-    before = labels(without_hint(terminal.text))
+    before, asked = labels(without_hint(terminal.text)), len(scene.model.requests)
     terminal.submit(f"/{name}")
     scene.codex.settle()
     recording.walked(Walked.SLASH, f"/{name}", Reach.AT_WORK)
     if terminal.run.exit_code is not None:
         recording.add(f"shows:(/{name}) (the terminal exits)")
         return
+    # A command may show its own prompt, and a list of sessions the start of one. Prompts are never stored.
+    sent = " ".join(_words(" ".join(request.text for request in scene.model.requests)))
+    fewest = 1 if len(scene.model.requests) > asked else _WORDS_OF_A_QUOTATION
     for label in labels(without_hint(terminal.text)) - before:
-        recording.add(f"shows:(/{name}) {label}")
+        if len(_words(label)) < fewest or " ".join(_words(label)) not in sent:
+            recording.add(f"shows:(/{name}) {label}")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall("[A-Za-z]{2,}", text)
 
 
 def _comes_back(terminal: Terminal, idle: set[str]) -> bool:

@@ -1,5 +1,6 @@
 """The terminal's screens in true colour: its first questions, the idle composer at each effort, turns and approvals."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -9,7 +10,7 @@ from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.fakes import reply
 from matrix.harness.recording import furniture
 from matrix.harness.recording.facts import MADE_UP, Recording
-from matrix.harness.recording.screens import hint, record_controls, record_screen, without_hint
+from matrix.harness.recording.screens import hint, labels, record_controls, record_screen, without_hint
 from matrix.harness.recording.work import record_effect
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
@@ -18,6 +19,7 @@ from matrix.results.model import Setup
 _EFFORTS = ("low", "medium", "high", "xhigh", "max", "ultra")
 _SECONDS_STILL, _TIMES_WATCHED = 1, 3
 _SOME_BYTES = 200
+_ROW_OF_DOTS = re.compile(r"^ *[\u2800-\u28ff][ \u2800-\u28ff]*$", re.MULTILINE)
 
 
 @scenario(Setup.SIGNED_IN)
@@ -63,9 +65,14 @@ def _first_screen(recording: Recording, scene: Scene, place: str, *flags: str) -
             record_screen(recording, place, terminal.text)
 
 
+def _words_on(terminal: Terminal) -> str:
+    """An animation can fill the empty line that shows where a tip ends, so one is put back."""
+    return _ROW_OF_DOTS.sub(r"\n\g<0>", without_hint(terminal.text))
+
+
 def _idle_at_each_effort(recording: Recording, codex: Codex) -> set[str]:
     """Returns the hints that the empty composer showed."""
-    hints = set()
+    hints, shown = set(), {}
     for effort in _EFFORTS:
         codex.configure(model_reasoning_effort=effort)
         if codex.run("login", "status").exit_code:
@@ -73,13 +80,25 @@ def _idle_at_each_effort(recording: Recording, codex: Codex) -> set[str]:
         with _ended_afterwards(codex.start_trusted_tui()) as terminal:
             terminal.becomes_ready()
             # An animation can hide a mark for a moment, so the screen is read on both sides of the wait.
-            record_screen(recording, "idle", without_hint(terminal.text))
+            at_first = labels(_words_on(terminal))
             draws = _keeps_drawing(terminal)
             record_effect(recording, f"the terminal keeps drawing while idle at the effort `{effort}`", draws)
-            record_screen(recording, "idle", without_hint(terminal.text))
+            shown[effort] = {*at_first, *labels(_words_on(terminal))}
             hints.add(hint(terminal.text))
     codex.configure(model_reasoning_effort=None)
+    recording.add("screen:(idle)")
+    for label in _fixed_labels(shown):
+        recording.add(f"screen:(idle) {label}")
     return hints
+
+
+def _fixed_labels(shown: dict[str, set[str]]) -> Iterator[str]:
+    """Some releases draw a greeting at random. So words count if every start showed them, or they name its effort."""
+    for effort, own in shown.items():
+        for label in own:
+            is_a_mark = label.startswith("(")
+            if is_a_mark or all(label in other for other in shown.values()) or f"MODEL {effort}" in label:
+                yield label
 
 
 def _turns(recording: Recording, scene: Scene, hints: set[str]) -> None:
@@ -89,17 +108,17 @@ def _turns(recording: Recording, scene: Scene, hints: set[str]) -> None:
         # Some releases draw a hint at random for each session.
         hints.add(hint(terminal.text))
         recording.add(f"screen:(idle) {hints.pop() if len(hints) == 1 else '(one of several hints)'}")
-        opening = terminal.text
+        opening = _words_on(terminal)
         _approval(recording, scene, terminal, "a command", reply.run(f"touch {MADE_UP}", escalate=True))
         _approval(recording, scene, terminal, "a patch", reply.patch(f"*** Add File: {MADE_UP}.txt\n+{MADE_UP}"))
         record_effect(recording, "the terminal keeps drawing after a turn", _keeps_drawing(terminal))
-        record_screen(recording, "after a turn", without_hint(terminal.text), earlier=opening)
-        idle, asked = terminal.text, len(model.requests)
+        record_screen(recording, "after a turn", _words_on(terminal), earlier=opening)
+        idle, asked = _words_on(terminal), len(model.requests)
         model.script(reply.stall())
         terminal.submit(f"{MADE_UP} prompt")
         model.wait_for_request(asked + 1)
         terminal.shows("interrupt")
-        record_screen(recording, "a running turn", without_hint(terminal.text), earlier=idle)
+        record_screen(recording, "a running turn", _words_on(terminal), earlier=idle)
         record_controls(recording, terminal.run.stdout)
 
 
@@ -110,7 +129,7 @@ def _keeps_drawing(terminal: Terminal) -> bool:
 
 def _approval(recording: Recording, scene: Scene, terminal: Terminal, what: str, call: reply.Reply) -> None:
     """It has asked if the turn stands still, whatever words the dialog has."""
-    before, answer = terminal.text, f"{MADE_UP} answer to {what}"
+    before, answer = _words_on(terminal), f"{MADE_UP} answer to {what}"
     scene.model.script(call, reply.say(answer))
     terminal.submit(f"{MADE_UP} prompt")
     scene.codex.eventually(lambda: terminal.dialog or answer in terminal.text, "a dialog or the answer")
@@ -118,6 +137,6 @@ def _approval(recording: Recording, scene: Scene, terminal: Terminal, what: str,
     has_asked = answer not in terminal.text
     record_effect(recording, f"the terminal asks before {what} leaves the sandbox", has_asked)
     if has_asked:
-        record_screen(recording, f"approval of {what}", without_hint(terminal.text), earlier=before)
+        record_screen(recording, f"approval of {what}", _words_on(terminal), earlier=before)
         record_effect(recording, f"`y` approves {what}", terminal.press("y").shows(answer))
         scene.codex.settle()
