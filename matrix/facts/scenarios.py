@@ -9,10 +9,12 @@ DEFAULTS = "exec-signed-in"
 # The same turn, with a provider and a model that Codex does not know.
 CUSTOM_MODEL = "exec"
 PERMISSIONS = "permissions"
+# It gives every hook event every key, whether or not they go together.
+HOOKS = "hooks"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
 # They provoke errors, so a warning that only they show is no part of a healthy log.
-GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", "hooks", *WALKS})
+GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", HOOKS, *WALKS})
 _IN_EXEC = ("compaction", "failures", "project")
 
 

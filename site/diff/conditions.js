@@ -46,8 +46,11 @@ const CONDITIONS = {
   neverWorked: (delta) => hasAWantedState(delta) && !isWanted(delta, delta.before) && !isWanted(delta, delta.after),
   isOnlyInWalks: ({ scenarios }) => scenarios.length > 0 && scenarios.every((one) => SURFACE.walks.includes(one)),
   isMissedByAWalk(delta) {
-    return this.isOnlyInWalks(delta) && (delta.kind === "warning" || this.losesSomething(delta));
+    const provokes = (one) => [...SURFACE.walks, SURFACE.hooksScenario].includes(one);
+    if (delta.kind === "warning") return delta.scenarios.length > 0 && delta.scenarios.every(provokes);
+    return this.isOnlyInWalks(delta) && this.losesSomething(delta);
   },
+  isTheFormOfStdout: ({ kind, owner, fact }) => kind === "printed" && !owner && !fact.endsWith(", stderr)"),
   isAboutAsking: ({ come, gone }) => [...come, ...gone].includes("asked"),
   mayBeAboutOurValues(delta) {
     const isPlain = DEAD_ENDS.includes(delta.after.values[0]) || WITHDRAWN.test(delta.after.note ?? "");
@@ -94,10 +97,12 @@ const CONDITIONS = {
   },
   isInACopy({ kind, fact }) {
     if (kind === "home") return fact.endsWith("_migration");
-    return ["rollout", "printed"].includes(kind) && /world_state|tools\[|metadata|_history/.test(fact);
+    return (
+      ["rollout", "printed"].includes(kind) && /world_state|tools\[|metadata|_history|^printed:\(debug /.test(fact)
+    );
   },
   isNewToAStrictReader({ kind, name, leaf, owner }) {
-    if (leaf.startsWith("[")) return false;
+    if (leaf.startsWith("[") || (kind === "hook" && !owner)) return false;
     if (kind === "header") return /encoding|upgrade/.test(name);
     if (["endpoint", "rollout", "manifest"].includes(kind)) return !owner || name.startsWith("every record");
     if (kind === "request") return !/^\w*metadata\./.test(name);

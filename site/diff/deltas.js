@@ -8,7 +8,7 @@ function newDelta(fact, owner, what, was, now, scenarios = []) {
   const name = nameOf(fact);
   return {
     ...{ fact, owner, what, scenarios, name, before: was, after: now, kind: kindOf(fact), given: null },
-    leaf: owner ? withoutPrefix(name, nameOf(owner)).replace(/^[ ./]+/, "") : name,
+    leaf: owner ? withoutPrefix(name, nameOf(owner)).replace(/^[ ./]/, "") : name,
     gone: was.values.filter((value) => !now.values.includes(value)),
     come: now.values.filter((value) => !was.values.includes(value)),
   };

@@ -56,6 +56,7 @@ class Sentence {
     if (first.kind === "feature") return this.ofFeatures();
     if (first.what === "added" && this.group.every(CONDITIONS.isAnErrorItem))
       return `${this.subject} now prints a warning as an item of type \`error\`, in a run that had no such item.`;
+    if (first.kind === "printed" && first.what === "values" && !first.owner) return this.ofAStream();
     const where = first.given === "STILL_DECLARED" && !first.owner ? " in one case where it did before" : "";
     const isWalked = first.kind === "reply" && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
     const doubt = isWalked ? " It was seen only in a walk, where it may follow from an earlier call." : "";
@@ -167,6 +168,9 @@ class Sentence {
     if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
       return " Other settings may bring it back, and another tool may have taken its place.";
+    if (kind === "printed" && this.leaves("removed").length)
+      return " That is with the files and settings of our run, and others may bring it back.";
+    if (kind === "slash" && this.leaves("removed").length) return " That is with the default model and settings.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
@@ -225,6 +229,14 @@ class Sentence {
     if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.`;
     const who = seen.replace(/^ \(seen (with |in )|\)$/g, "");
     return `${capitalised(who || "Codex")} now runs with ${now} as its default \`${key}\` (was ${was}).`;
+  }
+
+  ofAStream() {
+    const { leaf, before, after } = this.first;
+    const commands = unique(this.group.map((one) => `codex ${upTo(one.leaf.slice(1), /[,)]/)}`));
+    const stream = leaf.endsWith(", stderr)") ? "stderr" : "stdout";
+    const [was, now] = [before, after].map(({ values }) => values.join(" or ").replace("json", "JSON"));
+    return `${this.lists(commands, "or")} now prints ${now} on ${stream}, where it printed ${was}.`;
   }
 
   ofATitleRequest() {

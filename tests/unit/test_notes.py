@@ -18,7 +18,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 from tools.fake_results import matrix_of
 
-SCENARIOS = ("exec", "exec-signed-in", "terminal", "app-server-methods", "permissions", "package")
+SCENARIOS = ("exec", "exec-signed-in", "terminal", "app-server-methods", "permissions", "package", "commands")
 SCOPES = (*DECLARED_KINDS, "undo", *(f"@{name}" for name in SCENARIOS))
 TEXT = Facts(types=("string",))
 
@@ -391,3 +391,20 @@ def test_a_variant_of_a_reply_troubles_nobody_who_could_not_ask_for_it(older_par
         one for one in notes(types | older_params, types | variants) if "schema:LoginResponse[key]" in one.items
     )
     assert change.level == level
+
+
+def test_a_label_keeps_its_leading_slash():
+    screen = {"screen:(idle) @terminal": Facts()}
+    (change,) = notes(screen | {"screen:(idle) /model to change @terminal": Facts()}, screen)
+    assert "“/model to change”" in change.summary
+
+
+@pytest.mark.parametrize(
+    ("name", "stream", "level"), [("(mcp list)", "stdout", "risky"), ("(mcp list, stderr)", "stderr", "info")]
+)
+def test_a_subcommand_that_prints_in_another_form(name, stream, level):
+    (change,) = notes(*({f"printed:{name} @commands": says(form)} for form in ("json", "text")))
+    assert (change.level, change.summary) == (
+        level,
+        f"`codex mcp list` now prints text on {stream}, where it printed JSON.",
+    )

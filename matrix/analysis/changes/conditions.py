@@ -8,7 +8,7 @@ from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
 from matrix.facts.outcomes import DEAD_ENDS, has_a_wanted_state, is_wanted
-from matrix.facts.scenarios import WALKS
+from matrix.facts.scenarios import HOOKS, WALKS
 
 Condition = Callable[[Delta], object]
 
@@ -101,7 +101,14 @@ def is_only_in_walks(delta: Delta) -> bool:
 
 
 def is_missed_by_a_walk(delta: Delta) -> bool:
-    return is_only_in_walks(delta) and (delta.kind == "warning" or loses_something(delta))
+    if delta.kind == "warning":
+        return bool(delta.scenarios) and {*WALKS, HOOKS}.issuperset(delta.scenarios)
+    return is_only_in_walks(delta) and loses_something(delta)
+
+
+def is_the_form_of_stdout(delta: Delta) -> bool:
+    """Whether a subcommand prints JSON, text or nothing there."""
+    return delta.kind == "printed" and not delta.owner and not delta.fact.endswith(", stderr)")
 
 
 def is_about_asking(delta: Delta) -> bool:
@@ -244,17 +251,22 @@ def is_data(delta: Delta) -> bool:
 
 
 def is_in_a_copy(delta: Delta) -> bool:
-    """A session file repeats what the model was sent, and keeps Codex's own notes. Readers pass over both."""
+    """A session file repeats what the model was sent, and keeps Codex's own notes. Readers pass over both.
+
+    The `debug` subcommands dump such things too.
+    """
     if delta.kind == "home":
         return delta.fact.endswith("_migration")  # its mark that one is done
     return delta.kind in ("rollout", "printed") and bool(
-        re.search(r"world_state|tools\[|metadata|_history", delta.fact)
+        re.search(r"world_state|tools\[|metadata|_history|^printed:\(debug ", delta.fact)
     )
 
 
 def is_new_to_a_strict_reader(delta: Delta) -> bool:
     name = name_of(delta.fact)
     if delta.leaf == "[]" or is_a_variant(delta):
+        return False
+    if delta.kind == "hook" and not delta.owner:  # only a hook that names the new event is run for it
         return False
     if delta.kind == "header":
         return "encoding" in name or "upgrade" in name

@@ -66,7 +66,7 @@ class Delta:
     def leaf(self) -> str:
         """Its name within its owner."""
         name, owner = name_of(self.fact), name_of(self.owner)
-        return name.removeprefix(owner).lstrip(" ./") if owner else name
+        return re.sub("^[ ./]", "", name.removeprefix(owner)) if owner else name
 
     @property
     def gone(self) -> list[str]:

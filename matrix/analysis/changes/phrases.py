@@ -31,6 +31,8 @@ OUR_VALUES = {
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",
     r"\bA title\b": "TITLE",
+    r"\bthe (command|question) (?=OSC|CSI)": "the escape sequence ",
+    r"\bthe mode (?=\d)": "the DEC private mode ",
     r"http://127\.0\.0\.1:1\b": "URL",
 }
 

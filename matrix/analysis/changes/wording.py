@@ -111,6 +111,8 @@ class _Sentence:
             return self._of_features(first)
         if first.what == "added" and all(map(is_an_error_item, self.group)):
             return f"{self.subject} now prints a warning as an item of type `error`, in a run that had no such item."
+        if first.kind == "printed" and first.what == "values" and not first.owner:
+            return self._of_a_stream(first)
         is_walked = first.kind == "reply" and first.what != "added" and all(map(is_only_in_walks, self.group))
         doubt = " It was seen only in a walk, where it may follow from an earlier call." if is_walked else ""
         if first.what in ("removed", "added"):
@@ -237,6 +239,10 @@ class _Sentence:
             return f" It can still call {self.lists(list(dict.fromkeys(scripted)))}, but from a script."
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
             return " Other settings may bring it back, and another tool may have taken its place."
+        if first.kind == "printed" and self._leaves("removed"):
+            return " That is with the files and settings of our run, and others may bring it back."
+        if first.kind == "slash" and self._leaves("removed"):
+            return " That is with the default model and settings."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if first.kind == "config" and notes == {None}:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
@@ -307,6 +313,12 @@ class _Sentence:
             return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}."
         who = seen_in(self.group).partition("(seen ")[2].rstrip(")").removeprefix("with ").removeprefix("in ")
         return f"{capitalised(who or 'Codex')} now runs with {now} as its default `{key}` (was {was})."
+
+    def _of_a_stream(self, delta: Delta) -> str:
+        commands = dict.fromkeys(f"codex {re.split('[,)]', one.leaf[1:])[0]}" for one in self.group)
+        stream = "stderr" if delta.leaf.endswith(", stderr)") else "stdout"
+        was, now = (" or ".join(facts.values).replace("json", "JSON") for facts in (delta.before, delta.after))
+        return f"{self.lists(list(commands), word='or')} now prints {now} on {stream}, where it printed {was}."
 
     def _of_a_title_request(self, delta: Delta) -> str:
         subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,"
