@@ -307,7 +307,7 @@ RULES = (
         level=_INFO,
         kinds={"rollout", "printed", "home"},
         when=is_in_a_copy,
-        why="It lies in Codex's own notes, in a dump for debugging, or in a copy of a request, which has its own entry.",
+        why="It lies in Codex's own notes, a dump for debugging, or a copy of a request, which has its own entry.",
         example=Example("rollout:world_state state.a", Facts(), ABSENT),
         mirror="copy-changed",
     ),
