@@ -13,6 +13,14 @@ PERMISSIONS = "permissions"
 HOOKS = "hooks"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
+# What was special about the run, for a change that only this scenario shows.
+CIRCUMSTANCES = {
+    "exec-tools": "It was seen only when a custom provider's model tried each tool, with made-up arguments.",
+    "exec-tools-signed-in": "It was seen only when the default model tried each tool, with made-up arguments.",
+    "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
+    "terminal-commands": "That is with the default model and settings.",
+    "written-files": "That is with the default model.",
+}
 # They provoke errors, so a warning that only they show is no part of a healthy log.
 GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", HOOKS, *WALKS})
 _IN_EXEC = ("compaction", "failures", "project")

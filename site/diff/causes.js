@@ -4,7 +4,11 @@ const METHOD = /^(?:field|reply|call|message|follows):(\S+)/;
 const GIVEN_BY_A_CALL = ["reply", "follows", "printed", "writes", "result", "shows"];
 
 const isAnError = (delta) => delta.kind === "warning" && delta.leaf.toLowerCase().startsWith("error");
-const mayBeRenamed = (delta) => delta.what === "removed" && !has(delta.kind, "LONG_LIST") && !delta.given;
+const mayBeRenamed = (delta) =>
+  delta.what === "removed" &&
+  !has(delta.kind, "LONG_LIST") &&
+  !delta.given &&
+  ruleFor(delta).id !== "not-met-in-a-walk";
 
 function withoutEchoes(found) {
   const of = (...kinds) => found.filter(({ kind }) => kinds.includes(kind));

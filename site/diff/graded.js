@@ -96,7 +96,9 @@ function text(draft, step, lists) {
   const also = places ? ` The same ${isMixed ? "loss " : ""}shows in ${places}${spelled}.` : "";
   const mayReturn = MAY_NEED_A_SETTING.includes(first[0].kind) && first.some(({ what }) => what === "removed");
   const doubt = mayReturn && !kept.length ? " A setting that we do not try may bring it back." : "";
-  return said + withoutOurValues(errors.join("")) + also + doubt;
+  const scenarios = unique([first, ...others].flat().map((delta) => delta.scenarios.join()));
+  const circumstance = scenarios.length === 1 && SURFACE.circumstances[scenarios[0]];
+  return said + withoutOurValues(errors.join("")) + also + (circumstance ? ` ${circumstance}` : doubt);
 }
 
 function keptWithAnotherModel(group, step) {

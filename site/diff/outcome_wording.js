@@ -42,7 +42,7 @@ function outcomeSentence(group, lists) {
     case "exit":
       return `\`codex exec\` now ${ends(now)} for ${plainly(String)}, where it ${ended(was)}.${said}`;
     case "run": {
-      const commands = plainly((leaf) => leaf.replace(/^[^,]*/, "`codex $&`").replaceAll(", with", " with"));
+      const commands = plainly((leaf) => leaf.replace(/^[^,]*/, "`codex $&`").replaceAll(", with", " with"), "or");
       return `${commands} now ${ends(now)}, where it ${ended(was)}.${said}`;
     }
     case "call": {

@@ -168,9 +168,6 @@ class Sentence {
     if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
       return " Other settings may bring it back, and another tool may have taken its place.";
-    if (kind === "printed" && this.leaves("removed").length)
-      return " That is with the files and settings of our run, and others may bring it back.";
-    if (kind === "slash" && this.leaves("removed").length) return " That is with the default model and settings.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;

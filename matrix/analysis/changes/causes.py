@@ -131,7 +131,9 @@ def gathered(found: Sequence[Delta]) -> list[list[Delta]]:
 
 
 def _may_be_renamed(delta: Delta) -> bool:
-    return delta.what == "removed" and delta.kind not in _LONG_LISTS and not delta.given
+    if delta.kind in _LONG_LISTS or delta.given or rule_for(delta).id == "not-met-in-a-walk":
+        return False
+    return delta.what == "removed"
 
 
 def _subject(delta: Delta) -> str:

@@ -20,7 +20,7 @@ from matrix.analysis.judge import Judgement, Reason
 from matrix.facts.audiences import Audience, Share
 from matrix.facts.kinds import KINDS
 from matrix.facts.names import PROBE, in_scenario, kind_of, name_of, split_scenario
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
+from matrix.facts.scenarios import CIRCUMSTANCES, CUSTOM_MODEL, DEFAULTS
 from matrix.results.front_ends import STARTS, does_not_start
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
@@ -134,6 +134,9 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))
     errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
     text += "".join(errors) + _where_else_it_shows(first, others, lists)
+    scenarios = {delta.scenarios for group in groups for delta in group}
+    if circumstance := next((words for name, words in CIRCUMSTANCES.items() if scenarios == {(name,)}), None):
+        return f"{text} {circumstance}"
     if not kept and first[0].kind in _MAY_NEED_A_SETTING and any(delta.what == "removed" for delta in first):
         text += " A setting that we do not try may bring it back."
     return text

@@ -45,7 +45,7 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
             return f"`codex exec` now {_ends(after)} for {lists(leaves, quote='')}, where it {_ended(before)}.{said}"
         case "run":
             commands = [re.sub(r"^([^,]*)", r"`codex \1`", leaf).replace(", with", " with") for leaf in leaves]
-            return f"{lists(commands, quote='')} now {_ends(after)}, where it {_ended(before)}.{said}"
+            return f"{lists(commands, word='or', quote='')} now {_ends(after)}, where it {_ended(before)}.{said}"
         case "call":
             calls = [re.sub(r"^(\S+)", r"`\1`", leaf) for leaf in leaves]
             called = lists(calls, quote="")

@@ -10,6 +10,8 @@ from matrix.facts.kinds import KINDS
 from matrix.facts.scenarios import front_end_in
 
 _LONGEST_MESSAGE = 200
+# The walk of subcommands stores this for one that fails with nothing on stderr.
+_SAID_NOTHING = "it reports a fault"
 _STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
 _WHERE = {
     FrontEnd.EXEC: "with `codex exec`",
@@ -31,6 +33,7 @@ OUR_VALUES = {
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",
     r"\bA title\b": "TITLE",
+    r"\bthe plain shape\b": "only the usual keys",
     r"\bthe (command|question) (?=OSC|CSI)": "the escape sequence ",
     r"\bthe mode (?=\d)": "the DEC private mode ",
     r"http://127\.0\.0\.1:1\b": "URL",
@@ -73,7 +76,7 @@ def readable(message: str) -> str:
 
 def codex_says(note: str | None) -> str:
     said = re.sub(r"^(?:Error|ERROR|error|warning)(?: \w+ing [\w. ]+)?: ", "", readable(note or "")).rstrip(".")
-    return f" Codex says: “{said}”." if said else ""
+    return f" Codex says: “{said}”." if said and said != _SAID_NOTHING else ""
 
 
 def without_our_values(text: str) -> str:

@@ -15,7 +15,7 @@ from matrix.facts.audiences import Share
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import DECLARED_KINDS, KINDS, Kind, Trait, kinds_with
 from matrix.facts.names import kind_of, name_of, split_scenario
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, HOOKS, WALKS, front_end_in
+from matrix.facts.scenarios import CIRCUMSTANCES, CUSTOM_MODEL, DEFAULTS, HOOKS, WALKS, front_end_in
 from matrix.report.site.view import View, grouped
 from matrix.results.items import Facts
 from matrix.results.timeline import Timelines
@@ -94,6 +94,7 @@ def _tables() -> dict[str, object]:
         "leastForAHeadline": ranking.LEAST_FOR_A_HEADLINE,
         "walks": sorted(WALKS),
         "hooksScenario": HOOKS,
+        "circumstances": CIRCUMSTANCES,
         "defaultsScenario": DEFAULTS,
         "customModelScenario": CUSTOM_MODEL,
         "chosenForEachRequest": side_requests.CHOSEN_FOR_EACH_REQUEST,
