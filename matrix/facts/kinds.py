@@ -121,7 +121,7 @@ _TABLE = (
     Kind("hook", _RECORDED, _READ, _HOOKS, _SOME, "A hook's input", "has", _PAYLOAD),
     Kind("notify", _RECORDED, _READ, _HOOKS, _SOME, "The argument of `notify`", "has", _PAYLOAD),
     Kind("mcp", _RECORDED, _READ, _HOOKS, _SOME, "An MCP server", "is sent", _PAYLOAD),
-    Kind("oauth", _RECORDED, _READ, _HOOKS, _FEW, "An MCP server's issuer", "is sent", _PATHS),
+    Kind("oauth", _RECORDED, Use.DETAIL, _HOOKS, _FEW, "An MCP server's issuer", "is sent", _PATHS),
     Kind("served", _RECORDED, _READ, _HOOKS, _SOME, "`codex mcp-server`", "has", _PATHS),
     # The package and its host
     Kind("manifest", _RECORDED, _READ, _PACKAGERS, _SOME, "The npm manifest", "has", _PATHS),

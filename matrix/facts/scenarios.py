@@ -15,11 +15,12 @@ HOOKS = "hooks"
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
 # What was special about the run, for a change that only this scenario shows.
 CIRCUMSTANCES = {
-    "exec-tools": "It was seen only when a custom provider's model tried each tool, with made-up arguments.",
-    "exec-tools-signed-in": "It was seen only when the default model tried each tool, with made-up arguments.",
+    "exec-tools": "It was seen only when a custom provider's model tried each tool, with sample arguments.",
+    "exec-tools-signed-in": "It was seen only when the default model tried each tool, with sample arguments.",
     "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
     "terminal-commands": "That is with the default model and settings.",
     "written-files": "That is with the default model.",
+    "mcp-sign-in": "That is with our issuer, and one that answers in another way may be asked other things.",
 }
 # They provoke errors, so a warning that only they show is no part of a healthy log.
 GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", HOOKS, *WALKS})
