@@ -90,7 +90,8 @@ const CONDITIONS = {
   isAnErrorItem: ({ leaf }) => leaf === "[error]",
   isALabel: ({ kind, leaf }) => kind === "screen" || leaf.includes("“"),
   isBetweenCodexAndOpenai: ({ leaf, fact }) => leaf.startsWith("account, ") || /^request:\w*metadata\./.test(fact),
-  isData({ kind, fact, come }) {
+  isData({ kind, fact, come, given }) {
+    if (given === "FOR_A_TITLE") return fact !== "request:model";
     if (kind === "request") return /metadata|_call\]\.name(space)?$/.test(fact);
     const isPlain = come.length > 0 && come.every((value) => /^(\d+|true|false)$/.test(value));
     return isPlain || fact.includes("metadata") || (!["schema", "field"].includes(kind) && FREE_TEXT.test(fact));

@@ -254,7 +254,11 @@ class Sentence {
       return `${lead} now listed as removed${state}. A setting may no longer have an effect.`;
     }
     if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
-    if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}`;
+    if (what === "removed") {
+      const text = `${subject} can no longer be turned on or off.${this.afterword()}`;
+      if (this.group.every((one) => one.after.stage)) return text;
+      return `${text} That is as a config key: \`--enable\` and \`--disable\` may refuse a name that has left the list.`;
+    }
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
     if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;

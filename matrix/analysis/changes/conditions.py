@@ -241,6 +241,8 @@ def is_between_codex_and_openai(delta: Delta) -> bool:
 def is_data(delta: Delta) -> bool:
     """Values that are no enum: numbers, truth values, names, and whatever lies in metadata."""
     is_plain = bool(delta.come) and all(value.isdigit() or value in ("true", "false") for value in delta.come)
+    if Given.FOR_A_TITLE in delta.given:  # a gateway has to serve that request's model, at whatever effort
+        return delta.fact != "request:model"
     if delta.kind == "request":
         return "metadata" in delta.fact or delta.fact.endswith(("_call].name", "_call].namespace"))
     return (

@@ -33,6 +33,7 @@ OUR_VALUES = {
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",
     r"\bA title\b": "TITLE",
+    r"\bone of several hints\b": "a hint that is drawn at random",
     r"\bthe plain shape\b": "only the usual keys",
     r"\bthe (command|question) (?=OSC|CSI)": "the escape sequence ",
     r"\bthe mode (?=\d)": "the DEC private mode ",

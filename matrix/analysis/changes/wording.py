@@ -333,7 +333,12 @@ class _Sentence:
         if delta.what == "removed" and is_always_on(delta):
             return f"{subject} {verb} now always on."
         if delta.what == "removed":
-            return f"{subject} can no longer be turned on or off.{self._afterword()}"
+            text = f"{subject} can no longer be turned on or off.{self._afterword()}"
+            if all(one.after.stage for one in self.group):
+                return text
+            return (
+                f"{text} That is as a config key: `--enable` and `--disable` may refuse a name that has left the list."
+            )
         if delta.what == "added":
             return (
                 f"{subject} {verb} new{', and on by default' if all(one.after.default for one in self.group) else ''}."
