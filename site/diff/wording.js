@@ -168,6 +168,7 @@ class Sentence {
     if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
       return " Other settings may bring it back, and another tool may have taken its place.";
+    if (kind === "slash" && this.leaves("removed").length) return " Typed in full, such a command may still work.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;

@@ -601,6 +601,15 @@ RULES = (
         mirror="read-added",
     ),
     Rule(
+        id="slash-command-unlisted",
+        level=_RISKY,
+        kinds={"slash"},
+        when=it_is("removed"),
+        why="The menu no longer lists it. It was not typed in full, and a hidden command can still work.",
+        example=Example("slash:/undo", Facts(), ABSENT),
+        mirror="sent-added",
+    ),
+    Rule(
         id="printed-field-not-seen",
         level=_RISKY,
         kinds={"printed"},

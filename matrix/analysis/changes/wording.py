@@ -239,6 +239,8 @@ class _Sentence:
             return f" It can still call {self.lists(list(dict.fromkeys(scripted)))}, but from a script."
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
             return " Other settings may bring it back, and another tool may have taken its place."
+        if first.kind == "slash" and self._leaves("removed"):
+            return " Typed in full, such a command may still work."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if first.kind == "config" and notes == {None}:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
