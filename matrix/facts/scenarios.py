@@ -9,8 +9,6 @@ DEFAULTS = "exec-signed-in"
 # The same turn, with a provider and a model that Codex does not know.
 CUSTOM_MODEL = "exec"
 PERMISSIONS = "permissions"
-# It gives every hook event every key, whether or not they go together.
-HOOKS = "hooks"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
 # What was special about the run, for a change that only this scenario shows.
@@ -23,7 +21,7 @@ CIRCUMSTANCES = {
     "mcp-sign-in": "That is with our issuer, and one that answers in another way may be asked other things.",
 }
 # They provoke errors, so a warning that only they show is no part of a healthy log.
-GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", HOOKS, *WALKS})
+GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", "hooks", *WALKS})
 _IN_EXEC = ("compaction", "failures", "project")
 
 

@@ -46,9 +46,7 @@ const CONDITIONS = {
   neverWorked: (delta) => hasAWantedState(delta) && !isWanted(delta, delta.before) && !isWanted(delta, delta.after),
   isOnlyInWalks: ({ scenarios }) => scenarios.length > 0 && scenarios.every((one) => SURFACE.walks.includes(one)),
   isMissedByAWalk(delta) {
-    const provokes = (one) => [...SURFACE.walks, SURFACE.hooksScenario].includes(one);
-    if (delta.kind === "warning") return delta.scenarios.length > 0 && delta.scenarios.every(provokes);
-    return this.isOnlyInWalks(delta) && this.losesSomething(delta);
+    return this.isOnlyInWalks(delta) && (delta.kind === "warning" || this.losesSomething(delta));
   },
   isTheFormOfStdout: ({ kind, owner, fact }) => kind === "printed" && !owner && !fact.endsWith(", stderr)"),
   isAboutAsking: ({ come, gone }) => [...come, ...gone].includes("asked"),

@@ -8,7 +8,7 @@ from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
 from matrix.facts.outcomes import DEAD_ENDS, has_a_wanted_state, is_wanted
-from matrix.facts.scenarios import HOOKS, WALKS
+from matrix.facts.scenarios import WALKS
 
 Condition = Callable[[Delta], object]
 
@@ -101,9 +101,7 @@ def is_only_in_walks(delta: Delta) -> bool:
 
 
 def is_missed_by_a_walk(delta: Delta) -> bool:
-    if delta.kind == "warning":
-        return bool(delta.scenarios) and {*WALKS, HOOKS}.issuperset(delta.scenarios)
-    return is_only_in_walks(delta) and loses_something(delta)
+    return is_only_in_walks(delta) and (delta.kind == "warning" or loses_something(delta))
 
 
 def is_the_form_of_stdout(delta: Delta) -> bool:

@@ -15,7 +15,7 @@ from matrix.facts.audiences import Share
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import DECLARED_KINDS, KINDS, Kind, Trait, kinds_with
 from matrix.facts.names import kind_of, name_of, split_scenario
-from matrix.facts.scenarios import CIRCUMSTANCES, CUSTOM_MODEL, DEFAULTS, HOOKS, WALKS, front_end_in
+from matrix.facts.scenarios import CIRCUMSTANCES, CUSTOM_MODEL, DEFAULTS, WALKS, front_end_in
 from matrix.report.site.view import View, grouped
 from matrix.results.items import Facts
 from matrix.results.timeline import Timelines
@@ -93,7 +93,6 @@ def _tables() -> dict[str, object]:
         "mostHeadlines": ranking.MOST_HEADLINES,
         "leastForAHeadline": ranking.LEAST_FOR_A_HEADLINE,
         "walks": sorted(WALKS),
-        "hooksScenario": HOOKS,
         "circumstances": CIRCUMSTANCES,
         "defaultsScenario": DEFAULTS,
         "customModelScenario": CUSTOM_MODEL,
