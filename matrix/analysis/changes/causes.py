@@ -131,9 +131,9 @@ def gathered(found: Sequence[Delta]) -> list[list[Delta]]:
 
 
 def _may_be_renamed(delta: Delta) -> bool:
-    if delta.kind in _LONG_LISTS or delta.given or rule_for(delta).id == "not-met-in-a-walk":
+    if delta.what != "removed" or delta.kind in _LONG_LISTS or delta.given:
         return False
-    return delta.what == "removed"
+    return rule_for(delta).id != "not-met-in-a-walk"
 
 
 def _subject(delta: Delta) -> str:

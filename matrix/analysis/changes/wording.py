@@ -142,7 +142,7 @@ class _Sentence:
             tools = list(dict.fromkeys(owner.split()[0] for owner in owners))
             return f"{'each of the tools' if tools[1:] else 'the tool'} {self.lists(tools)}"
         if kind == "printed" and owners:
-            return self.lists(list(dict.fromkeys(f"codex {re.split('[,)]', owner[1:])[0]}" for owner in owners)))
+            return self.lists(_commands_that_print(owners))
         return self.who or KINDS[kind].subject
 
     @property
@@ -313,10 +313,10 @@ class _Sentence:
         return f"{capitalised(who or 'Codex')} now runs with {now} as its default `{key}` (was {was})."
 
     def _of_a_stream(self, delta: Delta) -> str:
-        commands = dict.fromkeys(f"codex {re.split('[,)]', one.leaf[1:])[0]}" for one in self.group)
+        commands = _commands_that_print([one.leaf for one in self.group])
         stream = "stderr" if delta.leaf.endswith(", stderr)") else "stdout"
         was, now = (" or ".join(facts.values).replace("json", "JSON") for facts in (delta.before, delta.after))
-        return f"{self.lists(list(commands), word='or')} now prints {now} on {stream}, where it printed {was}."
+        return f"{self.lists(commands, word='or')} now prints {now} on {stream}, where it printed {was}."
 
     def _of_a_title_request(self, delta: Delta) -> str:
         subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,"
@@ -355,6 +355,11 @@ class _Sentence:
 def _is_split_into_variants(gone: Sequence[str], come: Sequence[str]) -> bool:
     """The fields that went may then live on within a variant."""
     return bool(gone and come) and all(map(_VARIANT.fullmatch, come)) and not any("[" in leaf for leaf in gone)
+
+
+def _commands_that_print(names: Sequence[str]) -> list[str]:
+    """Each once, such as `codex mcp list` for `(mcp list, stderr)`."""
+    return list(dict.fromkeys(f"codex {re.split('[,)]', name[1:])[0]}" for name in names))
 
 
 def _endpoint(leaf: str) -> str:
