@@ -6,6 +6,8 @@ from matrix.facts.names import kind_of
 
 # The note on a name that a release takes without complaint, and does nothing with.
 IGNORED = "it is ignored"
+# The note on a feature that config.toml may still name, and that the flags may not.
+REFUSED_AS_A_FLAG = "`--enable` and `--disable` refuse it"
 _WORKS = ("accepted", "ok", "exit 0", "yes", "ran", "loaded", "has its effect")
 DEAD_ENDS = ("refused", "never exits", "no answer", "ends the server", "no session")
 # Of most effects people want a yes. These they would rather not see.

@@ -1,7 +1,7 @@
 """Feature flags, from `codex features list` and from trying those that it no longer lists."""
 
 from matrix.facts.names import name_of
-from matrix.facts.outcomes import IGNORED
+from matrix.facts.outcomes import IGNORED, REFUSED_AS_A_FLAG
 from matrix.harness.drivers.help_text import parse_features
 from matrix.harness.readers import Reader
 from matrix.harness.recording.facts import sentence
@@ -23,7 +23,9 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
         f"feature:{name}": Facts(stage=one.stage, default=one.default, note=IGNORED if name in stuck else None)
         for name, one in features.items()
     }
-    return ReadingResult(items | {item: _tried(scene, name_of(item)) for item in task.former if item not in items})
+    has_flags = not any(_flags_refusals(scene, next(iter(live))))
+    unlisted = (item for item in task.former if item not in items)
+    return ReadingResult(items | {item: _tried(scene, name_of(item), has_flags) for item in unlisted})
 
 
 def _stuck(scene: Scene, defaults: dict[str, bool]) -> set[str]:
@@ -39,14 +41,22 @@ def _flipped(scene: Scene, defaults: dict[str, bool]) -> dict[str, bool]:
     return {name: one.default for name, one in listed.items()}
 
 
-def _tried(scene: Scene, name: str) -> Facts:
+def _tried(scene: Scene, name: str, has_flags: bool) -> Facts:
     """An old name can live on as another feature's alias, which the list then shows."""
     runs = [scene.codex.run("-c", f"features.{name}={state}", "features", "list") for state in ("true", "false")]
     if refusal := next((run.error for run in runs if run.exit_code), None):
         return Facts(rejected=True, note=sentence(refusal))
     on, off = (parse_features(run.stdout) for run in runs)
     moved = [other for other in on if on[other] != off.get(other)]
-    return Facts(hidden=True, note=f"it sets `{moved[0]}`") if moved else Facts(rejected=True, note=IGNORED)
+    if moved:
+        return Facts(hidden=True, note=f"it sets `{moved[0]}`")
+    return Facts(rejected=True, note=REFUSED_AS_A_FLAG if has_flags and all(_flags_refusals(scene, name)) else IGNORED)
 
 
-READER = Reader(kinds=("feature",), revision=3, read=read)
+def _flags_refusals(scene: Scene, name: str) -> list[bool]:
+    """Whether `--enable` and `--disable` each stop Codex with an error that names the feature, or the flag."""
+    runs = {flag: scene.codex.run(flag, name, "features", "list") for flag in ("--enable", "--disable")}
+    return [bool(run.exit_code) and (name in run.stderr or flag in run.stderr) for flag, run in runs.items()]
+
+
+READER = Reader(kinds=("feature",), revision=4, read=read)
