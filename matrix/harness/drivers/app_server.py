@@ -294,7 +294,15 @@ class Thread:
 
     def start_turn(self, text: str, **params: Any) -> str:
         """Returns the turn's id at once."""
-        started = self.server.request("turn/start", threadId=self.id, input=[{"type": "text", "text": text}], **params)
+        params = dict(threadId=self.id, input=[{"type": "text", "text": text}], **params)
+        try:
+            started = self.server.request("turn/start", **params)
+        except RpcError as error:
+            mode = params.get("collaborationMode", {})
+            if "settings" not in mode or "missing field `model`" not in error.message:
+                raise
+            # The first collaboration modes hold their settings directly.
+            started = self.server.request("turn/start", **params | {"collaborationMode": mode | mode["settings"]})
         return str(started["turn"]["id"])
 
     def turn(self, text: str, *, decision: str | None = None, **params: Any) -> list[Message]:
