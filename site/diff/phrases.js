@@ -37,5 +37,5 @@ const readable = (message) =>
 
 function codexSays(note) {
   const said = withoutStops(readable(note ?? "").replace(/^(?:Error|ERROR|error|warning)(?: \w+ing [\w. ]+)?: /, ""));
-  return said && said !== "it reports a fault" ? ` Codex says: “${said}”.` : "";
+  return said ? ` Codex says: “${said}”.` : "";
 }

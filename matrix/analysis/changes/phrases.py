@@ -10,8 +10,6 @@ from matrix.facts.kinds import KINDS
 from matrix.facts.scenarios import front_end_in
 
 _LONGEST_MESSAGE = 200
-# The walk of subcommands stores this for one that fails with nothing on stderr.
-_SAID_NOTHING = "it reports a fault"
 _STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
 _WHERE = {
     FrontEnd.EXEC: "with `codex exec`",
@@ -77,7 +75,7 @@ def readable(message: str) -> str:
 
 def codex_says(note: str | None) -> str:
     said = re.sub(r"^(?:Error|ERROR|error|warning)(?: \w+ing [\w. ]+)?: ", "", readable(note or "")).rstrip(".")
-    return f" Codex says: “{said}”." if said and said != _SAID_NOTHING else ""
+    return f" Codex says: “{said}”." if said else ""
 
 
 def without_our_values(text: str) -> str:

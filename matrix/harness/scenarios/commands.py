@@ -8,6 +8,7 @@ from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.help_text import Help
 from matrix.harness.drivers.protocol_schema import words_of
 from matrix.harness.drivers.run import Run
+from matrix.harness.fakes.account import AUTH_FILE
 from matrix.harness.recording import furniture, order, work
 from matrix.harness.recording.facts import MADE_UP, Recording
 from matrix.harness.recording.output import record_text
@@ -29,6 +30,7 @@ def record(recording: Recording, scene: Scene) -> None:
     furniture.furnish(scene)
     codex.exec("hello")
     operands = _real_operands(scene)
+    account = codex.home.read(AUTH_FILE) if codex.home.exists(AUTH_FILE) else None
     for page in sorted(_runnable(codex, ()), key=_place_in_line):
         name = " ".join(page.usage)
         if why := order.why_left_out(name):
@@ -40,6 +42,9 @@ def record(recording: Recording, scene: Scene) -> None:
         for flags in forms[:1] if only_once else forms:
             said = _visit(recording, scene, [*page.usage, *flags], list(_arguments(page, operands)))
         recording.walked(Walked.COMMAND, name, Reach.TRIED if said else Reach.AT_WORK, said)
+        if account and not codex.home.exists(AUTH_FILE):  # `login` can remove it as it begins, and `logout` needs it
+            recording.add(f"writes:{name} → {AUTH_FILE}")
+            codex.home.write(AUTH_FILE, account)
 
 
 def _place_in_line(page: Help) -> tuple[bool, bool, int, int]:
@@ -77,7 +82,7 @@ def _visit(recording: Recording, scene: Scene, command: list[str], arguments: li
         recording.outcome(f"run:{name}", "keeps running")
         return ""
     said = _why_it_failed(run.wait())
-    recording.outcome(f"run:{name}", f"exit {run.exit_code}", said)
+    recording.outcome(f"run:{name}", f"exit {run.exit_code}", said if run.stderr.strip() else "")
     if not run.requests and (not said or "--json" in command):  # turns have scenarios of their own
         record_text(recording, f"printed:({name})", run.stdout)
         record_text(recording, f"printed:({name}, stderr)", run.stderr, shapes=False)
