@@ -19,6 +19,9 @@ def read(scene: Scene, task: ReadingTask) -> ReadingResult:
     moves = (_flipped(scene, {name: default}).get(name) == (not default) for name, default in live.items())
     control(any(moves), "`features list` shows a feature as it was set")
     stuck = _stuck(scene, {name: one.default for name, one in features.items() if one.stage == "removed"})
+    # Turning one feature off can turn another on, so those that stay on are tried alone as well.
+    stays_on = _stuck(scene, {name: True for name, default in live.items() if default})
+    stuck |= {name for name in stays_on if _stuck(scene, {name: True})}
     items = {
         f"feature:{name}": Facts(stage=one.stage, default=one.default, note=IGNORED if name in stuck else None)
         for name, one in features.items()
@@ -59,4 +62,4 @@ def _flags_refusals(scene: Scene, name: str) -> list[bool]:
     return [bool(run.exit_code) and (name in run.stderr or flag in run.stderr) for flag, run in runs.items()]
 
 
-READER = Reader(kinds=("feature",), revision=4, read=read)
+READER = Reader(kinds=("feature",), revision=5, read=read)
