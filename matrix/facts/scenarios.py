@@ -18,6 +18,7 @@ CIRCUMSTANCES = {
     "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
     "terminal-commands": "That is with the default model and settings.",
     "written-files": "That is with the default model.",
+    "hooks": "That is with a hook for each event, with every key that a hook can have.",
     "mcp-sign-in": "That is with our issuer, and one that answers in another way may be asked other things.",
 }
 # They provoke errors, so a warning that only they show is no part of a healthy log.

@@ -4,6 +4,10 @@ const METHOD = /^(?:field|reply|call|message|follows):(\S+)/;
 const GIVEN_BY_A_CALL = ["reply", "follows", "printed", "writes", "result", "shows"];
 
 const isAnError = (delta) => delta.kind === "warning" && delta.leaf.toLowerCase().startsWith("error");
+const isAWalksRefusal = (delta) =>
+  delta.what === "values" && same(delta.before.values, ["ok"]) && CONDITIONS.mayBeAboutOurValues(delta);
+const isLoosened = (delta) =>
+  delta.kind === "schema" && delta.what === "required" && delta.before.required && CONDITIONS.isRead(delta);
 const mayBeRenamed = (delta) =>
   delta.what === "removed" &&
   !has(delta.kind, "LONG_LIST") &&
@@ -26,11 +30,17 @@ function withoutEchoes(found) {
     ...setOf(of("slash", "command"), (delta) => (delta.what === "marks" ? [] : called(delta))),
   ]);
   const sessions = setOf(of("permission"), ({ fact, name }) => (fact.includes(": ") ? [] : name));
+  const lostAField = setOf(of("field"), (delta) => (delta.what === "removed" ? called(delta) : []));
+  const lostAVariant = setOf(of("field"), (one) =>
+    one.leaf === "type" && CONDITIONS.losesAValue(one) ? one.owner : [],
+  );
 
   function isEcho(delta) {
     const { kind, what, name, owner, come } = delta;
     if (GIVEN_BY_A_CALL.includes(kind) && outcomes.has(called(delta)) && (!owner || kind === "shows")) return true;
     if (wholeMethods.has(delta.fact.match(METHOD)?.[1])) return true;
+    if (kind === "call" && lostAField.has(called(delta)) && isAWalksRefusal(delta)) return true;
+    if (kind === "field" && what === "removed" && lostAVariant.has(owner)) return true;
     if (kind === "schema") return !owner && what !== "values";
     if (["field", "reply", "message"].includes(kind)) {
       const isKnown = (mark) => declared.has(mark) || (kind !== "field" && declaredByMethod.has(mark));
@@ -64,8 +74,11 @@ function marks({ what, gone, come, fact, before }) {
 
 function gathered(found) {
   const losing = new Set(found.filter(mayBeRenamed).map(({ kind, owner }) => `${kind} ${owner}`));
+  const loosened = new Set(found.filter(isLoosened).map(({ owner }) => owner));
   const within = gatheredBy(found, (delta) => {
     const { kind, owner, what } = delta;
+    if (loosened.has(owner) && !losing.has(`${kind} ${owner}`) && (isLoosened(delta) || what === "added"))
+      return [owner];
     if (["start", "cost"].includes(kind)) return kind === "start" ? delta.fact : ruleFor(delta).id;
     if ((mayBeRenamed(delta) || what === "added") && losing.has(`${kind} ${owner}`))
       return [kind, owner, audiencesOf(delta)[0]];

@@ -64,6 +64,9 @@ const CONDITIONS = {
       ? after.size > before.size
       : what === "values" && Number(after.values[0]) > Number(before.values[0]),
   isAlwaysOn: ({ after }) => after.stage === "removed" && after.default,
+  isRefusedAsAFlag: ({ after }) => after.note === SURFACE.refusedAsAFlag,
+  wasStable: ({ before }) => before.stage === "stable",
+  isACatchAll: ({ leaf }) => leaf === "[other]",
   isARequestOfTheServer: ({ before, after }) => [before.flow, after.flow].includes("received"),
   endsHarmlessly: ({ after }) => ["accepted", "ignored", "ok"].includes(after.values[0]),
   statesBothDefaults: ({ before, after }) => [before, after].every((one) => one.default !== null || one.default_value),

@@ -71,6 +71,7 @@ function finished(draft, step) {
 }
 
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
+const isExperimental = ({ before, after }) => [before, after].every((one) => !one.usable || one.experimental);
 const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {
@@ -83,7 +84,8 @@ function text(draft, step, lists) {
   const said =
     sentence(first, lists) +
     (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
-    (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "");
+    (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "") +
+    (first[0].what !== "marks" && first.every(isExperimental) ? " This is part of the experimental API." : "");
   if (isForEveryone(first[0])) return said;
   const isAWarning = ({ kind }) => kind === "warning";
   const newErrors = others.flat().filter((delta) => isAWarning(delta) && delta.what === "added");
@@ -93,12 +95,18 @@ function text(draft, step, lists) {
   const isMixed = ["removed", "added"].every((what) => first.some((delta) => delta.what === what));
   const spellings = otherSpellings(first, others);
   const spelled = spellings.length ? `, where it is spelled ${lists(spellings, "or")}` : "";
-  const also = places ? ` The same ${isMixed ? "loss " : ""}shows in ${places}${spelled}.` : "";
+  const [whole, part] = isMixed ? ["The same loss", "Part of the loss"] : ["The same", "Part of this"];
+  const also = places ? ` ${showsAllOf(first, others) ? whole : part} shows in ${places}${spelled}.` : "";
   const mayReturn = MAY_NEED_A_SETTING.includes(first[0].kind) && first.some(({ what }) => what === "removed");
   const doubt = mayReturn && !kept.length ? " A setting that we do not try may bring it back." : "";
   const scenarios = unique([first, ...others].flat().map((delta) => delta.scenarios.join()));
   const circumstance = scenarios.length === 1 && SURFACE.circumstances[scenarios[0]];
-  return said + withoutOurValues(errors.join("")) + also + (circumstance ? ` ${circumstance}` : doubt);
+  const tools = others.filter(([{ kind }]) => kind === "offered" && first[0].kind === kind);
+  const isRepeated = (text, more) => text.endsWith(TOOL_MAY_RETURN) && more.includes(TOOL_MAY_RETURN);
+  const told = tools
+    .map((group) => sentence(group, lists))
+    .reduce((text, more) => `${isRepeated(text, more) ? text.slice(0, -TOOL_MAY_RETURN.length) : text} ${more}`, said);
+  return told + withoutOurValues(errors.join("")) + also + (circumstance ? ` ${circumstance}` : doubt);
 }
 
 function keptWithAnotherModel(group, step) {
@@ -113,10 +121,9 @@ function keptWithAnotherModel(group, step) {
 function ofACause(trigger, groups, lists) {
   const again = groups.flat().filter(({ fact, what }) => fact === trigger.fact && what === trigger.what);
   const repeats = ({ fact, come }) => fact === trigger.fact || (come.length > 0 && same(come, trigger.come));
-  const firstSize = groups.find(([{ what }]) => what === "size");
-  const isAnotherSize = (group) =>
-    group !== firstSize && group[0].what === "size" && group[0].fact === firstSize[0].fact;
-  const told = groups.filter((group) => !repeats(group[0]) && !isAnotherSize(group));
+  const factsOf = (group) => unique(group.map(({ fact, what }) => `${what} ${fact}`)).sort();
+  const firsts = gatheredBy(groups, factsOf).map(([group]) => group);
+  const told = firsts.filter((group) => !repeats(group[0]));
   const effects = told.map((group) => sentence(group, lists));
   const more = effects.length - MOST_EFFECTS_IN_BRIEF;
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);

@@ -35,6 +35,8 @@ function joined(groups) {
   return entries;
 }
 
+const showsAllOf = (first, others) => telling(first).every((name) => others.flatMap(telling).includes(name));
+
 const sawTheSame = (probeWords, group) =>
   group.some((delta) => isNamed(delta, probeWords) || isDescribed(delta, probeWords));
 

@@ -26,10 +26,18 @@ class Step {
 
   remedy(lead, groups, cause, release) {
     if (cause) return `To undo it, set \`${cause.undo}\` in config.toml (tested on ${cause.tested}).`;
+    if (
+      lead.kind === "feature" &&
+      lead.what === "default" &&
+      groups[0].every(({ after }) => after.default && !after.note)
+    )
+      return `To undo it, set ${listsOf()(groups[0].map(({ leaf }) => `features.${leaf} = false`))} in config.toml.`;
+    if (CONDITIONS.isRefusedAsAFlag(lead)) return "Take the flag out of your commands.";
     if (lead.probe?.workaround && lead.probe.cells[this.to.index].workaroundPassed)
       return `${withoutStops(lead.probe.workaround)} (tested on ${this.to.name}).`;
     const renamed = new Map(groups.flatMap((group) => [...renames(group)]));
-    if (renamed.size) return withoutOurValues(`Use ${listsOf()(unique(renamed.values()))}.`);
+    const use = lead.kind === "offered" ? "Where you match the model's tools by name, use" : "Use";
+    if (renamed.size) return withoutOurValues(`${use} ${listsOf()(unique(renamed.values()))}.`);
     if (release && release !== this.line[1] && ruleFor(lead).level === "breaking")
       return `The last release without this change is ${this.line[this.line.indexOf(release) - 1].name}.`;
     return null;

@@ -3,6 +3,7 @@
 const DEFAULTS = { model: "model", effort: "reasoning effort", service_tier: "service tier" };
 const DESCRIPTION = /^\((the mark .|braille dots|one of several hints|the terminal exits)\)$/u;
 const VARIANT = /^\[[^\]]+]$/;
+const TOOL_MAY_RETURN = " Other settings may bring it back, and another tool may have taken its place.";
 const unbracketed = (name) => name.replace(/^\((.*?)\)/, "$1");
 
 function sentence(group, lists) {
@@ -56,6 +57,7 @@ class Sentence {
     if (first.kind === "feature") return this.ofFeatures();
     if (first.what === "added" && this.group.every(CONDITIONS.isAnErrorItem))
       return `${this.subject} now prints a warning as an item of type \`error\`, in a run that had no such item.`;
+    if (first.kind === "writes") return this.ofWrites();
     if (first.kind === "printed" && first.what === "values" && !first.owner) return this.ofAStream();
     const where = first.given === "STILL_DECLARED" && !first.owner ? " in one case where it did before" : "";
     const isWalked = first.kind === "reply" && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
@@ -101,6 +103,7 @@ class Sentence {
     if (["flag", "printed", "field"].includes(this.kind) && this.subject.split("`").length > 3)
       first = first === "has" ? "have" : first.replace(/s$/, "");
     if (this.kind === "schema" && this.group.every(({ leaf }) => VARIANT.test(leaf))) rest = ["the", "variant"];
+    if (this.kind === "header" && this.owners.length) rest = ["the", "key"];
     const ending = count > 1 && rest[0] === "the" ? "s" : "";
     return (first === "is" ? [first, adverb, ...rest] : [adverb, first, ...rest]).join(" ") + ending;
   }
@@ -128,9 +131,12 @@ class Sentence {
   comingsAndGoings() {
     const renamed = renames(this.group);
     const [olds, news] = [[...renamed.keys()], unique(renamed.values())];
-    const gone = this.leaves("removed").filter((leaf) => !olds.includes(leaf));
+    let gone = this.leaves("removed").filter((leaf) => !olds.includes(leaf));
     const namespaces = news.map((name) => name.replace(/\.?[^.]*$/, ""));
-    const come = this.leaves("added").filter((leaf) => ![...news, ...namespaces].includes(leaf));
+    let come = this.leaves("added").filter((leaf) => ![...news, ...namespaces].includes(leaf));
+    const moved = gone.filter((leaf) => come.includes(leaf));
+    if (moved.length < unique([...gone, ...come]).length)
+      [gone, come] = [gone, come].map((leaves) => leaves.filter((leaf) => !moved.includes(leaf)));
     const now = this.group.every(({ given }) => given === "SHOWN_ELSEWHERE") ? "now also" : "now";
     const isVariant = (leaf) => VARIANT.test(leaf);
     if (
@@ -153,7 +159,7 @@ class Sentence {
       come.length && `${this.verb(now, come.length)} ${this.names(come)}`,
     ].filter(Boolean);
     clauses[0] += this.within;
-    return `${this.subject} ${clauses.join(", and ")}`;
+    return `${this.subject} ${clauses.join(this.kind === "screen" ? ". It " : ", and ")}`;
   }
 
   afterword() {
@@ -166,8 +172,10 @@ class Sentence {
       return " It may concern only a request that the terminal makes beside the turn, such as for a title.";
     const scripted = unique(this.group.filter((delta) => delta.given === "NOW_IN_A_SCRIPT").map(({ leaf }) => leaf));
     if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
+    if (["screen", "printed", "warning"].includes(kind) && this.leaves().some((leaf) => /\bNs?\b/.test(leaf)))
+      return " N stands for a number.";
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
-      return " Other settings may bring it back, and another tool may have taken its place.";
+      return TOOL_MAY_RETURN;
     if (kind === "slash" && this.leaves("removed").length) return " Typed in full, such a command may still work.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
@@ -177,7 +185,7 @@ class Sentence {
   }
 
   ofAProperty() {
-    const [{ before, after, what, kind, leaf }, names] = [this.first, this.names()];
+    const [{ before, after, what, kind, leaf }, names] = [this.first, this.names(this.leaves(this.first.what))];
     const holder = (clause) => `${this.subject} ${clause}${this.within}`;
     const lead = kind === "flag" ? "" : this.verb("now");
     switch (what) {
@@ -188,6 +196,8 @@ class Sentence {
           return `${holder(`now requires ${names}`)}, says the schema. A call without it was not tried`;
         if (CONDITIONS.isSent(this.first) && (after.required || !CONDITIONS.isRead(this.first)))
           return holder(`${after.required ? "now" : "no longer"} requires ${names}`);
+        if (this.leaves("added").length)
+          return holder(`may now leave out ${names}, and now has ${this.names(this.leaves("added"))}`);
         return holder(`${after.required ? "now always has" : "may now leave out"} ${names}`);
       case "types":
         return `${holder(`${lead} ${names} as ${after.types.join(" or ")}`)}, where it was ${before.types.join(" or ")}`;
@@ -213,7 +223,7 @@ class Sentence {
     if (same(this.leaves(), ["[]"]) && within) subject = `an element of${withoutPrefix(within, " in")}, in ${place},`;
     if (this.kind === "schema" && !this.owners.length) subject = `app-server's type ${names}`;
     if (given === "NOW_AN_OBJECT")
-      return `${subject} now has ${lists(gone)} as the key of an object, and no longer as a string`;
+      return `${subject} now has ${lists(gone)} as the key of an object, and no longer as a string, says the schema`;
     if (gone.length && come.length)
       return `${subject} ${this.leaves().length > 1 ? "are" : "is"} now ${lists(come, "or")} (was ${lists(gone, "or")})`;
     if (gone.length && this.first.scenarios.length) return `${subject} was no longer seen as ${lists(gone, "or")}`;
@@ -224,7 +234,8 @@ class Sentence {
   ofADefault() {
     const { fact, come, gone } = this.first;
     const [key, now, was, seen] = [fact.split(/[ .:]/).at(-1), this.lists(come), this.lists(gone), seenIn(this.group)];
-    if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.`;
+    const model = key === "model" ? "" : " That is with each release's own default model.";
+    if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.${model}`;
     const who = seen.replace(/^ \(seen (with |in )|\)$/g, "");
     return `${capitalised(who || "Codex")} now runs with ${now} as its default \`${key}\` (was ${was}).`;
   }
@@ -235,6 +246,14 @@ class Sentence {
     const stream = leaf.endsWith(", stderr)") ? "stderr" : "stdout";
     const [was, now] = [before, after].map(({ values }) => values.join(" or ").replace("json", "JSON"));
     return `${this.lists(commands, "or")} now prints ${now} on ${stream}, where it printed ${was}.`;
+  }
+
+  ofWrites() {
+    const told = ({ leaf, what }) => {
+      const [command, entry] = leaf.split(" → ");
+      return `\`codex ${command}\` ${what === "added" ? "now" : "no longer"} changes \`${entry}\` in CODEX_HOME.`;
+    };
+    return this.group.map(told).join(" ");
   }
 
   ofATitleRequest() {
@@ -255,15 +274,16 @@ class Sentence {
       return `${lead} now listed as removed${state}. A setting may no longer have an effect.`;
     }
     if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
-    if (what === "removed") {
-      const text = `${subject} can no longer be turned on or off.${this.afterword()}`;
-      if (this.group.every((one) => one.after.stage)) return text;
-      return `${text} That is as a config key: \`--enable\` and \`--disable\` may refuse a name that has left the list.`;
+    if (CONDITIONS.isRefusedAsAFlag(this.first)) {
+      const them = many ? "them" : "it";
+      const flags = `\`--enable\` and \`--disable\` now refuse ${them}, so the command fails`;
+      return `${lead} gone: ${flags}. In config.toml and with \`-c\`, Codex ignores ${them}.`;
     }
+    if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}`;
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
     if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;
-    if (after.hidden) return `${lead} no longer listed, and now ${after.note}.`;
+    if (after.hidden) return `${lead} no longer listed, but the name still works: ${after.note}.`;
     return `${lead} now ${marksOf(after)} (was ${marksOf(before)}).`;
   }
 }

@@ -28,6 +28,7 @@ def grave(cli, *versions):
     ("scenario", "old", "new", "words"),
     [
         ("mcp-sign-in", "0.142.5", "0.143.0", "with an issuer that names itself now exits with 1"),
+        ("features", "0.142.5", "0.143.0", "`auto_compaction` is gone: `--enable` and `--disable` now refuse it"),
         ("written-files", "0.92.0", "0.93.0", "auth.json with an unknown `auth_mode` is now refused"),
         pytest.param(
             "permissions", "0.144.4", "0.144.5", "now refuses `rm -f forced.txt` and `rm -rf", marks=pytest.mark.long
@@ -40,6 +41,14 @@ def grave(cli, *versions):
 def test_a_walk_sees_a_change_that_broke_a_real_project(cli, scenario, old, new, words):
     swept(cli, scenario, old, new)
     assert any(words in change["summary"] for change in grave(cli, old, new))
+
+
+@pytest.mark.long
+def test_logout_has_an_account_to_remove_even_where_login_removes_it_first(cli):
+    surfaces = swept(cli, "commands", "0.140.0")
+    (version,) = surfaces.readings
+    assert surfaces.facts("writes:login → auth.json @commands", version).usable
+    assert surfaces.facts("printed:(logout, stderr) “Successfully logged out” @commands", version).usable
 
 
 @pytest.mark.long

@@ -11,6 +11,7 @@ from matrix.analysis.diff import diff
 from matrix.analysis.exercise import exercised
 from matrix.facts.audiences import Audience
 from matrix.facts.kinds import DECLARED_KINDS
+from matrix.facts.outcomes import IGNORED, REFUSED_AS_A_FLAG
 from matrix.paths import DATA
 from matrix.results.folder import ResultsFolder
 from matrix.results.items import ABSENT, Facts, Reading
@@ -57,7 +58,7 @@ def test_what_an_experiment_traced_to_a_switch_is_one_entry_with_its_undo():
         "(seen in the terminal)."
     )
     assert caused.remedy == "To undo it, set `features.fast = false` in config.toml (tested on 0.2.0)."
-    assert by_name["feature:idle"].remedy is None
+    assert by_name["feature:idle"].remedy == "To undo it, set `features.idle = false` in config.toml."
 
 
 def test_a_name_that_leaves_several_places_is_one_entry_for_all_their_audiences():
@@ -408,3 +409,37 @@ def test_a_subcommand_that_prints_in_another_form(name, stream, level):
     assert change.summary.startswith(
         f"`codex mcp list` now prints text on {stream}, where it printed JSON. That is with"
     )
+
+
+def test_a_feature_that_stays_on_when_it_is_turned_off_has_no_undo():
+    before, after = Facts(stage="stable", default=False), Facts(stage="stable", default=True, note=IGNORED)
+    (change,) = notes({"feature:fast": before}, {"feature:fast": after})
+    assert (change.level, change.remedy) == ("risky", None)
+
+
+@pytest.mark.parametrize(("stage", "level"), [("stable", "breaking"), ("under development", "risky")])
+def test_a_feature_that_the_flags_refuse_is_graded_by_what_was_promised(stage, level):
+    refused = Facts(rejected=True, note=REFUSED_AS_A_FLAG)
+    (change,) = notes({"feature:fast": Facts(stage=stage, default=False)}, {"feature:fast": refused})
+    assert change.level == level
+    assert "`--enable` and `--disable` now refuse it" in change.summary
+
+
+def test_a_field_that_becomes_optional_is_told_with_the_one_that_came_beside_it():
+    image, text = {"schema:Image": Facts(flow="received")}, Facts(types=("string",), flow="received")
+    before = image | {"schema:Image.url": Facts(types=("string",), flow="received", required=True)}
+    (change,) = notes(before, image | {"schema:Image.url": text, "schema:Image.fileId": text})
+    assert change.summary == "app-server's type `Image` may now leave out `url`, and now has `fileId`."
+
+
+def test_a_walks_call_that_fails_for_want_of_a_removed_field_is_no_second_entry():
+    method, call = {"method:thread/pin": Facts()}, "call:thread/pin @app-server-methods"
+    before = method | {"field:thread/pin isPinned": Facts(), call: says("ok")}
+    changes = notes(before, method | {call: says("error -32600", note="give at least one field")})
+    assert [change.name for change in changes] == ["field:thread/pin isPinned"]
+
+
+def test_a_place_that_shows_only_some_of_the_names_is_said_to_show_a_part():
+    after = {"rollout:first_record @exec": Facts(), "rollout:second_record @exec": Facts()}
+    (change,) = notes({}, after | {"hook:first_record @exec": Facts()})
+    assert change.summary.endswith("Part of this shows in a hook's input.")

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
+from matrix.analysis.changes.conditions import is_read, loses_a_value, may_be_about_our_values
 from matrix.analysis.changes.deltas import Delta
 from matrix.analysis.changes.grading import audiences_of
 from matrix.analysis.changes.ranking import weight
@@ -41,6 +42,8 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
     outcomes = {_called(delta) for kind in ("call", "run", "use") for delta in by_kind[kind]}
     outcomes |= {_called(delta) for delta in (*by_kind["slash"], *by_kind["command"]) if delta.what != "marks"}
     sessions = {name_of(delta.fact) for delta in by_kind["permission"] if ": " not in delta.fact}
+    lost_a_field = {_called(delta) for delta in by_kind["field"] if delta.what == "removed"}
+    lost_a_variant = {delta.owner for delta in by_kind["field"] if delta.leaf == "type" and loses_a_value(delta)}
 
     def is_echo(delta: Delta) -> bool:
         name = name_of(delta.fact)
@@ -53,6 +56,10 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
         if (method := METHOD.match(delta.fact)) and method[1] in whole_methods:
             return True
         match delta.kind:
+            case "call" if _called(delta) in lost_a_field and _is_a_walks_refusal(delta):
+                return True  # the walk no longer sends that field
+            case "field" if delta.what == "removed" and delta.owner in lost_a_variant:
+                return True  # it went with its variant
             case "schema":  # a type that comes or goes shows in whatever uses it
                 return not delta.owner and delta.what != "values"
             case "field" | "reply" | "message":
@@ -79,6 +86,10 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
         return delta.kind in _OUTCOMES and delta.what != "values" and not name.startswith("the project has")
 
     return [delta for delta in found if not is_echo(delta)]
+
+
+def _is_a_walks_refusal(delta: Delta) -> bool:
+    return delta.what == "values" and delta.before.values == ("ok",) and may_be_about_our_values(delta)
 
 
 def is_an_error(delta: Delta) -> bool:
@@ -111,8 +122,11 @@ def gathered(found: Sequence[Delta]) -> list[list[Delta]]:
     """First what happened within one owner, such as a rename; then the same thing happening in several."""
     within: dict[Hashable, list[Delta]] = defaultdict(list)
     losing = {(delta.kind, delta.owner) for delta in found if _may_be_renamed(delta)}
+    loosened = {delta.owner for delta in found if _is_loosened(delta)} - {owner for _, owner in losing}
     for delta in found:
-        if delta.kind in ("start", "cost"):
+        if delta.owner in loosened and (_is_loosened(delta) or delta.what == "added"):
+            within[delta.owner].append(delta)
+        elif delta.kind in ("start", "cost"):
             within[delta.fact if delta.kind == "start" else rule_for(delta).id].append(delta)
         elif (_may_be_renamed(delta) or delta.what == "added") and (delta.kind, delta.owner) in losing:
             within[delta.kind, delta.owner, audiences_of(delta)[0]].append(delta)
@@ -128,6 +142,11 @@ def gathered(found: Sequence[Delta]) -> list[list[Delta]]:
         leaves = frozenset((delta.what, delta.leaf, _values(delta)) for delta in group)
         across[group[0].kind, rule_for(group[0]).level, leaves] += group
     return list(across.values())
+
+
+def _is_loosened(delta: Delta) -> bool:
+    """A field that readers counted on may now be left out, often because a new one can stand in its place."""
+    return (delta.kind, delta.what) == ("schema", "required") and delta.before.required and is_read(delta)
 
 
 def _may_be_renamed(delta: Delta) -> bool:

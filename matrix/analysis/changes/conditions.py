@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
-from matrix.facts.outcomes import DEAD_ENDS, has_a_wanted_state, is_wanted
+from matrix.facts.outcomes import DEAD_ENDS, REFUSED_AS_A_FLAG, has_a_wanted_state, is_wanted
 from matrix.facts.scenarios import WALKS
 
 Condition = Callable[[Delta], object]
@@ -145,6 +145,18 @@ def grows(delta: Delta) -> bool:
 def is_always_on(delta: Delta) -> bool:
     """Of a feature: the list still has it, as removed and on."""
     return delta.after.stage == "removed" and bool(delta.after.default)
+
+
+def is_refused_as_a_flag(delta: Delta) -> bool:
+    return delta.after.note == REFUSED_AS_A_FLAG
+
+
+def was_stable(delta: Delta) -> bool:
+    return delta.before.stage == "stable"
+
+
+def is_a_catch_all(delta: Delta) -> bool:
+    return delta.leaf == "[other]"
 
 
 def is_a_request_of_the_server(delta: Delta) -> bool:

@@ -10,7 +10,7 @@ from matrix.analysis.changes.causes import METHOD, gathered, last_word, without_
 from matrix.analysis.changes.deltas import Delta, deltas
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
 from matrix.analysis.changes.grading import Level, audiences_of, audiences_of_probe
-from matrix.analysis.changes.joins import Group, joined, saw_the_same
+from matrix.analysis.changes.joins import Group, joined, saw_the_same, shows_all_of
 from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, listed, uncapitalised, without_our_values
 from matrix.analysis.changes.remedies import Step
 from matrix.analysis.changes.rules import rule_for
@@ -129,10 +129,15 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     if users := _users(first, step):
         subject = "They are" if len({delta.owner for delta in first}) > 1 else "It is"
         text += f" {subject} used by {Lists(lists.most and 3)(users)}."
+    if first[0].what != "marks" and all(map(_is_experimental, first)):
+        text += " This is part of the experimental API."
     if rule_for(first[0]).share is Share.EVERYONE:  # a default shows wherever Codex reports its settings
         return text
     new_errors = (delta for group in others for delta in group if (delta.kind, delta.what) == ("warning", "added"))
     errors = [without_our_values(codex_says(delta.leaf)) for delta in new_errors]
+    for group in (group for group in others if first[0].kind == group[0].kind == "offered"):
+        more = wording.sentence(group, lists)
+        text = f"{text.removesuffix(wording.TOOL_MAY_RETURN) if wording.TOOL_MAY_RETURN in more else text} {more}"
     text += "".join(errors) + _where_else_it_shows(first, others, lists)
     scenarios = {delta.scenarios for group in groups for delta in group}
     if circumstance := next((words for name, words in CIRCUMSTANCES.items() if scenarios == {(name,)}), None):
@@ -142,6 +147,10 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     return text
 
 
+def _is_experimental(delta: Delta) -> bool:
+    return all(facts.experimental for facts in (delta.before, delta.after) if facts.usable)
+
+
 def _where_else_it_shows(first: Group, others: Sequence[Group], lists: Lists) -> str:
     """A sentence that names the places of the `others`, or nothing if they add none."""
     places = wording.other_places(first, [group for group in others if group[0].kind != "warning"], lists)
@@ -149,6 +158,8 @@ def _where_else_it_shows(first: Group, others: Sequence[Group], lists: Lists) ->
         return ""
     is_mixed = {"removed", "added"} <= {delta.what for delta in first}
     subject = "The same loss" if is_mixed else "The same"  # only what went has joined them
+    if not shows_all_of(first, others):
+        subject = "Part of the loss" if is_mixed else "Part of this"
     spellings = wording.other_spellings(first, others)
     spelled = f", where it is spelled {lists(spellings, word='or')}" if spellings else ""
     return f" {subject} shows in {places}{spelled}."
@@ -164,9 +175,10 @@ def _kept_with_another_model(group: Group, step: Step) -> list[str]:
 def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     """Where the new default only shows again, that is no effect of it."""
     again = [delta for group in groups for delta in group if (delta.fact, delta.what) == (trigger.fact, trigger.what)]
-    sizes = [group for group in groups if group[0].what == "size"]
-    other_set_ups = [group for group in sizes[1:] if group[0].fact == sizes[0][0].fact]
-    told = (group for group in groups if not _repeats(group[0], trigger) and group not in other_set_ups)
+    by_facts: dict[frozenset[tuple[str, str]], Group] = {}
+    for group in groups:  # of one fact that changed a little differently in each set-up, the first will do
+        by_facts.setdefault(frozenset((delta.fact, delta.what) for delta in group), group)
+    told = (group for group in by_facts.values() if not _repeats(group[0], trigger))
     effects = [wording.sentence(group, lists) for group in told]
     if lists.most and len(effects) > _MOST_EFFECTS_IN_BRIEF + 1:
         effects[_MOST_EFFECTS_IN_BRIEF:] = [f"It brings {len(effects) - _MOST_EFFECTS_IN_BRIEF} smaller changes too."]

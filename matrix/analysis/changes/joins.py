@@ -37,6 +37,11 @@ def joined(groups: Sequence[Group]) -> list[list[Group]]:
     return entries
 
 
+def shows_all_of(first: Group, others: Sequence[Group]) -> bool:
+    """Whether the groups that joined `first` have all of its telling names between them."""
+    return _telling(first) <= {name for group in others for name in _telling(group)}
+
+
 def saw_the_same(probe_words: str, group: Group) -> bool:
     """Whether a probe's sentence and message name what went or is refused, or have all of an effect's words."""
     return any(_is_named(delta, probe_words) or _is_described(delta, probe_words) for delta in group)

@@ -30,12 +30,14 @@ OUR_VALUES = {
     r"(?:fake|listed|project)-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",
+    r"/work/project\b": "PROJECT",
+    r"\bThe (?=processes |times that )": "The number of ",
     r"\bA title\b": "TITLE",
     r"\bone of several hints\b": "a hint that is drawn at random",
     r"\bthe plain shape\b": "only the usual keys",
     r"\bthe (command|question) (?=OSC|CSI)": "the escape sequence ",
     r"\bthe mode (?=\d)": "the DEC private mode ",
-    r"http://127\.0\.0\.1:1\b": "URL",
+    r"http://(127\.0\.0\.1:1|localhost/mcp)\b": "URL",
 }
 
 

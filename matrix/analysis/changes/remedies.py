@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from matrix.analysis.changes.conditions import is_refused_as_a_flag
 from matrix.analysis.changes.deltas import Delta, differences
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.changes.phrases import Lists, without_our_values
@@ -57,11 +58,18 @@ class Step:
     ) -> str | None:
         if cause:
             return f"To undo it, set `{cause.undo}` in config.toml (tested on {cause.tested})."
+        if (lead.kind, lead.what) == ("feature", "default") and all(map(_can_be_turned_off, groups[0])):
+            return (
+                f"To undo it, set {Lists()([f'features.{delta.leaf} = false' for delta in groups[0]])} in config.toml."
+            )
+        if is_refused_as_a_flag(lead):
+            return "Take the flag out of your commands."
         probe = self.matrix.probes.get(name_of(lead.fact)) if lead.kind == "probe" else None
         if probe and probe.workaround and self.matrix.workaround_passed(self.new, probe.id):
             return f"{probe.workaround.rstrip('.')} (tested on {self.new})."
         if renamed := {old: new for group in groups for old, new in renames(group).items()}:
-            return without_our_values(f"Use {Lists()(list(dict.fromkeys(renamed.values())))}.")
+            use = "Where you match the model's tools by name, use" if lead.kind == "offered" else "Use"
+            return without_our_values(f"{use} {Lists()(list(dict.fromkeys(renamed.values())))}.")
         if release and release != self._line[1] and rule_for(lead).level is Level.BREAKING:
             return f"The last release without this change is {self._line[self._line.index(release) - 1]}."
         return None
@@ -85,3 +93,8 @@ class Step:
         if delta.what == "values" and then.usable:
             return {*delta.come} <= {*then.values} and {*delta.gone}.isdisjoint(then.values)
         return then.usable == now.usable and delta.what not in differences(delta.fact, then, now)
+
+
+def _can_be_turned_off(delta: Delta) -> bool:
+    """The reader of features notes each one that stays on."""
+    return bool(delta.after.default) and not delta.after.note

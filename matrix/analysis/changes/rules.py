@@ -17,6 +17,7 @@ from matrix.analysis.changes.conditions import (
     goes_from,
     grows,
     has_an_owner,
+    is_a_catch_all,
     is_a_declared_variant,
     is_a_default_of_the_model,
     is_a_default_policy,
@@ -38,6 +39,7 @@ from matrix.analysis.changes.conditions import (
     is_only_in_walks,
     is_our_sample,
     is_read,
+    is_refused_as_a_flag,
     is_sent,
     is_the_form_of_stdout,
     it_is,
@@ -55,11 +57,13 @@ from matrix.analysis.changes.conditions import (
     was_extensible,
     was_on_offer,
     was_required,
+    was_stable,
 )
 from matrix.analysis.changes.deltas import Delta, Given
 from matrix.analysis.changes.grading import Level
 from matrix.facts.audiences import Share
 from matrix.facts.kinds import KINDS, Use, kinds_used
+from matrix.facts.outcomes import REFUSED_AS_A_FLAG
 from matrix.results.items import ABSENT, Facts
 
 
@@ -310,6 +314,7 @@ RULES = (
         why="It lies in Codex's own notes, a dump for debugging, or a copy of a request, which has its own entry.",
         example=Example("rollout:world_state state.a", Facts(), ABSENT),
         mirror="copy-changed",
+        share=Share.FEW,
     ),
     Rule(
         id="not-met-in-a-walk",
@@ -328,6 +333,15 @@ RULES = (
         why="The value depends on how the walk's earlier calls ended. One that the schema gains has its own entry.",
         example=Example("reply:thread/read status", _says("idle"), _says("active"), scenario="app-server-methods"),
         mirror="value-in-a-walk",
+    ),
+    Rule(
+        id="catch-all-in-a-walk",
+        level=_INFO,
+        kinds={"message", "event", "rollout"},
+        when=it_is("added", is_only_in_walks, is_a_catch_all),
+        why="Codex files under `other` what it cannot place, such as a call with a walk's sample arguments.",
+        example=Example("event:item.started action[other]", ABSENT, Facts(), "event:item.started action", "exec-tools"),
+        mirror="not-met-in-a-walk",
     ),
     Rule(
         id="own-traffic-gone",
@@ -517,6 +531,25 @@ RULES = (
         why="Whoever had turned it off now has it on, unless the entry says only that it is listed as removed.",
         example=Example("feature:worktrees", Facts(stage="stable"), Facts(stage="removed", default=True)),
         mirror="feature-added",
+    ),
+    Rule(
+        id="feature-refused",
+        level=_BREAKING,
+        kinds={"feature"},
+        when=it_is("removed", is_refused_as_a_flag, was_stable),
+        why="A command that names it with `--enable` or `--disable` now ends with an error.",
+        example=Example("feature:hooks", Facts(stage="stable"), Facts(rejected=True, note=REFUSED_AS_A_FLAG)),
+        mirror="feature-added",
+    ),
+    Rule(
+        id="unstable-feature-refused",
+        level=_RISKY,
+        kinds={"feature"},
+        when=it_is("removed", is_refused_as_a_flag),
+        why="It would be breaking, but Codex promises nothing about a feature that it does not call stable.",
+        example=Example("feature:hooks", Facts(stage="experimental"), Facts(rejected=True, note=REFUSED_AS_A_FLAG)),
+        mirror="feature-added",
+        share=Share.FEW,
     ),
     Rule(
         id="feature-removed",
@@ -876,6 +909,7 @@ RULES = (
         why="A number, a piece of metadata or another value that is no enum differs.",
         example=Example("message:turn/completed model", _says("a"), _says("b")),
         mirror="read-data-changed",
+        share=Share.FEW,
     ),
     Rule(
         id="read-value-removed",

@@ -13,6 +13,7 @@ from matrix.analysis.changes.conditions import (
     is_an_error_item,
     is_only_in_walks,
     is_read,
+    is_refused_as_a_flag,
     is_sent,
 )
 from matrix.analysis.changes.deltas import Delta, Given
@@ -35,7 +36,9 @@ from matrix.results.items import Facts
 
 _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
 _DESCRIPTION = re.compile(r"\((the mark .|braille dots|one of several hints|the terminal exits)\)$")
+_NUMBER = re.compile(r"\bNs?\b", re.ASCII)
 _VARIANT = re.compile(r"\[[^]]+]")
+TOOL_MAY_RETURN = " Other settings may bring it back, and another tool may have taken its place."
 # For kinds whose subject is who acts, and not a place.
 PLACES = {
     **dict.fromkeys(("message", "follows", "method", "notification"), "app-server's messages"),
@@ -111,6 +114,8 @@ class _Sentence:
             return self._of_features(first)
         if first.what == "added" and all(map(is_an_error_item, self.group)):
             return f"{self.subject} now prints a warning as an item of type `error`, in a run that had no such item."
+        if first.kind == "writes":
+            return self._of_writes()
         if first.kind == "printed" and first.what == "values" and not first.owner:
             return self._of_a_stream(first)
         is_walked = first.kind == "reply" and first.what != "added" and all(map(is_only_in_walks, self.group))
@@ -175,6 +180,8 @@ class _Sentence:
             first = {"has": "have"}.get(first, first.removesuffix("s"))
         if kind.name == "schema" and all(_VARIANT.fullmatch(delta.leaf) for delta in self.group):
             rest = ["the", "variant"]
+        if kind.name == "header" and self._owners:
+            rest = ["the", "key"]
         if count > 1 and rest[:1] == ["the"]:
             rest[-1] += "s"
         return " ".join([first, adverb, *rest] if first == "is" else [adverb, first, *rest])
@@ -208,6 +215,8 @@ class _Sentence:
         gone = [leaf for leaf in self._leaves("removed") if leaf not in renamed]
         namespaces = {name.rpartition(".")[0] for name in renamed.values()}
         come = [leaf for leaf in self._leaves("added") if leaf not in {*renamed.values(), *namespaces}]
+        if (moved := {*gone} & {*come}) and moved != {*gone, *come}:  # it went from one run, and came in another
+            gone, come = ([leaf for leaf in leaves if leaf not in moved] for leaves in (gone, come))
         now = "now also" if all(Given.SHOWN_ELSEWHERE in delta.given for delta in self.group) else "now"
         if not renamed and _is_split_into_variants(gone, come):
             split = f"{self.subject} now has the variant{'s' * (len(come) > 1)} {self._names(come)}{self.within}"
@@ -225,7 +234,7 @@ class _Sentence:
         if come:
             clauses.append(f"{self._verb(now, len(come))} {self._names(come)}")
         clauses[0] += self.within
-        return f"{self.subject} {', and '.join(clauses)}"
+        return f"{self.subject} {('. It ' if self.group[0].kind == 'screen' else ', and ').join(clauses)}"
 
     def _afterword(self) -> str:
         first = self.group[0]
@@ -237,8 +246,10 @@ class _Sentence:
             return " It may concern only a request that the terminal makes beside the turn, such as for a title."
         if scripted := [delta.leaf for delta in self.group if Given.NOW_IN_A_SCRIPT in delta.given]:
             return f" It can still call {self.lists(list(dict.fromkeys(scripted)))}, but from a script."
+        if first.kind in ("screen", "printed", "warning") and any(map(_NUMBER.search, self._leaves())):
+            return " N stands for a number."
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
-            return " Other settings may bring it back, and another tool may have taken its place."
+            return TOOL_MAY_RETURN
         if first.kind == "slash" and self._leaves("removed"):
             return " Typed in full, such a command may still work."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
@@ -249,7 +260,7 @@ class _Sentence:
         return codex_says(notes.pop()) if len(notes) == 1 else ""
 
     def _of_a_property(self, delta: Delta) -> str:
-        before, after, names = delta.before, delta.after, self._names(self._leaves())
+        before, after, names = delta.before, delta.after, self._names(self._leaves(delta.what))
         holder = f"{self.subject} {{}}{self.within}"
         lead = self._verb("now", 1) if delta.kind != "flag" else ""
         match delta.what:
@@ -261,6 +272,8 @@ class _Sentence:
                 return holder.format(f"now requires {names}") + ", says the schema. A call without it was not tried"
             case "required" if is_sent(delta) and (after.required or not is_read(delta)):
                 return holder.format(f"{'now requires' if after.required else 'no longer requires'} {names}")
+            case "required" if added := self._leaves("added"):
+                return holder.format(f"may now leave out {names}, and now has {self._names(added)}")
             case "required":
                 return holder.format(f"{'now always has' if after.required else 'may now leave out'} {names}")
             case "types":
@@ -296,7 +309,8 @@ class _Sentence:
         if delta.kind == "schema" and not self._owners:
             subject = f"app-server's type {names}"
         if Given.NOW_AN_OBJECT in delta.given:
-            return f"{subject} now has {self.lists(delta.gone)} as the key of an object, and no longer as a string"
+            now = f"{self.lists(delta.gone)} as the key of an object"
+            return f"{subject} now has {now}, and no longer as a string, says the schema"
         if delta.gone and delta.come:
             verb = "are" if len(self._leaves()) > 1 else "is"
             return f"{subject} {verb} now {self.lists(delta.come, word='or')} (was {self.lists(delta.gone, word='or')})"
@@ -308,7 +322,8 @@ class _Sentence:
     def _of_a_default(self, delta: Delta) -> str:
         key, (now, was) = re.split("[ .:]", delta.fact)[-1], map(self.lists, (delta.come, delta.gone))
         if key in _DEFAULTS:
-            return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}."
+            model = "" if key == "model" else " That is with each release's own default model."
+            return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}.{model}"
         who = seen_in(self.group).partition("(seen ")[2].rstrip(")").removeprefix("with ").removeprefix("in ")
         return f"{capitalised(who or 'Codex')} now runs with {now} as its default `{key}` (was {was})."
 
@@ -317,6 +332,14 @@ class _Sentence:
         stream = "stderr" if delta.leaf.endswith(", stderr)") else "stdout"
         was, now = (" or ".join(facts.values).replace("json", "JSON") for facts in (delta.before, delta.after))
         return f"{self.lists(commands, word='or')} now prints {now} on {stream}, where it printed {was}."
+
+    def _of_writes(self) -> str:
+        def told(delta: Delta) -> str:
+            command, _, entry = delta.leaf.partition(" → ")
+            adverb = "now" if delta.what == "added" else "no longer"
+            return f"`codex {command}` {adverb} changes `{entry}` in CODEX_HOME."
+
+        return " ".join(map(told, self.group))
 
     def _of_a_title_request(self, delta: Delta) -> str:
         subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,"
@@ -334,13 +357,12 @@ class _Sentence:
             return f"{subject} {verb} now listed as removed{state}. A setting may no longer have an effect."
         if delta.what == "removed" and is_always_on(delta):
             return f"{subject} {verb} now always on."
+        if is_refused_as_a_flag(delta):
+            them = "them" if many else "it"
+            flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
+            return f"{subject} {verb} gone: {flags}. In config.toml and with `-c`, Codex ignores {them}."
         if delta.what == "removed":
-            text = f"{subject} can no longer be turned on or off.{self._afterword()}"
-            if all(one.after.stage for one in self.group):
-                return text
-            return (
-                f"{text} That is as a config key: `--enable` and `--disable` may refuse a name that has left the list."
-            )
+            return f"{subject} can no longer be turned on or off.{self._afterword()}"
         if delta.what == "added":
             return (
                 f"{subject} {verb} new{', and on by default' if all(one.after.default for one in self.group) else ''}."
@@ -348,7 +370,7 @@ class _Sentence:
         if delta.what == "default":
             return f"{subject} {verb} now {_default(delta.after)} by default."
         if delta.after.hidden:
-            return f"{subject} {verb} no longer listed, and now {delta.after.note}."
+            return f"{subject} {verb} no longer listed, but the name still works: {delta.after.note}."
         return f"{subject} {verb} now {_marks(delta.after)} (was {_marks(delta.before)})."
 
 

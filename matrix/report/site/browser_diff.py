@@ -15,6 +15,7 @@ from matrix.facts.audiences import Share
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import DECLARED_KINDS, KINDS, Kind, Trait, kinds_with
 from matrix.facts.names import kind_of, name_of, split_scenario
+from matrix.facts.outcomes import REFUSED_AS_A_FLAG
 from matrix.facts.scenarios import CIRCUMSTANCES, CUSTOM_MODEL, DEFAULTS, WALKS, front_end_in
 from matrix.report.site.view import View, grouped
 from matrix.results.items import Facts
@@ -92,6 +93,7 @@ def _tables() -> dict[str, object]:
         "everyone": Share.EVERYONE,
         "mostHeadlines": ranking.MOST_HEADLINES,
         "leastForAHeadline": ranking.LEAST_FOR_A_HEADLINE,
+        "refusedAsAFlag": REFUSED_AS_A_FLAG,
         "walks": sorted(WALKS),
         "circumstances": CIRCUMSTANCES,
         "defaultsScenario": DEFAULTS,
