@@ -110,9 +110,8 @@ class Agent:
         for pid in _processes():
             try:
                 for thread in os.listdir(f"/proc/{pid}/task"):
-                    with open(f"/proc/{pid}/task/{thread}/stat", "rb") as status:
-                        if status.read().rpartition(b") ")[2][:1] in (b"R", b"D"):
-                            return True
+                    if _read_small(f"/proc/{pid}/task/{thread}/stat").rpartition(b") ")[2][:1] in (b"R", b"D"):
+                        return True
             except OSError:
                 return True  # it ended just now, which is activity too
         return False
@@ -223,6 +222,15 @@ def _processes() -> list[str]:
     return [name for name in os.listdir("/proc") if name.isdigit() and name != "1"]
 
 
+def _read_small(path: str) -> bytes:
+    """A waiting cell reads a file for each thread 25 times a second, and `open` would add two thirds to that."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return os.read(descriptor, 4096)
+    finally:
+        os.close(descriptor)
+
+
 def _passed_limit() -> str:
     """The limit that the cell's processes have passed together, or nothing."""
     processes = _processes()
@@ -232,8 +240,7 @@ def _passed_limit() -> str:
     for pid in processes:
         try:
             threads += len(os.listdir(f"/proc/{pid}/task"))
-            with open(f"/proc/{pid}/statm", "rb") as pages:
-                _, resident, shared, *_ = map(int, pages.read().split())
+            _, resident, shared, *_ = map(int, _read_small(f"/proc/{pid}/statm").split())
         except OSError:
             continue  # it ended just now
         private_pages += resident - shared
