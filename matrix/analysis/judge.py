@@ -10,6 +10,7 @@ from matrix.analysis.history import worded
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import RECORDED_KINDS
 from matrix.facts.names import HIDDEN_ALIASES, PROBE, front_end_of, kind_of, scope_of, split_scenario
+from matrix.facts.outcomes import went_well
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
@@ -168,7 +169,7 @@ def _of_recorded(surfaces: Surfaces, fact: str, value: str, version: Version) ->
     shown, lost, unknown = [], [], []
     for item in surfaces.recorded.get(fact) or [fact]:
         facts, scenario = surfaces.facts(item, version), split_scenario(item)[1]
-        if facts and _shows(facts, value):
+        if facts and _shows(item, facts, value):
             shown.append(scenario)
         elif not facts and front_end_of(item) not in stopped:
             unknown.append(scenario)
@@ -182,10 +183,11 @@ def _of_recorded(surfaces: Surfaces, fact: str, value: str, version: Version) ->
 
 
 def _shown_before(surfaces: Surfaces, item: str, version: Version, value: str) -> bool:
-    return any(_shows(span.facts, value) and surfaces.first_of(span) < version for span in surfaces.items[item])
+    return any(_shows(item, span.facts, value) and surfaces.first_of(span) < version for span in surfaces.items[item])
 
 
-def _shows(facts: Facts, value: str) -> bool:
-    """An effect or a call counts only if it went well, unless another outcome is asked for."""
-    went_badly = facts.values[:1] == ("no",) or facts.note or facts.values[:1] == ("no answer",)
-    return facts.usable and (value in facts.values if value else not went_badly)
+def _shows(item: str, facts: Facts, value: str) -> bool:
+    """What was tried counts only if it went well, unless another outcome is asked for."""
+    return facts.usable and (
+        value in facts.values if value else all(went_well(item, outcome) for outcome in facts.values)
+    )

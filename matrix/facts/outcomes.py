@@ -2,6 +2,7 @@
 
 import re
 
+from matrix.facts.kinds import KINDS, Use
 from matrix.facts.names import kind_of
 
 # The note on a name that a release takes without complaint, and does nothing with.
@@ -27,3 +28,11 @@ def is_wanted(fact: str, outcome: str) -> bool:
     if kind_of(fact) == "effect" and _UNWANTED.search(fact):
         return outcome == "no"
     return has_a_wanted_state(fact) and outcome in _WORKS
+
+
+def went_well(fact: str, value: str) -> bool:
+    """Whether this value lets a need for the fact be met. A server is meant to keep running."""
+    kind = kind_of(fact)
+    if kind == "effect":
+        return value != "no"
+    return KINDS[kind].use is not Use.OUTCOME or value in (*_WORKS, "keeps running")

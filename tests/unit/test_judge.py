@@ -4,7 +4,9 @@ import pytest
 
 from matrix.analysis.judge import Judgement, judge
 from matrix.results.folder import ResultsFolder
+from matrix.results.items import Facts
 from matrix.versions import Version
+from tests.unit.test_notes import says, stored
 
 
 @pytest.mark.parametrize("key", ["model_provider", "tui", "tools", "hooks", "default_permissions"])
@@ -13,3 +15,24 @@ def test_a_key_is_not_unmet_for_a_value_of_ours_that_was_refused(frozen, key):
     assert (
         judge(results.matrix(), results.surfaces(), f"config:{key}", Version.parse("0.177.3")).answer is Judgement.MET
     )
+
+
+@pytest.mark.parametrize(
+    ("fact", "facts", "value", "is_met"),
+    [
+        ("slash:/model", Facts(note="choose a model"), "", True),
+        ("permission:exec, read-only: ls", says("ran"), "", True),
+        ("permission:exec, read-only: ls", says("denied"), "", False),
+        ("permission:exec, read-only: ls", says("denied"), "=denied", True),
+        ("loads:a prompt in prompts/", says("ignored"), "", False),
+        ("exit:a turn", says("never exits"), "", False),
+        ("call:thread/read", says("ends the server"), "", False),
+        ("run:doctor", says("exit 1"), "", False),
+        ("run:app-server", says("keeps running"), "", True),
+        ("effect:a patch applies", says("no"), "", False),
+    ],
+)
+def test_what_was_tried_meets_a_need_only_if_it_went_well_or_as_asked(fact, facts, value, is_met):
+    matrix, surfaces = stored({f"{fact} @exec": facts})
+    (version,) = matrix.dates
+    assert judge(matrix, surfaces, fact + value, version).answer is (Judgement.MET if is_met else Judgement.UNMET)
