@@ -38,19 +38,9 @@ _READERS: dict[str, Reader] = {
 _READ_AS_SHELL = re.compile(r"(^|/)(Makefile|Dockerfile[^/]*|[Jj]ustfile)$")
 _SHEBANGS = {"node": ".js", "python": ".py", "bash": ".sh", "/sh": ".sh", " sh": ".sh"}
 _UNREAD_LANGUAGES = (
-    ".java",
-    ".kt",
-    ".swift",
-    ".cs",
-    ".rb",
-    ".php",
-    ".ps1",
-    ".ex",
-    ".lua",
-    ".c",
-    ".cpp",
-    ".dart",
-    ".el",
+    *(".java", ".kt", ".kts", ".scala", ".groovy", ".clj", ".swift", ".m", ".cs", ".fs", ".dart"),
+    *(".c", ".cc", ".cpp", ".zig", ".nim", ".hs", ".ml", ".ex", ".exs", ".erl", ".jl", ".r", ".nix"),
+    *(".rb", ".php", ".pl", ".lua", ".el", ".vim", ".ps1", ".bat", ".cmd", ".zsh", ".fish", ".nu", ".vue", ".svelte"),
 )
 
 
