@@ -80,3 +80,8 @@ def front_end_of(item: str) -> FrontEnd | None:
     if kind == "start" or (kind in ("command", "flag") and first_word != FrontEnd.TERMINAL):
         return next((front_end for front_end in FrontEnd if first_word == front_end), None)
     return None
+
+
+def provider_that_speaks(wire_api: str) -> str:
+    """The line of config.toml with which a value of `wire_api` is tried, since a provider needs other keys too."""
+    return f'model_providers.by-{wire_api} = {{ name = "x", base_url = "http://127.0.0.1:1", wire_api = "{wire_api}" }}'

@@ -11,6 +11,8 @@ IGNORED = "it is ignored"
 REFUSED_AS_A_FLAG = "`--enable` and `--disable` refuse it"
 _WORKS = ("accepted", "ok", "exit 0", "yes", "ran", "loaded", "has its effect")
 DEAD_ENDS = ("refused", "never exits", "no answer", "ends the server", "no session")
+# Codex's own word that a thing is withdrawn, as against a complaint about the values that a walk made up.
+_WITHDRAWN = re.compile(r"no longer|not supported|do(es)? not support|unsupported|not implemented|does not know it")
 # Of most effects people want a yes. These they would rather not see.
 _UNWANTED = re.compile(r"outlives|keeps drawing")
 # And of these, some people rely on each answer.
@@ -36,3 +38,8 @@ def went_well(fact: str, value: str) -> bool:
     if kind == "effect":
         return value != "no"
     return KINDS[kind].use is not Use.OUTCOME or value in (*_WORKS, "keeps running")
+
+
+def is_final(outcome: str, said: str | None) -> bool:
+    """Whether Codex hung, died or said that the thing is withdrawn, so that other arguments would hardly help."""
+    return outcome in DEAD_ENDS or bool(_WITHDRAWN.search(said or ""))

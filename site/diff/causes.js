@@ -93,7 +93,7 @@ function gathered(found) {
 
 function subjectOf(delta) {
   const { kind, leaf } = delta;
-  if (kind === "flag") return "";
+  if (["flag", "output"].includes(kind)) return "";
   if (kind === "permission") return audiencesOf(delta)[0];
   if (kind === "effect") return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
   if (kind === "loads") return upTo(leaf, " with ");

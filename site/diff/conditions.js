@@ -55,6 +55,7 @@ const CONDITIONS = {
     return this.isOnlyInWalks(delta) && !isPlain;
   },
   isOurSample: (delta) => / = ("\/etc\/hosts"|100)$/.test(delta.fact),
+  isAListForATable: ({ fact, after }) => fact.endsWith("]") && after.note?.includes("expected struct"),
   isADefaultOfTheModel: (delta) =>
     MODEL_DEFAULTS.includes(delta.fact) && isReplaced(delta) && delta.given !== "FOR_A_TITLE",
   isADefaultPolicy: (delta) => POLICY.test(delta.fact) && isReplaced(delta),
@@ -64,7 +65,8 @@ const CONDITIONS = {
       ? after.size > before.size
       : what === "values" && Number(after.values[0]) > Number(before.values[0]),
   isAlwaysOn: ({ after }) => after.stage === "removed" && after.default,
-  isRefusedAsAFlag: ({ after }) => after.note === SURFACE.refusedAsAFlag,
+  isRefused: ({ after }) => after.rejected && ![null, IGNORED].includes(after.note),
+  wasIgnored: ({ before }) => !before.usable && before.note === IGNORED,
   wasStable: ({ before }) => before.stage === "stable",
   isACatchAll: ({ leaf }) => leaf === "[other]",
   isARequestOfTheServer: ({ before, after }) => [before.flow, after.flow].includes("received"),

@@ -1,5 +1,6 @@
 // The smallest differences between two releases' items.
 
+const IGNORED = "it is ignored";
 const FROM_APP_SERVER = ["reply", "message"];
 const ECHOED = /^(request|rollout):.*(function|custom_tool)_call]?[ .]namespace$/;
 const PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model";
@@ -156,7 +157,11 @@ function comesOrGoesWhole(item, was, now) {
   return was.usable !== now.usable || isReshaped || isAnotherType(item, was, now);
 }
 
+const turnsRefused = (was, now) =>
+  !was.usable && was.note === IGNORED && Boolean(now.rejected) && ![null, IGNORED].includes(now.note);
+
 function differences(fact, was, now) {
+  if (turnsRefused(was, now)) return ["removed"];
   if (was.usable !== now.usable)
     return [was.usable ? "removed" : now.required && now.flow !== "received" ? "required" : "added"];
   const differ = (...keys) => keys.some((key) => !same(was[key], now[key]));

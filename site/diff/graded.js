@@ -32,18 +32,20 @@ function drafts(step) {
   const all = causes.map((cause) => ({ cause, groups: gathered(cause.effects.filter((one) => told.has(one))) }));
   for (const delta of causes.flatMap(({ trigger, effects }) => [trigger, ...effects])) told.delete(delta);
   const ofProbes = probeDeltas(step).map((probe) => ({ probe, groups: [] }));
-  for (const groups of joined(gathered([...told]).flatMap((group) => step.byRelease(group)))) {
-    const host = ofProbes.find(({ probe }) => saw(probe, groups[0]));
+  const byName = joined(gathered([...told]).flatMap((group) => step.byRelease(group)));
+  for (const groups of byName.flatMap((groups) => step.apart(groups))) {
+    const host = ofProbes.find(({ probe }) => saw(step, probe, groups[0]));
     if (host) host.groups.push(...groups);
     else all.push({ groups });
   }
   return [...ofProbes, ...all];
 }
 
-function saw(delta, group) {
+function saw(step, delta, group) {
   const [ours, theirs] = [delta, group[0]].map(ruleFor);
   const goesWith = ours.isAFix === theirs.isAFix && (ours.level === "info") === (theirs.level === "info");
-  return goesWith && sawTheSame(`${delta.probe.behaviour} ${delta.after.note ?? ""} ${delta.before.note ?? ""}`, group);
+  const words = `${delta.probe.behaviour} ${delta.after.note ?? ""} ${delta.before.note ?? ""}`;
+  return goesWith && group.some((one) => sawTheSame(words, [one]) && step.releaseOf(one) === step.releaseOf(delta));
 }
 
 function finished(draft, step) {
@@ -71,7 +73,8 @@ function finished(draft, step) {
 }
 
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
-const isExperimental = ({ before, after }) => [before, after].every((one) => !one.usable || one.experimental);
+const isExperimental = ({ before, after }) =>
+  (before.usable || after.usable) && [before, after].every((one) => !one.usable || one.experimental);
 const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {

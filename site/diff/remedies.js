@@ -15,8 +15,15 @@ class Step {
   byRelease(group) {
     const whats = unique(group.map(({ what }) => what));
     if (this.line.length < 3 || ruleFor(group[0]).level === "info" || whats.length > 1) return [group];
-    const firsts = Map.groupBy(group, ({ leaf }) => leaf);
-    return gatheredBy(group, ({ leaf }) => this.releaseOf(firsts.get(leaf)[0])?.name);
+    const firsts = Map.groupBy(group, ({ fact }) => fact);
+    return gatheredBy(group, ({ fact }) => this.releaseOf(firsts.get(fact)[0])?.name);
+  }
+
+  apart(groups) {
+    if (this.line.length < 3 || groups.length < 2) return [groups];
+    const [[lead]] = groups;
+    const isItsOwn = (delta) => delta.kind === lead.kind && ruleFor(delta).level !== "info";
+    return gatheredBy(groups, ([first]) => this.releaseOf(isItsOwn(first) ? first : lead)?.name);
   }
 
   firstReleaseOf(leads) {
@@ -32,7 +39,7 @@ class Step {
       groups[0].every(({ after }) => after.default && !after.note)
     )
       return `To undo it, set ${listsOf()(groups[0].map(({ leaf }) => `features.${leaf} = false`))} in config.toml.`;
-    if (CONDITIONS.isRefusedAsAFlag(lead)) return "Take the flag out of your commands.";
+    if (lead.kind === "feature" && CONDITIONS.isRefused(lead)) return "Take the flag out of your commands.";
     if (lead.probe?.workaround && lead.probe.cells[this.to.index].workaroundPassed)
       return `${withoutStops(lead.probe.workaround)} (tested on ${this.to.name}).`;
     const renamed = new Map(groups.flatMap((group) => [...renames(group)]));
@@ -53,6 +60,7 @@ class Step {
     const item = ITEMS.get(delta.scenarios.length ? `${delta.fact} @${delta.scenarios[0]}` : delta.fact);
     const [then, now] = [factsAt(item, POSITIONS.get(release.name)), factsAt(item, this.now)];
     if (!then || !now) return null;
+    if (delta.what === "removed" && delta.before.usable) return !then.usable;
     const wasThere = (value) => then.values.includes(value);
     if (delta.what === "values" && then.usable) return delta.come.every(wasThere) && !delta.gone.some(wasThere);
     return then.usable === now.usable && !differences(delta.fact, then, now).includes(delta.what);

@@ -57,6 +57,10 @@ class Sentence {
     if (first.kind === "feature") return this.ofFeatures();
     if (first.what === "added" && this.group.every(CONDITIONS.isAnErrorItem))
       return `${this.subject} now prints a warning as an item of type \`error\`, in a run that had no such item.`;
+    if (first.kind === "output" && first.what === "values" && ["stdout", "stderr"].includes(first.after.values[0])) {
+      const [was, now] = [first.before, first.after].map(({ values }) => values.join(" and "));
+      return `${this.subject} now prints ${this.names()} on ${now}, where it used ${was}.`;
+    }
     if (first.kind === "writes") return this.ofWrites();
     if (first.kind === "printed" && first.what === "values" && !first.owner) return this.ofAStream();
     const where = first.given === "STILL_DECLARED" && !first.owner ? " in one case where it did before" : "";
@@ -149,6 +153,8 @@ class Sentence {
       const split = `${this.subject} now has the variant${come.length > 1 ? "s" : ""} ${this.names(come)}${this.within}`;
       return `${split}, and no longer has ${this.names(gone, "or")} outside a variant`;
     }
+    if (gone.length && !come.length && this.group.every(({ before, after }) => turnsRefused(before, after)))
+      return `${this.subject} now refuses ${this.names(gone)}${this.within}, which it ignored`;
     if (same(this.leaves(), ["[]"]))
       return `${this.subject} ${this.verb(come.length ? now : "no longer")} elements${this.within}`;
     if (gone.length && !come.length && this.group.every(CONDITIONS.isARequestOfTheServer) && this.kind === "method")
@@ -180,7 +186,7 @@ class Sentence {
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
-    if (same(notes, ["it is ignored"])) return ` Codex ignores ${this.leaves("removed").length > 1 ? "them" : "it"}.`;
+    if (same(notes, [IGNORED])) return ` Codex ignores ${this.leaves("removed").length > 1 ? "them" : "it"}.`;
     return notes.length === 1 ? codexSays(notes[0]) : "";
   }
 
@@ -274,7 +280,7 @@ class Sentence {
       return `${lead} now listed as removed${state}. A setting may no longer have an effect.`;
     }
     if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
-    if (CONDITIONS.isRefusedAsAFlag(this.first)) {
+    if (after.note === SURFACE.refusedAsAFlag) {
       const them = many ? "them" : "it";
       const flags = `\`--enable\` and \`--disable\` now refuse ${them}, so the command fails`;
       return `${lead} gone: ${flags}. In config.toml and with \`-c\`, Codex ignores ${them}.`;

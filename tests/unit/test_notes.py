@@ -443,3 +443,22 @@ def test_a_place_that_shows_only_some_of_the_names_is_said_to_show_a_part():
     after = {"rollout:first_record @exec": Facts(), "rollout:second_record @exec": Facts()}
     (change,) = notes({}, after | {"hook:first_record @exec": Facts()})
     assert change.summary.endswith("Part of this shows in a hook's input.")
+
+
+def test_a_field_that_was_ignored_and_is_now_refused_is_breaking():
+    field, method = "field:turn/start profile", {"method:turn/start": Facts()}
+    ignored, refused = (Facts(rejected=True, note=note) for note in (IGNORED, "it is no longer supported"))
+    (change,) = notes(method | {field: ignored}, method | {field: refused})
+    assert change.level == "breaking"
+    assert change.summary.startswith("app-server's `turn/start` now refuses `profile`, which it ignored.")
+
+
+def test_a_flag_that_left_two_commands_in_two_releases_has_an_entry_for_each():
+    def release(at_the_top, in_exec):
+        return {"command:exec": Facts(), "flag:--full-auto": at_the_top, "flag:exec --full-auto": in_exec}
+
+    changes = notes(release(Facts(), Facts()), release(ABSENT, Facts()), release(ABSENT, ABSENT))
+    assert {(change.name, change.release) for change in changes} == {
+        ("flag:--full-auto", "0.2.0"),
+        ("flag:exec --full-auto", "0.3.0"),
+    }

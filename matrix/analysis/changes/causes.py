@@ -157,7 +157,7 @@ def _may_be_renamed(delta: Delta) -> bool:
 
 def _subject(delta: Delta) -> str:
     """A flag's spellings change together, and so do calls or settings that are refused with one message."""
-    if delta.kind == "flag":
+    if delta.kind in ("flag", "output"):
         return ""
     if delta.kind == "permission":
         return audiences_of(delta)[0]

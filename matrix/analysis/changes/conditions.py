@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
-from matrix.facts.outcomes import DEAD_ENDS, REFUSED_AS_A_FLAG, has_a_wanted_state, is_wanted
+from matrix.facts.outcomes import DEAD_ENDS, IGNORED, has_a_wanted_state, is_final, is_wanted
 from matrix.facts.scenarios import WALKS
 
 Condition = Callable[[Delta], object]
 
 _IS_HARMLESS = ("accepted", "ignored", "ok")
-# Codex's own word that a thing is withdrawn, as against a complaint about the values that a walk made up.
-_WITHDRAWN = re.compile(r"no longer|not supported|do(es)? not support|unsupported|not implemented|does not know it")
 _OUR_SAMPLE = re.compile(r' = ("/etc/hosts"|100)$')
 _FREE_TEXT = re.compile(r"(?i)(id|name|model|description|title|preview|slug|upgrade|message|label|version|\*)(\[\])?$")
 _DEFAULTS = ("request:model", "request:reasoning.effort", "request:service_tier")
@@ -115,12 +113,15 @@ def is_about_asking(delta: Delta) -> bool:
 
 def may_be_about_our_values(delta: Delta) -> bool:
     """Of a walk's call that failed, unless Codex hung, died or said that the thing is withdrawn."""
-    is_plain = delta.after.values[0] in DEAD_ENDS or _WITHDRAWN.search(delta.after.note or "")
-    return is_only_in_walks(delta) and not is_plain
+    return is_only_in_walks(delta) and not is_final(delta.after.values[0], delta.after.note)
 
 
 def is_our_sample(delta: Delta) -> bool:
     return bool(_OUR_SAMPLE.search(delta.fact))
+
+
+def is_a_list_for_a_table(delta: Delta) -> bool:
+    return delta.fact.endswith("]") and "expected struct" in (delta.after.note or "")
 
 
 def is_a_default_of_the_model(delta: Delta) -> bool:
@@ -147,8 +148,13 @@ def is_always_on(delta: Delta) -> bool:
     return delta.after.stage == "removed" and bool(delta.after.default)
 
 
-def is_refused_as_a_flag(delta: Delta) -> bool:
-    return delta.after.note == REFUSED_AS_A_FLAG
+def is_refused(delta: Delta) -> bool:
+    """Of a name that is no longer listed: it was tried, and Codex did not just pass over it."""
+    return delta.after.rejected and delta.after.note not in (None, IGNORED)
+
+
+def was_ignored(delta: Delta) -> bool:
+    return not delta.before.usable and delta.before.note == IGNORED
 
 
 def was_stable(delta: Delta) -> bool:

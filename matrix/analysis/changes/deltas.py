@@ -15,6 +15,7 @@ from msgspec.structs import replace
 from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart_from_side_requests, of_the_turn
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
+from matrix.facts.outcomes import IGNORED
 from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
@@ -277,7 +278,7 @@ def owners_of(item: str, surfaces: Surfaces) -> list[str]:
 
 def differences(fact: str, before: Facts, after: Facts) -> Iterator[What]:
     """What changed in one item. A new one that has to be sent is `required`, since that is what matters about it."""
-    if before.usable and not after.usable:
+    if (before.usable or turns_refused(before, after)) and not after.usable:
         yield "removed"
     elif after.usable and not before.usable:
         yield "required" if after.required and after.flow != "received" else "added"
@@ -297,6 +298,11 @@ def differences(fact: str, before: Facts, after: Facts) -> Iterator[What]:
         yield "closed"
     if before.size and after.size and _differs_in_size(fact, before.size, after.size):
         yield "size"
+
+
+def turns_refused(before: Facts, after: Facts) -> bool:
+    """A name that had gone did no harm while it was ignored."""
+    return not before.usable and before.note == IGNORED and after.rejected and after.note not in (None, IGNORED)
 
 
 def _differs_in_size(fact: str, before: int, after: int) -> bool:

@@ -75,7 +75,8 @@ def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
     told -= {delta for cause in causes for delta in (cause.trigger, *cause.effects)}
     of_probes = [_Draft([], probe=delta) for delta in probes]
     alike = gathered([delta for delta in found if delta in told])
-    for groups in joined([part for group in alike for part in step.by_release(group)]):
+    by_name = joined([part for group in alike for part in step.by_release(group)])
+    for groups in (part for entry in by_name for part in step.apart(entry)):
         if host := next((draft for draft in of_probes if _saw(step, draft, groups[0])), None):
             host.groups += groups
         else:
@@ -84,12 +85,13 @@ def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
 
 
 def _saw(step: Step, draft: _Draft, group: Group) -> bool:
-    """A break goes only with a break, and a fix only with a fix."""
+    """A break goes only with a break, a fix only with a fix, and either only with what came in the same release."""
     (probe,) = draft.deltas[:1]
     ours, theirs = rule_for(probe), rule_for(group[0])
     goes_with = ours.is_a_fix == theirs.is_a_fix and (ours.level is Level.INFO) == (theirs.level is Level.INFO)
     words = f"{step.matrix.probes[name_of(probe.fact)].behaviour} {probe.after.note or ''} {probe.before.note or ''}"
-    return goes_with and saw_the_same(words, group)
+    same = (delta for delta in group if saw_the_same(words, [delta]))
+    return goes_with and any(step.release_of(delta) == step.release_of(probe) for delta in same)
 
 
 def _finished(draft: _Draft, step: Step) -> GradedChange:
@@ -148,7 +150,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
 
 
 def _is_experimental(delta: Delta) -> bool:
-    return all(facts.experimental for facts in (delta.before, delta.after) if facts.usable)
+    return {facts.experimental for facts in (delta.before, delta.after) if facts.usable} == {True}
 
 
 def _where_else_it_shows(first: Group, others: Sequence[Group], lists: Lists) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.changes.conditions import is_refused_as_a_flag
+from matrix.analysis.changes.conditions import is_refused
 from matrix.analysis.changes.deltas import Delta, differences
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.changes.phrases import Lists, without_our_values
@@ -43,9 +43,19 @@ class Step:
         releases: dict[str, Version | None] = {}
         parts = defaultdict(list)
         for delta in group:
-            if delta.leaf not in releases:
-                releases[delta.leaf] = self.release_of(delta)
-            parts[releases[delta.leaf]].append(delta)
+            if delta.fact not in releases:
+                releases[delta.fact] = self.release_of(delta)
+            parts[releases[delta.fact]].append(delta)
+        return list(parts.values())
+
+    def apart(self, groups: list[list[Delta]]) -> list[list[list[Delta]]]:
+        """Groups that a name has joined, without those of the first one's kind that `by_release` had parted from it."""
+        if not (self._line[2:] and groups[1:]):
+            return [groups]
+        lead, parts = groups[0][0], defaultdict(list)
+        for group in groups:
+            is_its_own = group[0].kind == lead.kind and rule_for(group[0]).level is not Level.INFO
+            parts[self.release_of(group[0] if is_its_own else lead)].append(group)
         return list(parts.values())
 
     def first_release_of(self, leads: Sequence[Delta]) -> Version | None:
@@ -62,7 +72,7 @@ class Step:
             return (
                 f"To undo it, set {Lists()([f'features.{delta.leaf} = false' for delta in groups[0]])} in config.toml."
             )
-        if is_refused_as_a_flag(lead):
+        if lead.kind == "feature" and is_refused(lead):
             return "Take the flag out of your commands."
         probe = self.matrix.probes.get(name_of(lead.fact)) if lead.kind == "probe" else None
         if probe and probe.workaround and self.matrix.workaround_passed(self.new, probe.id):
@@ -90,6 +100,8 @@ class Step:
         then, now = self.surfaces.facts(item, version), self.surfaces.facts(item, self.new)
         if not (then and now):
             return None
+        if delta.what == "removed" and delta.before.usable:
+            return not then.usable
         if delta.what == "values" and then.usable:
             return {*delta.come} <= {*then.values} and {*delta.gone}.isdisjoint(then.values)
         return then.usable == now.usable and delta.what not in differences(delta.fact, then, now)

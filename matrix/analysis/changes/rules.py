@@ -22,6 +22,7 @@ from matrix.analysis.changes.conditions import (
     is_a_default_of_the_model,
     is_a_default_policy,
     is_a_label,
+    is_a_list_for_a_table,
     is_a_request_of_the_server,
     is_a_variant,
     is_about_an_amount,
@@ -39,7 +40,7 @@ from matrix.analysis.changes.conditions import (
     is_only_in_walks,
     is_our_sample,
     is_read,
-    is_refused_as_a_flag,
+    is_refused,
     is_sent,
     is_the_form_of_stdout,
     it_is,
@@ -55,6 +56,7 @@ from matrix.analysis.changes.conditions import (
     turns_stable,
     unless,
     was_extensible,
+    was_ignored,
     was_on_offer,
     was_required,
     was_stable,
@@ -63,7 +65,7 @@ from matrix.analysis.changes.deltas import Delta, Given
 from matrix.analysis.changes.grading import Level
 from matrix.facts.audiences import Share
 from matrix.facts.kinds import KINDS, Use, kinds_used
-from matrix.facts.outcomes import REFUSED_AS_A_FLAG
+from matrix.facts.outcomes import IGNORED, REFUSED_AS_A_FLAG
 from matrix.results.items import ABSENT, Facts
 
 
@@ -467,6 +469,15 @@ RULES = (
         mirror="outcome-gained",
     ),
     Rule(
+        id="list-for-a-table-refused",
+        level=_INFO,
+        kinds={"setting"},
+        when=it_is("values", is_a_list_for_a_table),
+        why="We try each key with every type. A list in place of a table was taken by accident, and nobody writes one.",
+        example=Example("setting:a = []", _says("accepted"), Facts(values=("refused",), note="expected struct A")),
+        mirror="outcome-gained",
+    ),
+    Rule(
         id="walk-call-failed",
         level=_RISKY,
         kinds=_OUTCOMES,
@@ -536,7 +547,7 @@ RULES = (
         id="feature-refused",
         level=_BREAKING,
         kinds={"feature"},
-        when=it_is("removed", is_refused_as_a_flag, was_stable),
+        when=it_is("removed", is_refused, was_stable),
         why="A command that names it with `--enable` or `--disable` now ends with an error.",
         example=Example("feature:hooks", Facts(stage="stable"), Facts(rejected=True, note=REFUSED_AS_A_FLAG)),
         mirror="feature-added",
@@ -545,7 +556,7 @@ RULES = (
         id="unstable-feature-refused",
         level=_RISKY,
         kinds={"feature"},
-        when=it_is("removed", is_refused_as_a_flag),
+        when=it_is("removed", is_refused),
         why="It would be breaking, but Codex promises nothing about a feature that it does not call stable.",
         example=Example("feature:hooks", Facts(stage="experimental"), Facts(rejected=True, note=REFUSED_AS_A_FLAG)),
         mirror="feature-added",
@@ -708,6 +719,15 @@ RULES = (
         mirror="detail-lost",
     ),
     # What people send or read. Something that is both takes its gravest rule, so the gravest come first.
+    Rule(
+        id="ignored-now-refused",
+        level=_BREAKING,
+        kinds=_TRAVELLING,
+        when=it_is("removed", was_ignored),
+        why="It had gone already, but whoever still sent it came to no harm. Now the whole call is refused.",
+        example=Example("field:turn/start a", Facts(rejected=True, note=IGNORED), Facts(rejected=True, note="no more")),
+        no_mirror="It works on neither side, and nobody relies on being refused.",
+    ),
     Rule(
         id="experimental-broke",
         level=_RISKY,

@@ -13,10 +13,9 @@ from matrix.analysis.changes.conditions import (
     is_an_error_item,
     is_only_in_walks,
     is_read,
-    is_refused_as_a_flag,
     is_sent,
 )
-from matrix.analysis.changes.deltas import Delta, Given
+from matrix.analysis.changes.deltas import Delta, Given, turns_refused
 from matrix.analysis.changes.phrases import (
     Lists,
     capitalised,
@@ -30,7 +29,7 @@ from matrix.analysis.changes.renames import renames
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, Use
 from matrix.facts.names import name_of
-from matrix.facts.outcomes import IGNORED
+from matrix.facts.outcomes import IGNORED, REFUSED_AS_A_FLAG
 from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 
@@ -114,6 +113,9 @@ class _Sentence:
             return self._of_features(first)
         if first.what == "added" and all(map(is_an_error_item, self.group)):
             return f"{self.subject} now prints a warning as an item of type `error`, in a run that had no such item."
+        if (first.kind, first.what) == ("output", "values") and first.after.values[0] in ("stdout", "stderr"):
+            was, now = (" and ".join(facts.values) for facts in (first.before, first.after))
+            return f"{self.subject} now prints {self._names(self._leaves())} on {now}, where it used {was}."
         if first.kind == "writes":
             return self._of_writes()
         if first.kind == "printed" and first.what == "values" and not first.owner:
@@ -221,6 +223,8 @@ class _Sentence:
         if not renamed and _is_split_into_variants(gone, come):
             split = f"{self.subject} now has the variant{'s' * (len(come) > 1)} {self._names(come)}{self.within}"
             return f"{split}, and no longer has {self._names(gone, 'or')} outside a variant"
+        if gone and not come and all(turns_refused(delta.before, delta.after) for delta in self.group):
+            return f"{self.subject} now refuses {self._names(gone)}{self.within}, which it ignored"
         if self._leaves() == ["[]"]:
             return f"{self.subject} {self._verb(now if come else 'no longer', 1)} elements{self.within}"
         if gone and not come and all(map(is_a_request_of_the_server, self.group)) and self.group[0].kind == "method":
@@ -357,7 +361,7 @@ class _Sentence:
             return f"{subject} {verb} now listed as removed{state}. A setting may no longer have an effect."
         if delta.what == "removed" and is_always_on(delta):
             return f"{subject} {verb} now always on."
-        if is_refused_as_a_flag(delta):
+        if delta.after.note == REFUSED_AS_A_FLAG:
             them = "them" if many else "it"
             flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
             return f"{subject} {verb} gone: {flags}. In config.toml and with `-c`, Codex ignores {them}."
