@@ -1,7 +1,7 @@
 """Whether a release meets a need. Every command and page that answers this question asks `judge`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 import msgspec
@@ -9,8 +9,16 @@ import msgspec
 from matrix.analysis.history import worded
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import RECORDED_KINDS
-from matrix.facts.names import HIDDEN_ALIASES, PROBE, front_end_of, kind_of, scope_of, split_scenario
-from matrix.facts.outcomes import went_well
+from matrix.facts.names import (
+    HIDDEN_ALIASES,
+    PROBE,
+    front_end_of,
+    kind_of,
+    provider_that_speaks,
+    scope_of,
+    split_scenario,
+)
+from matrix.facts.outcomes import is_final, went_well
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
@@ -67,11 +75,14 @@ def evidence_for(surfaces: Surfaces, need: str) -> Iterator[str]:
     name, _ = name_and_value(surfaces, need)
     yield from surfaces.recorded.get(name) or [name]
     yield from surfaces.tried.get(name, ())
+    yield from surfaces.items.keys() & {as_setting(need)}
 
 
 def as_setting(need: str) -> str:
     """The line of config.toml that a need such as `config:KEY=VALUE` stands for, or nothing."""
     key, _, value = need.removeprefix("config:").partition("=")
+    if key == "model_providers.NAME.wire_api" and value:
+        return f"setting:{provider_that_speaks(value)}"
     return f'setting:{key} = "{value}"' if kind_of(need) == "config" and value else ""
 
 
@@ -152,8 +163,7 @@ def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Findin
     if kind_of(item) == "method":
         if not seen and all(scope_of(tried) in surfaces.kinds_read(version) for tried in tries):
             return Judgement.UNMEASURED, "listed, but the scenarios that call it did not run"
-        is_unknown_to_it = seen and not any(facts.usable for facts in seen)
-        return (Judgement.UNMET, "listed, but app-server does not know it") if is_unknown_to_it else None
+        return _of_calls(seen)
     if any(facts.usable and facts.values != ("refused",) for facts in seen):
         return None
     once_taken = (
@@ -161,6 +171,17 @@ def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Findin
     )
     refusals = [one for one in once_taken if one and one.usable and not _ABOUT_THE_VALUE.search(one.note or "")]
     return _of_setting(refusals[-1]) if refusals else None
+
+
+def _of_calls(calls: Sequence[Facts]) -> Finding | None:
+    """A method that is listed, by how its recorded calls ended."""
+    answered = [facts for facts in calls if facts.usable and facts.values]
+    if calls and not answered:
+        return Judgement.UNMET, "listed, but app-server does not know it"
+    final = next((facts for facts in answered if is_final(facts.values[0], facts.note)), None)
+    if final and all(facts.values != ("ok",) for facts in answered):
+        return Judgement.UNMET, f"listed, but no call to it worked: {final.note or final.values[0]}"
+    return None
 
 
 def _of_recorded(surfaces: Surfaces, fact: str, value: str, version: Version) -> Finding:
@@ -175,6 +196,8 @@ def _of_recorded(surfaces: Surfaces, fact: str, value: str, version: Version) ->
             unknown.append(scenario)
         elif _shown_before(surfaces, item, version, value):
             lost.append(scenario)
+    if lost and kind_of(fact) == "slash":
+        return Judgement.UNMEASURED, "no longer in the menu, and not typed in full"
     if lost:
         return Judgement.UNMET, f"no longer seen in: {', '.join(lost)}"
     if shown:

@@ -5,7 +5,7 @@ import re
 
 from matrix.analysis.judge import as_setting, name_and_value
 from matrix.errors import UsageError, did_you_mean
-from matrix.facts.kinds import KINDS, RECORDED_KINDS
+from matrix.facts.kinds import KINDS, RECORDED_KINDS, Use
 from matrix.facts.names import HIDDEN_ALIASES, kind_of, split_scenario
 from matrix.results.surface import Surfaces
 
@@ -48,10 +48,20 @@ def _resolve_recorded(name: str, surfaces: Surfaces) -> list[str]:
         raise UsageError(f"No scenario is called {scenario!r}.{did_you_mean(scenario, surfaces.scenarios)}")
     if name not in surfaces.items:
         name = re.sub(r"(=[^=]*)( @\S+)$", r"\2\1", name)  # the scenario is part of the item's name
-    fact, _ = name_and_value(surfaces, name)
+    fact, value = name_and_value(surfaces, name)
     if fact in surfaces.items or fact in surfaces.recorded:
+        if value and KINDS[kind_of(fact)].use is Use.OUTCOME:
+            _check_outcome(value, kind_of(fact), surfaces)
         return [name]
     if matched := fnmatch.filter(surfaces.recorded, name):
         return sorted(matched)
     hint = did_you_mean(name, (known for known in surfaces.recorded if kind_of(known) == kind_of(name)))
     raise UsageError(f"No recording shows {name!r}.{hint}")
+
+
+def _check_outcome(typed: str, kind: str, surfaces: Surfaces) -> None:
+    spans = (span for item, own in surfaces.items.items() if kind_of(item) == kind for span in own)
+    if typed not in (outcomes := {outcome for span in spans for outcome in span.facts.values}):
+        raise UsageError(
+            f"Nothing of the kind {kind!r} ended as {typed!r}. Choose from: {', '.join(sorted(outcomes))}."
+        )

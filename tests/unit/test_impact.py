@@ -11,6 +11,7 @@ from matrix.analysis.impact.findings import Upgrade
 from matrix.analysis.impact.names import Names
 from matrix.analysis.impact.project import impact_on
 from matrix.errors import UsageError
+from matrix.paths import DATA
 from matrix.project.installed import installed_version
 from matrix.project.usage import folder, reading
 from matrix.results.folder import ResultsFolder
@@ -234,3 +235,40 @@ def test_a_client_of_every_method_is_no_copy_of_the_schema(found, results):
     calls = "".join(f'request("{method}")\n' for method in methods)
     assert "method:thread/rollback" in [need for _, need, _ in found("codex.py", calls, step)]
     assert found("codex.py", f"METHODS = {methods}", step) == []
+
+
+@pytest.fixture(scope="module")
+def published():
+    """The frozen results are older than the walks. What these cases rest on lies in releases that are long past."""
+    stored = ResultsFolder(DATA)
+    return stored.matrix(), Names(stored.surfaces())
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "step", "said"),
+    [
+        ("a.sh", "codex exec --full-auto hi", "0.120.0 0.150.0", "Pass `--sandbox workspace-write -c approval_policy"),
+        ("a.sh", "codex --yolo mcp-server", "0.150.0 0.154.0", "no longer has `codex mcp-server`"),
+        ("a.sh", "codex exec --enable apps_mcp_gateway hi", "0.110.0 0.120.0", "`--enable` with it stops Codex"),
+        ("a.sh", "codex exec -c reasoning_effort=high hi", "0.172.0 0.177.3", "an unknown `-c` key stops Codex"),
+        ("a.sh", "codex exec -c model_providers.ollama.base_url=x hi", "0.110.0 0.120.0", "reserved built-in provider"),
+        ("a.sh", "codex exec -c model_providers.a.wire_api=chat hi", "0.90.0 0.98.0", 'wire_api = "chat"` is refused'),
+        (".codex/config.toml", 'notify = ["a"]', "0.125.0 0.140.0", "now ignored (it had its effect). Do without it"),
+        ("codex.ts", 'request("thread/rollback", {threadId});', "0.150.1 0.155.1", "do not support thread/rollback"),
+        ("codex.ts", 'request("thread/start", {permissionProfile});', "0.130.0 0.150.0", "now refuses `permissionPro"),
+        (
+            "codex.ts",
+            'request("turn/start", {sandboxPolicy: {readOnlyAccess}});',
+            "0.125.0 0.128.0",
+            "`readOnlyAccess`",
+        ),
+    ],
+)
+def test_what_only_trying_showed_is_a_finding(published, tmp_path, name, text, step, said):
+    matrix, names = published
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(f"{text}\n{'// codex' * name.endswith('.ts')}")
+    upgrade = Upgrade(matrix, names.surfaces, *map(Version.parse, step.split()))
+    (finding,) = impact_on(reading.read_project(tmp_path, names.vocabulary).mentions, names, upgrade).findings
+    assert finding.level == "breaking"
+    assert said in f"{finding.summary} {finding.remedy}"

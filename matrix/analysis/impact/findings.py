@@ -9,17 +9,19 @@ from functools import cached_property
 from msgspec import structs
 
 from matrix.analysis.changes import wording
-from matrix.analysis.changes.deltas import Delta, deltas
+from matrix.analysis.changes.deltas import Delta, deltas, turns_refused
 from matrix.analysis.changes.entries import GradedChange
 from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.changes.grading import Level
+from matrix.analysis.changes.joins import saw_the_same
 from matrix.analysis.changes.phrases import Lists, codex_says
 from matrix.analysis.changes.remedies import Step
 from matrix.analysis.changes.renames import renames
 from matrix.analysis.diff import diff
-from matrix.analysis.impact.uses import Place, Use
+from matrix.analysis.impact.uses import FEATURE_FLAGS, Place, Use
 from matrix.analysis.judge import Judgement, as_setting, judge, name_and_value
 from matrix.facts.names import kind_of, name_of
+from matrix.facts.outcomes import REFUSED_AS_A_FLAG
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
@@ -72,19 +74,20 @@ class Upgrade:
         between = [at for at in self.matrix.stable if low < at < high and not self.matrix.unavailable(at)]
         return [self.old, *(between if self.old < self.new else reversed(between)), self.new]
 
-    def findings(self, uses: Iterable[Use]) -> list[Finding]:
+    def findings(self, uses: Sequence[Use]) -> list[Finding]:
         """The certain ones first, and then the gravest. A subcommand that is gone stands for its flags too."""
         lost = [use for use in uses if self.breaks(use, self.new)]
         commands = {f"{name_of(use.need)} " for use in lost if kind_of(use.need) in ("command", "method")}
-        by_need: dict[tuple[str, bool], list[Use]] = defaultdict(list)
+        by_need: dict[tuple[str, bool, bool], list[Use]] = defaultdict(list)
         for use in lost:
             if kind_of(use.need) not in ("flag", "command", "field") or not name_of(use.need).startswith(
                 tuple(commands)
             ):
                 is_read = kind_of(use.need) in _TOLD_TOGETHER
-                by_need[kind_of(use.need) if is_read else use.need, self._is_certain(use)].append(use)
-        found = joined(self._finding(own, is_certain) for (_, is_certain), own in by_need.items())
-        return in_order(found)
+                is_fatal = self._is_fatal(use.need, use.by_flag, self.new)
+                by_need[kind_of(use.need) if is_read else use.need, is_fatal, self._is_certain(use)].append(use)
+        found = joined(self._finding(own, is_certain) for (*_, is_certain), own in by_need.items())
+        return in_order([*found, *joined(self._of_unlisted_keys(uses))])
 
     def breaks(self, use: Use, version: Version) -> bool:
         """Where its command is not known, it is enough that one of the likely ones loses it."""
@@ -130,7 +133,7 @@ class Upgrade:
         is_known = item in self.surfaces.items or item in self.surfaces.recorded
         return judge(self.matrix, self.surfaces, need, version).answer if is_known else Judgement.UNMEASURED
 
-    def _is_lost(self, need: str, version: Version, *, by_flag: bool) -> bool:
+    def _is_lost(self, need: str, version: Version, *, by_flag: str) -> bool:
         """A line that Codex passed over was not met either, and yet it did no harm until it was refused."""
         if not self._is_unmet(need, version):
             return False
@@ -139,22 +142,43 @@ class Upgrade:
                 "accepted",
                 "ignored",
             )
-        turns_fatal = by_flag and self._is_fatal_by_flag(need, version) and not self._is_fatal_by_flag(need, self.old)
+        before, after = (self.surfaces.facts(need, at) for at in (self.old, version))
+        if kind_of(need) == "field" and before and after and turns_refused(before, after):
+            return True
+        if kind_of(need) == "method" and before and after and before.usable and not after.usable:
+            return True  # where our calls were refused already, this project's may still have worked
+        turns_fatal = self._is_fatal(need, by_flag, version) and not self._is_fatal(need, by_flag, self.old)
         return self._answer(need, self.old) is Judgement.MET or turns_fatal
 
     def _outcome(self, item: str, version: Version) -> str:
         facts = self.surfaces.facts(item, version)
         return facts.values[0] if facts and facts.values else ""
 
-    def _is_fatal_by_flag(self, need: str, version: Version) -> bool:
+    def _is_fatal(self, need: str, flag: str, version: Version) -> bool:
+        """Whether Codex stops when this flag gives it the setting, where config.toml could name it unharmed."""
         facts = self.surfaces.facts(need.partition("=")[0], version)
-        return bool(facts and facts.rejected) and self._outcome(_UNKNOWN_OVERRIDE, version) not in ("", "exit 0")
+        if not (flag and facts and facts.rejected):
+            return False
+        return (flag in FEATURE_FLAGS and facts.note == REFUSED_AS_A_FLAG) or self._refuses_unknown_keys(version)
+
+    def _refuses_unknown_keys(self, version: Version) -> bool:
+        return self._outcome(_UNKNOWN_OVERRIDE, version) not in ("", "exit 0")
+
+    def _of_unlisted_keys(self, uses: Iterable[Use]) -> Iterator[Finding]:
+        """Only possible, since Codex also takes keys that it does not list."""
+        if self._refuses_unknown_keys(self.new) and not self._refuses_unknown_keys(self.old):
+            release = next(filter(self._refuses_unknown_keys, self.line))
+            for use in uses:
+                if kind_of(use.need) == "config" and use.need.partition("=")[0] not in self.surfaces.items:
+                    summary = f"No measured release lists `{name_of(use.need)}`, and an unknown `-c` key stops Codex."
+                    remedy = "Correct the key, or take it out."
+                    yield Finding(Certainty.POSSIBLE, Level.BREAKING, summary, release.name, remedy, [use.place], [])
 
     def _finding(self, uses: Sequence[Use], is_certain: bool) -> Finding:
         use = uses[0]
         need = next(need for need in (use.need, *use.others) if self._is_lost(need, self.new, by_flag=use.by_flag))
-        is_fatal = any(one.by_flag for one in uses) and self._is_fatal_by_flag(need, self.new)
-        summary, level = self._what_happens(need, is_fatal=is_fatal)
+        fatal = use.by_flag if self._is_fatal(need, use.by_flag, self.new) else ""
+        summary, level = self._what_happens(need, fatal_flag=fatal)
         needs = sorted({one.need for one in uses}) if kind_of(need) in _TOLD_TOGETHER else [need]
         if needs[1:]:
             gone = [delta for delta in self.deltas if delta.fact in needs and delta.what == "removed"]
@@ -168,21 +192,21 @@ class Upgrade:
             level,
             summary,
             release.name,
-            self._remedy(need, still_fine[-1]),
+            self._remedy(need, still_fine[-1], release),
             sorted({one.place for one in uses}),
             needs,
         )
 
-    def _what_happens(self, need: str, *, is_fatal: bool) -> tuple[str, Level]:
+    def _what_happens(self, need: str, *, fatal_flag: str) -> tuple[str, Level]:
         item, value = name_and_value(self.surfaces, need)
         setting = need if kind_of(need) == "setting" else as_setting(need)
         refused = self.surfaces.facts(setting, self.new) if setting else None
         if refused and refused.values == ("refused",):
-            return (
-                f"`{name_of(setting)}` is refused, so Codex does not start.{codex_says(refused.note)}",
-                Level.BREAKING,
-            )
-        if is_fatal:
+            line = f'{name_of(item)} = "{value}"' if value else name_of(setting).partition(" = {")[0]
+            return f"`{line}` is refused, so Codex does not start.{codex_says(refused.note)}", Level.BREAKING
+        if fatal_flag in FEATURE_FLAGS:
+            return f"`{name_of(item)}` is no longer a feature, and `{fatal_flag}` with it stops Codex.", Level.BREAKING
+        if fatal_flag:
             return f"`{name_of(item)}` is no longer known, and an unknown `-c` key stops Codex.", Level.BREAKING
         own = [delta for delta in self.deltas if delta.fact == item and delta.what in ("removed", "values")]
         if value:
@@ -195,21 +219,30 @@ class Upgrade:
             )
         if kind_of(item) == "config" and not value:
             return f"`{name_of(item)}` is no longer read.", Level.RISKY
-        if kind_of(item) == "feature":  # its note is about `-c`, which was answered above
+        if kind_of(item) == "feature":  # its note is about the flags, which were answered above
             own = [replace(delta, after=structs.replace(delta.after, note=None)) for delta in own]
         summary = wording.sentence(own[:1], Lists()) if own else f"`{need}` is no longer met: {why}."
         return summary, Level.RISKY if kind_of(item) in ("feature", "screen") else Level.BREAKING
 
-    def _remedy(self, need: str, last_fine: Version) -> str:
+    def _remedy(self, need: str, last_fine: Version, release: Version) -> str:
         item, _ = name_and_value(self.surfaces, need)
-        change = next((change for change in self.changes if {item, as_setting(need)} & {*change.items}), None)
-        if change and change.remedy and "(tested on" in change.remedy:
-            return change.remedy
+        own = [delta for delta in self.deltas if delta.fact in (item, as_setting(need))]
+        for change in self.changes:
+            is_tested = change.remedy and "(tested on" in change.remedy and change.release in (release.name, None)
+            if is_tested and self._is_about(change, own):
+                return str(change.remedy)
         for gone in (delta for delta in self.deltas if delta.fact == item and delta.what == "removed"):
             come = [one for one in self.deltas if (one.kind, one.owner, one.what) == (gone.kind, gone.owner, "added")]
             if renamed := renames([gone, *come]).get(gone.leaf):
                 return f"Use `{renamed}`."
         return f"Do without it, or stay on {last_fine}."
+
+    def _is_about(self, change: GradedChange, own: list[Delta]) -> bool:
+        """A probe's workaround is for what the probe names, and not for all that its entry has gathered."""
+        if kind_of(change.name) != "probe":
+            return any(delta.fact in change.items for delta in own)
+        message = change.facts[0].new and change.facts[0].new.note
+        return saw_the_same(f"{self.matrix.probes[name_of(change.name)].behaviour} {message or ''}", own)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

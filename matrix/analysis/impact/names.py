@@ -51,6 +51,16 @@ class Names:
         return dict(found)
 
     @cached_property
+    def inner_params(self) -> dict[tuple[str, str], list[str]]:
+        """The fields that lie within another of a method's params, by the method and their own name."""
+        found = defaultdict(list)
+        for item in self.of_kind("field"):
+            method, _, path = name_of(item).partition(" ")
+            if "." in path and not path.startswith("result"):
+                found[method, path.rpartition(".")[2]].append(item)
+        return dict(found)
+
+    @cached_property
     def tried_settings(self) -> dict[tuple[str, ...], list[tuple[str, object]]]:
         """The lines of config.toml that were tried alone, each with its value, by their key."""
         found = defaultdict(list)

@@ -96,7 +96,7 @@ def _is_an_unset_default(change: GradedChange, keys: set[str]) -> bool:
     if change.level is Level.INFO or change.facts[0].change not in ("default", "values", "added"):
         return False
     if kind == "feature":
-        return bool(change.remedy) and f"features.{name}" not in keys
+        return any(kind_of(fact.item) != kind for fact in change.facts) and f"features.{name}" not in keys
     if change.name in _CHOSEN_BY:
         return Audience.TERMINAL in change.audiences and _CHOSEN_BY[change.name] not in keys
     return change.rule == "default-changed" and kind == "config" and name not in keys

@@ -7,11 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from matrix.analysis.impact.mentions import UNKNOWN, CommandLine, Mentions, Setting, Tie, Word
 from matrix.analysis.impact.names import Names, is_telling
-from matrix.analysis.impact.uses import Place, Use
+from matrix.analysis.impact.uses import FEATURE_FLAGS, Place, Use
 
 ANY_ENTRY = "NAME"
+_PROJECT_CONFIG = ".codex/config.toml"
 _MAIN_COMMANDS = ("", "exec")
 _ALIASES = {"e": "exec"}
+# The help does not say reliably which flags take a value. These common ones take none.
+_SWITCHES = re.compile(r"--(yolo|search|json|full-auto|oss|skip-git-repo-check|no-alt-screen|dangerously-.*|.*=.*)")
 _MOST_METHODS = 60  # a file that names more, and does not pass them to a call, is a copy of the schema
 
 
@@ -23,6 +26,16 @@ def sent_uses(mentions: Mentions, names: Names, looked_for: set[str]) -> Iterato
             yield from setting_uses(setting, mentions.file, names)
     yield from (Use(shape.text, Place(mentions.file, shape.line), is_sure=True) for shape in mentions.shapes)
     yield from _calls(mentions, names)
+    if mentions.file == _PROJECT_CONFIG:
+        yield from _of_a_projects_config(mentions, names)
+
+
+def _of_a_projects_config(mentions: Mentions, names: Names) -> Iterator[Use]:
+    """Codex takes fewer keys from a project's own file than from the user's."""
+    first_lines = {setting.key[0]: setting.line for setting in reversed(mentions.settings)}
+    for key, line in first_lines.items():
+        if names.has(need := f"loads:a trusted project's config.toml with `{key}`"):
+            yield Use(need, Place(mentions.file, line), is_sure=True)
 
 
 def setting_uses(setting: Setting, file: str, names: Names) -> Iterator[Use]:
@@ -82,13 +95,12 @@ class _CommandLine:
                 yield from self._flag(word, following, before[-1:] or ([""] if is_whole else _MAIN_COMMANDS))
 
     def _commands(self) -> list[tuple[str, Word]]:
-        """A subcommand is the first word that is neither a flag nor comes after one."""
+        """A subcommand is the first word that is neither a flag nor the value of one."""
         found: list[tuple[str, Word]] = []
         for before, word in zip([Word("", 0), *self.given.words], self.given.words, strict=False):
             path = " ".join([*(path for path, _ in found[-1:]), _ALIASES.get(word.text, word.text)])
-            if self.names.has(f"command:{path}") and (
-                not before.text.startswith("-") or word.text in ("exec", "resume")
-            ):
+            may_be_a_value = before.text.startswith("-") and not _SWITCHES.fullmatch(before.text)
+            if self.names.has(f"command:{path}") and (not may_be_a_value or word.text in ("exec", "resume")):
                 found.append((path, word))
             elif not (word.text.startswith(("-", UNKNOWN)) or before.text.startswith("-")):
                 break
@@ -129,10 +141,18 @@ class _CommandLine:
                 f"{item}={value.text}" if has_a_known_value and not value.guarded else item for item in items
             )
             yield dataclasses.replace(self._use(first, value if has_a_known_value else word), others=tuple(others))
-        if flag in ("--enable", "--disable") and not value.guarded and self.names.has(f"feature:{value.text}"):
-            yield dataclasses.replace(self._use(f"feature:{value.text}", value), by_flag=True)
+        if flag in FEATURE_FLAGS and not value.guarded and self.names.has(f"feature:{value.text}"):
+            yield dataclasses.replace(self._use(f"feature:{value.text}", value), by_flag=flag)
         if flag in ("-c", "--config") and not value.guarded and (setting := _override(value, self.given.tie)):
-            yield from (dataclasses.replace(use, by_flag=True) for use in setting_uses(setting, self.file, self.names))
+            yield from (dataclasses.replace(use, by_flag=flag) for use in self._of_an_override(setting, value))
+
+    def _of_an_override(self, setting: Setting, word: Word) -> Iterator[Use]:
+        top, *within = setting.key
+        yield from setting_uses(setting, self.file, self.names)
+        if top == "model_providers" and within[1:] == ["base_url"]:  # it has no header to stand for the provider
+            yield from setting_uses(dataclasses.replace(setting, key=setting.key[:2], value={}), self.file, self.names)
+        if re.fullmatch(r"\w+", top) and top not in ("features", "profiles") and not self.names.has(f"config:{top}"):
+            yield self._use(f"config:{top}", word)
 
     def _use(self, need: str, word: Word) -> Use:
         return Use(need, Place(self.file, word.line), self.given.tie >= Tie.SCOPE)
@@ -160,6 +180,9 @@ def _calls(mentions: Mentions, names: Names) -> Iterator[Use]:
             yield from (Use(f"method:{method}", Place(mentions.file, word.line), "/" in method) for word in words)
     for field in mentions.fields:
         candidates = [field.method] if field.method else methods if is_telling(field.key) else []
-        if items := [item for method in candidates if names.has(item := f"field:{method} {field.key}")]:
+        items = [item for method in candidates if names.has(item := f"field:{method} {field.key}")]
+        if not (items or field.method):
+            items = [item for method in candidates for item in names.inner_params.get((method, field.key), ())]
+        if items:
             first, *others = (f"{item}={field.value}" if field.value in names.values(item) else item for item in items)
             yield Use(first, Place(mentions.file, field.line), bool(field.method), others=tuple(others))

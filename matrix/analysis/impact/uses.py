@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+FEATURE_FLAGS = ("--enable", "--disable")
+
 
 @dataclass(frozen=True, order=True)
 class Place:
@@ -13,7 +15,7 @@ class Place:
 
 @dataclass(frozen=True)
 class Use:
-    """It `is_sure` if the name was seen on its way to or from Codex. `by_flag` is for a setting on a command line.
+    """It `is_sure` if the name was seen on its way to or from Codex. `by_flag` is the flag that gives a setting.
 
     Where the command is not known, `others` are the needs that it may stand for instead.
     """
@@ -21,5 +23,5 @@ class Use:
     need: str
     place: Place
     is_sure: bool
-    by_flag: bool = False
+    by_flag: str = ""
     others: tuple[str, ...] = ()

@@ -1,5 +1,7 @@
 """What people write in config.toml and no release lists: the keys of named entries, and ordinary shapes."""
 
+from matrix.facts.names import provider_that_speaks
+
 _PROVIDER = 'name = "x", base_url = "http://127.0.0.1:1"'
 _HOOK = '{ hooks = [{ type = "command", command = "true" }] }'
 
@@ -34,7 +36,7 @@ EARLY_KEYS = [(key,) for key in _EARLY_KEYS.split()]
 _COMMON_NAMES = ("openai", "azure", "ollama", "lmstudio", "oss", "openrouter", "amazon-bedrock", "default", "custom")
 SHAPES = [
     *(f'model_providers.{name} = {{ {_PROVIDER}, wire_api = "responses" }}' for name in _COMMON_NAMES),
-    *(f'model_providers.by-{api} = {{ {_PROVIDER}, wire_api = "{api}" }}' for api in ("chat", "responses")),
+    *map(provider_that_speaks, ("chat", "responses")),
     f"model_providers.plain = {{ {_PROVIDER} }}",
     'model_providers.unnamed = { base_url = "http://127.0.0.1:1" }',
     *(f'mcp_servers."{name}" = {{ command = "true" }}' for name in ("plain", "a-b", "a.b", "a b", "codex_apps")),
