@@ -175,7 +175,8 @@ class _Release:
         return not changed or (bool(own) and {*own}.isdisjoint(changed))
 
     def has_in_a_script(self, delta: Delta) -> bool:
-        facts = (fact for fact in self.surfaces.recorded if fact.endswith(f" calls.{delta.leaf}"))
+        ending = f" calls.{delta.leaf}"
+        facts = (fact for fact in self.surfaces.recorded if fact.endswith(ending))
         return any(self._usable(in_scenario(fact, scenario)) for fact in facts for scenario in delta.scenarios)
 
     def has_as_keys(self, delta: Delta) -> bool:
