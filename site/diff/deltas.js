@@ -2,7 +2,8 @@
 
 const IGNORED = "it is ignored";
 const FROM_APP_SERVER = ["reply", "message"];
-const ECHOED = /^(request|rollout):.*(function|custom_tool)_call]?[ .]namespace$/;
+const ECHOED =
+  /^(request|rollout):.*(function|custom_tool)_call]?[ .]namespace$|^(screen|shows):.*(Weighing it up|It cannot run in the sandbox)/;
 const PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model";
 
 function newDelta(fact, owner, what, was, now, scenarios = []) {

@@ -157,3 +157,8 @@ def test_diff_sorts_changes_and_never_calls_unknown_removed():
     ]
     assert all((fact.old, fact.new) == (old.get(fact.item), new.get(fact.item)) for fact in facts)
     assert compared.unknown == ["tool"]
+
+
+def test_a_choice_of_operands_is_spelled_in_one_way():
+    page = parse_help("Usage: codex mcp add <COMMAND|--url <URL>> <NAME>\n\nOptions:\n  -h, --help  Print help\n")
+    assert page.operands == "(--url <URL> | <COMMAND>) <NAME>"

@@ -29,7 +29,10 @@ _COST_STEP = 1.25
 _MEMORY_STEP = 1.4
 _NOT_IMPLEMENTED = "error -32601"
 _PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model"
-_ECHOED = re.compile(r"(request|rollout):.*(function|custom_tool)_call]?[ .]namespace")
+_ECHOED = re.compile(
+    r"(request|rollout):.*(function|custom_tool)_call]?[ .]namespace"
+    r"|(screen|shows):.*(Weighing it up|It cannot run in the sandbox).*"
+)
 _BOUNDARY = re.compile(r"[ .\[/]")
 
 
@@ -220,7 +223,7 @@ class _Release:
 
 
 def _is_the_fake_models_doing(item: str) -> bool:
-    """It names the namespace in its own calls, and in code mode its own script passes an MCP result on."""
+    """It names its calls' namespace, its words show on the screen, and its own script passes an MCP result on."""
     fact, scenario = split_scenario(item)
     return bool(_ECHOED.fullmatch(fact)) or (fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL)
 

@@ -30,6 +30,8 @@ OUR_VALUES = {
     r"(?:fake|listed|project)-model": "MODEL",
     r"/home/\w+/\.codex": "CODEX_HOME",
     r"/opt/alone/": "",
+    r"\basks before a command leaves\b": "asks whether a command may leave",
+    r"\basks before a patch leaves\b": "asks whether a patch may leave",
     r"/work/project\b": "PROJECT",
     r"\bThe (?=processes |times that )": "The number of ",
     r"\bA title\b": "TITLE",

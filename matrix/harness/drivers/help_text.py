@@ -7,6 +7,8 @@ from matrix.text import printable
 
 _SECTION = re.compile(r"^(\S[^\n:]*):\n((?:(?: .*)?\n)+)", re.MULTILINE)
 _COMMAND = re.compile(r"^  ([a-z][\w-]*)(?:  |$)(.*(?:\n {3,}.*)*)", re.MULTILINE)
+# A choice that clap wrote by itself, as in <COMMAND|--url <URL>>. Where Codex writes one, it has round brackets.
+_BARE_CHOICE = re.compile(r"<(\w+)\|(--[\w-]+ <\w+>)>")
 _OPTION = re.compile(
     r"^(?:  (-\w)(?:, (--[\w-]+))?|(?: {2}| {6})(--[\w-]+))(?:\.\.\.)?( ?\[?=?<\S+| \[[A-Z]\S+)?",
     re.MULTILINE,
@@ -49,7 +51,7 @@ def parse_help(text: str) -> Help | None:
     usage = re.search(r"^Usage: \S+((?: [a-z][\w-]*)*)(.*)", text, re.MULTILINE)
     if not usage:
         return None
-    page = Help(tuple(usage[1].split()), usage[2].strip())
+    page = Help(tuple(usage[1].split()), _BARE_CHOICE.sub(r"(\2 | <\1>)", usage[2].strip()))
     for title, body in _SECTION.findall(text):
         if title == "Commands":
             page.commands.update((name, _listed("alias(?:es)?", about)) for name, about in _COMMAND.findall(body))
