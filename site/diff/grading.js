@@ -32,6 +32,7 @@ function audiencesOf(delta) {
   if (same(delta.scenarios, ["package"])) return ["packagers"];
   if (CONDITIONS.isADefaultOfTheModel(delta)) return [...inTheirOrder(users), usual];
   if (CONDITIONS.isADefaultPolicy(delta)) return [...users, usual];
+  if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
   if (kind === "permission") return name.startsWith("exec") ? [usual] : ["app-server", "terminal"];
   if (["effect", "variable", "loads", "run", "warning"].includes(kind)) {

@@ -3,7 +3,7 @@
 import re
 from enum import StrEnum
 
-from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy
+from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy, is_refused
 from matrix.analysis.changes.deltas import Delta
 from matrix.facts.audiences import Audience
 from matrix.facts.front_ends import FrontEnd
@@ -66,6 +66,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [*sorted(users, key=list(Audience).index), usual]
     if is_a_default_policy(delta):
         return [*users, usual]
+    if delta.kind == "feature" and is_refused(delta):
+        return [usual, Audience.SCRIPTS]
     if delta.kind == "start":
         return [_USERS_OF[FrontEnd(name)], *([Audience.SCREEN] if name == FrontEnd.TERMINAL else [])]
     if delta.kind == "permission":  # the terminal is itself a client of app-server
