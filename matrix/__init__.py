@@ -6,7 +6,7 @@ They load on first use, so that commands which only read results start fast and 
 import importlib.util
 from typing import TYPE_CHECKING
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 if TYPE_CHECKING:
     from matrix.harness.api import *  # noqa: F403
