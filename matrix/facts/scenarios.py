@@ -8,7 +8,8 @@ PACKAGE, PLATFORMS = "package", "platforms"
 DEFAULTS = "exec-signed-in"
 # The same turn, with a provider and a model that Codex does not know.
 CUSTOM_MODEL = "exec"
-PERMISSIONS = "permissions"
+WITH_THE_DEFAULT_MODEL = (DEFAULTS, "exec-default-model")
+PERMISSIONS, HOOKS = "permissions", "hooks"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
 # What was special about the run, for a change that only this scenario shows.
@@ -18,11 +19,10 @@ CIRCUMSTANCES = {
     "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
     "terminal-commands": "That is with the default model and settings.",
     "written-files": "That is with the default model.",
-    "hooks": "That is with a hook for each event, with every key that a hook can have.",
     "mcp-sign-in": "That is with our issuer, and one that answers in another way may be asked other things.",
 }
 # They provoke errors, so a warning that only they show is no part of a healthy log.
-GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", "hooks", *WALKS})
+GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", HOOKS, *WALKS})
 _IN_EXEC = ("compaction", "failures", "project")
 
 

@@ -10,10 +10,11 @@ from matrix import Codex, Mcp, control, probe
     passes_on="0.153.4",
 )
 def test_mcp_announces_no_experimental_objects(codex: Codex, mcp: Mcp) -> None:
-    """In `exec`, the `initialize` request to a stdio MCP server has no object among its experimental capabilities.
+    """In `exec`, the `initialize` request to a stdio MCP server has no object among its experimental capabilities,
+    where servers that are built on version 0.12 of the Swift SDK are reported to refuse one.
 
-    The protocol allows such objects. Servers that are built on version 0.12 of its Swift SDK expect strings there,
-    and refuse the handshake. No such server is run here: the request itself is judged.
+    The protocol allows such objects, but those servers expect strings there. No such server is run here: the request
+    itself is judged.
     """
     server = mcp.server("docs", "lookup")
 

@@ -68,7 +68,8 @@ function called({ kind, name }) {
 }
 
 function marks({ what, gone, come, fact, before }) {
-  if (what === "values") return [...gone.map((value) => `removed ${value}`), ...come.map((value) => `added ${value}`)];
+  const marked = (how) => (value) => `${how} ${value.split("/").at(-1)}`;
+  if (what === "values") return [...gone.map(marked("removed")), ...come.map(marked("added"))];
   return [`${what === "required" && !before.usable ? "added" : what} ${lastWord(fact)}`];
 }
 

@@ -51,6 +51,8 @@ function givenOf(delta, older, newer) {
     return "STILL_DECLARED";
   if (delta.kind === "offered" && delta.what === "removed" && !delta.owner && newer.hasInAScript(delta))
     return "NOW_IN_A_SCRIPT";
+  if (delta.kind === "printed" && delta.what === "removed" && delta.leaf.includes("“") && !newer.rewords(delta, older))
+    return "NOT_REWORDED";
   if (delta.kind === "schema" && delta.what === "values" && newer.hasAsKeys(delta)) return "NOW_AN_OBJECT";
   if (delta.kind === "schema" && delta.what === "added" && answersANewVariant(delta, older, newer))
     return "ANSWERS_A_NEW_VARIANT";
@@ -109,6 +111,11 @@ class Side {
   hasInAScript({ leaf, scenarios }) {
     const facts = [...RECORDED.keys()].filter((fact) => fact.endsWith(` calls.${leaf}`));
     return facts.some((fact) => scenarios.some((scenario) => this.usable(ITEMS.get(`${fact} @${scenario}`))));
+  }
+
+  rewords({ owner, leaf }, older) {
+    const alike = [...RECORDED].filter(([fact]) => fact.startsWith(`${owner} ${upTo(leaf, " ")}`));
+    return alike.some(([, items]) => items.some((item) => this.usable(item) && !older.usable(item)));
   }
 
   hasAsKeys({ fact, gone, come }) {

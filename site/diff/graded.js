@@ -79,7 +79,10 @@ const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {
   const groups = sortedBy(draft.groups, (group) => [-weight(group)]);
-  if (draft.probe) return [...groups.map((group) => sentence(group, lists)), probeSummary(draft.probe)].join(" ");
+  if (draft.probe) {
+    const facts = groups.map((group) => sentence(group, lists).replaceAll(TOOL_MAY_RETURN, ""));
+    return [...facts, probeSummary(draft.probe)].join(" ");
+  }
   if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
   const [first, ...others] = groups;
   const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];

@@ -46,7 +46,8 @@ function isNamed({ kind, what, leaf, name, after, gone }, probeWords) {
   if (kind === "flag" && what === "values" && gone.length)
     return gone.every((value) => isTelling(value) && probeWords.includes(`\`${value}\``));
   if (what !== "removed" && !same(after.values, ["refused"])) return false;
-  const own = kind === "command" ? `codex ${name}` : /^(flag|method|config|setting)$/.test(kind) ? leaf : "";
+  const names = { command: `codex ${name}`, offered: withoutPrefix(leaf, "calls.") };
+  const own = names[kind] ?? (/^(flag|method|config|setting)$/.test(kind) ? leaf : "");
   return isTelling(own) && new RegExp(`(?<![\\w-])${own.replace(/[^\w\s]/g, "\\$&")}(?![\\w/-])`).test(probeWords);
 }
 

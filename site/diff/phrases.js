@@ -27,6 +27,12 @@ function seenIn(group) {
   const [{ kind, fact }, frontEnds] = [group[0], unique(group.flatMap(frontEndsOf))];
   if (kind === "effect" && same(frontEnds, ["terminal"]) && fact.includes("terminal")) return "";
   if ([0, FRONT_ENDS.length].includes(frontEnds.length) || frontEnds.includes(null) || KINDS[kind].frontEnd) return "";
+  const scenarios = group.flatMap((delta) => delta.scenarios);
+  const isCustom =
+    scenarios.includes(SURFACE.customModelScenario) &&
+    !scenarios.some((one) => SURFACE.withTheDefaultModel.includes(one));
+  if (isCustom && same(frontEnds, ["exec"]) && ["request", "rollout", "parameter"].includes(kind))
+    return ` (seen ${WHERE.exec} and a model that Codex does not know)`;
   const places = FRONT_ENDS.filter((one) => frontEnds.includes(one)).map((one) => WHERE[one]);
   return ` (seen ${places.join(" and ")})`;
 }

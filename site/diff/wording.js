@@ -178,8 +178,7 @@ class Sentence {
       return " It may concern only a request that the terminal makes beside the turn, such as for a title.";
     const scripted = unique(this.group.filter((delta) => delta.given === "NOW_IN_A_SCRIPT").map(({ leaf }) => leaf));
     if (scripted.length) return ` It can still call ${this.lists(scripted)}, but from a script.`;
-    if (["screen", "printed", "warning"].includes(kind) && this.leaves().some((leaf) => /\bNs?\b/.test(leaf)))
-      return " N stands for a number.";
+    if (["screen", "printed", "warning"].includes(kind) && this.legend()) return this.legend();
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
       return TOOL_MAY_RETURN;
     if (kind === "slash" && this.leaves("removed").length) return " Typed in full, such a command may still work.";
@@ -188,6 +187,18 @@ class Sentence {
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
     if (same(notes, [IGNORED])) return ` Codex ignores ${this.leaves("removed").length > 1 ? "them" : "it"}.`;
     return notes.length === 1 ? codexSays(notes[0]) : "";
+  }
+
+  legend() {
+    const [leaves, { what, given }] = [this.leaves(), this.first];
+    const isProvoked = this.group.every(({ scenarios }) => same(scenarios, ["hooks"]));
+    const parts = [
+      leaves.some((leaf) => /\bNs?\b/.test(leaf)) && " N stands for a number.",
+      leaves.some((leaf) => leaf.startsWith("(the mark")) && " A mark is a lone sign anywhere on the screen.",
+      isProvoked && what === "added" && " That is only for a hooks.json with such a hook.",
+      given === "NOT_REWORDED" && " It may only have had no cause to in our run.",
+    ];
+    return parts.filter(Boolean).join("");
   }
 
   ofAProperty() {
@@ -277,7 +288,7 @@ class Sentence {
     const lead = `${subject} ${many ? "are" : "is"}`;
     if (what === "removed" && this.group.some((one) => one.after.stage && !one.after.note)) {
       const state = CONDITIONS.isAlwaysOn(this.first) ? `, and ${many ? "are" : "is"} on by default` : "";
-      return `${lead} now listed as removed${state}. A setting may no longer have an effect.`;
+      return `${lead} now listed as removed${state}. A setting can still change it in \`codex features list\`. Whether that has an effect was not tried.`;
     }
     if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
     if (after.note === SURFACE.refusedAsAFlag) {

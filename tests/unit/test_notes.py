@@ -269,7 +269,8 @@ def test_an_entry_does_not_name_its_own_place_as_another():
     before["rollout:compacted @exec"] = Facts()
     (change,) = notes(before, before | new)
     assert len(change.facts) == 2
-    assert change.summary == "A session file now has `item/more_tools` (seen with `codex exec`)."
+    seen = "seen with `codex exec` and a model that Codex does not know"
+    assert change.summary == f"A session file now has `item/more_tools` ({seen})."
 
 
 def test_a_field_that_moves_into_a_variant_is_not_said_to_be_gone():
@@ -462,3 +463,10 @@ def test_a_flag_that_left_two_commands_in_two_releases_has_an_entry_for_each():
         ("flag:--full-auto", "0.2.0"),
         ("flag:exec --full-auto", "0.3.0"),
     }
+
+
+@pytest.mark.parametrize(("line", "level"), [("“Logged off”", "risky"), ("“Nothing to do”", "info")])
+def test_a_line_that_a_subcommand_no_longer_printed_is_risky_only_if_it_was_reworded(line, level):
+    stream = {"printed:(logout) @commands": says("text")}
+    old, new = (stream | {f"printed:(logout) {words} @commands": Facts()} for words in ("“Logged out”", line))
+    assert {change.level for change in notes(old, new)} == {level}

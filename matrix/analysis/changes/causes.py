@@ -109,7 +109,8 @@ def _called(delta: Delta) -> str:
 def _marks(delta: Delta) -> set[tuple[str, str]]:
     """The words that came, went or changed. A variant and an enum's value count as the same."""
     if delta.what == "values":
-        return {*(("removed", value) for value in delta.gone), *(("added", value) for value in delta.come)}
+        changed = {"removed": delta.gone, "added": delta.come}
+        return {(what, value.rpartition("/")[2]) for what, values in changed.items() for value in values}
     what = "added" if delta.what == "required" and not delta.before.usable else delta.what
     return {(what, last_word(delta.fact))}
 

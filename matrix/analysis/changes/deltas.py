@@ -47,6 +47,7 @@ class Given(Flag):
     NOW_IN_A_SCRIPT = auto()  # the tool is no longer offered by itself, but the model's scripts can call it
     NOW_AN_OBJECT = auto()  # the values that an enum has lost are now the keys of objects
     ANSWERS_A_NEW_VARIANT = auto()  # a reply's new variant, whose namesake in the params is new as well
+    NOT_REWORDED = auto()  # a line that a subcommand printed is gone, and no new one begins with the same word
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -128,6 +129,8 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.STILL_DECLARED
     if delta.kind == "offered" and delta.what == "removed" and not delta.owner and newer.has_in_a_script(delta):
         return Given.NOW_IN_A_SCRIPT
+    if delta.kind == "printed" and delta.what == "removed" and "“" in delta.leaf and not newer.rewords(delta, older):
+        return Given.NOT_REWORDED
     if delta.kind == "schema" and delta.what == "values" and newer.has_as_keys(delta):
         return Given.NOW_AN_OBJECT
     if delta.kind == "schema" and delta.what == "added" and _answers_a_new_variant(delta, older, newer):
@@ -181,6 +184,11 @@ class _Release:
         ending = f" calls.{delta.leaf}"
         facts = (fact for fact in self.surfaces.recorded if fact.endswith(ending))
         return any(self._usable(in_scenario(fact, scenario)) for fact in facts for scenario in delta.scenarios)
+
+    def rewords(self, delta: Delta, older: "_Release") -> bool:
+        start = f"{delta.owner} {delta.leaf.partition(' ')[0]}"
+        alike = (items for fact, items in self.surfaces.recorded.items() if fact.startswith(start))
+        return any(self.has(item) and not older.has(item) for items in alike for item in items)
 
     def has_as_keys(self, delta: Delta) -> bool:
         return bool(delta.gone) and not delta.come and all(self._usable(f"{delta.fact}.{one}") for one in delta.gone)

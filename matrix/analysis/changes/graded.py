@@ -121,7 +121,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     if draft.probe:
         before, after = (Status(facts.values[0]) for facts in (draft.probe.before, draft.probe.after))
         lead = probe_summary(step.matrix.probes[name_of(draft.probe.fact)], before, after, draft.probe.after.note)
-        return " ".join([*(wording.sentence(group, lists) for group in groups), lead])
+        facts = (wording.sentence(group, lists).replace(wording.TOOL_MAY_RETURN, "") for group in groups)
+        return " ".join([*facts, lead])
     if draft.cause:
         return _of_a_cause(draft.cause.trigger, groups, lists)
     first, *others = groups

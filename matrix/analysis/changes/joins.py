@@ -60,6 +60,7 @@ def _is_named(delta: Delta, probe_words: str) -> bool:
     if delta.what != "removed" and delta.after.values != ("refused",):
         return False
     names = {"command": f"codex {name_of(delta.fact)}", "flag": delta.leaf, "method": delta.leaf, "config": delta.leaf}
+    names["offered"] = delta.leaf.removeprefix("calls.")
     name = delta.leaf if delta.kind == "setting" else names.get(delta.kind, "")
     return _is_telling(name) and bool(re.search(rf"(?<![\w-]){re.escape(name)}(?![\w/-])", probe_words))
 

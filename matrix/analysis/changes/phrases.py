@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS
-from matrix.facts.scenarios import front_end_in
+from matrix.facts.scenarios import CUSTOM_MODEL, WITH_THE_DEFAULT_MODEL, front_end_in
 
 _LONGEST_MESSAGE = 200
 _STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
+_FOLLOW_THE_MODEL = ("request", "rollout", "parameter")
 _WHERE = {
     FrontEnd.EXEC: "with `codex exec`",
     FrontEnd.APP_SERVER: "in app-server",
@@ -25,6 +26,7 @@ OUR_VALUES = {
     r"look_up": "TOOL",
     r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
     r"\bThe peak memory of\b": "On a first start, the sum of each process's peak memory in",
+    r"(?<=now )keeps drawing": "draws for at least 3 s",
     r"(?<=while idle) at the effort": ", in true colour, at the effort",
     r"“after /quit”": "“after /quit, with no turn running”",
     r"(?:fake|listed|project)-model": "MODEL",
@@ -69,6 +71,10 @@ def seen_in(group: Sequence[Delta]) -> str:
         return ""
     if not front_ends or None in front_ends or KINDS[group[0].kind].front_end or front_ends == set(FrontEnd):
         return ""
+    scenarios = {scenario for delta in group for scenario in delta.scenarios}
+    is_custom = CUSTOM_MODEL in scenarios and scenarios.isdisjoint(WITH_THE_DEFAULT_MODEL)
+    if is_custom and front_ends == {FrontEnd.EXEC} and group[0].kind in _FOLLOW_THE_MODEL:
+        return f" (seen {_WHERE[FrontEnd.EXEC]} and a model that Codex does not know)"
     return f" (seen {' and '.join(words for front_end, words in _WHERE.items() if front_end in front_ends)})"
 
 

@@ -337,6 +337,15 @@ RULES = (
         mirror="value-in-a-walk",
     ),
     Rule(
+        id="line-not-seen",
+        level=_INFO,
+        kinds={"printed"},
+        when=given(Given.NOT_REWORDED),
+        why="What a subcommand prints depends on what the walk's earlier ones left, so it may still have this line.",
+        example=Example("printed:(logout) “Done”", Facts(), ABSENT, "printed:(logout)", given=Given.NOT_REWORDED),
+        mirror="read-added",
+    ),
+    Rule(
         id="catch-all-in-a-walk",
         level=_INFO,
         kinds={"message", "event", "rollout"},

@@ -30,7 +30,7 @@ from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS, Use
 from matrix.facts.names import name_of
 from matrix.facts.outcomes import IGNORED, REFUSED_AS_A_FLAG
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, HOOKS
 from matrix.results.items import Facts
 
 _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "service tier"}
@@ -250,8 +250,8 @@ class _Sentence:
             return " It may concern only a request that the terminal makes beside the turn, such as for a title."
         if scripted := [delta.leaf for delta in self.group if Given.NOW_IN_A_SCRIPT in delta.given]:
             return f" It can still call {self.lists(list(dict.fromkeys(scripted)))}, but from a script."
-        if first.kind in ("screen", "printed", "warning") and any(map(_NUMBER.search, self._leaves())):
-            return " N stands for a number."
+        if first.kind in ("screen", "printed", "warning") and (legend := self._legend()):
+            return legend
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
             return TOOL_MAY_RETURN
         if first.kind == "slash" and self._leaves("removed"):
@@ -262,6 +262,18 @@ class _Sentence:
         if notes == {IGNORED}:
             return f" Codex ignores {'them' if self._leaves('removed')[1:] else 'it'}."
         return codex_says(notes.pop()) if len(notes) == 1 else ""
+
+    def _legend(self) -> str:
+        """For words that are quoted from Codex's output."""
+        leaves = self._leaves()
+        is_provoked = {delta.scenarios for delta in self.group} == {(HOOKS,)}
+        parts = {
+            " N stands for a number.": any(map(_NUMBER.search, leaves)),
+            " A mark is a lone sign anywhere on the screen.": any(leaf.startswith("(the mark") for leaf in leaves),
+            " That is only for a hooks.json with such a hook.": is_provoked and self.group[0].what == "added",
+            " It may only have had no cause to in our run.": Given.NOT_REWORDED in self.group[0].given,
+        }
+        return "".join(text for text, applies in parts.items() if applies)
 
     def _of_a_property(self, delta: Delta) -> str:
         before, after, names = delta.before, delta.after, self._names(self._leaves(delta.what))
@@ -358,7 +370,8 @@ class _Sentence:
         subject, verb = f"The feature{'s' * many} {self._names(self._leaves())}", "are" if many else "is"
         if delta.what == "removed" and any(one.after.stage and not one.after.note for one in self.group):
             state = f", and {verb} on by default" if is_always_on(delta) else ""
-            return f"{subject} {verb} now listed as removed{state}. A setting may no longer have an effect."
+            doubt = "A setting can still change it in `codex features list`. Whether that has an effect was not tried."
+            return f"{subject} {verb} now listed as removed{state}. {doubt}"
         if delta.what == "removed" and is_always_on(delta):
             return f"{subject} {verb} now always on."
         if delta.after.note == REFUSED_AS_A_FLAG:
