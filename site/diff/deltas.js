@@ -57,6 +57,9 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "schema" && delta.what === "added" && answersANewVariant(delta, older, newer))
     return "ANSWERS_A_NEW_VARIANT";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
+  const isARecord = ["rollout", "event", "message"].includes(delta.kind) && delta.what !== "removed";
+  const isMended = (at) => older.toolsThatEnd("fails", at).some((tool) => newer.toolsThatEnd("ok", at).includes(tool));
+  if (isARecord && delta.scenarios.length && delta.scenarios.every(isMended)) return "AFTER_A_MENDED_USE";
   const isAside =
     older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
   return delta.what === "values" && isAside ? "FOR_A_TITLE" : null;
@@ -80,6 +83,7 @@ class Side {
       note(ownName(item), this.usable(item).types);
       for (const value of this.usable(item).values) note(value, ["string"]);
     }
+    this.uses = ALL_ITEMS.filter((item) => item.kind === "use");
     this.keys = ALL_ITEMS.filter((item) => item.kind === "config" && !item.name.includes(".NAME."));
   }
 
@@ -111,6 +115,10 @@ class Side {
   hasInAScript({ leaf, scenarios }) {
     const facts = [...RECORDED.keys()].filter((fact) => fact.endsWith(` calls.${leaf}`));
     return facts.some((fact) => scenarios.some((scenario) => this.usable(ITEMS.get(`${fact} @${scenario}`))));
+  }
+
+  toolsThatEnd(outcome, scenario) {
+    return this.uses.filter((item) => item.scenario === scenario && same(this.usable(item)?.values, [outcome]));
   }
 
   rewords({ owner, leaf }, older) {

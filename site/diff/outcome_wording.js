@@ -61,6 +61,11 @@ function outcomeSentence(group, lists) {
       return `A provider's stream with ${plainly(String, "or")} is now ${now}.${said}`;
     case "loads": {
       const [file, shapes] = [upTo(leaves[0], " with "), plainly((leaf) => beyond(leaf, " with "), "or")];
+      if (file === "an agent's file" && same([was, now].sort(), ["has its effect", "ignored"])) {
+        const which = leaves.some((leaf) => leaf.endsWith("the plain shape")) ? "" : ` with ${shapes}`;
+        const told = `${now === "ignored" ? "no longer" : "now"} told of the role in ${file}`;
+        return `The model is ${told}${which}. Whether the role applies was not tried.`;
+      }
       const subject = (file.includes(".json") ? file : capitalised(file)) + (shapes && ` with ${shapes}`);
       const state = now === "has its effect" ? `now ${now}` : `is now ${now}`;
       return `${subject} ${state} (it ${was === "has its effect" ? "had its effect" : `was ${was}`}).${said}`;

@@ -181,7 +181,8 @@ class Sentence {
     if (["screen", "printed", "warning"].includes(kind) && this.legend()) return this.legend();
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
       return TOOL_MAY_RETURN;
-    if (kind === "slash" && this.leaves("removed").length) return " Typed in full, such a command may still work.";
+    if (kind === "slash" && this.leaves("removed").length)
+      return " The menu can depend on the model, and the command was not typed in full.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
@@ -195,7 +196,7 @@ class Sentence {
     const parts = [
       leaves.some((leaf) => /\bNs?\b/.test(leaf)) && " N stands for a number.",
       leaves.some((leaf) => leaf.startsWith("(the mark")) && " A mark is a lone sign anywhere on the screen.",
-      isProvoked && what === "added" && " That is only for a hooks.json with such a hook.",
+      isProvoked && what === "added" && " Only a hook that has the key or the value in question gets it.",
       given === "NOT_REWORDED" && " It may only have had no cause to in our run.",
     ];
     return parts.filter(Boolean).join("");
@@ -254,7 +255,8 @@ class Sentence {
     const model = key === "model" ? "" : " That is with each release's own default model.";
     if (key in DEFAULTS) return `The default ${DEFAULTS[key]} is now ${now} (was ${was})${seen}.${model}`;
     const who = seen.replace(/^ \(seen (with |in )|\)$/g, "");
-    return `${capitalised(who || "Codex")} now runs with ${now} as its default \`${key}\` (was ${was}).`;
+    const other = "A project that is marked untrusted can get another.";
+    return `${capitalised(who || "Codex")} now runs with ${now} as its default \`${key}\` (was ${was}). ${other}`;
   }
 
   ofAStream() {
@@ -296,7 +298,8 @@ class Sentence {
       const flags = `\`--enable\` and \`--disable\` now refuse ${them}, so the command fails`;
       return `${lead} gone: ${flags}. In config.toml and with \`-c\`, Codex ignores ${them}.`;
     }
-    if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}`;
+    const doubt = before.default ? " Whether what it did is now always on or gone was not measured." : "";
+    if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}${doubt}`;
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
     if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;

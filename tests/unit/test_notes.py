@@ -470,3 +470,10 @@ def test_a_line_that_a_subcommand_no_longer_printed_is_risky_only_if_it_was_rewo
     stream = {"printed:(logout) @commands": says("text")}
     old, new = (stream | {f"printed:(logout) {words} @commands": Facts()} for words in ("“Logged out”", line))
     assert {change.level for change in notes(old, new)} == {level}
+
+
+@pytest.mark.parametrize(("used", "level"), [("ok", "risky"), ("fails", "info")])
+def test_what_a_walk_first_meets_once_a_tool_takes_its_arguments_may_have_been_there_before(used, level):
+    use, record = "use:spawn_agent @exec", "rollout:sub_agent @exec"
+    changes = notes({use: says(used)}, {use: says("ok"), record: Facts()})
+    assert {change.name: change.level for change in changes}["rollout:sub_agent"] == level

@@ -48,6 +48,7 @@ class Given(Flag):
     NOW_AN_OBJECT = auto()  # the values that an enum has lost are now the keys of objects
     ANSWERS_A_NEW_VARIANT = auto()  # a reply's new variant, whose namesake in the params is new as well
     NOT_REWORDED = auto()  # a line that a subcommand printed is gone, and no new one begins with the same word
+    AFTER_A_MENDED_USE = auto()  # only a walk shows it, in which a tool now takes the arguments that it refused
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -137,6 +138,11 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.ANSWERS_A_NEW_VARIANT
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
+    is_a_record = delta.kind in ("rollout", "event", "message") and delta.what != "removed" and delta.scenarios
+    if is_a_record and all(
+        older.tools_that_end("fails", at) & newer.tools_that_end("ok", at) for at in delta.scenarios
+    ):
+        return Given.AFTER_A_MENDED_USE
     return Given.FOR_A_TITLE if _is_for_a_title(delta, older, newer) else Given.NOTHING
 
 
@@ -185,6 +191,10 @@ class _Release:
         facts = (fact for fact in self.surfaces.recorded if fact.endswith(ending))
         return any(self._usable(in_scenario(fact, scenario)) for fact in facts for scenario in delta.scenarios)
 
+    def tools_that_end(self, outcome: str, scenario: str) -> set[str]:
+        uses = ((item, self._usable(item)) for item in self._uses if scope_of(item) == f"@{scenario}")
+        return {item for item, facts in uses if facts and facts.values == (outcome,)}
+
     def rewords(self, delta: Delta, older: "_Release") -> bool:
         start = f"{delta.owner} {delta.leaf.partition(' ')[0]}"
         alike = (items for fact, items in self.surfaces.recorded.items() if fact.startswith(start))
@@ -209,6 +219,10 @@ class _Release:
         if delta.kind == "rollout" and "_" in name and (delta.what == "values" or name.endswith("]")):
             return [delta.fact, f"rollout:turn_context {name}"]
         return [delta.fact]
+
+    @functools.cached_property
+    def _uses(self) -> list[str]:
+        return [item for item in self.surfaces.items if item.startswith("use:")]
 
     @functools.cached_property
     def _config_keys(self) -> list[str]:

@@ -17,6 +17,7 @@ _PERMISSIONS = {
     "failed": "fails to run",
 }
 _WAS = {"ran": "ran", "denied": "the sandbox stopped", "asked": "it asked about", "refused": "it refused"}
+_AGENTS_FILE = "an agent's file"
 _RUNS_ALONE = "the binary alone runs a command"
 # The first verb of an effect's name, such as "a patch applies".
 _AUXILIARY = re.compile(r" (is|are|can) ")
@@ -62,6 +63,9 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
         case "loads":
             file, _, _ = leaves[0].partition(" with ")
             shapes = lists([leaf.partition(" with ")[2] for leaf in leaves], word="or", quote="")
+            if file == _AGENTS_FILE and {before, after} == {"has its effect", "ignored"}:  # no agent is spawned
+                told = f"{'no longer' if after == 'ignored' else 'now'} told of the role in {file}"
+                return f"The model is {told}{_with(shapes, leaves)}. Whether the role applies was not tried."
             subject = (file if ".json" in file else capitalised(file)) + (f" with {shapes}" if shapes else "")
             return f"{subject} {_state(after, 'now ')} (it {_state(before, past=True)}).{said}"
     verb = "are" if len(leaves) > 1 else "is"
@@ -105,6 +109,11 @@ def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) 
     return (
         capitalised(_VERB.sub(f" {adverb} ", what, count=1)) if _VERB.search(what) else f"This {adverb} holds: {what}"
     )
+
+
+def _with(shapes: str, leaves: Sequence[str]) -> str:
+    """Nothing where even the plainest file is meant."""
+    return "" if any(leaf.endswith("the plain shape") for leaf in leaves) else f" with {shapes}"
 
 
 def _of_a_cost(delta: Delta) -> str:

@@ -337,6 +337,15 @@ RULES = (
         mirror="value-in-a-walk",
     ),
     Rule(
+        id="met-after-a-fix",
+        level=_INFO,
+        kinds={"rollout", "event", "message"},
+        when=given(Given.AFTER_A_MENDED_USE),
+        why="The walk got further than on the older release, which may do the same for other arguments.",
+        example=Example("rollout:a", ABSENT, Facts(), scenario="exec-tools", given=Given.AFTER_A_MENDED_USE),
+        mirror="not-met-in-a-walk",
+    ),
+    Rule(
         id="line-not-seen",
         level=_INFO,
         kinds={"printed"},

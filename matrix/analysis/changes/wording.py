@@ -255,7 +255,7 @@ class _Sentence:
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
             return TOOL_MAY_RETURN
         if first.kind == "slash" and self._leaves("removed"):
-            return " Typed in full, such a command may still work."
+            return " The menu can depend on the model, and the command was not typed in full."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
         if first.kind == "config" and notes == {None}:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
@@ -270,7 +270,8 @@ class _Sentence:
         parts = {
             " N stands for a number.": any(map(_NUMBER.search, leaves)),
             " A mark is a lone sign anywhere on the screen.": any(leaf.startswith("(the mark") for leaf in leaves),
-            " That is only for a hooks.json with such a hook.": is_provoked and self.group[0].what == "added",
+            " Only a hook that has the key or the value in question gets it.": is_provoked
+            and self.group[0].what == "added",
             " It may only have had no cause to in our run.": Given.NOT_REWORDED in self.group[0].given,
         }
         return "".join(text for text, applies in parts.items() if applies)
@@ -341,7 +342,8 @@ class _Sentence:
             model = "" if key == "model" else " That is with each release's own default model."
             return f"The default {_DEFAULTS[key]} is now {now} (was {was}){seen_in(self.group)}.{model}"
         who = seen_in(self.group).partition("(seen ")[2].rstrip(")").removeprefix("with ").removeprefix("in ")
-        return f"{capitalised(who or 'Codex')} now runs with {now} as its default `{key}` (was {was})."
+        other = "A project that is marked untrusted can get another."
+        return f"{capitalised(who or 'Codex')} now runs with {now} as its default `{key}` (was {was}). {other}"
 
     def _of_a_stream(self, delta: Delta) -> str:
         commands = _commands_that_print([one.leaf for one in self.group])
@@ -379,7 +381,8 @@ class _Sentence:
             flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
             return f"{subject} {verb} gone: {flags}. In config.toml and with `-c`, Codex ignores {them}."
         if delta.what == "removed":
-            return f"{subject} can no longer be turned on or off.{self._afterword()}"
+            doubt = " Whether what it did is now always on or gone was not measured." if delta.before.default else ""
+            return f"{subject} can no longer be turned on or off.{self._afterword()}{doubt}"
         if delta.what == "added":
             return (
                 f"{subject} {verb} new{', and on by default' if all(one.after.default for one in self.group) else ''}."
