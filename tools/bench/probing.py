@@ -108,7 +108,7 @@ def sweep(scratch: Path) -> Iterator[Figure]:
     yield Figure("sweep of ten releases", run.seconds, "s", "the floor", figures["floor_seconds"])
     yield Figure("largest worker", figures["worker_bytes"] / 1e6, "MB")
     codex = figures["floor_seconds"] * cores()
-    shares = {"Codex": codex, "each cell's bubblewrap and agent": spent.pop(CELLS) - codex, **spent}
+    shares = {"Codex": codex, "experiments, bubblewrap and agents": spent.pop(CELLS) - codex, **spent}
     for name, seconds in shares.items():
         yield Figure(f"spent on: {name}", 100 * seconds / sum(shares.values()), "%")
 
