@@ -58,7 +58,7 @@ function givenOf(delta, older, newer) {
     return "ANSWERS_A_NEW_VARIANT";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
   const isARecord = ["rollout", "event", "message"].includes(delta.kind) && delta.what !== "removed";
-  const isMended = (at) => older.toolsThatEnd("fails", at).some((tool) => newer.toolsThatEnd("ok", at).includes(tool));
+  const isMended = (at) => older.usesThatEnd("fails", at).some((tool) => newer.usesThatEnd("ok", at).includes(tool));
   if (isARecord && delta.scenarios.length && delta.scenarios.every(isMended)) return "AFTER_A_MENDED_USE";
   const isAside =
     older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
@@ -117,7 +117,7 @@ class Side {
     return facts.some((fact) => scenarios.some((scenario) => this.usable(ITEMS.get(`${fact} @${scenario}`))));
   }
 
-  toolsThatEnd(outcome, scenario) {
+  usesThatEnd(outcome, scenario) {
     return this.uses.filter((item) => item.scenario === scenario && same(this.usable(item)?.values, [outcome]));
   }
 

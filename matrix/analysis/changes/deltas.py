@@ -138,12 +138,16 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.ANSWERS_A_NEW_VARIANT
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
-    is_a_record = delta.kind in ("rollout", "event", "message") and delta.what != "removed" and delta.scenarios
-    if is_a_record and all(
-        older.tools_that_end("fails", at) & newer.tools_that_end("ok", at) for at in delta.scenarios
-    ):
+    if _follows_a_mended_use(delta, older, newer):
         return Given.AFTER_A_MENDED_USE
     return Given.FOR_A_TITLE if _is_for_a_title(delta, older, newer) else Given.NOTHING
+
+
+def _follows_a_mended_use(delta: Delta, older: "_Release", newer: "_Release") -> bool:
+    """Whether each scenario that shows it has a call to a tool that failed before and now works."""
+    if delta.kind not in ("rollout", "event", "message") or delta.what == "removed" or not delta.scenarios:
+        return False
+    return all(older.uses_that_end("fails", at) & newer.uses_that_end("ok", at) for at in delta.scenarios)
 
 
 def _answers_a_new_variant(delta: Delta, older: "_Release", newer: "_Release") -> bool:
@@ -191,11 +195,11 @@ class _Release:
         facts = (fact for fact in self.surfaces.recorded if fact.endswith(ending))
         return any(self._usable(in_scenario(fact, scenario)) for fact in facts for scenario in delta.scenarios)
 
-    def tools_that_end(self, outcome: str, scenario: str) -> set[str]:
-        uses = ((item, self._usable(item)) for item in self._uses if scope_of(item) == f"@{scenario}")
-        return {item for item, facts in uses if facts and facts.values == (outcome,)}
+    def uses_that_end(self, outcome: str, scenario: str) -> set[str]:
+        return self._uses.get((scenario, (outcome,)), set())
 
     def rewords(self, delta: Delta, older: "_Release") -> bool:
+        """Whether it prints a new line that begins with the same word as the line that went."""
         start = f"{delta.owner} {delta.leaf.partition(' ')[0]}"
         alike = (items for fact, items in self.surfaces.recorded.items() if fact.startswith(start))
         return any(self.has(item) and not older.has(item) for items in alike for item in items)
@@ -221,8 +225,13 @@ class _Release:
         return [delta.fact]
 
     @functools.cached_property
-    def _uses(self) -> list[str]:
-        return [item for item in self.surfaces.items if item.startswith("use:")]
+    def _uses(self) -> dict[tuple[str, tuple[str, ...]], set[str]]:
+        """The calls to the model's tools, by their scenario and by how they ended."""
+        found = defaultdict(set)
+        for item in self.surfaces.items:
+            if item.startswith("use:") and (facts := self._usable(item)):
+                found[split_scenario(item)[1], facts.values].add(item)
+        return dict(found)
 
     @functools.cached_property
     def _config_keys(self) -> list[str]:
@@ -304,7 +313,7 @@ def owners_of(item: str, surfaces: Surfaces) -> list[str]:
 
 def differences(fact: str, before: Facts, after: Facts) -> Iterator[What]:
     """What changed in one item. A new one that has to be sent is `required`, since that is what matters about it."""
-    if (before.usable or turns_refused(before, after)) and not after.usable:
+    if (before.usable and not after.usable) or turns_refused(before, after):
         yield "removed"
     elif after.usable and not before.usable:
         yield "required" if after.required and after.flow != "received" else "added"

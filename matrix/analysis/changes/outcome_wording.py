@@ -65,7 +65,7 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
             shapes = lists([leaf.partition(" with ")[2] for leaf in leaves], word="or", quote="")
             if file == _AGENTS_FILE and {before, after} == {"has its effect", "ignored"}:  # no agent is spawned
                 told = f"{'no longer' if after == 'ignored' else 'now'} told of the role in {file}"
-                return f"The model is {told}{_with(shapes, leaves)}. Whether the role applies was not tried."
+                return f"The model is {told}{_which_files(shapes, leaves)}. Whether the role applies was not tried."
             subject = (file if ".json" in file else capitalised(file)) + (f" with {shapes}" if shapes else "")
             return f"{subject} {_state(after, 'now ')} (it {_state(before, past=True)}).{said}"
     verb = "are" if len(leaves) > 1 else "is"
@@ -111,8 +111,8 @@ def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) 
     )
 
 
-def _with(shapes: str, leaves: Sequence[str]) -> str:
-    """Nothing where even the plainest file is meant."""
+def _which_files(shapes: str, leaves: Sequence[str]) -> str:
+    """The words that say which shapes of a file are meant, or nothing if even the plainest is."""
     return "" if any(leaf.endswith("the plain shape") for leaf in leaves) else f" with {shapes}"
 
 

@@ -49,7 +49,7 @@ class Step:
         return list(parts.values())
 
     def apart(self, groups: list[list[Delta]]) -> list[list[list[Delta]]]:
-        """Groups that a name has joined, without those of the first one's kind that `by_release` had parted from it."""
+        """One entry's groups, as several entries if grave changes of one kind came in different releases."""
         if not (self._line[2:] and groups[1:]):
             return [groups]
         lead, parts = groups[0][0], defaultdict(list)
