@@ -116,3 +116,19 @@ def test_early(codex, model, cell, monkeypatch):
     probes = cli.write("test_early.py", HEADER + source)
     row = cli.results("--binary", cli.stand_in("true"), "--probes", probes)["early"]
     assert (row["status"], row["message"]) == ("pass", "")
+
+
+def test_a_deadline_that_passes_while_a_cell_is_reported_ends_no_run(cli):
+    source = """
+        import time, pytest
+        def test_late(codex, request):
+            class SlowReport:
+                @pytest.hookimpl(tryfirst=True)
+                def pytest_runtest_logreport(self, report):
+                    time.sleep(6 * (report.when == "call"))
+            request.config.pluginmanager.register(SlowReport())
+            codex.run()
+    """
+    probes = cli.write("test_late.py", source)
+    row = cli.results("--binary", cli.stand_in("true"), "--probes", probes, "--timeout=2")["late"]
+    assert (row["status"], row["message"]) == ("pass", "")

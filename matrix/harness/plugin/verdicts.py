@@ -54,6 +54,8 @@ def pytest_runtest_protocol(item: pytest.Item) -> Generator[None, object, object
 def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    if call.excinfo or call.when == "call":  # raised within a hook, the deadline would end the whole run
+        signal.setitimer(signal.ITIMER_REAL, 0)
     report = yield
     attempt = item.stash[ATTEMPT]
     if call.excinfo and attempt.status is not Status.ERROR:
