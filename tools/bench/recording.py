@@ -13,19 +13,20 @@ from matrix.releases.supply import Supply
 from matrix.report.formats.progress import Progress
 from matrix.results.folder import SURFACE_FILE
 from matrix.results.merge import steady_and_unknown
-from matrix.runs.engine.jobs import Job, Options, TaskJob
+from matrix.runs.engine.jobs import Job, Options, TaskJob, cores
 from matrix.runs.engine.runner import Runner
 from matrix.runs.sweep.readings import reading_jobs
 from tools.bench.timing import Figure
 
 _RECORDINGS = 10
-_WORKERS = 24  # most of a walk is waiting, so it takes this many to keep two cores busy
+# Most of a walk is waiting, so it takes this many to keep a core busy. With twice as many, long walks time out.
+_WORKERS_A_CORE = 6
 
 
 def recording(_: Path) -> Iterator[Figure]:
     """Every scenario on the newest release, ten times over, with the cores busy. Prints each fact that wavers."""
     runs, seconds = defaultdict(list), defaultdict(list)
-    with Runner(Supply(Progress(plain=True)), Options(workers=_WORKERS)) as runner:
+    with Runner(Supply(Progress(plain=True)), Options(workers=_WORKERS_A_CORE * cores())) as runner:
         release = runner.supply.registry.listing.releases[runner.supply.resolve(["latest"])[0].version]
         with runner.supply.hold(release) as build:
             jobs: list[Job] = [
@@ -36,9 +37,10 @@ def recording(_: Path) -> Iterator[Figure]:
             for job, outcome in runner.run(jobs):
                 name = job.task.reader if isinstance(job, TaskJob) and isinstance(job.task, ReadingTask) else ""
                 result = outcome.expect(ReadingResult)
-                runs[name].append(result.items if isinstance(result, ReadingResult) else {})
-                seconds[name].append(outcome.cpu_seconds)
-                if not isinstance(result, ReadingResult):
+                if isinstance(result, ReadingResult):
+                    runs[name].append(result.items)
+                    seconds[name].append(outcome.cpu_seconds)
+                else:
                     print(f"{name} failed: {result.message}")
     compared = [steady_and_unknown(own, ()) for own in runs.values()]
     wavering = [item for _, unknown in compared for item in unknown]
@@ -49,5 +51,6 @@ def recording(_: Path) -> Iterator[Figure]:
     for name in sorted(once, key=lambda name: -once[name])[:5]:
         yield Figure(f"of which {name}", once[name], "s", "all", sum(once.values()))
     yield Figure(f"facts alike in {_RECORDINGS} recordings", sum(len(steady) for steady, _ in compared), "")
+    yield Figure("runs that failed", len(jobs) - sum(map(len, runs.values())), "")
     yield Figure("facts that waver", len(wavering), "")
     yield Figure("stored facts of all releases", (paths.DATA / SURFACE_FILE).stat().st_size / 1e6, "MB")
