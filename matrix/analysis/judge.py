@@ -8,17 +8,19 @@ import msgspec
 
 from matrix.analysis.history import worded
 from matrix.facts.front_ends import FrontEnd
-from matrix.facts.kinds import RECORDED_KINDS
+from matrix.facts.kinds import KINDS, RECORDED_KINDS, Use
 from matrix.facts.names import (
     HIDDEN_ALIASES,
     PROBE,
     front_end_of,
     kind_of,
+    name_of,
     provider_that_speaks,
     scope_of,
     split_scenario,
 )
-from matrix.facts.outcomes import is_final, went_well
+from matrix.facts.outcomes import NOT_IMPLEMENTED, is_final, went_well
+from matrix.facts.scenarios import WALKS
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.model import Status
@@ -27,6 +29,8 @@ from matrix.versions import Version
 
 # How serde words a refusal that is about the value that was tried, and not about its key.
 _ABOUT_THE_VALUE = re.compile(r"invalid (type|length|value)|unknown variant|any variant|missing field|wanted ")
+# A profile's table still loads where no profile can be chosen any more.
+_OF_USE_ONLY_WITH = {"config:profiles": "config:profile"}
 
 
 class Judgement(StrEnum):
@@ -56,8 +60,15 @@ def judge(matrix: Matrix, surfaces: Surfaces, need: str, version: Version) -> Re
     if finding := _of_front_end(surfaces, name, version):
         return Reason(need, *finding)
     if kind_of(need) in RECORDED_KINDS:
-        return Reason(need, *_of_recorded(surfaces, name, value, version))
-    return Reason(need, *_of_declared(surfaces, need, version))
+        finding = _of_recorded(surfaces, name, value, version)
+    else:
+        finding = _of_declared(surfaces, need, version)
+    if finding[0] is not Judgement.UNMET and (whole := _whole_of(surfaces, name)):
+        answer, why = _of_declared(surfaces, whole, version)
+        is_seen_at_work = finding[0] is Judgement.MET and kind_of(need) in RECORDED_KINDS
+        if answer is Judgement.UNMET and not is_seen_at_work:
+            finding = answer, f"it needs {whole}: {why}"
+    return Reason(need, *finding)
 
 
 def release_obstacle(matrix: Matrix, version: Version) -> Finding | None:
@@ -76,6 +87,9 @@ def evidence_for(surfaces: Surfaces, need: str) -> Iterator[str]:
     yield from surfaces.recorded.get(name) or [name]
     yield from surfaces.tried.get(name, ())
     yield from surfaces.items.keys() & {as_setting(need)}
+    yield from _sightings(surfaces, name)
+    if whole := _whole_of(surfaces, name):
+        yield from evidence_for(surfaces, whole)
 
 
 def as_setting(need: str) -> str:
@@ -93,6 +107,19 @@ def name_and_value(surfaces: Surfaces, need: str) -> tuple[str, str]:
     cuts = [len(need), *(found.start() for found in re.finditer("=", need))]
     end = next((cut for cut in cuts if need[:cut] in surfaces.items or need[:cut] in surfaces.recorded), len(need))
     return need[:end], need[end + 1 :]
+
+
+def _whole_of(surfaces: Surfaces, name: str) -> str:
+    """The declared item without which this one is of no use, or nothing."""
+    first_word = name_of(name).partition(" ")[0]
+    wholes = {"field": f"method:{first_word}", "call": f"method:{first_word}", "run": f"command:{first_word}"}
+    whole = wholes.get(kind_of(name)) or _OF_USE_ONLY_WITH.get(name, "")
+    return whole if whole in surfaces.items else ""
+
+
+def _sightings(surfaces: Surfaces, name: str) -> Sequence[str]:
+    """For a notification, the items that say in which scenarios it was sent."""
+    return surfaces.recorded.get(f"message:{name_of(name)}", ()) if kind_of(name) == "notification" else ()
 
 
 def _of_probe(matrix: Matrix, name: str, version: Version) -> Finding:
@@ -128,7 +155,7 @@ def _of_declared(surfaces: Surfaces, need: str, version: Version) -> Finding:
         return _of_setting(facts)
     if not facts.usable:
         return Judgement.UNMET, "not in this release" if facts.rejected else "listed as removed"
-    if finding := _against_the_list(surfaces, item, version):
+    if finding := _against_the_list(surfaces, item, facts, version):
         return finding
     if not value:
         return Judgement.MET, str(facts)
@@ -154,16 +181,30 @@ def _of_setting(facts: Facts) -> Finding:
     return Judgement.MET if facts.values == ("accepted",) else Judgement.UNMET, outcome
 
 
-def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Finding | None:
-    """What trying a listed key or method showed, if an earlier release took it and this one did not."""
-    tries = surfaces.tried.get(item, ())
-    if not any(_shown_before(surfaces, tried, version, word) for tried in tries for word in ("accepted", "ok")):
-        return None
+def _against_the_list(surfaces: Surfaces, item: str, listed: Facts, version: Version) -> Finding | None:
+    """What the release did with an item that it lists, where that tells against the list."""
+    match kind_of(item):
+        case "method" if not listed.hidden:  # the walk calls only what the schema has
+            return _of_calls(surfaces, item, version)
+        case "notification":
+            return _of_sightings(surfaces, item, version)
+        case "config":
+            return _of_tries(surfaces, item, version)
+    return None
+
+
+def _of_sightings(surfaces: Surfaces, notification: str, version: Version) -> Finding | None:
+    sightings = _sightings(surfaces, notification)
+    was_sent = any(_shown_before(surfaces, item, version, "") for item in sightings)
+    if was_sent and not any((facts := surfaces.facts(item, version)) and facts.usable for item in sightings):
+        return Judgement.UNMEASURED, "listed, but no longer sent in any scenario that showed it"
+    return None
+
+
+def _of_tries(surfaces: Surfaces, key: str, version: Version) -> Finding | None:
+    """A key is unmet if it is refused with a value that an earlier release took, and taken with none."""
+    tries = surfaces.tried.get(key, ())
     seen = [facts for tried in tries if (facts := surfaces.facts(tried, version))]
-    if kind_of(item) == "method":
-        if not seen and all(scope_of(tried) in surfaces.kinds_read(version) for tried in tries):
-            return Judgement.UNMEASURED, "listed, but the scenarios that call it did not run"
-        return _of_calls(seen)
     if any(facts.usable and facts.values != ("refused",) for facts in seen):
         return None
     once_taken = (
@@ -173,36 +214,63 @@ def _against_the_list(surfaces: Surfaces, item: str, version: Version) -> Findin
     return _of_setting(refusals[-1]) if refusals else None
 
 
-def _of_calls(calls: Sequence[Facts]) -> Finding | None:
-    """A method that is listed, by how its recorded calls ended."""
+def _of_calls(surfaces: Surfaces, method: str, version: Version) -> Finding | None:
+    """Calls that never worked on any release may be our fault, unless Codex says that it lacks the method."""
+    tries = surfaces.tried.get(method, ())
+    calls = [facts for tried in tries if (facts := surfaces.facts(tried, version))]
     answered = [facts for facts in calls if facts.usable and facts.values]
+    if answered and all(facts.values[0] in (NOT_IMPLEMENTED, "refused") for facts in answered):
+        return _no_call_worked(answered[0])
+    if not any(_shown_before(surfaces, tried, version, "ok") for tried in tries):
+        return None
+    if not calls and all(scope_of(tried) in surfaces.kinds_read(version) for tried in tries):
+        return Judgement.UNMEASURED, "listed, but the scenarios that call it did not run"
     if calls and not answered:
-        return Judgement.UNMET, "listed, but app-server does not know it"
+        return Judgement.UNMEASURED, "listed, but no scenario got to call it"
     final = next((facts for facts in answered if is_final(facts.values[0], facts.note)), None)
-    if final and all(facts.values != ("ok",) for facts in answered):
-        return Judgement.UNMET, f"listed, but no call to it worked: {final.note or final.values[0]}"
-    return None
+    return _no_call_worked(final) if final and all(facts.values != ("ok",) for facts in answered) else None
+
+
+def _no_call_worked(call: Facts) -> Finding:
+    return Judgement.UNMET, f"listed, but no call to it worked: {call.note or call.values[0]}"
 
 
 def _of_recorded(surfaces: Surfaces, fact: str, value: str, version: Version) -> Finding:
     """Met if a scenario shows it, and none that showed it on an earlier release has stopped."""
     stopped = surfaces.stopped_front_ends(version)
-    shown, lost, unknown = [], [], []
+    shown, lost, doubts = [], [], []
     for item in surfaces.recorded.get(fact) or [fact]:
         facts, scenario = surfaces.facts(item, version), split_scenario(item)[1]
         if facts and _shows(item, facts, value):
             shown.append(scenario)
         elif not facts and front_end_of(item) not in stopped:
-            unknown.append(scenario)
+            doubts.append("not recorded")
+        elif facts and (doubt := _doubt(surfaces, item, facts, value)):
+            doubts.append(doubt)
         elif _shown_before(surfaces, item, version, value):
             lost.append(scenario)
     if lost and kind_of(fact) == "slash":
         return Judgement.UNMEASURED, "no longer in the menu, and not typed in full"
     if lost:
-        return Judgement.UNMET, f"no longer seen in: {', '.join(lost)}"
+        elsewhere = f" (but still in: {', '.join(shown)}; add ` @{shown[0]}` to ask about that alone)" if shown else ""
+        return Judgement.UNMET, f"no longer seen in: {', '.join(lost)}{elsewhere}"
     if shown:
         return Judgement.MET, f"seen in: {', '.join(shown)}"
-    return (Judgement.UNMEASURED, "not recorded") if unknown else (Judgement.UNMET, "not seen in this release")
+    return (Judgement.UNMEASURED, doubts[0]) if doubts else (Judgement.UNMET, "not seen in this release")
+
+
+def _doubt(surfaces: Surfaces, item: str, facts: Facts, value: str) -> str:
+    """Why a recording that does not show it is no evidence against it, or nothing."""
+    every_value = {one for span in surfaces.items[item] for one in span.facts.values}
+    if KINDS[kind_of(item)].use is not Use.OUTCOME:
+        is_unprovoked = facts.usable and value not in every_value
+        return "no scenario has brought about that value on any release" if is_unprovoked else ""
+    if not facts.usable:
+        return "not tried on this release" if every_value else ""
+    is_made_up = split_scenario(item)[1] in WALKS and kind_of(item) in ("call", "run", "use")
+    if is_made_up and not value and not is_final(facts.values[0], facts.note):
+        return f"it did not succeed with the walk's own arguments and files: {facts.values[0]}"
+    return ""
 
 
 def _shown_before(surfaces: Surfaces, item: str, version: Version, value: str) -> bool:

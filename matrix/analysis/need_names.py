@@ -2,6 +2,7 @@
 
 import fnmatch
 import re
+from collections.abc import Collection
 
 from matrix.analysis.judge import as_setting, name_and_value
 from matrix.errors import UsageError, did_you_mean
@@ -22,8 +23,8 @@ def resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     if kind_of(name) in RECORDED_KINDS:
         return _resolve_recorded(name, surfaces)
     is_glob = not set(name).isdisjoint("*?[")
-    if is_glob and (matched := [item for item in surfaces.items if fnmatch.fnmatchcase(item, name)]):
-        return sorted(matched)
+    if is_glob and (matched := _matching(name, surfaces.items)):
+        return matched
     item, _, value = name.partition("=")
     if item in surfaces.items:
         values = {listed for span in surfaces.items[item] for listed in span.facts.values}
@@ -53,10 +54,18 @@ def _resolve_recorded(name: str, surfaces: Surfaces) -> list[str]:
         if value and KINDS[kind_of(fact)].use is Use.OUTCOME:
             _check_outcome(value, kind_of(fact), surfaces)
         return [name]
-    if matched := fnmatch.filter(surfaces.recorded, name):
-        return sorted(matched)
+    if matched := _matching(name, surfaces.items if scenario else surfaces.recorded):
+        return matched
     hint = did_you_mean(name, (known for known in surfaces.recorded if kind_of(known) == kind_of(name)))
     raise UsageError(f"No recording shows {name!r}.{hint}")
+
+
+def _matching(pattern: str, names: Collection[str]) -> list[str]:
+    """Many names have brackets of their own, so those are tried as text before they are tried as a glob's."""
+    for spelling in (pattern.replace("[", "[[]"), pattern):
+        if matched := [name for name in names if fnmatch.fnmatchcase(name, spelling)]:
+            return sorted(matched)
+    return []
 
 
 def _check_outcome(typed: str, kind: str, surfaces: Surfaces) -> None:

@@ -9,6 +9,8 @@ from matrix.facts.names import kind_of
 IGNORED = "it is ignored"
 # The note on a feature that config.toml may still name, and that the flags may not.
 REFUSED_AS_A_FLAG = "`--enable` and `--disable` refuse it"
+# JSON-RPC's answer for a method that the server does not have.
+NOT_IMPLEMENTED = "error -32601"
 _WORKS = ("accepted", "ok", "exit 0", "yes", "ran", "loaded", "has its effect")
 DEAD_ENDS = ("refused", "never exits", "no answer", "ends the server", "no session")
 # Codex's own word that a thing is withdrawn, as against a complaint about the values that a walk made up.
@@ -33,11 +35,16 @@ def is_wanted(fact: str, outcome: str) -> bool:
 
 
 def went_well(fact: str, value: str) -> bool:
-    """Whether this value lets a need for the fact be met. A server is meant to keep running."""
+    """Whether this value lets a need for the fact be met."""
     kind = kind_of(fact)
     if kind == "effect":
         return value != "no"
-    return KINDS[kind].use is not Use.OUTCOME or value in (*_WORKS, "keeps running")
+    return KINDS[kind].use is not Use.OUTCOME or value in _WORKS
+
+
+def judges_the_host(fact: str, outcome: str) -> bool:
+    """Whether the outcome says what Codex thinks of our sandbox, and so nothing of anyone else's machine."""
+    return fact.startswith("run:doctor") and outcome == "exit 1"
 
 
 def is_final(outcome: str, said: str | None) -> bool:
