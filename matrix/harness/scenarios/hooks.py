@@ -26,6 +26,8 @@ from matrix.results.model import Setup
 _USUAL_KEYS: dict[str, Any] = {"timeout": 10, "async": True, "statusMessage": "Working"}
 _NOT_OPTIONS = ("type", "command", "timeoutSec")
 _PLAIN = "plain"
+# Only app-server is led through every event, so an event that `exec` does not show here may still fire there.
+_OCCASIONS = {"exec": "a turn of exec that only runs a command", "app-server": "app-server"}
 _LAUNCH = {
     "runs in bash": '[ -n "$BASH_VERSION" ]',
     "runs in a login shell": "shopt -q login_shell",
@@ -114,7 +116,7 @@ def _record_fired(recording: Recording, scene: Scene, front_end: str, events: It
     folder = scene.codex.outside / front_end
     fired = [event for event in events if folder.exists(f"{event}.{_PLAIN}")]
     for event in events:
-        record_effect(recording, f"a hook on `{event}` fires in {front_end}", event in fired)
+        record_effect(recording, f"a hook on `{event}` fires in {_OCCASIONS[front_end]}", event in fired)
     for event in fired:
         recording.shape(f"hook:{event}", json.loads(folder.read(f"{event}.{_PLAIN}") or "{}"))
     return fired
@@ -144,7 +146,9 @@ def _provoke_everything(recording: Recording, scene: Scene, bundle: Schema) -> N
     codex.configure(approvals_reviewer="user")
     server = codex.app_server(experimental=True)
     thread = server.start_thread(sandbox="workspace-write", approvalPolicy="on-request")
-    calls = [reply.run("true", escalate=True), reply.call("spawn_agent", {"message": "hello"}), reply.run("true")]
+    # Some releases do not ask about a harmless command, even if it is to leave the sandbox.
+    needs_approval = reply.run("touch approved", escalate=True)
+    calls = [needs_approval, reply.call("spawn_agent", {"message": "hello"}), reply.run("true")]
     waiting = [if_offered(call) for call in calls]
 
     def respond(request: Request) -> reply.Response:
