@@ -23,7 +23,11 @@ from matrix.versions import Version
 READER = "experiments"
 # Each takes a second or two, and between them they have every front end.
 _QUICK_SCENARIOS = (DEFAULTS, "exec", "app-server", "terminal", "project", "compaction")
-_SETS_PERMISSIONS = ("approval_policy", "approvals_reviewer")
+# These take longer, so each is repeated only for the keys that are likely to show in it.
+_KEYS_OF_WALKS = {
+    PERMISSIONS: ("approval_policy", "approvals_reviewer"),
+    **dict.fromkeys(("exec-tools-signed-in", "terminal-commands", "terminal-screens", "written-files"), ("model",)),
+}
 
 
 @dataclass
@@ -74,11 +78,11 @@ class Experiment:
     def _scenarios(self) -> list[str]:
         """Those that show a change, and were recorded by the code that would record them now."""
         changed = {name for delta in self._deltas for name in delta.scenarios}
-        wanted = [*_QUICK_SCENARIOS, *([PERMISSIONS] if any(_fits(one, PERMISSIONS) for one in self.switches) else [])]
+        walks = (name for name in _KEYS_OF_WALKS if any(_fits(switch, name) for switch in self.switches))
         readings, readers = self.surfaces.readings[self.release.version], all_readers()
         return [
             name
-            for name in wanted
+            for name in (*_QUICK_SCENARIOS, *walks)
             if name in changed and name in readers and readings[name].revision == str(readers[name].revision)
         ]
 
@@ -102,15 +106,23 @@ class Experiment:
         """A setting with which the scenario cannot run undoes nothing."""
         if isinstance(result, ReadingResult) and result.items:
             for delta in (delta for delta in self._deltas if scenario in delta.scenarios and delta.kind != "cost"):
-                now = result.items.get(in_scenario(delta.fact, scenario), ABSENT)
+                item = in_scenario(delta.fact, scenario)
+                if item in result.unknown or _was_not_reached(delta, scenario, result):
+                    continue
+                now = result.items.get(item, ABSENT)
                 if now.usable == delta.before.usable and delta.what not in differences(delta.fact, delta.before, now):
                     yield delta.fact
 
 
+def _was_not_reached(delta: Delta, scenario: str, result: ReadingResult) -> bool:
+    """A new label has not vanished just because its screen did not come up."""
+    return delta.kind in ("screen", "shows") and in_scenario(delta.owner or delta.fact, scenario) not in result.items
+
+
 def _fits(switch: Switch, scenario: str) -> bool:
     """A scenario that names its own model has no default one."""
-    if scenario == PERMISSIONS:
-        return switch.key in _SETS_PERMISSIONS
+    if scenario in _KEYS_OF_WALKS:
+        return switch.key in _KEYS_OF_WALKS[scenario]
     return not switch.key.startswith("model") or all_readers()[scenario].setup is not Setup.CUSTOM
 
 
