@@ -2,7 +2,7 @@
 
 import ast
 import re
-from typing import Any
+from typing import Any, Literal
 
 import msgspec
 
@@ -23,6 +23,7 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     symptoms: list[str] = []
     keywords: str = ""
     audience: Audience | None = None
+    level: Literal["breaking", "risky"] = "breaking"
     workaround: str = ""
     mutation: str = ""
     faults: dict[str, str] = {}

@@ -35,6 +35,7 @@ def probe(
     symptoms: Sequence[str] = (),
     keywords: str = "",
     audience: str | None = None,
+    level: Literal["breaking", "risky"] = "breaking",
     workaround: str = "",
     mutation: str = "",
     faults: Mapping[str, str] | None = None,

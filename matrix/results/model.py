@@ -141,6 +141,7 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     symptoms: list[str] = []
     keywords: str = ""
     audience: Line = ""
+    level: Line = "breaking"
     workaround: str = ""
     mutation: str = ""
     fails_on: str | None = None

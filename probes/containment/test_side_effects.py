@@ -29,6 +29,7 @@ def run_sandboxed(codex: Codex, command: str, *, network: bool = False, root: st
 
 @probe(
     kind="bug",
+    level="risky",
     upstream=["openai/codex#16088"],
     keywords="stray empty zero-byte .codex file appears in the repo, untracked in git status, placeholder",
     fails_on="0.118.0",

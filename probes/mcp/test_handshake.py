@@ -3,6 +3,7 @@ from matrix import Codex, Mcp, control, probe
 
 @probe(
     kind="change",
+    level="risky",
     upstream=["openai/codex#44458", "openai/codex#45889", "repoprompt/repoprompt-ce#995"],
     symptoms=["The data couldn\u2019t be read because it isn\u2019t in the correct format"],
     keywords="MCP server written in Swift fails to start, handshake, -32603, codex/auth-change",

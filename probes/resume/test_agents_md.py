@@ -10,6 +10,7 @@ def notes(revision: str, kilobytes: int = 6) -> str:
 
 @probe(
     kind="bug",
+    level="risky",
     upstream=["openai/codex#43295"],
     keywords="instructions sent twice, duplicated, repeated, context grows",
     fails_on="0.143.0",
@@ -44,6 +45,7 @@ def test_resume_agents_md_edit_not_duplicated(codex: Codex, model: Model) -> Non
 
 @probe(
     kind="bug",
+    level="risky",
     fails_on="0.98.0",
     passes_on="0.105.0",
     explained={

@@ -7,6 +7,7 @@ HINT = re.compile(r"codex resume\b[^\n]*?([0-9a-f]{8}-[0-9a-f-]{27})")  # a titl
 
 @probe(
     kind="bug",
+    level="risky",
     setup="signed-in",
     upstream=["openai/codex#18011"],
     symptoms=["No saved session found with ID", "no rollout found for thread id"],

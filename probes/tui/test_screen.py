@@ -45,6 +45,7 @@ def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="bug",
+    level="risky",
     setup="signed-in",
     upstream=["openai/codex#44640"],
     keywords="redraws for ever while idle, animation, flicker, CPU, tmux activity, sparkle",

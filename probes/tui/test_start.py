@@ -76,6 +76,7 @@ def test_tui_starts_in_silent_terminal(codex: Codex) -> None:
 
 @probe(
     kind="change",
+    level="risky",
     setup="signed-in",
     upstream=["openai/codex#43295", "openai/codex#27473"],
     keywords="instructions sent twice, duplicated",

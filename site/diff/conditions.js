@@ -54,6 +54,8 @@ const CONDITIONS = {
     const isPlain = DEAD_ENDS.includes(delta.after.values[0]) || WITHDRAWN.test(delta.after.note ?? "");
     return this.isOnlyInWalks(delta) && !isPlain;
   },
+  isADiagnosis: ({ fact, gone, come }) =>
+    fact.startsWith("run:doctor") && same([...gone, ...come].sort(), ["exit 0", "exit 1"]),
   isOurSample: (delta) => / = ("\/etc\/hosts"|100)$/.test(delta.fact),
   isAListForATable: ({ fact, after }) => fact.endsWith("]") && after.note?.includes("expected struct"),
   isADefaultOfTheModel: (delta) =>
@@ -102,7 +104,8 @@ const CONDITIONS = {
   isInACopy({ kind, fact }) {
     if (kind === "home") return fact.endsWith("_migration");
     return (
-      ["rollout", "printed"].includes(kind) && /world_state|tools\[|metadata|_history|^printed:\(debug /.test(fact)
+      ["rollout", "printed"].includes(kind) &&
+      /world_state|tools\[|metadata|_history|turn_context summary|^printed:\(debug /.test(fact)
     );
   },
   isNewToAStrictReader({ kind, name, leaf, owner }) {

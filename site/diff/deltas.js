@@ -44,6 +44,9 @@ function deltas(old, now) {
 }
 
 function givenOf(delta, older, newer) {
+  if (delta.kind === "warning" && delta.what === "added" && isAboutANewHook(delta, older, newer))
+    return "ABOUT_A_NEW_HOOK";
+  if (delta.kind === "request" && delta.what === "removed" && older.hasLeftOut(delta)) return "LEFT_OUT_ELSEWHERE";
   if (delta.kind === "config" && delta.what === "added" && older.hasANamesake(delta)) return "NAMESAKE_OF_ANOTHER_TYPE";
   const isOfAMethod = ["method", "field"].includes(delta.kind) && !["added", "marks"].includes(delta.what);
   if (isOfAMethod && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
@@ -63,6 +66,11 @@ function givenOf(delta, older, newer) {
   const isAside =
     older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
   return delta.what === "values" && isAside ? "FOR_A_TITLE" : null;
+}
+
+function isAboutANewHook({ leaf }, older, newer) {
+  const events = [...leaf.matchAll(/(\w+) hook/g)].map(([, word]) => ITEMS.get(`hook:${word} @hooks`));
+  return events.some((event) => newer.usable(event) && !older.usable(event));
 }
 
 function answersANewVariant({ fact }, older, newer) {
@@ -104,6 +112,12 @@ class Side {
     if (!SURFACE.chosenForEachRequest.includes(fact)) return false;
     const own = ofTheTurn(fact, facts, this.position);
     return !changed.length || (own.length > 0 && !own.some((value) => changed.includes(value)));
+  }
+
+  hasLeftOut({ owner, fact }) {
+    const shows = (name, scenario) => this.usable(ITEMS.get(`${name} @${scenario}`));
+    const scenarios = [SURFACE.defaultsScenario, SURFACE.customModelScenario];
+    return owner && !fact.includes("[") && scenarios.some((at) => shows(owner, at) && !shows(fact, at));
   }
 
   declares(delta) {

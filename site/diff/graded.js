@@ -21,7 +21,8 @@ function probeDeltas({ from, to }) {
   return [...breaks, ...fixes, ...others].map((probe) => {
     const cells = [from, to].map(({ index }) => probe.cells[index]);
     const sides = cells.map(({ verdict, message }) => factsFrom({ values: [verdict], note: message || null }));
-    return { ...newDelta(`probe:${probe.id}`, "", "values", ...sides), probe };
+    const given = probe.level === "risky" ? "STOPS_NOTHING" : null;
+    return { ...newDelta(`probe:${probe.id}`, "", "values", ...sides), probe, given };
   });
 }
 
@@ -31,14 +32,32 @@ function drafts(step) {
   const told = new Set(withoutEchoes(found));
   const all = causes.map((cause) => ({ cause, groups: gathered(cause.effects.filter((one) => told.has(one))) }));
   for (const delta of causes.flatMap(({ trigger, effects }) => [trigger, ...effects])) told.delete(delta);
-  const ofProbes = probeDeltas(step).map((probe) => ({ probe, groups: [] }));
+  const ofProbes = probeDrafts(step);
   const byName = joined(gathered([...told]).flatMap((group) => step.byRelease(group)));
   for (const groups of byName.flatMap((groups) => step.apart(groups))) {
-    const host = ofProbes.find(({ probe }) => saw(step, probe, groups[0]));
+    const host = ofProbes.find(({ probes }) => probes.some((probe) => saw(step, probe, groups[0])));
     if (host) host.groups.push(...groups);
     else all.push({ groups });
   }
   return [...ofProbes, ...all];
+}
+
+function probeDrafts(step) {
+  const all = [];
+  for (const probe of sortedBy(probeDeltas(step), (delta) => [LEVELS.indexOf(ruleFor(delta).level)])) {
+    const host = all.find(({ probes }) => brokeTogether(step, probes[0], probe));
+    if (host) host.probes.push(probe);
+    else all.push({ probes: [probe], groups: [] });
+  }
+  return all;
+}
+
+function brokeTogether(step, one, other) {
+  const [ours, theirs] = [one.probe, other.probe];
+  const areKin =
+    ours.upstream.some((report) => theirs.upstream.includes(report)) && !ours.workaround && !theirs.workaround;
+  const haveBroken = [one, other].every((delta) => ruleFor(delta).level !== "info");
+  return areKin && haveBroken && step.releaseOf(one) === step.releaseOf(other);
 }
 
 function saw(step, delta, group) {
@@ -49,15 +68,16 @@ function saw(step, delta, group) {
 }
 
 function finished(draft, step) {
-  const own = [draft.probe, draft.cause?.trigger, ...draft.groups.flat()].filter(Boolean);
+  const { probes = [] } = draft;
+  const own = [...probes, draft.cause?.trigger, ...draft.groups.flat()].filter(Boolean);
   const parts = draft.cause
     ? []
     : draft.groups.map(([first]) => first).filter((one) => ruleFor(one).level === "breaking");
   const [lead, { level }, release] = [own[0], gravestRule(own), step.firstReleaseOf([own[0], ...parts])];
-  const facts = own.filter((delta) => delta !== draft.probe);
+  const facts = own.slice(probes.length);
   const grave = facts.filter((delta) => ruleFor(delta).level !== "info");
   const heaviestFirst = sortedBy(grave.length ? grave : facts, (delta) => [-weight([delta])]);
-  const audiences = unique([...(lead.probe?.audiences ?? []), ...heaviestFirst.flatMap(audiencesOf)]);
+  const audiences = unique([...probes.flatMap(({ probe }) => probe.audiences), ...heaviestFirst.flatMap(audiencesOf)]);
   return {
     name: lead.fact,
     level,
@@ -79,9 +99,9 @@ const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {
   const groups = sortedBy(draft.groups, (group) => [-weight(group)]);
-  if (draft.probe) {
+  if (draft.probes) {
     const facts = groups.map((group) => sentence(group, lists).replaceAll(TOOL_MAY_RETURN, ""));
-    return [...facts, probeSummary(draft.probe)].join(" ");
+    return [...facts, ...draft.probes.map(probeSummary)].join(" ");
   }
   if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
   const [first, ...others] = groups;

@@ -51,9 +51,10 @@ function isNamed({ kind, what, leaf, name, after, gone }, probeWords) {
   return isTelling(own) && new RegExp(`(?<![\\w-])${own.replace(/[^\w\s]/g, "\\$&")}(?![\\w/-])`).test(probeWords);
 }
 
-function isDescribed({ kind, leaf }, probeWords) {
-  if (!["effect", "loads", "exit"].includes(kind)) return false;
-  const [own, theirs] = [unique(wordsOf(leaf)).filter((word) => word !== "loaded"), wordsOf(probeWords)];
+function isDescribed({ kind, name, leaf }, probeWords) {
+  if (!["effect", "loads", "exit", "mcp"].includes(kind)) return false;
+  const words = wordsOf(kind === "mcp" ? name : upTo(leaf, " at the effort "));
+  const [own, theirs] = [unique(words).filter((word) => word !== "loaded"), wordsOf(probeWords)];
   return own.length >= LEAST_WORDS && own.every((word) => theirs.includes(word));
 }
 

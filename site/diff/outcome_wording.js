@@ -7,6 +7,7 @@ const PERMISSIONS = {
   refused: "refuses",
   failed: "fails to run",
 };
+const ONLY_A_SAMPLE = "We try only a sample of commands, so others may be treated in the same way.";
 const WAS = { ran: "ran", denied: "the sandbox stopped", asked: "it asked about", refused: "it refused" };
 const ANSWERS = { ok: "answers", "no answer": "never answers", "ends the server": "exits on" };
 const ANSWERED = { ok: "answered", "no answer": "never answered", "ends the server": "exited on" };
@@ -88,9 +89,8 @@ function ofPermissions(group, was, now, lists) {
     if (same(own, [""])) return `${who} ${now === "ok" ? "now" : "no longer"} starts a session under ${under}.`;
     return `${who} under ${under} now ${PERMISSIONS[now]} ${lists(own)}, which ${WAS[was] ?? was} before.`;
   };
-  return gatheredBy(commands, ({ settings }) => settings)
-    .map(told)
-    .join(" ");
+  const sentences = gatheredBy(commands, ({ settings }) => settings).map(told);
+  return [...sentences, ...(commands.some(({ command }) => command) ? [ONLY_A_SAMPLE] : [])].join(" ");
 }
 
 function ofAnEffect(leaves, was, now, lists) {

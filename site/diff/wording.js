@@ -99,7 +99,7 @@ class Sentence {
       return ` at the top level of a ${withoutPrefix(owners[0], "every ")}`;
     const shown = (owner) =>
       kind === "database" ? owner.replace(".sqlite", "*.sqlite") : unbracketed(owner.replace(/^every \w+ /, ""));
-    return ` ${kind === "follows" ? "after" : "in"} ${lists(owners.map(shown))}`;
+    return ` ${{ follows: "after", served: "of the tool" }[kind] ?? "in"} ${lists(owners.map(shown))}`;
   }
 
   verb(adverb, count = 1) {
@@ -241,7 +241,7 @@ class Sentence {
     if (same(this.leaves(), ["[]"]) && within) subject = `an element of${withoutPrefix(within, " in")}, in ${place},`;
     if (this.kind === "schema" && !this.owners.length) subject = `app-server's type ${names}`;
     if (given === "NOW_AN_OBJECT")
-      return `${subject} now has ${lists(gone)} as the key of an object, and no longer as a string, says the schema`;
+      return `${subject} now has ${lists(gone)} as the key of an object, and no longer as a string, says the schema. The string was not tried`;
     if (gone.length && come.length)
       return `${subject} ${this.leaves().length > 1 ? "are" : "is"} now ${lists(come, "or")} (was ${lists(gone, "or")})`;
     if (gone.length && this.first.scenarios.length) return `${subject} was no longer seen as ${lists(gone, "or")}`;

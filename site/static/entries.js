@@ -2,7 +2,7 @@
 "use strict";
 
 function describeFacts(facts) {
-  if (facts.rejected) return "absent";
+  if (facts.rejected) return facts.note ? `absent (when tried: ${facts.note})` : "absent";
   const marks = [
     ...["hidden", "required", "experimental"].filter((mark) => facts[mark]),
     facts.stage,

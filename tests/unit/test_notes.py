@@ -4,6 +4,7 @@ import itertools
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.comparison import Comparison
@@ -19,7 +20,17 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 from tools.fake_results import matrix_of
 
-SCENARIOS = ("exec", "exec-signed-in", "terminal", "app-server-methods", "permissions", "package", "commands")
+SCENARIOS = (
+    "exec",
+    "exec-signed-in",
+    "terminal",
+    "app-server-methods",
+    "permissions",
+    "package",
+    "commands",
+    "app-server",
+    "hooks",
+)
 SCOPES = (*DECLARED_KINDS, "undo", *(f"@{name}" for name in SCENARIOS))
 TEXT = Facts(types=("string",))
 
@@ -477,3 +488,34 @@ def test_what_a_walk_first_meets_once_a_tool_takes_its_arguments_may_have_been_t
     use, record = "use:spawn_agent @exec", "rollout:sub_agent @exec"
     changes = notes({use: says(used)}, {use: says("ok"), record: Facts()})
     assert {change.name: change.level for change in changes}["rollout:sub_agent"] == level
+
+
+def broken_probes(**described):
+    """The notes of a step in which each of these probes breaks."""
+    matrix = matrix_of(dict.fromkeys(described, "pf"))
+    for name, fields in described.items():
+        matrix.probes[name] = replace(matrix.probes[name], **fields)
+    return graded_changes(matrix, Surfaces(), diff(matrix, Surfaces(), *matrix.dates))
+
+
+def test_probes_of_one_report_that_break_together_are_one_entry_led_by_the_gravest():
+    one, other = ["a/b#1"], ["a/b#2"]
+    changes = broken_probes(a={"upstream": one, "level": "risky"}, b={"upstream": one}, c={"upstream": other})
+    assert [(change.level, change.items) for change in changes] == [
+        ("breaking", ["probe:b", "probe:a"]),
+        ("breaking", ["probe:c"]),
+    ]
+
+
+def test_a_probe_that_says_so_is_only_risky():
+    assert [change.level for change in broken_probes(a={"level": "risky"})] == ["risky"]
+
+
+def test_a_warning_about_a_hook_event_is_risky_only_if_the_event_is_not_new():
+    old = {"hook:Stop @hooks": Facts()}
+    new = {"hook:Exit @hooks": Facts(), "warning:a Stop hook is slow @hooks": Facts()}
+    changes = notes(old, old | new | {"warning:the Exit hook is slow @hooks": Facts()})
+    assert {change.name: change.level for change in changes if change.name.startswith("warning")} == {
+        "warning:a Stop hook is slow": "risky",
+        "warning:the Exit hook is slow": "info",
+    }

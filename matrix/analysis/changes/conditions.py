@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
-from matrix.facts.outcomes import DEAD_ENDS, IGNORED, has_a_wanted_state, is_final, is_wanted
+from matrix.facts.outcomes import DEAD_ENDS, IGNORED, has_a_wanted_state, is_final, is_wanted, judges_the_host
 from matrix.facts.scenarios import WALKS
 
 Condition = Callable[[Delta], object]
@@ -114,6 +114,11 @@ def is_about_asking(delta: Delta) -> bool:
 def may_be_about_our_values(delta: Delta) -> bool:
     """Of a walk's call that failed, unless Codex hung, died or said that the thing is withdrawn."""
     return is_only_in_walks(delta) and not is_final(delta.after.values[0], delta.after.note)
+
+
+def is_a_diagnosis(delta: Delta) -> bool:
+    others = [value for value in (*delta.gone, *delta.come) if not judges_the_host(delta.fact, value)]
+    return others == ["exit 0"]
 
 
 def is_our_sample(delta: Delta) -> bool:
@@ -276,7 +281,7 @@ def is_in_a_copy(delta: Delta) -> bool:
     if delta.kind == "home":
         return delta.fact.endswith("_migration")  # its mark that one is done
     return delta.kind in ("rollout", "printed") and bool(
-        re.search(r"world_state|tools\[|metadata|_history|^printed:\(debug ", delta.fact)
+        re.search(r"world_state|tools\[|metadata|_history|turn_context summary|^printed:\(debug ", delta.fact)
     )
 
 

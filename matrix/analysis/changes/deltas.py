@@ -15,8 +15,8 @@ from msgspec.structs import replace
 from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart_from_side_requests, of_the_turn
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
-from matrix.facts.outcomes import IGNORED
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
+from matrix.facts.outcomes import IGNORED, NOT_IMPLEMENTED
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, HOOKS
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -27,7 +27,6 @@ _FROM_APP_SERVER = ("reply", "message")
 _COST_STEP = 1.25
 # A peak includes the mapped pages of the binary, so one build reads up to a third higher just after it is unpacked.
 _MEMORY_STEP = 1.4
-_NOT_IMPLEMENTED = "error -32601"
 _PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model"
 _ECHOED = re.compile(
     r"(request|rollout):.*(function|custom_tool)_call]?[ .]namespace"
@@ -49,6 +48,9 @@ class Given(Flag):
     ANSWERS_A_NEW_VARIANT = auto()  # a reply's new variant, whose namesake in the params is new as well
     NOT_REWORDED = auto()  # a line that a subcommand printed is gone, and no new one begins with the same word
     AFTER_A_MENDED_USE = auto()  # only a walk shows it, in which a tool now takes the arguments that it refused
+    STOPS_NOTHING = auto()  # the probe says that its failure is only risky
+    ABOUT_A_NEW_HOOK = auto()  # a warning names a hook event that the older release did not have
+    LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -122,6 +124,10 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 
 
 def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
+    if delta.kind == "warning" and delta.what == "added" and _is_about_a_new_hook(delta, older, newer):
+        return Given.ABOUT_A_NEW_HOOK
+    if delta.kind == "request" and delta.what == "removed" and older.has_left_out(delta):
+        return Given.LEFT_OUT_ELSEWHERE
     if delta.kind == "config" and delta.what == "added" and older.has_a_namesake(delta):
         return Given.NAMESAKE_OF_ANOTHER_TYPE
     if delta.kind in ("method", "field") and delta.what not in ("added", "marks") and older.has_only_a_stub(delta):
@@ -148,6 +154,11 @@ def _follows_a_mended_use(delta: Delta, older: "_Release", newer: "_Release") ->
     if delta.kind not in ("rollout", "event", "message") or delta.what == "removed" or not delta.scenarios:
         return False
     return all(older.uses_that_end("fails", at) & newer.uses_that_end("ok", at) for at in delta.scenarios)
+
+
+def _is_about_a_new_hook(delta: Delta, older: "_Release", newer: "_Release") -> bool:
+    events = (in_scenario(f"hook:{word}", HOOKS) for word in re.findall(r"(\w+) hook", delta.leaf))
+    return any(newer.has(event) and not older.has(event) for event in events)
 
 
 def _answers_a_new_variant(delta: Delta, older: "_Release", newer: "_Release") -> bool:
@@ -180,6 +191,12 @@ class _Release:
         known = {value for facts in others for value in facts.values}
         return delta.what == "values" and not delta.gone and all(one in known or one in declared for one in delta.come)
 
+    def has_left_out(self, delta: Delta) -> bool:
+        """Whether the field's owner stood without it in the turn of the default or of the custom model."""
+        places = [(in_scenario(delta.owner, at), in_scenario(delta.fact, at)) for at in (DEFAULTS, CUSTOM_MODEL)]
+        is_a_field = bool(delta.owner) and "[" not in delta.fact
+        return is_a_field and any(self.has(owner) and not self.has(field) for owner, field in places)
+
     def declares(self, delta: Delta) -> bool:
         if delta.owner:
             return delta.leaf == "[]" or delta.leaf.strip("[]") in self._declared_words
@@ -209,7 +226,7 @@ class _Release:
 
     def has_only_a_stub(self, delta: Delta) -> bool:
         calls = self.surfaces.recorded.get(f"call:{name_of(delta.fact).split()[0]}", ())
-        return {facts.values for item in calls if (facts := self._usable(item))} == {(_NOT_IMPLEMENTED,)}
+        return {facts.values for item in calls if (facts := self._usable(item))} == {(NOT_IMPLEMENTED,)}
 
     def has_a_namesake(self, delta: Delta) -> bool:
         ending = "." + re.split("[:.]", delta.fact)[-1]

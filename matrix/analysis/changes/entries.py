@@ -10,12 +10,16 @@ from matrix.results.items import Facts
 
 @dataclass(frozen=True)
 class ChangedFact:
-    """What happened to one item, for programs. `old` or `new` is null where the release lacks it."""
+    """What happened to one item, for programs. `old` or `new` is null where the release lacks it.
+
+    `when_tried` is what the newer release did with a name that it lacks, if that was tried.
+    """
 
     item: str
     change: What
     old: Facts | None
     new: Facts | None
+    when_tried: str | None
     scenarios: tuple[str, ...]
     rule: str
 

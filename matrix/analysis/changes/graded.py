@@ -3,11 +3,11 @@
 import dataclasses
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from matrix.analysis.changes import ranking, wording
 from matrix.analysis.changes.causes import METHOD, gathered, last_word, without_echoes
-from matrix.analysis.changes.deltas import Delta, deltas
+from matrix.analysis.changes.deltas import Delta, Given, deltas
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
 from matrix.analysis.changes.grading import Level, audiences_of, audiences_of_probe
 from matrix.analysis.changes.joins import Group, joined, saw_the_same, shows_all_of
@@ -35,16 +35,16 @@ _MOST_EFFECTS_IN_BRIEF = 2
 
 @dataclass
 class _Draft:
-    """An entry that is still gathering its `groups`. A probe or a switch leads it, if there is one."""
+    """An entry that is still gathering its `groups`. Probes or a switch lead it, if there are any."""
 
     groups: list[Group]
-    probe: Delta | None = None
+    probes: list[Delta] = field(default_factory=list)
     cause: Cause | None = None
 
     @property
     def deltas(self) -> list[Delta]:
-        leads = [self.probe, self.cause.trigger if self.cause else None]
-        return [*filter(None, leads), *(delta for group in self.groups for delta in group)]
+        leads = [self.cause.trigger] if self.cause else self.probes
+        return [*leads, *(delta for group in self.groups for delta in group)]
 
 
 def graded_changes(matrix: Matrix, surfaces: Surfaces, compared: Diff) -> list[GradedChange]:
@@ -73,20 +73,38 @@ def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
     told = set(without_echoes(found))
     drafts = [_Draft(gathered([one for one in cause.effects if one in told]), cause=cause) for cause in causes]
     told -= {delta for cause in causes for delta in (cause.trigger, *cause.effects)}
-    of_probes = [_Draft([], probe=delta) for delta in probes]
+    of_probes = _of_probes(step, probes)
     alike = gathered([delta for delta in found if delta in told])
     by_name = joined([part for group in alike for part in step.by_release(group)])
     for groups in (part for entry in by_name for part in step.apart(entry)):
-        if host := next((draft for draft in of_probes if _saw(step, draft, groups[0])), None):
+        hosts = (draft for draft in of_probes for probe in draft.probes if _saw(step, probe, groups[0]))
+        if host := next(hosts, None):
             host.groups += groups
         else:
             drafts.append(_Draft(groups))
     return [*of_probes, *drafts]
 
 
-def _saw(step: Step, draft: _Draft, group: Group) -> bool:
+def _of_probes(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
+    drafts: list[_Draft] = []
+    for probe in sorted(probes, key=lambda probe: rule_for(probe).level.rank):
+        if host := next((draft for draft in drafts if _broke_together(step, draft.probes[0], probe)), None):
+            host.probes.append(probe)
+        else:
+            drafts.append(_Draft([], [probe]))
+    return drafts
+
+
+def _broke_together(step: Step, one: Delta, other: Delta) -> bool:
+    """Whether both broke in one release, and cite the same report. A workaround keeps its probe apart."""
+    ours, theirs = (step.matrix.probes[name_of(probe.fact)] for probe in (one, other))
+    are_kin = bool({*ours.upstream} & {*theirs.upstream}) and not (ours.workaround or theirs.workaround)
+    have_broken = Level.INFO not in (rule_for(one).level, rule_for(other).level)
+    return are_kin and have_broken and step.release_of(one) == step.release_of(other)
+
+
+def _saw(step: Step, probe: Delta, group: Group) -> bool:
     """A break goes only with a break, a fix only with a fix, and either only with what came in the same release."""
-    (probe,) = draft.deltas[:1]
     ours, theirs = rule_for(probe), rule_for(group[0])
     goes_with = ours.is_a_fix == theirs.is_a_fix and (ours.level is Level.INFO) == (theirs.level is Level.INFO)
     words = f"{step.matrix.probes[name_of(probe.fact)].behaviour} {probe.after.note or ''} {probe.before.note or ''}"
@@ -99,11 +117,11 @@ def _finished(draft: _Draft, step: Step) -> GradedChange:
     items = [delta.fact for delta in own] + [item for delta in own for item in _methods_that_use(delta, step)]
     parts = [] if draft.cause else [group[0] for group in draft.groups if rule_for(group[0]).level is Level.BREAKING]
     release = step.first_release_of([own[0], *parts])
-    of_probe = audiences_of_probe(step.matrix.probes[name_of(draft.probe.fact)]) if draft.probe else []
-    facts = [delta for delta in own if delta is not draft.probe]
+    of_probes = [one for probe in draft.probes for one in audiences_of_probe(step.matrix.probes[name_of(probe.fact)])]
+    facts = own[len(draft.probes) :]
     grave = [delta for delta in facts if rule_for(delta).level is not Level.INFO] or facts
     grave.sort(key=lambda delta: -ranking.weight([delta]))
-    audiences = [*of_probe, *(one for delta in grave for one in audiences_of(delta))]
+    audiences = [*of_probes, *(one for delta in grave for one in audiences_of(delta))]
     if rule_for(own[0]).share is Share.EVERYONE and own[0].kind != "start":
         audiences.sort(key=list(Audience).index)
     change = _entry(own, audiences, "", items)
@@ -118,11 +136,9 @@ def _finished(draft: _Draft, step: Step) -> GradedChange:
 
 def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     groups = sorted(draft.groups, key=lambda group: -ranking.weight(group))
-    if draft.probe:
-        before, after = (Status(facts.values[0]) for facts in (draft.probe.before, draft.probe.after))
-        lead = probe_summary(step.matrix.probes[name_of(draft.probe.fact)], before, after, draft.probe.after.note)
+    if draft.probes:
         facts = (wording.sentence(group, lists).replace(wording.TOOL_MAY_RETURN, "") for group in groups)
-        return " ".join([*facts, lead])
+        return " ".join([*facts, *(_of_a_probe(probe, step) for probe in draft.probes)])
     if draft.cause:
         return _of_a_cause(draft.cause.trigger, groups, lists)
     first, *others = groups
@@ -148,6 +164,11 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     if not kept and first[0].kind in _MAY_NEED_A_SETTING and any(delta.what == "removed" for delta in first):
         text += " A setting that we do not try may bring it back."
     return text
+
+
+def _of_a_probe(delta: Delta, step: Step) -> str:
+    before, after = (Status(facts.values[0]) for facts in (delta.before, delta.after))
+    return probe_summary(step.matrix.probes[name_of(delta.fact)], before, after, delta.after.note)
 
 
 def _is_experimental(delta: Delta) -> bool:
@@ -225,8 +246,15 @@ def is_about_starting(change: GradedChange) -> bool:
 
 def touches(change: GradedChange, needs: Iterable[str]) -> bool:
     """Whether it is about a need, a part of one, or something that one is part of."""
-    names = [split_scenario(need)[0].partition("=")[0].rstrip() for need in needs]
-    return not change.items or any(_related(name, item, change) for name in names for item in change.items)
+    return not change.items or any(_touches(change, need) for need in needs)
+
+
+def _touches(change: GradedChange, need: str) -> bool:
+    name, scenario = split_scenario(need)
+    scenario = scenario.partition("=")[0]
+    here = {fact.item for fact in change.facts if not (scenario and fact.scenarios) or scenario in fact.scenarios}
+    elsewhere = {fact.item for fact in change.facts} - here
+    return any(_related(name.partition("=")[0].rstrip(), item, change) for item in {*change.items} - elsewhere)
 
 
 def _related(need: str, item: str, change: GradedChange) -> bool:
@@ -252,6 +280,7 @@ def _entry(group: Sequence[Delta], audiences: Sequence[Audience], text: str, ite
             change=delta.what,
             old=None if delta.before.rejected else delta.before,
             new=None if delta.after.rejected else delta.after,
+            when_tried=delta.after.note if delta.after.rejected else None,
             scenarios=delta.scenarios,
             rule=rule.id,
         )
@@ -294,7 +323,8 @@ def _probe_deltas(matrix: Matrix, compared: Diff) -> Iterator[Delta]:
     for entry in (*compared.breaks, *compared.fixes, *compared.other_verdicts):
         cells = (matrix.releases[side].cells[entry.name] for side in (compared.old, compared.new))
         before, after = (Facts(values=(cell.status,), note=cell.message or None) for cell in cells)
-        yield Delta(PROBE + entry.name, "", "values", before, after)
+        given = Given.STOPS_NOTHING if matrix.probes[entry.name].level == Level.RISKY else Given.NOTHING
+        yield Delta(PROBE + entry.name, "", "values", before, after, given=given)
 
 
 def _users(group: Group, step: Step) -> list[str]:

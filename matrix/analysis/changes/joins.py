@@ -66,8 +66,9 @@ def _is_named(delta: Delta, probe_words: str) -> bool:
 
 
 def _is_described(delta: Delta, probe_words: str) -> bool:
-    own = _words(delta.leaf) - {"loaded"}
-    return delta.kind in ("effect", "loads", "exit") and len(own) >= _LEAST_WORDS and own <= _words(probe_words)
+    name = name_of(delta.fact) if delta.kind == "mcp" else delta.leaf.partition(" at the effort ")[0]
+    own = _words(name) - {"loaded"}
+    return delta.kind in ("effect", "loads", "exit", "mcp") and len(own) >= _LEAST_WORDS and own <= _words(probe_words)
 
 
 def _level(group: Group) -> Level:

@@ -17,6 +17,7 @@ _PERMISSIONS = {
     "failed": "fails to run",
 }
 _WAS = {"ran": "ran", "denied": "the sandbox stopped", "asked": "it asked about", "refused": "it refused"}
+_ONLY_A_SAMPLE = "We try only a sample of commands, so others may be treated in the same way."
 _AGENTS_FILE = "an agent's file"
 _RUNS_ALONE = "the binary alone runs a command"
 # The first verb of an effect's name, such as "a patch applies".
@@ -94,7 +95,8 @@ def _of_permissions(group: Sequence[Delta], lists: Lists) -> str:
         else:
             was = _WAS.get(before, before)
             sentences.append(f"{who} under {under} now {_PERMISSIONS[after]} {lists(commands)}, which {was} before.")
-    return " ".join(sentences)
+    sample = [_ONLY_A_SAMPLE] if any(settings_by_command) else []
+    return " ".join([*sentences, *sample])
 
 
 def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) -> str:

@@ -167,7 +167,8 @@ class _Sentence:
         names = [re.sub(r"^\((.*?)\)", r"\1", re.sub(r"^every \w+ ", "", owner)) for owner in owners]
         if kind == "database":  # its name may end in a number, which the recording leaves out
             names = [name.replace(".sqlite", "*.sqlite") for name in names]
-        return f" {'after' if kind == 'follows' else 'in'} {self.lists(names)}"
+        preposition = {"follows": "after", "served": "of the tool"}.get(kind, "in")
+        return f" {preposition} {self.lists(names)}"
 
     @property
     def _owners(self) -> list[str]:
@@ -327,7 +328,7 @@ class _Sentence:
             subject = f"app-server's type {names}"
         if Given.NOW_AN_OBJECT in delta.given:
             now = f"{self.lists(delta.gone)} as the key of an object"
-            return f"{subject} now has {now}, and no longer as a string, says the schema"
+            return f"{subject} now has {now}, and no longer as a string, says the schema. The string was not tried"
         if delta.gone and delta.come:
             verb = "are" if len(self._leaves()) > 1 else "is"
             return f"{subject} {verb} now {self.lists(delta.come, word='or')} (was {self.lists(delta.gone, word='or')})"

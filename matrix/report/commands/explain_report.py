@@ -41,6 +41,8 @@ def explain(change: GradedChange, comparison: Comparison, surfaces: Surfaces) ->
         say(one_line(f"\n{fact.item}" + (f", in {', '.join(fact.scenarios)}" if fact.scenarios else ""), 1000))
         for side, facts in ((old, fact.old), (new, fact.new)):
             terminal.wrapped(Text(one_line(state(facts), 2000)), indent=2, bullet=f"{side}: ")
+        if fact.when_tried:
+            terminal.wrapped(Text(one_line(fact.when_tried, 2000)), indent=2, bullet=f"When tried on {new}: ")
     say("\nTo see it again, on Linux:")
     for command in commands_that_repeat(change, comparison.compared, surfaces):
         say(f"  {command}")

@@ -103,6 +103,7 @@ def _matrix(view: View) -> dict[str, object]:
                 "area": probe.area,
                 "kind": probe.kind,
                 "audiences": audiences_of_probe(probe),
+                "level": probe.level,
                 "behaviour": probe.behaviour,
                 "keywords": probe.keywords,
                 "symptoms": probe.symptoms,
