@@ -100,6 +100,12 @@ def learn_value(value: str) -> None:
         _replacements.update(dict.fromkeys([*_spellings(value), *_RANDOM_PART.findall(value)], HIDDEN))
 
 
+def forget(public: Iterable[str]) -> None:
+    """For Codex's own words, which a user's file may hold as a command's arguments, and which our sentences need."""
+    for word in public:
+        _replacements.pop(word, None)
+
+
 def learnt() -> dict[str, str]:
     """What `adopt` takes, in a process that works for this one."""
     return dict(_replacements)

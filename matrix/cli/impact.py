@@ -2,6 +2,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from matrix import redaction
 from matrix.analysis.changes.graded import is_about_starting
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.impact.findings import Certainty
@@ -31,7 +32,10 @@ _NOT_SEEN_IN_A_PROJECT = (
     "This reads text and runs nothing. It cannot see a name that is put together at run time, what a dependency does, "
     "or a change that no probe or scenario recorded."
 )
-_NOT_SEEN_IN_A_HOME = "This does not see your projects' own settings, or a change that no probe or scenario recorded."
+_NOT_SEEN_IN_A_HOME = (
+    "This does not see your agents and rules, your projects' own settings, "
+    "or a change that no probe or scenario recorded."
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -72,7 +76,7 @@ def run(arguments: argparse.Namespace) -> Exit:
     source = results_to_read(arguments.results)
     excerpt, names = Excerpt(source), Names(source.surfaces())
     top = folder or default_config().parent
-    reading = read_project(top, names.vocabulary) if folder else _read_home(top)
+    reading = read_project(top, names.vocabulary) if folder else _read_home(top, names)
     if folder and not any(mentions.is_about_codex or mentions.texts for mentions in reading.mentions):
         raise UsageError(
             f"No file of {folder} that can be read mentions Codex. Give the folder of a project that uses it."
@@ -117,9 +121,10 @@ def _current(folder: Path | None) -> str:
         raise UsageError(f"{unpinned}{error} Pass it as --from.") from None
 
 
-def _read_home(home: Path) -> Reading:
+def _read_home(home: Path, names: Names) -> Reading:
     for path in (*home.glob("config.toml"), *home.glob("*.config.toml")):
         read_config_file(path)  # this checks it, and learns its secrets
+    redaction.forget(names.of_the_command_line)
     return read_home(home)
 
 

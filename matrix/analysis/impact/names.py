@@ -43,6 +43,12 @@ class Names:
         return frozenset(words | whole | values | variants)
 
     @cached_property
+    def of_the_command_line(self) -> set[str]:
+        """Every subcommand and flag, and every value that a flag lists."""
+        items = (*self.of_kind("command"), *self.of_kind("flag"))
+        return {word for item in items for word in (*name_of(item).split(), *self.values(item))}
+
+    @cached_property
     def commands_by_flag(self) -> dict[str, list[str]]:
         found = defaultdict(list)
         for item in dict.fromkeys([*self.of_kind("flag"), *HIDDEN_ALIASES]):

@@ -57,7 +57,7 @@ def impact_on(files: Sequence[Mentions], names: Names, upgrade: Upgrade) -> Impa
         change
         for change in upgrade.changes
         if (is_a_behaviour(change) and change.audience in channels)
-        or (change.rule in _DEFAULT_RULES and {*change.audiences} & {*channels})
+        or (change.facts[0].rule in _DEFAULT_RULES and {*change.audiences} & {*channels})
         if not _is_about_a_name(change) and told.isdisjoint(change.items)
     ]
     unknown = [need for need in needs if upgrade.is_unknown(sure[need], upgrade.new)]

@@ -18,14 +18,22 @@ _FENCE = re.compile(r"^[ \t]*```(\w*)[^\n]*\n(.*?)^[ \t]*```", re.MULTILINE | re
 _INLINE = re.compile(r"^(.*?)`(codex [^`\n]+)`", re.MULTILINE)
 _WARNS_AGAINST = re.compile(r"(?i)\b(not|never|avoid|deprecated|removed|instead|older|legacy|no longer)\b|n't")
 _LONGEST_DESCRIPTION = 1024
+_RUNS_UNTRUSTED = "effect:a hook runs before it is trusted"
 
 
 def read_config(text: str, mentions: Mentions) -> bool:
     try:
-        tomllib.loads(text)
+        document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError):
         return False
-    mentions.settings += settings_in_text(text, 1, Tie.PROGRAM)
+    settings = list(settings_in_text(text, 1, Tie.PROGRAM))
+    mentions.settings += settings
+    for setting in settings:
+        match setting.key:
+            case ("mcp_servers", name, "args") if isinstance(servers := document.get("mcp_servers"), dict):
+                _read_server(servers.get(name), mentions, setting.line)
+            case ("hooks", _, "hooks", "command"):
+                mentions.shapes.append(Word(_RUNS_UNTRUSTED, setting.line))
     return True
 
 
@@ -52,7 +60,7 @@ def read_hooks(text: str, mentions: Mentions) -> bool:
         mentions.shapes += [
             Word(f"effect:a hooks.json with {shape} is loaded", _line_of(f'"{key}"', text)) for shape, key in shapes
         ]
-        mentions.shapes.append(Word("effect:a hook runs before it is trusted", _line_of('"hooks"', text)))
+        mentions.shapes.append(Word(_RUNS_UNTRUSTED, _line_of('"hooks"', text)))
     return True
 
 
@@ -104,10 +112,19 @@ def read_workflow(text: str, mentions: Mentions) -> bool:
         seen.add(id(node))
         for key, value in node.value if isinstance(node, yaml.MappingNode) else ((None, one) for one in node.value):
             waiting.append(value)
-            if key and isinstance(value, yaml.ScalarNode) and key.value in ("run", "script", "command", "codex-args"):
-                code = value.value if key.value != "codex-args" else "codex exec " + re.sub(r'[][",]', " ", value.value)
-                read_shell(code, mentions, value.start_mark.line + 1 + (value.style in ("|", ">")))
+            for step in value.value if isinstance(value, yaml.SequenceNode) else [value]:
+                if key and isinstance(step, yaml.ScalarNode) and (code := _code_of(key.value, step.value)):
+                    read_shell(code, mentions, step.start_mark.line + 1 + (step.style in ("|", ">")))
     return True
+
+
+def _code_of(key: object, text: str) -> str:
+    """The shell code that this value of a workflow stands for, or nothing."""
+    if key == "uses":
+        return "codex exec" if text.startswith("openai/codex-action") else ""
+    if key == "codex-args":
+        return "codex exec " + re.sub(r'[][",]', " ", text)
+    return text if key in ("run", "command", "script", "before_script", "after_script") else ""
 
 
 def read_package(text: str, mentions: Mentions) -> bool:
@@ -123,10 +140,14 @@ def read_server_list(text: str, mentions: Mentions) -> bool:
     """.mcp.json, in which Codex can be another host's server."""
     document = _json(text)
     servers = document.get("mcpServers", document) if isinstance(document, dict) else None
-    for server in _tables(list(servers.values())) if isinstance(servers, dict) else ():
-        if isinstance(arguments := server.get("args"), list):
-            read_shell(shlex.join(map(str, [server.get("command"), *arguments])), mentions, _line_of("codex", text))
+    for server in servers.values() if isinstance(servers, dict) else ():
+        _read_server(server, mentions, _line_of("codex", text))
     return servers is not None
+
+
+def _read_server(server: object, mentions: Mentions, line: int) -> None:
+    if isinstance(server, dict) and isinstance(arguments := server.get("args"), list):
+        read_shell(shlex.join(map(str, [server.get("command"), *arguments])), mentions, line)
 
 
 def _json(text: str) -> object:

@@ -38,7 +38,8 @@ def _walk(top: Path, *, in_git: bool) -> Iterator[Path]:
         rules = [*inherited, *(_rules_in(folder) if in_git else ())]
         for entry in _entries(folder):
             path, is_folder = Path(entry.path), entry.is_dir(follow_symlinks=False)
-            if entry.name in _OTHER_PEOPLES or _TESTS.search(entry.name) or _is_ignored(path, rules, is_folder):
+            is_a_test = _TESTS.search(entry.name) and folder.name != "workflows"  # a workflow runs the real Codex
+            if entry.name in _OTHER_PEOPLES or is_a_test or _is_ignored(path, rules, is_folder):
                 continue
             if is_folder and not (path / "pyvenv.cfg").exists():
                 waiting.append((path, rules))

@@ -9,7 +9,7 @@ from pathlib import Path
 from matrix.analysis.impact.mentions import Mentions, Tie, Word
 from matrix.errors import UsageError
 from matrix.project.typed_files import read_typed_file
-from matrix.project.usage import documents
+from matrix.project.usage import documents, recipes
 from matrix.project.usage.agents import names_codex
 from matrix.project.usage.folder import own_files
 from matrix.project.usage.shell import read_shell
@@ -33,9 +33,10 @@ _READERS: dict[str, Reader] = {
     r"\.github/.*\.ya?ml$|(^|/)(action|\.gitlab-ci)\.ya?ml$": documents.read_workflow,
     r"(^|/)package\.json$": documents.read_package,
     r"mcp\.json$": documents.read_server_list,
+    r"(^|/)((GNUm|[Mm])akefile|[Jj]ustfile)$|\.mk$": recipes.read_makefile,
+    r"(^|/)(Docker|Container)file[^/]*$": recipes.read_dockerfile,
     r"\.(sh|bash)$": read_shell,
 }
-_READ_AS_SHELL = re.compile(r"(^|/)(Makefile|Dockerfile[^/]*|[Jj]ustfile)$")
 _SHEBANGS = {"node": ".js", "python": ".py", "bash": ".sh", "/sh": ".sh", " sh": ".sh"}
 _UNREAD_LANGUAGES = (
     *(".java", ".kt", ".kts", ".scala", ".groovy", ".clj", ".swift", ".m", ".cs", ".fs", ".dart"),
@@ -108,8 +109,6 @@ def _reader_for(path: Path, name: str, known: Collection[str]) -> Reader | None:
         return functools.partial(_read_code, suffix=suffix, known=known)
     if suffix in _UNREAD_LANGUAGES:
         return lambda text, _: "codex" not in text.lower()
-    if _READ_AS_SHELL.search(name):
-        return lambda text, mentions: read_shell(text, mentions) or True  # much of such a file is no shell code
     with_suffix = name if path.suffix else name + suffix
     return next((reader for ending, reader in _READERS.items() if re.search(ending, with_suffix)), None)
 

@@ -1,8 +1,9 @@
 """The commands in shell code that start Codex."""
 
+import itertools
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ast_grep_py import SgNode, SgRoot
 
@@ -13,8 +14,10 @@ from matrix.project.usage.toml_text import settings_in_text
 
 # They start the command that follows them.
 _WRAPPERS = re.compile(
-    r"(?:.*/)?(exec|env|timeout|gtimeout|time|nohup|sudo|nice|xargs|command|npx|bunx|pnpx|stdbuf|setsid|RUN)"
+    r"(?:.*/)?(exec|env|timeout|gtimeout|time|nohup|sudo|nice|xargs|command|stdbuf|setsid"
+    r"|npx|bunx|pnpx|npm|pnpm|yarn|bun|cross-env|dotenv|uv|poetry)"
 )
+_FOR_A_WRAPPER = re.compile(rf"-.*|\d.*|\w+=.*|.*{UNKNOWN}.*|run|dlx|x", re.DOTALL)
 _RUNS_ITS_ARGUMENT = re.compile(r"(?:.*/)?(bash|sh|zsh|eval|ssh|tmux|script|su)")
 _SEARCHES = re.compile(r"[ef]?grep|rg")
 _EXPANSION = re.compile(r"\$\{\{.*?\}\}|\$\([^)]*\)|\$\{[^}]*\}|\$\w+")
@@ -28,11 +31,13 @@ def read_shell(code: str, mentions: Mentions, first_line: int = 1, tie: Tie = Ti
         parts = [node for node in (command.field("name"), *command.field_children("argument")) if node]
         words = [_word(node, first_line) for node in parts]
         start = next((index for index, node in enumerate(parts) if _is_codex(node)), None)
-        if start is not None and (start == 0 or _WRAPPERS.fullmatch(words[0].text)):
+        if start is not None and _only_wrap(words[:start]):
             arguments = [word for node in parts[start + 1 :] for word in _expanded(node, lists, first_line)]
             mentions.command_lines.append(CommandLine(arguments, tie))
         elif words and _SEARCHES.fullmatch(words[0].text):
             mentions.looked_for.update(word.text for word in words)
+        elif words and words[0].text == "jq":
+            _read_jq(words[1:], mentions)
         elif words and _RUNS_ITS_ARGUMENT.fullmatch(words[0].text):
             for word in (word for word in words[1:] if "codex " in word.text):
                 read_shell(word.text, mentions, word.line, tie)
@@ -43,6 +48,23 @@ def read_shell(code: str, mentions: Mentions, first_line: int = 1, tie: Tie = Ti
             mentions.settings += settings_in_text(text, _line(document, first_line), Tie.PROGRAM)
     mentions.command_lines += [CommandLine(words, Tie.SCOPE) for name, words in lists.items() if names_codex(name)]
     return not root.find(kind="ERROR")
+
+
+def _only_wrap(words: Sequence[Word]) -> bool:
+    """Whether these words start what follows them. In `sudo git -C codex`, that is only a folder."""
+    return all(
+        _WRAPPERS.fullmatch(word.text) or _FOR_A_WRAPPER.fullmatch(word.text) or before.text.startswith("-")
+        for before, word in itertools.pairwise(words)
+    ) and (not words or bool(_WRAPPERS.fullmatch(words[0].text)))
+
+
+def _read_jq(arguments: Sequence[Word], mentions: Mentions) -> None:
+    """The names that its filter picks out, or compares with."""
+    for argument in arguments:
+        for line, text in enumerate(argument.text.split("\n"), argument.line):
+            for pattern, names in ((r'"([\w./-]+)"', mentions.texts), (r"\.(\w+)", mentions.properties)):
+                for name in re.findall(pattern, text):
+                    names.setdefault(name, []).append(Word(name, line))
 
 
 def _is_codex(node: SgNode) -> bool:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, field, replace
 
 from ast_grep_py import SgNode, SgRoot
 
-from matrix.analysis.impact.mentions import UNKNOWN, ClosedEnum, Field, Mentions, Tie, Word
+from matrix.analysis.impact.mentions import UNKNOWN, ClosedEnum, Mentions, Tie, Word
 from matrix.project.usage import nodes
 from matrix.project.usage.arguments import command_lines
+from matrix.project.usage.fields import field_at, struct_keys
 from matrix.project.usage.guards import is_guarded
 from matrix.project.usage.shell import read_shell
 from matrix.project.usage.syntax import Grammar
@@ -42,6 +43,9 @@ def read_source(code: str, grammar: Grammar, mentions: Mentions, in_file: Tie | 
         for node in root.find_all(kind=kind):
             if (name := node.text()) in known:
                 reader.read_name(node, name, mentions.properties)
+    for node, name in struct_keys(root, grammar):
+        if name in known:
+            reader.read_name(node, name, mentions.properties)
     for kind in grammar.patterns:
         mentions.phrases += [Word(node.text(), nodes.line_of(node)) for node in root.find_all(kind=kind)]
     if in_file:
@@ -86,29 +90,7 @@ class _Reader:
             line = nodes.line_of(node)
             is_passed = (node.parent() or node).kind() == self.grammar.arguments
             into.setdefault(name, []).append(Word(name, line, "/" in name and is_guarded(node), is_passed))
-            self._read_field(node, name, line)
-
-    def _read_field(self, key: SgNode, name: str, line: int) -> None:
-        pair = key.parent()
-        if not pair or not (pair.kind() in self.grammar.pairs or key.kind() == "shorthand_property_identifier"):
-            return
-        first, *_, last = nodes.members(pair) * 2
-        if pair.kind() in self.grammar.pairs and first.range() != key.range():
-            return
-        value = nodes.text_of(last) if pair.kind() in self.grammar.pairs and last.kind() in self.grammar.strings else ""
-        self.mentions.fields.append(Field(name, value, line, self._method_beside(key)))
-
-    def _method_beside(self, key: SgNode) -> str:
-        """In `request("thread/start", {KEY: …})`, or in `{method: "thread/start", params: {KEY: …}}`."""
-        within = key.parent() if key.kind() == "shorthand_property_identifier" else (key.parent() or key).parent()
-        outer = within and within.parent()
-        if outer and outer.kind() in self.grammar.pairs:
-            outer = outer.parent() if "params" in outer.text()[:10] else None
-        siblings = (
-            re.search(r"""["'`]([a-zA-Z]+/[a-zA-Z/]+)["'`]$""", one.text()[:80])
-            for one in (outer.children() if outer else ())
-        )
-        return next((found[1] for found in siblings if found), "")
+            self.mentions.fields += field_at(node, name, self.grammar)
 
     def _read_argument(self, string: SgNode, text: str) -> None:
         outers = string.ancestors()[: 4 if self.grammar.language in ("go", "rust") else 1]
