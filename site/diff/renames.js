@@ -10,7 +10,7 @@ function renames(group) {
   const pairs = new Map();
   for (const old of gone) {
     const beside = come.filter(
-      (one) => !old.scenarios.length || old.scenarios.some((name) => one.scenarios.includes(name)),
+      (one) => 2 * old.scenarios.filter((name) => one.scenarios.includes(name)).length >= old.scenarios.length,
     );
     const fitting = unique(beside.filter((one) => same(one.after.types, old.before.types)).map(({ leaf }) => leaf));
     const alike = fitting.filter((leaf) => {

@@ -519,3 +519,10 @@ def test_a_warning_about_a_hook_event_is_risky_only_if_the_event_is_not_new():
         "warning:a Stop hook is slow": "risky",
         "warning:the Exit hook is slow": "info",
     }
+
+
+def test_a_record_that_only_one_walk_shows_is_no_new_name_for_one_that_every_scenario_lost():
+    before = {f"rollout:event/answer @{name}": Facts() for name in ("exec", "terminal", "commands")}
+    assert all("Use" not in str(change.remedy) for change in notes(before, {"rollout:item/answer @commands": Facts()}))
+    (renamed,) = notes(before, {name.replace("event/", "item/"): facts for name, facts in before.items()})
+    assert renamed.remedy == "Use `item/answer`."

@@ -16,7 +16,7 @@ def renames(group: Sequence[Delta]) -> dict[str, str]:
     gone, come = ([delta for delta in named if delta.what == what] for what in ("removed", "added"))
     pairs = {}
     for old in gone:
-        beside = [new for new in come if not old.scenarios or {*old.scenarios} & {*new.scenarios}]
+        beside = [new for new in come if _is_beside(new, old)]
         fitting = {new.leaf for new in beside if new.after.types == old.before.types}
         same = {leaf for leaf in fitting if _end(leaf) == _end(old.leaf)}
         if len({delta.leaf for delta in (*gone, *come)}) == 2:
@@ -24,6 +24,11 @@ def renames(group: Sequence[Delta]) -> dict[str, str]:
         if len(same) == 1:
             pairs[old.leaf] = same.pop()
     return pairs
+
+
+def _is_beside(new: Delta, old: Delta) -> bool:
+    """It has to show in most of the scenarios that lost the old name, or readers would not find it there."""
+    return 2 * len({*old.scenarios} & {*new.scenarios}) >= len(old.scenarios)
 
 
 def _likeness(one: str, other: str) -> float:
