@@ -29,8 +29,9 @@ from matrix.versions import Version
 
 # How serde words a refusal that is about the value that was tried, and not about its key.
 _ABOUT_THE_VALUE = re.compile(r"invalid (type|length|value)|unknown variant|any variant|missing field|wanted ")
+PROFILES = "config:profiles"
 # A profile's table still loads where no profile can be chosen any more.
-_OF_USE_ONLY_WITH = {"config:profiles": "config:profile"}
+_OF_USE_ONLY_WITH = {PROFILES: "config:profile"}
 
 
 class Judgement(StrEnum):

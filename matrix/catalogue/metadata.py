@@ -22,6 +22,7 @@ class Declared(msgspec.Struct, forbid_unknown_fields=True):
     upstream: list[str] = []
     symptoms: list[str] = []
     keywords: str = ""
+    about: list[str] = []
     audience: Audience | None = None
     level: Literal["breaking", "risky"] = "breaking"
     workaround: str = ""

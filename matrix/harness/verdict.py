@@ -34,6 +34,7 @@ def probe(
     upstream: Sequence[str] = (),
     symptoms: Sequence[str] = (),
     keywords: str = "",
+    about: Sequence[str] = (),
     audience: str | None = None,
     level: Literal["breaking", "risky"] = "breaking",
     workaround: str = "",

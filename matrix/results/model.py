@@ -140,6 +140,7 @@ class ProbeInfo(Record, frozen=True, kw_only=True):
     upstream: list[Annotated[str, Meta(pattern=f"^(?:{REPORT})$")]] = []
     symptoms: list[str] = []
     keywords: str = ""
+    about: list[Line] = []
     audience: Line = ""
     level: Line = "breaking"
     workaround: str = ""

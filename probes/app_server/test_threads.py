@@ -5,6 +5,7 @@ from matrix import Codex, Model, RpcError, Thread, control, met_the_bug, probe, 
 
 @probe(
     kind="change",
+    about=["field:thread/start approvalPolicy=on-failure"],
     upstream=["openclaw/openclaw#102444"],
     symptoms=["unknown variant `on-failure`"],
     workaround="Ask for `on-request` instead.",
@@ -53,6 +54,7 @@ def test_app_server_accepts_on_failure(codex: Codex, workaround: bool) -> None:
 
 @probe(
     kind="change",
+    about=["call:thread/resume (a thread that another server has open)"],
     upstream=["iOfficeAI/AionCore#906"],
     symptoms=["already has an active writer"],
     keywords="two clients at once, chat is locked, open in another window, writer lock",

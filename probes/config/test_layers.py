@@ -70,6 +70,7 @@ def test_config_untrusted_project_ignored(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="change",
+    about=["config:profiles", "config:profile"],
     upstream=["ollama/ollama#16348"],
     symptoms=["config.toml contains legacy"],
     keywords="profiles stopped working, old profile table refused",

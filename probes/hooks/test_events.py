@@ -5,6 +5,7 @@ from matrix import Codex, Hooks, Model, Recorders, control, met_the_bug, probe, 
 
 @probe(
     kind="change",
+    about=["effect:a hook runs before it is trusted"],
     upstream=["openai/codex#21639"],
     workaround="Trust the hook: store the hash that `hooks/list` reports as `hooks.state.KEY.trusted_hash`.",
     fails_on="0.129.0",

@@ -3,6 +3,7 @@ from matrix import Codex, Hooks, Recorders, control, met_the_bug, probe
 
 @probe(
     kind="bug",
+    about=["effect:a hooks.json with an unknown key at its top is loaded"],
     upstream=["openai/codex#30397"],
     symptoms=["unknown field `description`, expected `hooks`"],
     keywords="plugin's hooks fail to load, parse error, extra key, metadata",

@@ -64,7 +64,8 @@ function saw(step, delta, group) {
   const [ours, theirs] = [delta, group[0]].map(ruleFor);
   const goesWith = ours.isAFix === theirs.isAFix && (ours.level === "info") === (theirs.level === "info");
   const words = `${delta.probe.behaviour} ${delta.after.note ?? ""} ${delta.before.note ?? ""}`;
-  return goesWith && group.some((one) => sawTheSame(words, [one]) && step.releaseOf(one) === step.releaseOf(delta));
+  const isTheSame = (one) => delta.probe.about.includes(one.fact) || sawTheSame(words, [one]);
+  return goesWith && group.some((one) => isTheSame(one) && step.releaseOf(one) === step.releaseOf(delta));
 }
 
 function finished(draft, step) {

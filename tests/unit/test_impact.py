@@ -63,7 +63,15 @@ def impact(cli, frozen):
         ("bin/run", "#!/bin/sh\ncodex exec --full-auto", 2),
         ("skills/ask/SKILL.md", "Run:\n\n```bash\ncodex exec --full-auto <prompt>\n```\n", 4),
         (".github/workflows/a.yml", "jobs:\n  a:\n    steps:\n      - run: npx @openai/codex exec --full-auto", 4),
+        (".github/workflows/e2e-test.yml", "jobs:\n  a:\n    steps:\n      - run: codex exec --full-auto", 4),
+        (".gitlab-ci.yml", "a:\n  script:\n    - true\n    - codex exec --full-auto", 4),
         ("package.json", '{"scripts": {\n"ask": "codex exec --full-auto"}}', 2),
+        ("package.json", '{"scripts": {\n"ask": "cross-env A=1 pnpm exec codex exec --full-auto"}}', 2),
+        ("Makefile", 'ask:\n\t@codex exec \\\n\t  --full-auto "$(TASK)"', 3),
+        ("Makefile", "FLAGS := --full-auto\nask:\n\t-$(CODEX) exec $(FLAGS)", 1),
+        ("Dockerfile", "FROM node\nRUN codex exec --full-auto", 2),
+        ("Dockerfile", 'FROM node\nENTRYPOINT ["codex"]\nCMD ["exec", "--full-auto"]', 3),
+        (".codex/config.toml", '[mcp_servers.a]\ncommand = "codex"\nargs = ["exec", "--full-auto"]', 3),
     ],
 )
 def test_a_flag_on_its_way_to_codex_is_certain(found, name, text, line):
@@ -79,6 +87,7 @@ def test_a_flag_on_its_way_to_codex_is_certain(found, name, text, line):
         ("run.js", f"if (semver.lt(version, '0.147.0')) {CALL}"),
         ("run.py", 'def run():\n    """codex exec --full-auto"""\n    parser.add_argument("--full-auto")'),
         ("run.sh", "# codex exec --full-auto\necho codex exec --full-auto"),
+        ("run.sh", "sudo docker -C codex exec --full-auto"),
         ("README.md", "```\ncodex exec --full-auto\n```"),
         ("node_modules/a/run.js", CALL),
         ("tests/run.js", CALL),
@@ -89,6 +98,8 @@ def test_what_does_not_reach_codex_is_not_blamed(found, name, text):
 
 
 ERRORS = "'contextWindowExceeded', 'usageLimitExceeded', 'serverOverloaded', 'unauthorized', 'badRequest', 'other'"
+ON_FAILURE = ("0.142.5", "0.143.0"), "certain", "approvalPolicy=on-failure"
+FILTER = 'select(.type == "event_msg" and .payload.type == "user_message")'
 ROLLOUT = """
 def read(record):  # of Codex
     if record["type"] == "session_meta": return
@@ -107,6 +118,16 @@ def read(record):  # of Codex
         (".codex/hooks.json", '{"description": "a", "hooks": {}}', ("0.139.0", "0.140.0"), "certain", "description"),
         ("codex.ts", f"const a = z.enum([{ERRORS}]);", ("0.150.1", "0.151.0"), "possible", "CodexErrorInfo"),
         ("a.py", ROLLOUT.format(more=""), FULL_AUTO, "possible", "event_msg/user_message"),
+        ("a.sh", f"jq '{FILTER}' ~/.codex/sessions/*", FULL_AUTO, "possible", "event_msg/user_message"),
+        ("a.go", 'func a() { c.Call("thread/start", M{"approvalPolicy": "on-failure"}) }', *ON_FAILURE),
+        ("a.go", 'func a() { c.Call("thread/start", &P{ApprovalPolicy: "on-failure"}) }', *ON_FAILURE),
+        ("a.rs", 'fn a() { c.call("thread/start", json!({"approvalPolicy": "on-failure"})); }', *ON_FAILURE),
+        (
+            "a.rs",
+            'fn a() { json!({"method": "thread/start", "params": {"approvalPolicy": "on-failure"}}); }',
+            *ON_FAILURE,
+        ),
+        ("a.js", 'send({method: "thread/start", params: {approvalPolicy: "on-failure"}});', *ON_FAILURE),
         ("codex.js", 'join(root, "vendor", triple, "codex", name)', ("0.132.0", "0.133.0"), "certain", "file:vendor"),
     ],
 )
@@ -201,6 +222,20 @@ def test_a_default_that_a_person_has_set_is_not_news(cli, impact):
 
     assert "request:model" in defaults("")
     assert "request:model" not in defaults('model = "mine"')
+    assert "request:model" in defaults('[profiles.work]\nmodel = "mine"')
+    assert "request:model" not in defaults('profile = "work"\n[profiles.work]\nmodel = "mine"')
+
+
+def test_codexs_own_words_are_not_hidden_because_a_home_has_them_as_arguments(cli, impact):
+    cli.write("home/config.toml", '[mcp_servers.me]\ncommand = "codex"\nargs = ["mcp-server"]')
+    assert "no longer has `codex mcp-server`" in impact("--from=0.153.4", "--fail-on=breaking", status=1).stdout
+
+
+def test_a_project_that_only_uses_the_action_hears_of_a_new_default_model_however_far_it_goes(cli, impact):
+    cli.write("a/.github/workflows/a.yml", "jobs:\n  a:\n    steps:\n      - uses: openai/codex-action@v1")
+    for old in ("0.140.0", "0.172.0"):
+        behaviours = json.loads(impact("a", f"--from={old}", "--json").stdout)["behaviours"]
+        assert "request:model" in [change["name"] for change in behaviours]
 
 
 @pytest.mark.parametrize(
@@ -254,6 +289,9 @@ def published():
         ("a.sh", "codex exec -c model_providers.ollama.base_url=x hi", "0.110.0 0.120.0", "reserved built-in provider"),
         ("a.sh", "codex exec -c model_providers.a.wire_api=chat hi", "0.90.0 0.98.0", 'wire_api = "chat"` is refused'),
         (".codex/config.toml", 'notify = ["a"]', "0.125.0 0.140.0", "now ignored (it had its effect). Do without it"),
+        (".codex/config.toml", '[[hooks.Stop.hooks]]\ncommand = "a"', "0.128.0 0.140.0", "Trust the hook"),
+        ("codex.toml", '[profiles.a]\nmodel = "b"', "0.133.0 0.140.0", "Move the table's keys into `NAME.config.toml`"),
+        ("codex.ts", 'request("thread/start", {approvalPolicy: "on-failure"});', "0.140.0 0.150.0", "Ask for `on-req"),
         ("codex.ts", 'request("thread/rollback", {threadId});', "0.150.1 0.155.1", "do not support thread/rollback"),
         ("codex.ts", 'request("thread/start", {permissionProfile});', "0.130.0 0.150.0", "now refuses `permissionPro"),
         (

@@ -107,8 +107,9 @@ def _saw(step: Step, probe: Delta, group: Group) -> bool:
     """A break goes only with a break, a fix only with a fix, and either only with what came in the same release."""
     ours, theirs = rule_for(probe), rule_for(group[0])
     goes_with = ours.is_a_fix == theirs.is_a_fix and (ours.level is Level.INFO) == (theirs.level is Level.INFO)
-    words = f"{step.matrix.probes[name_of(probe.fact)].behaviour} {probe.after.note or ''} {probe.before.note or ''}"
-    same = (delta for delta in group if saw_the_same(words, [delta]))
+    info = step.matrix.probes[name_of(probe.fact)]
+    words = f"{info.behaviour} {probe.after.note or ''} {probe.before.note or ''}"
+    same = (delta for delta in group if delta.fact in info.about or saw_the_same(words, [delta]))
     return goes_with and any(step.release_of(delta) == step.release_of(probe) for delta in same)
 
 

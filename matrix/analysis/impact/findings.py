@@ -19,7 +19,7 @@ from matrix.analysis.changes.remedies import Step
 from matrix.analysis.changes.renames import renames
 from matrix.analysis.diff import diff
 from matrix.analysis.impact.uses import FEATURE_FLAGS, Place, Use
-from matrix.analysis.judge import Judgement, as_setting, judge, name_and_value
+from matrix.analysis.judge import PROFILES, Judgement, as_setting, judge, name_and_value
 from matrix.facts.names import kind_of, name_of
 from matrix.facts.outcomes import REFUSED_AS_A_FLAG
 from matrix.results.items import Facts
@@ -217,6 +217,8 @@ class Upgrade:
                 f"`{name_of(item)}` is refused, so Codex does not start.{codex_says(why.partition(': ')[2])}",
                 Level.BREAKING,
             )
+        if item == PROFILES:
+            return "A profile that is a table of config.toml can no longer be chosen.", Level.BREAKING
         if kind_of(item) == "config" and not value:
             return f"`{name_of(item)}` is no longer read.", Level.RISKY
         if kind_of(item) == "feature":  # its note is about the flags, which were answered above
@@ -229,7 +231,7 @@ class Upgrade:
         own = [delta for delta in self.deltas if delta.fact in (item, as_setting(need))]
         for change in self.changes:
             is_tested = change.remedy and "(tested on" in change.remedy and change.release in (release.name, None)
-            if is_tested and self._is_about(change, own):
+            if is_tested and self._is_about(change, need, own):
                 return str(change.remedy)
         for gone in (delta for delta in self.deltas if delta.fact == item and delta.what == "removed"):
             come = [one for one in self.deltas if (one.kind, one.owner, one.what) == (gone.kind, gone.owner, "added")]
@@ -237,12 +239,13 @@ class Upgrade:
                 return f"Use `{renamed}`."
         return f"Do without it, or stay on {last_fine}."
 
-    def _is_about(self, change: GradedChange, own: list[Delta]) -> bool:
+    def _is_about(self, change: GradedChange, need: str, own: list[Delta]) -> bool:
         """A probe's workaround is for what the probe names, and not for all that its entry has gathered."""
         if kind_of(change.name) != "probe":
             return any(delta.fact in change.items for delta in own)
         message = change.facts[0].new and change.facts[0].new.note
-        return saw_the_same(f"{self.matrix.probes[name_of(change.name)].behaviour} {message or ''}", own)
+        probe = self.matrix.probes[name_of(change.name)]
+        return need in probe.about or saw_the_same(f"{probe.behaviour} {message or ''}", own)
 
 
 def in_order(findings: Iterable[Finding]) -> list[Finding]:

@@ -47,8 +47,9 @@ def impact_on_a_person(files: Sequence[Mentions], names: Names, upgrade: Upgrade
         for one in mentions.settings
         for finding in _misplaced(one, mentions.file, names, upgrade)
     ]
-    keys = {".".join(without_profile(setting.key)) for mentions in files for setting in mentions.settings}
-    has = {re.split(r"[./]", name)[0] for name in (*keys, *(mentions.file for mentions in files))}
+    keys = _always_set(files)
+    has = {without_profile(setting.key)[0] for mentions in files for setting in mentions.settings}
+    has |= {re.split(r"[./]", mentions.file)[0] for mentions in files} | {use.need for use in uses}
     findings = in_order([*upgrade.findings(uses), *misplaced])
     told = {need.partition("=")[0] for finding in findings for need in finding.needs}
     theirs = [change for change in upgrade.changes if _concerns(change, has, upgrade) and told.isdisjoint(change.items)]
@@ -61,6 +62,14 @@ def impact_on_a_person(files: Sequence[Mentions], names: Names, upgrade: Upgrade
         last_clear=upgrade.last_without_a_certain_finding(uses),
         unknown=sorted({use.need for use in uses if upgrade.is_unknown(use, upgrade.new)}),
     )
+
+
+def _always_set(files: Sequence[Mentions]) -> set[str]:
+    """The keys that hold for a plain `codex`, and not only under a profile that has to be asked for."""
+    settings = [setting for mentions in files if mentions.file == "config.toml" for setting in mentions.settings]
+    chosen = [("profiles", setting.value) for setting in settings if setting.key == ("profile",)]
+    own = (setting.key for setting in settings if setting.key[0] != "profiles" or setting.key[:2] in chosen)
+    return {".".join(without_profile(key)) for key in own}
 
 
 def _misplaced(setting: Setting, file: str, names: Names, upgrade: Upgrade) -> Iterator[Finding]:
@@ -103,7 +112,10 @@ def _is_an_unset_default(change: GradedChange, keys: set[str]) -> bool:
 
 
 def _concerns(change: GradedChange, has: set[str], upgrade: Upgrade) -> bool:
+    """`has` holds the person's needs, their tables, and the first words of their files' names."""
     if probe := upgrade.matrix.probes.get(change.name.removeprefix(PROBE)):
+        if not has.isdisjoint(probe.about):
+            return True
         if probe.area in _AREAS:
             return _AREAS[probe.area] in has and "app-server" not in probe.behaviour
         return Audience.TERMINAL in change.audiences and (

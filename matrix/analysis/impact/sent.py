@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from matrix.analysis.impact.mentions import UNKNOWN, CommandLine, Mentions, Setting, Tie, Word
 from matrix.analysis.impact.names import Names, is_telling
 from matrix.analysis.impact.uses import FEATURE_FLAGS, Place, Use
+from matrix.analysis.judge import PROFILES
 
 ANY_ENTRY = "NAME"
 _PROJECT_CONFIG = ".codex/config.toml"
@@ -43,6 +44,8 @@ def setting_uses(setting: Setting, file: str, names: Names) -> Iterator[Use]:
         return Use(need, Place(file, setting.line), setting.tie >= Tie.SCOPE)
 
     key, value = without_profile(setting.key), setting.value
+    if key != setting.key and names.has(PROFILES):
+        yield use(PROFILES)
     if key[0] == "features" and len(key) > 1:
         yield from [use(f"feature:{key[1]}")] if UNKNOWN not in key[1] else ()
         return

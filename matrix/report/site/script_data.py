@@ -104,6 +104,7 @@ def _matrix(view: View) -> dict[str, object]:
                 "kind": probe.kind,
                 "audiences": audiences_of_probe(probe),
                 "level": probe.level,
+                "about": probe.about,
                 "behaviour": probe.behaviour,
                 "keywords": probe.keywords,
                 "symptoms": probe.symptoms,
