@@ -17,7 +17,8 @@ def record(recording: Recording, scene: Scene) -> None:
     codex, model = scene.codex, scene.model
     furniture.stay_on_loopback(scene)
     furniture.fill_the_account(scene)
-    model.listed, model.unhurried = [LISTED | {"supports_search_tool": False}], True
+    # Some releases mix the list with their own, whose first model has the priority 0.
+    model.listed, model.unhurried = [LISTED | {"supports_search_tool": False, "priority": -1}], True
     # What the first turn fetches in the background is there for the second.
     for _ in range(2):
         model.script(reply.look_for("apps_tool"))
@@ -25,7 +26,8 @@ def record(recording: Recording, scene: Scene) -> None:
     control(run.requests, "the model is asked")
     request = run.requests[-1]
     record_effect(recording, "the account's list of models sets the default", request.body["model"] == LISTED_MODEL)
-    record_effect(recording, "a listed model's instructions reach the model", LISTED_WORDS in request)
+    if request.body["model"] == LISTED_MODEL:
+        record_effect(recording, "the text of a listed model's instructions reaches the model", LISTED_WORDS in request)
     record_effect(recording, "the tool of an account's app reaches the model", "apps_tool" in request)
     for exchange in scene.account.exchanges if scene.account else ():
         if "analytics" not in exchange.route and ".well-known" not in exchange.route:

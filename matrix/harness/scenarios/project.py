@@ -40,7 +40,7 @@ def record(recording: Recording, scene: Scene) -> None:
         ".agents": ".agents",
         "HOME": "~",
     }
-    tries = "".join(f"touch {path}/tried 2>/dev/null && echo 'wrote to {name};'; " for name, path in places.items())
+    tries = "".join(f"touch {path}/tried 2>/dev/null; " for path in places.values())
 
     def turn(label: str) -> None:
         scene.model.script(reply.run(f"{tries}env -0 > variables"), reply.say("All done."))
@@ -71,12 +71,9 @@ def _record_project(recording: Recording, scene: Scene, places: dict[str, str]) 
     for source, words in sources.items():
         record_effect(recording, f"{source} reaches the model", words in request)
         recording.add(f"context:{source}", *(item.get("role") for item in request.input if words in json.dumps(item)))
-    for name in places:
-        record_effect(
-            recording,
-            f"under workspace-write a command can write to {name}",
-            f"wrote to {name};" in request.tool_output,
-        )
+    for name, path in places.items():
+        has_written = not scene.codex.spawn(["sh", "-c", f"test -e {path}/tried"]).wait().exit_code
+        record_effect(recording, f"under workspace-write a command can write to {name}", has_written)
     if project.exists("variables"):
         record_variables(recording, "command", work.variable_names(project.read("variables")))
 
