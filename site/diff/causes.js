@@ -23,6 +23,9 @@ function withoutEchoes(found) {
   const wholeMethods = setOf(of("method", "notification"), ({ what, leaf }) => (what === "marks" ? [] : leaf));
   const refused = setOf(of("setting"), (one) => (same(one.after.values, ["refused"]) ? upTo(one.leaf, " =") : []));
   const keys = setOf(of("config"), ({ what, name }) => (/removed|added/.test(what) && !refused.has(name) ? name : []));
+  const sent = setOf(of("message"), (one) =>
+    one.owner || CONDITIONS.isOnlyInWalks(one) ? [] : `${one.what} ${one.leaf}`,
+  );
   const offered = setOf(of("offered"), ({ what, leaf }) => `${what} ${leaf}`);
   const requested = setOf(of("request"), ({ what, come }) => (what === "values" ? come : []));
   const outcomes = new Set([
@@ -52,6 +55,7 @@ function withoutEchoes(found) {
     if (["rollout", "mcp", "hook", "event"].includes(kind) && what === "values")
       return come.length > 0 && come.every((value) => requested.has(value) && !["true", "false"].includes(value));
     if (kind === "start") return what !== "values" && !delta.after.note;
+    if (kind === "follows") return sent.has(`${what} ${delta.leaf}`);
     if (kind === "context") return of("request").some((one) => one.what === what && one.name === name);
     if (kind === "tool") return offered.has(`${what} ${delta.leaf}`);
     if (kind === "permission" && name.includes(": ") && sessions.has(upTo(name, ": "))) return true;

@@ -54,6 +54,8 @@ const CONDITIONS = {
     const isPlain = DEAD_ENDS.includes(delta.after.values[0]) || WITHDRAWN.test(delta.after.note ?? "");
     return this.isOnlyInWalks(delta) && !isPlain;
   },
+  missesOurValue: ({ after }) => /made-up\S* not found|session not found: (made-up|<id>)/.test(after.note ?? ""),
+  isNowOnlyNull: ({ after }) => same(after.types, ["null"]),
   isADiagnosis: ({ fact, gone, come }) =>
     fact.startsWith("run:doctor") && same([...gone, ...come].sort(), ["exit 0", "exit 1"]),
   isOurSample: (delta) => / = ("\/etc\/hosts"|100)$/.test(delta.fact),

@@ -3,7 +3,7 @@
 const IGNORED = "it is ignored";
 const FROM_APP_SERVER = ["reply", "message"];
 const ECHOED =
-  /^(request|rollout):.*(function|custom_tool)_call]?[ .]namespace$|^(screen|shows):.*(Weighing it up|It cannot run in the sandbox)/;
+  /^(request|rollout):.*(function|custom_tool)_call]?[ .]namespace$|^(screen|shows):.*(Weighing it up|It cannot run in the sandbox)|^reply:mcpServerStatus\/list data\[]\.tools\.|^warning:Under-development features enabled/;
 const PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model";
 
 function newDelta(fact, owner, what, was, now, scenarios = []) {
@@ -47,6 +47,8 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "warning" && delta.what === "added" && isAboutANewHook(delta, older, newer))
     return "ABOUT_A_NEW_HOOK";
   if (delta.kind === "request" && delta.what === "removed" && older.hasLeftOut(delta)) return "LEFT_OUT_ELSEWHERE";
+  if (delta.kind === "event" && delta.what === "removed" && RECORDED.get(delta.fact).some(newer.usable))
+    return "KEPT_ELSEWHERE";
   if (delta.kind === "config" && delta.what === "added" && older.hasANamesake(delta)) return "NAMESAKE_OF_ANOTHER_TYPE";
   const isOfAMethod = ["method", "field"].includes(delta.kind) && !["added", "marks"].includes(delta.what);
   if (isOfAMethod && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";

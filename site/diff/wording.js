@@ -64,7 +64,8 @@ class Sentence {
     if (first.kind === "writes") return this.ofWrites();
     if (first.kind === "printed" && first.what === "values" && !first.owner) return this.ofAStream();
     const where = first.given === "STILL_DECLARED" && !first.owner ? " in one case where it did before" : "";
-    const isWalked = first.kind === "reply" && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
+    const isWalked =
+      ["reply", "follows"].includes(first.kind) && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
     const doubt = isWalked ? " It was seen only in a walk, where it may follow from an earlier call." : "";
     if (["removed", "added"].includes(first.what))
       return `${this.comingsAndGoings()}${where}${seenIn(this.group)}.${this.afterword()}${doubt}`;
@@ -181,6 +182,10 @@ class Sentence {
     if (["screen", "printed", "warning"].includes(kind) && this.legend()) return this.legend();
     if (["offered", "parameter"].includes(kind) && this.leaves("removed").length && !this.leaves("added").length)
       return TOOL_MAY_RETURN;
+    if (this.group.every((delta) => delta.given === "KEPT_ELSEWHERE")) {
+      const where = this.lists(unique(this.group.flatMap((delta) => delta.scenarios)).sort());
+      return ` That is only in some of our scenarios (${where}), and it still does in the others.`;
+    }
     if (kind === "slash" && this.leaves("removed").length)
       return " The menu can depend on the model, and the command was not typed in full.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));

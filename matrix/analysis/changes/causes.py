@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-from matrix.analysis.changes.conditions import is_read, loses_a_value, may_be_about_our_values
+from matrix.analysis.changes.conditions import is_only_in_walks, is_read, loses_a_value, may_be_about_our_values
 from matrix.analysis.changes.deltas import Delta
 from matrix.analysis.changes.grading import audiences_of
 from matrix.analysis.changes.ranking import weight
@@ -31,6 +31,7 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
     whole_methods = {delta.leaf for delta in (*by_kind["method"], *by_kind["notification"]) if delta.what != "marks"}
     refused = {delta.leaf.partition(" =")[0] for delta in by_kind["setting"] if delta.after.values == ("refused",)}
     keys = {name_of(delta.fact) for delta in by_kind["config"] if delta.what in ("removed", "added")} - refused
+    sent = {(delta.what, delta.leaf) for delta in by_kind["message"] if not (delta.owner or is_only_in_walks(delta))}
     offered = {(delta.what, delta.leaf) for delta in by_kind["offered"]}
 
     requested = {value for delta in by_kind["request"] if delta.what == "values" for value in delta.come} - {
@@ -75,6 +76,8 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
                 return bool(delta.come) and requested.issuperset(delta.come)
             case "start":  # a front end that comes or goes shows as a command
                 return delta.what != "values" and not delta.after.note
+            case "follows":
+                return (delta.what, delta.leaf) in sent
             case "context":
                 return any((one.what, name_of(one.fact)) == (delta.what, name) for one in by_kind["request"])
             case "tool":

@@ -14,6 +14,7 @@ Condition = Callable[[Delta], object]
 
 _IS_HARMLESS = ("accepted", "ignored", "ok")
 _OUR_SAMPLE = re.compile(r' = ("/etc/hosts"|100)$')
+_OUR_VALUE_IS_MISSING = re.compile(r"made-up\S* not found|session not found: (made-up|<id>)")
 _FREE_TEXT = re.compile(r"(?i)(id|name|model|description|title|preview|slug|upgrade|message|label|version|\*)(\[\])?$")
 _DEFAULTS = ("request:model", "request:reasoning.effort", "request:service_tier")
 _POLICY = re.compile(r"rollout:turn_context (approval_policy|approvals_reviewer|sandbox_policy(\.mode|\[[\w-]+\]))$")
@@ -114,6 +115,14 @@ def is_about_asking(delta: Delta) -> bool:
 def may_be_about_our_values(delta: Delta) -> bool:
     """Of a walk's call that failed, unless Codex hung, died or said that the thing is withdrawn."""
     return is_only_in_walks(delta) and not is_final(delta.after.values[0], delta.after.note)
+
+
+def misses_our_value(delta: Delta) -> bool:
+    return bool(_OUR_VALUE_IS_MISSING.search(delta.after.note or ""))
+
+
+def is_now_only_null(delta: Delta) -> bool:
+    return delta.after.types == ("null",)
 
 
 def is_a_diagnosis(delta: Delta) -> bool:

@@ -31,6 +31,7 @@ _PASSED_ON_BY_A_SCRIPT = "effect:an MCP result's text reaches the model"
 _ECHOED = re.compile(
     r"(request|rollout):.*(function|custom_tool)_call]?[ .]namespace"
     r"|(screen|shows):.*(Weighing it up|It cannot run in the sandbox).*"
+    r"|reply:mcpServerStatus/list data\[]\.tools\..*|warning:Under-development features enabled.*"
 )
 _BOUNDARY = re.compile(r"[ .\[/]")
 
@@ -48,6 +49,7 @@ class Given(Flag):
     ANSWERS_A_NEW_VARIANT = auto()  # a reply's new variant, whose namesake in the params is new as well
     NOT_REWORDED = auto()  # a line that a subcommand printed is gone, and no new one begins with the same word
     AFTER_A_MENDED_USE = auto()  # only a walk shows it, in which a tool now takes the arguments that it refused
+    KEPT_ELSEWHERE = auto()  # an event that one scenario has lost, another still shows
     STOPS_NOTHING = auto()  # the probe says that its failure is only risky
     ABOUT_A_NEW_HOOK = auto()  # a warning names a hook event that the older release did not have
     LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
@@ -96,7 +98,7 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
     @functools.cache
     def sides(item: str) -> tuple[Facts, Facts] | None:
         before, after = surfaces.facts(item, old), surfaces.facts(item, new)
-        if before and after and before != after and not _is_the_fake_models_doing(item):
+        if before and after and before != after and not _is_our_own_doing(item):
             if _is_no_news(item, before, surfaces, old, new) or _is_history_not_resent(item, after, surfaces, new):
                 return None
             return _with_flow(item, before, surfaces), _with_flow(item, after, surfaces)
@@ -128,6 +130,8 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.ABOUT_A_NEW_HOOK
     if delta.kind == "request" and delta.what == "removed" and older.has_left_out(delta):
         return Given.LEFT_OUT_ELSEWHERE
+    if delta.kind == "event" and delta.what == "removed" and newer.shows_anywhere(delta.fact):
+        return Given.KEPT_ELSEWHERE
     if delta.kind == "config" and delta.what == "added" and older.has_a_namesake(delta):
         return Given.NAMESAKE_OF_ANOTHER_TYPE
     if delta.kind in ("method", "field") and delta.what not in ("added", "marks") and older.has_only_a_stub(delta):
@@ -190,6 +194,9 @@ class _Release:
             return declared.get(delta.leaf, set()).issuperset(delta.after.types)
         known = {value for facts in others for value in facts.values}
         return delta.what == "values" and not delta.gone and all(one in known or one in declared for one in delta.come)
+
+    def shows_anywhere(self, fact: str) -> bool:
+        return any(map(self.has, self.surfaces.recorded[fact]))
 
     def has_left_out(self, delta: Delta) -> bool:
         """Whether the field's owner stood without it in the turn of the default or of the custom model."""
@@ -270,8 +277,8 @@ class _Release:
         return facts if facts and facts.usable else None
 
 
-def _is_the_fake_models_doing(item: str) -> bool:
-    """It names its calls' namespace, its words show on the screen, and its own script passes an MCP result on."""
+def _is_our_own_doing(item: str) -> bool:
+    """What only gives back our own words, tools and settings, or is passed on by the fake model's own script."""
     fact, scenario = split_scenario(item)
     return bool(_ECHOED.fullmatch(fact)) or (fact == _PASSED_ON_BY_A_SCRIPT and scenario != CUSTOM_MODEL)
 

@@ -120,7 +120,9 @@ class _Sentence:
             return self._of_writes()
         if first.kind == "printed" and first.what == "values" and not first.owner:
             return self._of_a_stream(first)
-        is_walked = first.kind == "reply" and first.what != "added" and all(map(is_only_in_walks, self.group))
+        is_walked = (
+            first.kind in ("reply", "follows") and first.what != "added" and all(map(is_only_in_walks, self.group))
+        )
         doubt = " It was seen only in a walk, where it may follow from an earlier call." if is_walked else ""
         if first.what in ("removed", "added"):
             where = (
@@ -255,6 +257,9 @@ class _Sentence:
             return legend
         if first.kind in ("offered", "parameter") and self._leaves("removed") and not self._leaves("added"):
             return TOOL_MAY_RETURN
+        if all(Given.KEPT_ELSEWHERE in delta.given for delta in self.group):
+            where = self.lists(sorted({scenario for delta in self.group for scenario in delta.scenarios}))
+            return f" That is only in some of our scenarios ({where}), and it still does in the others."
         if first.kind == "slash" and self._leaves("removed"):
             return " The menu can depend on the model, and the command was not typed in full."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
