@@ -8,6 +8,8 @@ from hypothesis import strategies as st
 
 from matrix import paths
 from matrix.analysis.history import histories
+from matrix.analysis.need_names import resolve_use
+from matrix.results.folder import ResultsFolder
 from matrix.results.model import Status
 from tests.helpers import contents
 from tools.fake_results import matrix_of
@@ -55,3 +57,10 @@ def test_published_data_names_no_host_path():
     assert data
     paths_of_ours = re.compile(rb"/root/|/opt/codex-matrix(?!/bin/bwrap)")  # that one is the same in every sandbox
     assert not [name for name, content in data.items() if paths_of_ours.search(content)]
+
+
+def test_what_a_probe_is_about_is_in_the_published_results():
+    stored = ResultsFolder(paths.DATA)
+    names = [name for probe in stored.matrix().probes.values() for name in probe.about]
+    assert names
+    assert [resolve_use(name, stored.surfaces()) for name in names] == [[name] for name in names]
