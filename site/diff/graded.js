@@ -1,6 +1,6 @@
 // What one release changes from another, graded, with one entry for each cause.
 
-const MOST_EFFECTS_IN_BRIEF = 2;
+const [EFFECTS_IN_BRIEF, MOST_BREAKS_IN_BRIEF] = [2, 4];
 
 // For two releases that start. With an `audience`, only what concerns it.
 function gradedChanges(from, to, audience) {
@@ -152,7 +152,8 @@ function ofACause(trigger, groups, lists) {
   const firsts = gatheredBy(groups, factsOf).map(([group]) => group);
   const told = firsts.filter((group) => !repeats(group[0]));
   const effects = told.map((group) => sentence(group, lists));
-  const more = effects.length - MOST_EFFECTS_IN_BRIEF;
+  const breaks = told.filter(([first]) => ruleFor(first).level === "breaking").length;
+  const more = effects.length - Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF));
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
   if (effects.length) effects[0] = `As a result, in the turns that we record, ${uncapitalised(effects[0])}`;
   return [sentence([trigger, ...again], lists), ...effects].join(" ");

@@ -9,9 +9,7 @@ function renames(group) {
   const areAlone = unique([...gone, ...come].map(({ leaf }) => leaf)).length === 2;
   const pairs = new Map();
   for (const old of gone) {
-    const beside = come.filter(
-      (one) => 2 * old.scenarios.filter((name) => one.scenarios.includes(name)).length >= old.scenarios.length,
-    );
+    const beside = come.filter((one) => isBeside(one, old));
     const fitting = unique(beside.filter((one) => same(one.after.types, old.before.types)).map(({ leaf }) => leaf));
     const alike = fitting.filter((leaf) => {
       const [one, other] = [endOf(leaf), endOf(old.leaf)];
@@ -34,3 +32,7 @@ function lettersInCommon(one, other) {
   }
   return 0;
 }
+
+const isBeside = (now, old) =>
+  (!old.scenarios.length || old.scenarios.some((name) => now.scenarios.includes(name))) &&
+  (CONDITIONS.isOnlyInWalks(old) || !CONDITIONS.isOnlyInWalks(now));

@@ -30,7 +30,7 @@ from matrix.versions import Version
 
 _MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
 _WHOLE, _FOLDED = Lists(), Lists(most=5)
-_MOST_EFFECTS_IN_BRIEF = 2
+_EFFECTS_IN_BRIEF, _MOST_BREAKS_IN_BRIEF = 2, 4
 
 
 @dataclass
@@ -203,10 +203,12 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     by_facts: dict[frozenset[tuple[str, str]], Group] = {}
     for group in groups:  # of one fact that changed a little differently in each set-up, the first will do
         by_facts.setdefault(frozenset((delta.fact, delta.what) for delta in group), group)
-    told = (group for group in by_facts.values() if not _repeats(group[0], trigger))
+    told = [group for group in by_facts.values() if not _repeats(group[0], trigger)]
     effects = [wording.sentence(group, lists) for group in told]
-    if lists.most and len(effects) > _MOST_EFFECTS_IN_BRIEF + 1:
-        effects[_MOST_EFFECTS_IN_BRIEF:] = [f"It brings {len(effects) - _MOST_EFFECTS_IN_BRIEF} smaller changes too."]
+    breaks = sum(rule_for(group[0]).level is Level.BREAKING for group in told)
+    shown = max(_EFFECTS_IN_BRIEF, min(breaks, _MOST_BREAKS_IN_BRIEF))
+    if lists.most and len(effects) > shown + 1:
+        effects[shown:] = [f"It brings {len(effects) - shown} smaller changes too."]
     because = (
         [f"As a result, in the turns that we record, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
     )

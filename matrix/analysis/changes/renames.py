@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Sequence
 
+from matrix.analysis.changes.conditions import is_only_in_walks
 from matrix.analysis.changes.deltas import Delta
 
 _NAMED_BY_PROSE = ("screen", "shows", "warning", "endpoint", "context")
@@ -27,8 +28,9 @@ def renames(group: Sequence[Delta]) -> dict[str, str]:
 
 
 def _is_beside(new: Delta, old: Delta) -> bool:
-    """It has to show in most of the scenarios that lost the old name, or readers would not find it there."""
-    return 2 * len({*old.scenarios} & {*new.scenarios}) >= len(old.scenarios)
+    """What only a walk shows is not where the readers of an ordinary run would find it."""
+    shares_a_scenario = not old.scenarios or bool({*old.scenarios} & {*new.scenarios})
+    return shares_a_scenario and (is_only_in_walks(old) or not is_only_in_walks(new))
 
 
 def _likeness(one: str, other: str) -> float:

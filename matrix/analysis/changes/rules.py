@@ -313,15 +313,6 @@ RULES = (
         mirror="warning-removed",
     ),
     Rule(
-        id="optional-field-left-out",
-        level=_RISKY,
-        kinds={"request"},
-        when=given(Given.LEFT_OUT_ELSEWHERE),
-        why="Providers have met requests without it, but whoever relied on what it asked for no longer gets that.",
-        example=Example("request:reasoning.summary", Facts(), ABSENT, given=Given.LEFT_OUT_ELSEWHERE),
-        no_mirror="A field that another scenario already showed is `now-also`.",
-    ),
-    Rule(
         id="declared-value-reshaped",
         level=_RISKY,
         kinds={"schema"},
@@ -826,6 +817,15 @@ RULES = (
         why="It had gone already, but whoever still sent it came to no harm. Now the whole call is refused.",
         example=Example("field:turn/start a", Facts(rejected=True, note=IGNORED), Facts(rejected=True, note="no more")),
         no_mirror="It works on neither side, and nobody relies on being refused.",
+    ),
+    Rule(
+        id="optional-field-left-out",
+        level=_RISKY,
+        kinds={"request"},
+        when=given(Given.LEFT_OUT_ELSEWHERE),
+        why="Providers have met requests without it, but whoever relied on what it asked for no longer gets that.",
+        example=Example("request:reasoning.summary", Facts(), ABSENT, given=Given.LEFT_OUT_ELSEWHERE),
+        no_mirror="A field that another scenario already showed is `now-also`.",
     ),
     Rule(
         id="experimental-broke",
