@@ -62,7 +62,7 @@ class ToolWalk:
         scene.model.elsewhere = _ANY_RESULT
         scene.model.default = self._respond
         self._steps: Steps | None = None
-        self._failing = False
+        self._failing = self._has_asked_for_a_role = False
         self._worked: set[str] = set()
         self._journal = journal.current.get()
         self._request: Request
@@ -72,7 +72,8 @@ class ToolWalk:
         self._steps, self._failing = None, failing
 
     def record_role(self) -> None:
-        if requests := [request for request in self._scene.model.requests if is_a_sub_agents(request)]:
+        requests = [request for request in self._scene.model.requests if is_a_sub_agents(request)]
+        if requests and self._has_asked_for_a_role:
             has_role = any(_ROLE_WORDS in request for request in requests)
             work.record_effect(self._recording, "a sub-agent gets the instructions of its role", has_role)
 
@@ -148,11 +149,16 @@ class ToolWalk:
         record_text(self._recording, f"result:({tool.name}, failing)", output, quotes=False)
 
     def _attempts(self, tool: _Callable) -> Iterator[Any]:
+        """A sub-agent is asked for by its role, and failing that without, since other tools need a real one."""
         if tool.parameters.get("type") == "string":
-            return iter([_PATCH if "patch" in tool.name else 'text("hello");'])
-        usual = {"agent_type": ROLE, "fork_turns": "none", "message": "hello"}
-        extra = {name: value for name, value in usual.items() if name in tool.parameters.get("properties", ())}
-        return (arguments | extra for arguments in self._samples.attempts({"type": "object"} | tool.parameters))
+            yield _PATCH if "patch" in tool.name else 'text("hello");'
+            return
+        declared, usual = tool.parameters.get("properties", ()), {"fork_turns": "none", "message": "hello"}
+        extra = {name: value for name, value in usual.items() if name in declared}
+        for role in ({"agent_type": ROLE}, {}) if "agent_type" in declared else ({},):
+            self._has_asked_for_a_role |= bool(role)
+            for arguments in self._samples.attempts({"type": "object"} | tool.parameters):
+                yield arguments | extra | role
 
     def _start_something_for(self, tool: _Callable) -> Steps:
         """A tool that goes on with a command or a script needs one that is still running."""

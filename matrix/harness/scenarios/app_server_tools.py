@@ -31,5 +31,5 @@ def record(recording: Recording, scene: Scene) -> None:
     for params in turns:
         walk.begin_again(failing=False)
         answerer.through_a_turn(thread, **params)
-    codex.settle()
+        codex.settle()  # older releases end a turn with two messages, and the second must not end the next turn
     record_messages(recording, server.messages)
