@@ -54,8 +54,8 @@ def record(recording: Recording, scene: Scene) -> None:
         has_added = any(f"Context of {event}." in request for request in scene.model.requests)
         record_effect(recording, f"a hook on `{event}` can add context", has_added)
     for key in keys:
-        has_fired = any(codex.outside.exists(f"exec/{event}.{key}") for event in in_exec)
-        record_effect(recording, f"a hook with `{key}` fires in exec", has_fired)
+        has_fired = codex.outside.exists(f"exec/SessionStart.{key}")
+        record_effect(recording, f"a SessionStart hook with `{key}` fires in exec", has_fired)
 
     _record_launch(recording, scene, hooks)
     _plant(scene, hooks, "app-server", events, {})
@@ -87,7 +87,8 @@ def _loadable(recording: Recording, scene: Scene, events: list[str], keys: dict[
         if entries is None or any(entry["hooks"] for entry in entries):
             loadable[key] = value
         if entries is not None:
-            recording.outcome(f"loads:a hook with `{key}`", "loaded" if key in loadable else "ignored")
+            is_listed = any(hook["eventName"] == "sessionStart" for entry in entries for hook in entry["hooks"])
+            recording.outcome(f"loads:a SessionStart hook with `{key}`", "loaded" if is_listed else "ignored")
         for warning in (warning for entry in entries or () for warning in entry.get("warnings", ())):
             recording.add(f"warning:{sentence(str(warning))}")
     server.stop()

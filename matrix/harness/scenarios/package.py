@@ -26,7 +26,7 @@ def record(recording: Recording, scene: Scene) -> None:
     recording.put("size:the package", Facts(size=round(int(kilobytes) * 1024, -6)))
     recording.add("output:--version", re.sub(r"\d[\w.-]*", "N", codex.run("--version").stdout.strip()))
     alone = [str(LONE_BINARY), "exec", "--skip-git-repo-check"]
-    modes = {"with full access": codex.full_access, "in its sandbox": ["--sandbox=workspace-write"]}
+    modes = {"with full access": codex.full_access, "in its sandbox": [codex.workspace_write]}
     for mode, flags in modes.items():
         scene.model.script(reply.run("echo ran-$((1+1))"))
         run = finish(recording, scene, f"the binary alone, {mode}", codex.spawn([*alone, *flags, "Hello"]))

@@ -156,13 +156,17 @@ def _project_settings(scene: Scene) -> Outcomes:
     codex.shell("git init -q")
     codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
     server = codex.app_server(experimental=True)
-    for line in _PROJECT_SETTINGS:
+
+    def read_with(line: str) -> tuple[str, str, str]:
         key = re.split("[ .]", line)[0]
         codex.project.write(".codex/config.toml", line)
         answer = server.call("config/read", params={"includeLayers": False, "cwd": codex.project.path})
-        if answer and not is_unknown("config/read", answer):
-            took_effect = MADE_UP in json.dumps(answer.get("result", {}).get("config", {}).get(key))
-            yield f"`{key}`", _REFUSED if complaint(answer) else _EFFECT if took_effect else _IGNORED, complaint(answer)
+        took_effect = MADE_UP in json.dumps((answer or {}).get("result", {}).get("config", {}).get(key))
+        return f"`{key}`", _REFUSED if complaint(answer) else _EFFECT if took_effect else _IGNORED, complaint(answer)
+
+    # Some releases obey a project's file, and leave all of it out of `config/read`.
+    if read_with(f'model = "{MADE_UP}"')[1] == _EFFECT:
+        yield from map(read_with, _PROJECT_SETTINGS)
     codex.shell("rm -r .codex")
     server.stop()
 
