@@ -27,6 +27,7 @@ def test_tui_completes_a_turn(codex: Codex, model: Model) -> None:
 @probe(
     kind="bug",
     setup="signed-in",
+    level="risky",
     upstream=["openai/codex#43384"],
     keywords="double or duplicate notifications",
     fails_on="0.150.0",
