@@ -34,7 +34,7 @@ function audiencesOf(delta) {
   if (CONDITIONS.isADefaultPolicy(delta)) return [...users, usual];
   if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
-  if (kind === "permission") return name.startsWith("exec") ? [usual] : ["app-server", "terminal"];
+  if (kind === "permission") return audiencesOfAPermission(upTo(name, ": "));
   if (["effect", "variable", "loads", "run", "warning"].includes(kind)) {
     const named = Object.keys(SURFACE.audiencesByWord).find((words) => new RegExp(words, "i").test(name));
     if (named) return SURFACE.audiencesByWord[named];
@@ -43,4 +43,10 @@ function audiencesOf(delta) {
   if (["flag", "command"].includes(kind) && (!delta.owner || ["resume", "fork"].includes(upTo(name, " "))))
     return [usual, "terminal"];
   return ["effect", "warning", "cost"].includes(kind) && users.length ? users : [usual];
+}
+
+function audiencesOfAPermission(setting) {
+  const clients = ["app-server", "terminal"];
+  if (!setting.startsWith("exec")) return clients;
+  return setting.endsWith("project") ? ["scripts"] : ["scripts", ...clients];
 }

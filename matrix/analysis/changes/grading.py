@@ -70,8 +70,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [usual, Audience.SCRIPTS]
     if delta.kind == "start":
         return [_USERS_OF[FrontEnd(name)], *([Audience.SCREEN] if name == FrontEnd.TERMINAL else [])]
-    if delta.kind == "permission":  # the terminal is itself a client of app-server
-        return [usual] if name.startswith(FrontEnd.EXEC) else [Audience.APP_SERVER, Audience.TERMINAL]
+    if delta.kind == "permission":
+        return _audiences_of_a_permission(name.partition(": ")[0])
     if delta.kind in ("effect", "variable", "loads", "run", "warning"):
         named = (audiences for words, audiences in AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
         if audiences := next(named, None):
@@ -81,6 +81,14 @@ def audiences_of(delta: Delta) -> list[Audience]:
     if delta.kind in ("flag", "command") and not (delta.owner and name.split()[0] not in ("resume", "fork")):
         return [usual, Audience.TERMINAL]
     return users or [usual] if delta.kind in ("effect", "warning", "cost") else [usual]
+
+
+def _audiences_of_a_permission(setting: str) -> list[Audience]:
+    """Only `exec` is tried without approvals, so what a sandbox mode does there stands for the others too."""
+    clients = [Audience.APP_SERVER, Audience.TERMINAL]  # the terminal is itself a client of app-server
+    if not setting.startswith(FrontEnd.EXEC):
+        return clients
+    return [Audience.SCRIPTS] if setting.endswith("project") else [Audience.SCRIPTS, *clients]
 
 
 def audiences_of_probe(probe: ProbeInfo) -> list[Audience]:
