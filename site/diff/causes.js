@@ -1,6 +1,7 @@
 // Drop the deltas that only repeat another, and gather those that one sentence can tell.
 
 const METHOD = /^(?:field|reply|call|message|follows):(\S+)/;
+const NEED_A_CALLED_TOOL = ["an MCP result's text reaches the model", "tools/call"];
 const GIVEN_BY_A_CALL = ["reply", "follows", "printed", "writes", "result", "shows"];
 
 const isAnError = (delta) => delta.kind === "warning" && delta.leaf.toLowerCase().startsWith("error");
@@ -23,6 +24,7 @@ function withoutEchoes(found) {
   const wholeMethods = setOf(of("method", "notification"), ({ what, leaf }) => (what === "marks" ? [] : leaf));
   const refused = setOf(of("setting"), (one) => (same(one.after.values, ["refused"]) ? upTo(one.leaf, " =") : []));
   const keys = setOf(of("config"), ({ what, name }) => (/removed|added/.test(what) && !refused.has(name) ? name : []));
+  const isAboutOurTool = of("effect").some(({ leaf }) => leaf === "an MCP tool is called");
   const sent = setOf(of("message"), (one) =>
     one.owner || CONDITIONS.isOnlyInWalks(one) ? [] : `${one.what} ${one.leaf}`,
   );
@@ -55,6 +57,7 @@ function withoutEchoes(found) {
     if (["rollout", "mcp", "hook", "event"].includes(kind) && what === "values")
       return come.length > 0 && come.every((value) => requested.has(value) && !["true", "false"].includes(value));
     if (kind === "start") return what !== "values" && !delta.after.note;
+    if (["effect", "mcp"].includes(kind) && isAboutOurTool && NEED_A_CALLED_TOOL.includes(name)) return true;
     if (kind === "follows") return sent.has(`${what} ${delta.leaf}`);
     if (kind === "context") return of("request").some((one) => one.what === what && one.name === name);
     if (kind === "tool") return offered.has(`${what} ${delta.leaf}`);

@@ -161,6 +161,8 @@ class Side {
 function placesOf({ fact, kind, what }) {
   const name = fact.split(/[ .]/).at(-1);
   const isASetting = kind === "rollout" && name.includes("_") && (what === "values" || name.endsWith("]"));
+  const call = fact.match(/^request:input\[(\w+)_call]$/);
+  if (call) return [fact, `request:input[${call[1]}_output]`];
   return isASetting ? [fact, `rollout:turn_context ${name}`] : [fact];
 }
 

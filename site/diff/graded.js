@@ -78,7 +78,11 @@ function finished(draft, step) {
   const facts = own.slice(probes.length);
   const grave = facts.filter((delta) => ruleFor(delta).level !== "info");
   const heaviestFirst = sortedBy(grave.length ? grave : facts, (delta) => [-weight([delta])]);
-  const audiences = unique([...probes.flatMap(({ probe }) => probe.audiences), ...heaviestFirst.flatMap(audiencesOf)]);
+  const audiences = unique([
+    ...probes.flatMap(({ probe }) => probe.audiences),
+    ...heaviestFirst.flatMap(audiencesOf),
+    ...(isAnUntracedDefault(draft) ? AUDIENCES.filter((one) => one !== "packagers") : []),
+  ]);
   return {
     name: lead.fact,
     level,
@@ -96,6 +100,8 @@ function finished(draft, step) {
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isExperimental = ({ before, after }) =>
   (before.usable || after.usable) && [before, after].every((one) => !one.usable || one.experimental);
+const isAnUntracedDefault = ({ cause, probes, groups }) =>
+  !cause && !probes && groups[0][0].kind === "feature" && ruleFor(groups[0][0]).id === "default-changed";
 const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {
@@ -110,6 +116,7 @@ function text(draft, step, lists) {
   const subject = unique(first.map(({ owner }) => owner)).length > 1 ? "They are" : "It is";
   const said =
     sentence(first, lists) +
+    (isAnUntracedDefault(draft) ? " No recorded change was traced to that, so it is not known whom it affects." : "") +
     (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
     (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "") +
     (first[0].what !== "marks" && first.every(isExperimental) ? " This is part of the experimental API." : "");
@@ -125,7 +132,8 @@ function text(draft, step, lists) {
   const [whole, part] = isMixed ? ["The same loss", "Part of the loss"] : ["The same", "Part of this"];
   const also = places ? ` ${showsAllOf(first, others) ? whole : part} shows in ${places}${spelled}.` : "";
   const mayReturn = MAY_NEED_A_SETTING.includes(first[0].kind) && first.some(({ what }) => what === "removed");
-  const doubt = mayReturn && !kept.length ? " A setting that we do not try may bring it back." : "";
+  const moved = first[0].kind === "request" ? ", or its content may have moved" : "";
+  const doubt = mayReturn && !kept.length ? ` A setting that we do not try may bring it back${moved}.` : "";
   const scenarios = unique([first, ...others].flat().map((delta) => delta.scenarios.join()));
   const circumstance = scenarios.length === 1 && SURFACE.circumstances[scenarios[0]];
   const tools = others.filter(([{ kind }]) => kind === "offered" && first[0].kind === kind);
@@ -150,7 +158,7 @@ function ofACause(trigger, groups, lists) {
   const repeats = ({ fact, come }) => fact === trigger.fact || (come.length > 0 && same(come, trigger.come));
   const factsOf = (group) => unique(group.map(({ fact, what }) => `${what} ${fact}`)).sort();
   const firsts = gatheredBy(groups, factsOf).map(([group]) => group);
-  const told = firsts.filter((group) => !repeats(group[0]));
+  const told = firsts.filter(([first]) => !repeats(first) && ruleFor(first).id !== "read-value-removed");
   const effects = told.map((group) => sentence(group, lists));
   const breaks = told.filter(([first]) => ruleFor(first).level === "breaking").length;
   const more = effects.length - Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF));

@@ -186,6 +186,7 @@ class Sentence {
       const where = this.lists(unique(this.group.flatMap((delta) => delta.scenarios)).sort());
       return ` That is only in some of our scenarios (${where}), and it still does in the others.`;
     }
+    if (this.first.what === "added" && SURFACE.whatWeSee[kind]) return SURFACE.whatWeSee[kind];
     if (kind === "slash" && this.leaves("removed").length)
       return " The menu can depend on the model, and the command was not typed in full.";
     const notes = unique(this.group.filter((delta) => delta.what === "removed").map((delta) => delta.after.note));
@@ -202,6 +203,8 @@ class Sentence {
       leaves.some((leaf) => /\bNs?\b/.test(leaf)) && " N stands for a number.",
       leaves.some((leaf) => leaf.startsWith("(the mark")) && " A mark is a lone sign anywhere on the screen.",
       isProvoked && what === "added" && " Only a hook that has the key or the value in question gets it.",
+      this.leaves("added").some((now) => this.leaves("removed").some((old) => old.includes(now))) &&
+        " Some of the older words may still be there, spaced or marked in another way.",
       given === "NOT_REWORDED" && " It may only have had no cause to in our run.",
     ];
     return parts.filter(Boolean).join("");

@@ -526,3 +526,20 @@ def test_a_record_that_only_one_walk_shows_is_no_new_name_for_one_that_every_sce
     assert all("Use" not in str(change.remedy) for change in notes(before, {"rollout:item/answer @commands": Facts()}))
     (renamed,) = notes(before, {name.replace("event/", "item/"): facts for name, facts in before.items()})
     assert renamed.remedy == "Use `item/answer`."
+
+
+def test_a_new_default_that_shows_in_no_recording_passes_no_audiences_gate():
+    before, after = ({"feature:fast": Facts(stage="stable", default=state)} for state in (False, True))
+    (change,) = notes(before, after)
+    assert change.audience == "config"
+    assert {*Audience} - {*change.audiences} == {"packagers"}
+
+
+@pytest.mark.parametrize(
+    ("setting", "audiences"),
+    [("exec, read-only", ["scripts", "app-server", "terminal"]), ("exec, read-only, untrusted project", ["scripts"])],
+)
+def test_what_a_sandbox_mode_stops_in_exec_concerns_the_other_front_ends_too(setting, audiences):
+    fact = f"permission:{setting}: rm a @permissions"
+    (change,) = notes({fact: says("ran")}, {fact: says("refused")})
+    assert change.audiences == audiences

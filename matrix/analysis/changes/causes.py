@@ -16,6 +16,7 @@ from matrix.facts.scenarios import PACKAGE
 # The method that a fact of app-server's belongs to.
 METHOD = re.compile(r"(?:field|reply|call|message|follows):(\S+)")
 _GIVEN_BY_A_CALL = ("reply", "follows", "printed", "writes", "result", "shows")
+_NEED_A_CALLED_TOOL = ("an MCP result's text reaches the model", "tools/call")
 _OUTCOMES = kinds_used(Use.OUTCOME)
 _LONG_LISTS = kinds_with(Trait.LONG_LIST)
 
@@ -31,6 +32,7 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
     whole_methods = {delta.leaf for delta in (*by_kind["method"], *by_kind["notification"]) if delta.what != "marks"}
     refused = {delta.leaf.partition(" =")[0] for delta in by_kind["setting"] if delta.after.values == ("refused",)}
     keys = {name_of(delta.fact) for delta in by_kind["config"] if delta.what in ("removed", "added")} - refused
+    is_about_our_tool = any(delta.leaf == "an MCP tool is called" for delta in by_kind["effect"])
     sent = {(delta.what, delta.leaf) for delta in by_kind["message"] if not (delta.owner or is_only_in_walks(delta))}
     offered = {(delta.what, delta.leaf) for delta in by_kind["offered"]}
 
@@ -76,6 +78,8 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
                 return bool(delta.come) and requested.issuperset(delta.come)
             case "start":  # a front end that comes or goes shows as a command
                 return delta.what != "values" and not delta.after.note
+            case "effect" | "mcp" if is_about_our_tool and name in _NEED_A_CALLED_TOOL:
+                return True
             case "follows":
                 return (delta.what, delta.leaf) in sent
             case "context":

@@ -123,6 +123,8 @@ def _finished(draft: _Draft, step: Step) -> GradedChange:
     grave = [delta for delta in facts if rule_for(delta).level is not Level.INFO] or facts
     grave.sort(key=lambda delta: -ranking.weight([delta]))
     audiences = [*of_probes, *(one for delta in grave for one in audiences_of(delta))]
+    if _is_an_untraced_default(draft):
+        audiences += [audience for audience in Audience if audience is not Audience.PACKAGERS]
     if rule_for(own[0]).share is Share.EVERYONE and own[0].kind != "start":
         audiences.sort(key=list(Audience).index)
     change = _entry(own, audiences, "", items)
@@ -135,6 +137,11 @@ def _finished(draft: _Draft, step: Step) -> GradedChange:
     )
 
 
+def _is_an_untraced_default(draft: _Draft) -> bool:
+    lead = draft.deltas[0]
+    return not draft.cause and lead.kind == "feature" and rule_for(lead).id == "default-changed"
+
+
 def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     groups = sorted(draft.groups, key=lambda group: -ranking.weight(group))
     if draft.probes:
@@ -144,6 +151,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         return _of_a_cause(draft.cause.trigger, groups, lists)
     first, *others = groups
     text = wording.sentence(first, lists)
+    if _is_an_untraced_default(draft):
+        text += " No recorded change was traced to that, so it is not known whom it affects."
     if kept := _kept_with_another_model(first, step):
         text += f" A custom provider and model still get {lists(kept)}."
     if users := _users(first, step):
@@ -163,7 +172,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     if circumstance := next((words for name, words in CIRCUMSTANCES.items() if scenarios == {(name,)}), None):
         return f"{text} {circumstance}"
     if not kept and first[0].kind in _MAY_NEED_A_SETTING and any(delta.what == "removed" for delta in first):
-        text += " A setting that we do not try may bring it back."
+        moved = ", or its content may have moved" if first[0].kind == "request" else ""
+        text += f" A setting that we do not try may bring it back{moved}."
     return text
 
 
@@ -203,7 +213,8 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     by_facts: dict[frozenset[tuple[str, str]], Group] = {}
     for group in groups:  # of one fact that changed a little differently in each set-up, the first will do
         by_facts.setdefault(frozenset((delta.fact, delta.what) for delta in group), group)
-    told = [group for group in by_facts.values() if not _repeats(group[0], trigger)]
+    news = (group for group in by_facts.values() if not _repeats(group[0], trigger))
+    told = [group for group in news if rule_for(group[0]).id != "read-value-removed"]  # other turns may have it
     effects = [wording.sentence(group, lists) for group in told]
     breaks = sum(rule_for(group[0]).level is Level.BREAKING for group in told)
     shown = max(_EFFECTS_IN_BRIEF, min(breaks, _MOST_BREAKS_IN_BRIEF))

@@ -39,6 +39,8 @@ OUR_VALUES = {
     r"\basks before a patch leaves\b": "asks whether a patch may leave",
     r"/work/project\b": "PROJECT",
     r"\bThe (?=processes |times that )": "The number of ",
+    r"(?<=`notify` fires in )a turn": "a session's first turn",
+    r"\bAn MCP tool(?= is (now|no longer) called)": "An MCP tool with an `integer` parameter",
     r"\bA title\b": "TITLE",
     r"\bone of several hints\b": "a hint that is drawn at random",
     r"\bthe plain shape\b": "only the usual keys",

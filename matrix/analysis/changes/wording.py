@@ -38,6 +38,11 @@ _DESCRIPTION = re.compile(r"\((the mark .|braille dots|one of several hints|the 
 _NUMBER = re.compile(r"\bNs?\b", re.ASCII)
 _VARIANT = re.compile(r"\[[^]]+]")
 TOOL_MAY_RETURN = " Other settings may bring it back, and another tool may have taken its place."
+# The limit of the recorder, for a new fact of these kinds.
+WHAT_WE_SEE = {
+    "logged": " Only the line's level is kept, so it may be about something else in that turn.",
+    "helper": " We see only what it looks up on PATH, so it may have run it by another path before.",
+}
 # For kinds whose subject is who acts, and not a place.
 PLACES = {
     **dict.fromkeys(("message", "follows", "method", "notification"), "app-server's messages"),
@@ -260,6 +265,8 @@ class _Sentence:
         if all(Given.KEPT_ELSEWHERE in delta.given for delta in self.group):
             where = self.lists(sorted({scenario for delta in self.group for scenario in delta.scenarios}))
             return f" That is only in some of our scenarios ({where}), and it still does in the others."
+        if first.what == "added" and first.kind in WHAT_WE_SEE:
+            return WHAT_WE_SEE[first.kind]
         if first.kind == "slash" and self._leaves("removed"):
             return " The menu can depend on the model, and the command was not typed in full."
         notes = {delta.after.note for delta in self.group if delta.what == "removed"}
@@ -278,6 +285,9 @@ class _Sentence:
             " A mark is a lone sign anywhere on the screen.": any(leaf.startswith("(the mark") for leaf in leaves),
             " Only a hook that has the key or the value in question gets it.": is_provoked
             and self.group[0].what == "added",
+            " Some of the older words may still be there, spaced or marked in another way.": any(
+                new in old for new in self._leaves("added") for old in self._leaves("removed")
+            ),
             " It may only have had no cause to in our run.": Given.NOT_REWORDED in self.group[0].given,
         }
         return "".join(text for text, applies in parts.items() if applies)

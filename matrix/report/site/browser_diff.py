@@ -104,6 +104,7 @@ def _tables() -> dict[str, object]:
         "audiencesByWord": grading.AUDIENCES_BY_WORD,
         "ourValues": phrases.OUR_VALUES,
         "places": wording.PLACES,
+        "whatWeSee": wording.WHAT_WE_SEE,
         "frontEndSubjects": {front_end: front_end.subject for front_end in FrontEnd},
     }
 
