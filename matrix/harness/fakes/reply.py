@@ -131,8 +131,6 @@ def _call(tool: str, arguments: Mapping[str, Any], *, may_search: bool) -> Reply
 
 def _escalation(request: Request) -> dict[str, Any]:
     reason = {"justification": "It cannot run in the sandbox."}
-    specs = json.dumps([tool.spec for tool in request.tools])
-    # Some releases name the older key only in their instructions.
-    if "sandbox_permissions" not in specs and "with_escalated_permissions" in f"{specs} {request.text}":
+    if any("with_escalated_permissions" in json.dumps(tool.spec) for tool in request.tools):
         return {"with_escalated_permissions": True, **reason}
     return {"sandbox_permissions": "require_escalated", **reason}
