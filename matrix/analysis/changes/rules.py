@@ -384,7 +384,7 @@ RULES = (
     Rule(
         id="null-in-a-walk",
         level=_INFO,
-        kinds={"reply", "printed"},
+        kinds={"reply", "printed", "rollout"},
         when=it_is("types", is_only_in_walks, is_now_only_null),
         why="This run had nothing to put there. A type that the schema gains has its own entry.",
         example=Example("printed:(doctor --json) hint", _typed("string"), _typed("null"), scenario="commands"),
