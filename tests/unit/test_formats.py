@@ -20,7 +20,7 @@ def assert_holds_all_of(old, new, where):
         assert old == new, where
 
 
-@pytest.mark.parametrize("release", ["1.0.0", "1.1.0"])
+@pytest.mark.parametrize("release", ["1.0.0", "1.1.0", "2.0.0"])
 def test_the_results_of_each_release_open_whole(tmp_path, release):
     """What is read and written again holds all that the plain JSON did."""
     stored = unpacked(release, tmp_path) / "site/data"
@@ -34,10 +34,14 @@ def test_the_results_of_each_release_open_whole(tmp_path, release):
         assert_holds_all_of(json.loads(before[name]), json.loads(after[name]), name)
 
     newest = max(surface_before["releases"], key=Version.parse)
-    assert surface_before["items"] == {
-        item: [[first, newest if last == "newest" else last, facts] for first, last, facts in spans]
-        for item, spans in surface_after["items"].items()
-    }
+    items_before, items_after = (
+        {
+            item: [[first, newest if last == "newest" else last, facts] for first, last, facts in spans]
+            for item, spans in surface["items"].items()
+        }
+        for surface in (surface_before, surface_after)
+    )
+    assert items_before == items_after
     assert surface_before["releases"].keys() == surface_after["releases"].keys()
     for version, readings in surface_after["releases"].items():
         was = surface_before["releases"][version]
