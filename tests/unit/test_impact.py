@@ -71,6 +71,7 @@ def impact(cli, frozen):
         ("Makefile", "FLAGS := --full-auto\nask:\n\t-$(CODEX) exec $(FLAGS)", 1),
         ("Dockerfile", "FROM node\nRUN codex exec --full-auto", 2),
         ("Dockerfile", 'FROM node\nENTRYPOINT ["codex"]\nCMD ["exec", "--full-auto"]', 3),
+        ("Dockerfile", '\ufefffrom node\r\n\r\nentrypoint ["codex"]\r\ncmd ["exec", "--full-auto"]\r\n', 4),
         (".codex/config.toml", '[mcp_servers.a]\ncommand = "codex"\nargs = ["exec", "--full-auto"]', 3),
     ],
 )

@@ -10,7 +10,7 @@ from matrix.project.usage.shell import read_shell
 # What may stand before a recipe's command. On a continued line, a dash is a flag's.
 _MARKS = re.compile(r"(?<!\\\n)^([ \t]+)[@+-]+", re.MULTILINE)
 _ASSIGNMENT = re.compile(r"^(\w+) *[:?+]?= *\"?([^\"\n#]*)\"?$", re.MULTILINE)
-_INSTRUCTION = re.compile(r"^(RUN|CMD|ENTRYPOINT) +(\[.*\])?", re.MULTILINE)
+_INSTRUCTION = re.compile(r"^(RUN|CMD|ENTRYPOINT) +(\[.*\])?", re.MULTILINE | re.IGNORECASE)
 
 
 def read_makefile(text: str, mentions: Mentions) -> bool:
@@ -21,10 +21,10 @@ def read_makefile(text: str, mentions: Mentions) -> bool:
 
 
 def read_dockerfile(text: str, mentions: Mentions) -> bool:
-    entry_points = [_as_shell(found[2]) for found in _INSTRUCTION.finditer(text) if found[1] == "ENTRYPOINT"]
+    entry_points = [_as_shell(found[2]) for found in _INSTRUCTION.finditer(text) if found[1].upper() == "ENTRYPOINT"]
 
     def as_run(instruction: re.Match[str]) -> str:
-        before = entry_points[-1:] if instruction[1] == "CMD" else []
+        before = entry_points[-1:] if instruction[1].upper() == "CMD" else []
         return " ".join([*before, _as_shell(instruction[2])])
 
     read_shell(_INSTRUCTION.sub(as_run, text), mentions)
