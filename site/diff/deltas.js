@@ -44,8 +44,6 @@ function deltas(old, now) {
 }
 
 function givenOf(delta, older, newer) {
-  if (delta.kind === "warning" && delta.what === "added" && isAboutANewHook(delta, older, newer))
-    return "ABOUT_A_NEW_HOOK";
   if (delta.kind === "request" && delta.what === "removed" && older.hasLeftOut(delta)) return "LEFT_OUT_ELSEWHERE";
   if (delta.kind === "event" && delta.what === "removed" && RECORDED.get(delta.fact).some(newer.usable))
     return "KEPT_ELSEWHERE";
@@ -68,11 +66,6 @@ function givenOf(delta, older, newer) {
   const isAside =
     older.isAside(delta.fact, delta.before, delta.gone) && newer.isAside(delta.fact, delta.after, delta.come);
   return delta.what === "values" && isAside ? "FOR_A_TITLE" : null;
-}
-
-function isAboutANewHook({ leaf }, older, newer) {
-  const events = [...leaf.matchAll(/(\w+) hook/g)].map(([, word]) => ITEMS.get(`hook:${word} @hooks`));
-  return events.some((event) => newer.usable(event) && !older.usable(event));
 }
 
 function answersANewVariant({ fact }, older, newer) {

@@ -511,16 +511,6 @@ def test_a_probe_that_says_so_is_only_risky():
     assert [change.level for change in broken_probes(a={"level": "risky"})] == ["risky"]
 
 
-def test_a_warning_about_a_hook_event_is_risky_only_if_the_event_is_not_new():
-    old = {"hook:Stop @hooks": Facts()}
-    new = {"hook:Exit @hooks": Facts(), "warning:a Stop hook is slow @hooks": Facts()}
-    changes = notes(old, old | new | {"warning:the Exit hook is slow @hooks": Facts()})
-    assert {change.name: change.level for change in changes if change.name.startswith("warning")} == {
-        "warning:a Stop hook is slow": "risky",
-        "warning:the Exit hook is slow": "info",
-    }
-
-
 def test_a_record_that_only_one_walk_shows_is_no_new_name_for_one_that_every_scenario_lost():
     before = {f"rollout:event/answer @{name}": Facts() for name in ("exec", "terminal", "commands")}
     assert all("Use" not in str(change.remedy) for change in notes(before, {"rollout:item/answer @commands": Facts()}))

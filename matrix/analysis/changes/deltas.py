@@ -16,7 +16,7 @@ from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
 from matrix.facts.outcomes import IGNORED, NOT_IMPLEMENTED
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, HOOKS
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -51,7 +51,6 @@ class Given(Flag):
     AFTER_A_MENDED_USE = auto()  # only a walk shows it, in which a tool now takes the arguments that it refused
     KEPT_ELSEWHERE = auto()  # an event that one scenario has lost, another still shows
     STOPS_NOTHING = auto()  # the probe says that its failure is only risky
-    ABOUT_A_NEW_HOOK = auto()  # a warning names a hook event that the older release did not have
     LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
@@ -126,8 +125,6 @@ def deltas(surfaces: Surfaces, old: Version, new: Version) -> list[Delta]:
 
 
 def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
-    if delta.kind == "warning" and delta.what == "added" and _is_about_a_new_hook(delta, older, newer):
-        return Given.ABOUT_A_NEW_HOOK
     if delta.kind == "request" and delta.what == "removed" and older.has_left_out(delta):
         return Given.LEFT_OUT_ELSEWHERE
     if delta.kind == "event" and delta.what == "removed" and newer.shows_anywhere(delta.fact):
@@ -158,11 +155,6 @@ def _follows_a_mended_use(delta: Delta, older: "_Release", newer: "_Release") ->
     if delta.kind not in ("rollout", "event", "message") or delta.what == "removed" or not delta.scenarios:
         return False
     return all(older.uses_that_end("fails", at) & newer.uses_that_end("ok", at) for at in delta.scenarios)
-
-
-def _is_about_a_new_hook(delta: Delta, older: "_Release", newer: "_Release") -> bool:
-    events = (in_scenario(f"hook:{word}", HOOKS) for word in re.findall(r"(\w+) hook", delta.leaf))
-    return any(newer.has(event) and not older.has(event) for event in events)
 
 
 def _answers_a_new_variant(delta: Delta, older: "_Release", newer: "_Release") -> bool:

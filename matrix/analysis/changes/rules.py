@@ -304,15 +304,6 @@ RULES = (
         no_mirror="A variant that goes from the params has an entry of its own.",
     ),
     Rule(
-        id="warning-for-a-new-hook",
-        level=_INFO,
-        kinds={"warning"},
-        when=given(Given.ABOUT_A_NEW_HOOK),
-        why="It is about a hook event that is new as well, so no hook that worked before can get it.",
-        example=Example("warning:clamping Interrupt hook timeout", ABSENT, Facts(), given=Given.ABOUT_A_NEW_HOOK),
-        mirror="warning-removed",
-    ),
-    Rule(
         id="declared-value-reshaped",
         level=_RISKY,
         kinds={"schema"},
