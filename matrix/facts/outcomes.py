@@ -42,11 +42,6 @@ def went_well(fact: str, value: str) -> bool:
     return KINDS[kind].use is not Use.OUTCOME or value in _WORKS
 
 
-def judges_the_host(fact: str, outcome: str) -> bool:
-    """Whether the outcome says what Codex thinks of our sandbox, and so nothing of anyone else's machine."""
-    return fact.startswith("run:doctor") and outcome == "exit 1"
-
-
 def is_final(outcome: str, said: str | None) -> bool:
     """Whether Codex hung, died or said that the thing is withdrawn, so that other arguments would hardly help."""
     return outcome in DEAD_ENDS or bool(_WITHDRAWN.search(said or ""))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
-from matrix.facts.outcomes import DEAD_ENDS, IGNORED, has_a_wanted_state, is_final, is_wanted, judges_the_host
+from matrix.facts.outcomes import DEAD_ENDS, IGNORED, has_a_wanted_state, is_final, is_wanted
 from matrix.facts.scenarios import WALKS
 
 Condition = Callable[[Delta], object]
@@ -126,8 +126,8 @@ def is_now_only_null(delta: Delta) -> bool:
 
 
 def is_a_diagnosis(delta: Delta) -> bool:
-    others = [value for value in (*delta.gone, *delta.come) if not judges_the_host(delta.fact, value)]
-    return others == ["exit 0"]
+    """Whether `codex doctor` went between exit 0 and 1, which only says what it thinks of our sandbox."""
+    return delta.fact.startswith("run:doctor") and sorted([*delta.gone, *delta.come]) == ["exit 0", "exit 1"]
 
 
 def is_our_sample(delta: Delta) -> bool:

@@ -238,9 +238,8 @@ class _Release:
         name = re.split("[ .]", delta.fact)[-1]
         if delta.kind == "rollout" and "_" in name and (delta.what == "values" or name.endswith("]")):
             return [delta.fact, f"rollout:turn_context {name}"]
-        if item := re.fullmatch(
-            r"request:input\[(\w+)_call]", delta.fact
-        ):  # a request has a call's output only after it
+        # A request that had a call's output shows that the call had been made.
+        if item := re.fullmatch(r"request:input\[(\w+)_call]", delta.fact):
             return [delta.fact, f"request:input[{item[1]}_output]"]
         return [delta.fact]
 

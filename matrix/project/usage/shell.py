@@ -52,10 +52,12 @@ def read_shell(code: str, mentions: Mentions, first_line: int = 1, tie: Tie = Ti
 
 def _only_wrap(words: Sequence[Word]) -> bool:
     """Whether these words start what follows them. In `sudo git -C codex`, that is only a folder."""
+    if words and not _WRAPPERS.fullmatch(words[0].text):
+        return False
     return all(
         _WRAPPERS.fullmatch(word.text) or _FOR_A_WRAPPER.fullmatch(word.text) or before.text.startswith("-")
         for before, word in itertools.pairwise(words)
-    ) and (not words or bool(_WRAPPERS.fullmatch(words[0].text)))
+    )
 
 
 def _read_jq(arguments: Sequence[Word], mentions: Mentions) -> None:
