@@ -33,13 +33,16 @@ function drafts(step) {
   const all = causes.map((cause) => ({ cause, groups: gathered(cause.effects.filter((one) => told.has(one))) }));
   for (const delta of causes.flatMap(({ trigger, effects }) => [trigger, ...effects])) told.delete(delta);
   const ofProbes = probeDrafts(step);
+  const declared = [];
   const byName = joined(gathered([...told]).flatMap((group) => step.byRelease(group)));
   for (const groups of byName.flatMap((groups) => step.apart(groups))) {
     const host = ofProbes.find(({ probes }) => probes.some((probe) => saw(step, probe, groups[0])));
     if (host) host.groups.push(...groups);
+    else if (areOnlyDeclared(groups.flat(), found)) declared.push(groups);
     else all.push({ groups });
   }
-  return [...ofProbes, ...all];
+  const byRelease = gatheredBy(declared, ([[first]]) => step.releaseOf(first)?.name);
+  return [...ofProbes, ...all, ...byRelease.map((entries) => ({ groups: entries.flat(), isOnlyDeclared: true }))];
 }
 
 function probeDrafts(step) {
@@ -54,8 +57,10 @@ function probeDrafts(step) {
 
 function brokeTogether(step, one, other) {
   const [ours, theirs] = [one.probe, other.probe];
-  const areKin =
-    ours.upstream.some((report) => theirs.upstream.includes(report)) && !ours.workaround && !theirs.workaround;
+  const [error, otherError] = [one, other].map(({ after }) => beyond(after.note ?? "", ": "));
+  const shareACause =
+    ours.upstream.some((report) => theirs.upstream.includes(report)) || (error && error === otherError);
+  const areKin = shareACause && !ours.workaround && !theirs.workaround;
   const haveBroken = [one, other].every((delta) => ruleFor(delta).level !== "info");
   return areKin && haveBroken && step.releaseOf(one) === step.releaseOf(other);
 }
@@ -89,13 +94,16 @@ function finished(draft, step) {
     audiences: isForEveryone(lead) && lead.kind !== "start" ? inTheirOrder(audiences) : audiences,
     summary: text(draft, step, listsOf()),
     brief: text(draft, step, listsOf(5)),
-    remedy: level === "info" ? null : step.remedy(lead, draft.groups, draft.cause, release),
+    remedy: level === "info" ? null : remedyOf(draft, lead, step, release),
     release: release?.name ?? null,
     isFix: level === "info" && ruleFor(lead).isAFix,
     weight: weight(own),
     deltas: own,
   };
 }
+
+const remedyOf = ({ groups, cause, isOnlyDeclared }, lead, step, release) =>
+  isOnlyDeclared ? SURFACE.newValues.remedy : step.remedy(lead, groups, cause, release);
 
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isExperimental = ({ before, after }) =>
@@ -111,6 +119,8 @@ function text(draft, step, lists) {
     return [...facts, ...draft.probes.map(probeSummary)].join(" ");
   }
   if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
+  if (draft.isOnlyDeclared)
+    return [SURFACE.newValues.lead, ...groups.map((one) => ofNewValues(one, usersOf(one, step), lists))].join(" ");
   const [first, ...others] = groups;
   const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];
   const subject = unique(first.map(({ owner }) => owner)).length > 1 ? "They are" : "It is";

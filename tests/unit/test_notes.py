@@ -371,9 +371,9 @@ def test_a_request_of_the_server_is_not_worded_as_a_clients_call():
 
 def test_another_spelling_in_a_joined_type_is_named():
     kept = {f"schema:{name}": Facts(note="turn/start", flow="received") for name in ("Input", "Item")}
-    new = dict.fromkeys(("schema:Input[inputAudio]", "schema:Item[input_audio]"), Facts(flow="received"))
-    (change,) = notes(kept, kept | new)
-    assert change.summary.endswith("in app-server's type `Item`, where it is spelled `[input_audio]`.")
+    gone = dict.fromkeys(("schema:Input.audioUrl", "schema:Item.audio_url"), Facts(flow="received"))
+    (change,) = notes(kept | gone, kept)
+    assert change.summary.endswith("in app-server's type `Item`, where it is spelled `audio_url`.")
 
 
 def test_a_new_field_beside_a_joined_loss_is_not_called_its_spelling():
@@ -533,3 +533,38 @@ def test_what_a_sandbox_mode_stops_in_exec_concerns_the_other_front_ends_too(set
     fact = f"permission:{setting}: rm a @permissions"
     (change,) = notes({fact: says("ran")}, {fact: says("refused")})
     assert change.audiences == audiences
+
+
+def declaring(plans, *variants):
+    """A release whose schema has these values of `Plan` and variants of `Item`."""
+    types = {"schema:Plan": Facts(values=plans, note="account/read", flow="received")}
+    types |= {"schema:Item": Facts(note="item/started", flow="received"), "method:account/read": Facts()}
+    return types | {f"schema:Item[{variant}]": Facts(flow="received") for variant in variants}
+
+
+def test_the_new_values_in_a_schema_are_one_entry_that_names_each():
+    (change,) = notes(declaring(("free",)), declaring(("free", "team"), "sleep"))
+    assert (change.level, change.items) == ("risky", ["schema:Plan", "schema:Item[sleep]", "method:account/read"])
+    assert change.summary.endswith("`Plan` gains `team` (in `account/read`). `Item` gains the variant `[sleep]`.")
+
+
+def test_the_new_values_of_two_releases_are_two_entries():
+    changes = notes(declaring(("free",)), declaring(("free", "team")), declaring(("free", "team"), "sleep"))
+    assert {change.name: change.release for change in changes} == {
+        "schema:Plan": "0.2.0",
+        "schema:Item[sleep]": "0.3.0",
+    }
+
+
+def test_a_new_value_that_was_seen_to_be_sent_is_not_said_to_be_rare():
+    reply, plan = "reply:account/read @app-server", "reply:account/read plan @app-server"
+    before = declaring(("free",)) | {reply: Facts(), plan: says("free")}
+    after = declaring(("free", "team"), "sleep") | {reply: Facts(), plan: says("free", "team")}
+    is_rare = {change.name: "rarely or never" in change.summary for change in notes(before, after)}
+    assert is_rare == {"schema:Plan": False, "schema:Item[sleep]": True}
+
+
+@pytest.mark.parametrize(("message", "entries"), [("refused: it is locked", 1), ("it went wrong", 2)])
+def test_probes_that_break_together_are_one_entry_if_they_quote_one_error(message, entries):
+    matrix = matrix_of({"a": "pf", "b": "pf"}, text=message)
+    assert len(graded_changes(matrix, Surfaces(), diff(matrix, Surfaces(), *matrix.dates))) == entries

@@ -26,9 +26,9 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
     by_kind: dict[str, list[Delta]] = defaultdict(list)
     for delta in found:
         by_kind[delta.kind].append(delta)
-    declared = {mark for delta in by_kind["schema"] for mark in _marks(delta)}
+    declared = {mark for delta in by_kind["schema"] for mark in marks(delta)}
     declared_words = {word for what, word in declared if what != "added"}
-    declared_by_method = {mark for delta in by_kind["field"] for mark in _marks(delta)}
+    declared_by_method = {mark for delta in by_kind["field"] for mark in marks(delta)}
     whole_methods = {delta.leaf for delta in (*by_kind["method"], *by_kind["notification"]) if delta.what != "marks"}
     refused = {delta.leaf.partition(" =")[0] for delta in by_kind["setting"] if delta.after.values == ("refused",)}
     keys = {name_of(delta.fact) for delta in by_kind["config"] if delta.what in ("removed", "added")} - refused
@@ -68,7 +68,7 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
             case "field" | "reply" | "message":
                 known = declared if delta.kind == "field" else declared | declared_by_method
                 is_retold = delta.kind == "field" and delta.what != "values" and last_word(name) in declared_words
-                return bool(delta.owner) and (is_retold or _marks(delta) <= known)
+                return bool(delta.owner) and (is_retold or marks(delta) <= known)
             case "config":
                 return name in refused and delta.what != "default"
             case "setting":
@@ -113,7 +113,7 @@ def _called(delta: Delta) -> str:
     return name.partition(" ")[0]
 
 
-def _marks(delta: Delta) -> set[tuple[str, str]]:
+def marks(delta: Delta) -> set[tuple[str, str]]:
     """The words that came, went or changed. A variant and an enum's value count as the same."""
     if delta.what == "values":
         changed = {"removed": delta.gone, "added": delta.come}

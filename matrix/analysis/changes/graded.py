@@ -2,10 +2,11 @@
 
 import dataclasses
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from matrix.analysis.changes import ranking, wording
+from matrix.analysis.changes import new_values, ranking, wording
 from matrix.analysis.changes.causes import METHOD, gathered, last_word, without_echoes
 from matrix.analysis.changes.deltas import Delta, Given, deltas
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
@@ -40,6 +41,7 @@ class _Draft:
     groups: list[Group]
     probes: list[Delta] = field(default_factory=list)
     cause: Cause | None = None
+    is_only_declared: bool = False
 
     @property
     def deltas(self) -> list[Delta]:
@@ -76,13 +78,16 @@ def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
     of_probes = _of_probes(step, probes)
     alike = gathered([delta for delta in found if delta in told])
     by_name = joined([part for group in alike for part in step.by_release(group)])
+    declared: dict[Version | None, list[Group]] = defaultdict(list)
     for groups in (part for entry in by_name for part in step.apart(entry)):
         hosts = (draft for draft in of_probes for probe in draft.probes if _saw(step, probe, groups[0]))
         if host := next(hosts, None):
             host.groups += groups
+        elif new_values.are_only_declared([delta for group in groups for delta in group], found):
+            declared[step.release_of(groups[0][0])] += groups
         else:
             drafts.append(_Draft(groups))
-    return [*of_probes, *drafts]
+    return [*of_probes, *drafts, *(_Draft(groups, is_only_declared=True) for groups in declared.values())]
 
 
 def _of_probes(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
@@ -96,9 +101,11 @@ def _of_probes(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
 
 
 def _broke_together(step: Step, one: Delta, other: Delta) -> bool:
-    """Whether both broke in one release, and cite the same report. A workaround keeps its probe apart."""
+    """Whether both broke in one release, and cite the same report or error. A workaround keeps its probe apart."""
     ours, theirs = (step.matrix.probes[name_of(probe.fact)] for probe in (one, other))
-    are_kin = bool({*ours.upstream} & {*theirs.upstream}) and not (ours.workaround or theirs.workaround)
+    error, other_error = ((probe.after.note or "").partition(": ")[2] for probe in (one, other))
+    share_a_cause = bool({*ours.upstream} & {*theirs.upstream} or (error and error == other_error))
+    are_kin = share_a_cause and not (ours.workaround or theirs.workaround)
     have_broken = Level.INFO not in (rule_for(one).level, rule_for(other).level)
     return are_kin and have_broken and step.release_of(one) == step.release_of(other)
 
@@ -133,8 +140,14 @@ def _finished(draft: _Draft, step: Step) -> GradedChange:
         summary=_text(draft, step, _WHOLE),
         brief=_text(draft, step, _FOLDED),
         release=release.name if release else None,
-        remedy=None if change.level is Level.INFO else step.remedy(own[0], draft.groups, draft.cause, release),
+        remedy=None if change.level is Level.INFO else _remedy(draft, step, release),
     )
+
+
+def _remedy(draft: _Draft, step: Step, release: Version | None) -> str | None:
+    if draft.is_only_declared:
+        return new_values.REMEDY
+    return step.remedy(draft.deltas[0], draft.groups, draft.cause, release)
 
 
 def _is_an_untraced_default(draft: _Draft) -> bool:
@@ -149,6 +162,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         return " ".join([*facts, *(_of_a_probe(probe, step) for probe in draft.probes)])
     if draft.cause:
         return _of_a_cause(draft.cause.trigger, groups, lists)
+    if draft.is_only_declared:
+        return " ".join([new_values.LEAD, *(new_values.sentence(one, _users(one, step), lists) for one in groups)])
     first, *others = groups
     text = wording.sentence(first, lists)
     if _is_an_untraced_default(draft):

@@ -7,7 +7,7 @@ from types import FunctionType
 import msgspec
 
 from matrix import paths
-from matrix.analysis.changes import grading, phrases, ranking, side_requests, switches, wording
+from matrix.analysis.changes import grading, new_values, phrases, ranking, side_requests, switches, wording
 from matrix.analysis.changes.conditions import Composed
 from matrix.analysis.changes.deltas import owners_of
 from matrix.analysis.changes.rules import RULES
@@ -99,6 +99,7 @@ def _tables() -> dict[str, object]:
         "defaultsScenario": DEFAULTS,
         "withTheDefaultModel": WITH_THE_DEFAULT_MODEL,
         "customModelScenario": CUSTOM_MODEL,
+        "newValues": {"lead": new_values.LEAD, "remedy": new_values.REMEDY},
         "chosenForEachRequest": side_requests.CHOSEN_FOR_EACH_REQUEST,
         "settingKeys": switches.SETTING_KEYS,
         "audiencesByWord": grading.AUDIENCES_BY_WORD,
