@@ -26,6 +26,7 @@ _FAILURE = re.compile(
     re.IGNORECASE,
 )
 _SCRIPT_HEADER = re.compile(r"\A(?:.*\n)*?Script \w+.*\nWall time.*\nOutput:\s*")
+_ABORTED, _MOST_TRIES = "aborted", 3
 _RUNNING = re.compile(r"(?:session ID|cell ID) (\w+)")
 _PATCH = "*** Begin Patch\n*** Add File: made.txt\n+text\n*** End Patch"
 _FAILING = {"cmd": "exit 3", "command": "exit 3", "path": "/no/such/file"}
@@ -173,9 +174,12 @@ class ToolWalk:
             self._learn((yield tool_calls.direct(self._request, runner, source)).tool_output)
 
     def _call(self, tool: _Callable, arguments: Any) -> Asking:
-        output = last_output((yield self._calling(tool, arguments)))
-        if output.startswith("aborted"):  # a sub-agent's message has cut in
-            output = last_output((yield self._calling(tool, arguments)))
+        """A sub-agent's message can cut in, and Codex then aborts the call or drops it. So it is made again."""
+        for _ in range(_MOST_TRIES):
+            call = self._calling(tool, arguments)
+            output = _output_of(call, (yield call))
+            if not output.startswith(_ABORTED):
+                break
         return _SCRIPT_HEADER.sub("", output).strip()
 
     def _calling(self, tool: _Callable, arguments: Any) -> reply.Response:
@@ -201,6 +205,12 @@ class ToolWalk:
                 known["session id"] = (answer["session_id"],)
             if agent := answer.get("agent_id") or answer.get("task_name"):
                 known["target"] = known["id"] = (agent,)
+
+
+def _output_of(call: reply.Response, request: Request) -> str:
+    """After a call that Codex has dropped, the last output is that of an earlier one."""
+    answered = {item.get("call_id") for item in request.input if "output" in item}
+    return last_output(request) if call.output[-1]["call_id"] in answered else f"{_ABORTED}: Codex did not run the call"
 
 
 def is_a_sub_agents(request: Request) -> bool:
