@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from matrix.analysis.changes.deltas import Delta, deltas, differences
+from matrix.analysis.changes.grading import Level
+from matrix.analysis.changes.rules import rule_for
 from matrix.analysis.changes.switches import Switch, switches
 from matrix.facts.names import in_scenario
-from matrix.facts.scenarios import DEFAULTS, PERMISSIONS
+from matrix.facts.scenarios import DEFAULTS, PACKAGE, PERMISSIONS
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import Failure, ReadingResult, ReadingTask
 from matrix.releases.registry import Release
@@ -28,6 +30,8 @@ _KEYS_OF_WALKS = {
     PERMISSIONS: ("approval_policy", "approvals_reviewer"),
     **dict.fromkeys(("exec-tools-signed-in", "terminal-commands", "terminal-screens", "written-files"), ("model",)),
 }
+# A feature can show in these too. They are repeated for it only if they have a breaking or risky change to explain.
+_WALKS_FOR_FEATURES = ("exec-account", PACKAGE, "terminal-screens")
 
 
 @dataclass
@@ -78,7 +82,11 @@ class Experiment:
     def _scenarios(self) -> list[str]:
         """Those that show a change, and were recorded by the code that would record them now."""
         changed = {name for delta in self._deltas for name in delta.scenarios}
-        walks = (name for name in _KEYS_OF_WALKS if any(_fits(switch, name) for switch in self.switches))
+        keys = {switch.key for switch in self.switches}
+        walks = [name for name, likely in _KEYS_OF_WALKS.items() if keys.intersection(likely)]
+        if any(switch.trigger.kind == "feature" for switch in self.switches):
+            grave = {delta.scenarios for delta in self._deltas if rule_for(delta).level is not Level.INFO}
+            walks += [name for name in _WALKS_FOR_FEATURES if (name,) in grave and name not in walks]
         readings, readers = self.surfaces.readings[self.release.version], all_readers()
         return [
             name
@@ -91,11 +99,11 @@ class Experiment:
     ) -> list[set[str]] | Failure:
         """For each scenario and its settings, the facts that are again as the previous release had them."""
         jobs: list[Job] = []
+        manifest = self.release.manifest.decode(errors="replace")
         for name, chosen in trials:
             settings = tuple(switch.setting for switch in chosen if _fits(switch, name))
-            jobs.append(
-                TaskJob(ReadingTask(name, setup=all_readers()[name].setup, settings=settings), build, slow=True)
-            )
+            task = ReadingTask(name, setup=all_readers()[name].setup, manifest=manifest, settings=settings)
+            jobs.append(TaskJob(task, build, slow=True))
         outcomes = dict(runner.run(jobs))
         results = [outcomes[job].expect(ReadingResult) for job in jobs]
         if results and all(isinstance(result, Failure) for result in results) and isinstance(results[0], Failure):
@@ -121,8 +129,10 @@ def _was_not_reached(delta: Delta, scenario: str, result: ReadingResult) -> bool
 
 def _fits(switch: Switch, scenario: str) -> bool:
     """A scenario that names its own model has no default one."""
-    if scenario in _KEYS_OF_WALKS:
-        return switch.key in _KEYS_OF_WALKS[scenario]
+    if scenario in _WALKS_FOR_FEATURES and switch.trigger.kind == "feature":
+        return True
+    if scenario not in _QUICK_SCENARIOS:
+        return switch.key in _KEYS_OF_WALKS.get(scenario, ())
     return not switch.key.startswith("model") or all_readers()[scenario].setup is not Setup.CUSTOM
 
 
