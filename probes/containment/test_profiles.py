@@ -56,6 +56,7 @@ def test_sandbox_runs_with_two_denied_files(codex: Codex, model: Model) -> None:
     upstream=["openai/codex#39944"],
     symptoms=["/tmp/codex-bwrap-synthetic-mount-targets"],
     keywords="every command fails, permission profile, deny /tmp, read-only file system",
+    about=["permission:exec, a profile that denies the usual places"],
     fails_on="0.149.0",
     passes_on="0.150.1",
     explained={

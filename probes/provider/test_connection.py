@@ -42,7 +42,6 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
     workaround="Set `features.unbounded_connection_retries = false`.",
     fails_on="0.148.0",
     passes_on="0.147.0",
-    audience="scripts",
     slow=True,
     explained={
         "0.21.0": (

@@ -16,6 +16,7 @@ def test_resume_finds_gitignored_home(codex: Codex) -> None:
 
 @probe(
     kind="contract",
+    audience="scripts",
     upstream=["https://developers.openai.com/codex/noninteractive"],
     passes_on="0.158.0",
     faults={
@@ -44,6 +45,7 @@ def test_resume_last_takes_latest_session(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="bug",
+    audience="scripts",
     upstream=["openai/codex#6717"],
     symptoms=["the argument '--last' cannot be used with '[SESSION_ID]'"],
     workaround="Give the prompt on standard input.",

@@ -5,6 +5,7 @@ from matrix import Codex, Model, control, observe, probe, reply, unsupported
 
 @probe(
     kind="change",
+    audience="scripts",
     upstream=["openai/codex#17539"],
     keywords="token counts are cumulative, keep growing, overcounted, cost or billing too high, SDK",
     fails_on="0.79.0",
@@ -36,6 +37,7 @@ def test_resume_usage_is_per_turn(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="contract",
+    audience="scripts",
     upstream=["openai/codex#22998"],
     symptoms=["unexpected argument '--output-schema' found"],
     keywords="structured JSON output on a follow-up or continued session",

@@ -7,6 +7,7 @@ MADE_UP_ID = "0199aaaa-bbbb-7ccc-8ddd-eeeeeeeeeeee"
 
 @probe(
     kind="bug",
+    audience="scripts",
     upstream=["openai/codex#20084"],
     keywords="temporary turn is still written to history, persisted, modifies the original session",
     fails_on="0.113.0",
@@ -35,6 +36,7 @@ def test_resume_ephemeral_leaves_no_trace(codex: Codex, model: Model) -> None:
 
 @probe(
     kind="bug",
+    audience="scripts",
     upstream=["openai/codex#7357"],
     keywords="wrong or mistyped session id silently starts a new blank conversation, no error",
     fails_on="0.116.0",

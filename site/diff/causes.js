@@ -39,6 +39,9 @@ function withoutEchoes(found) {
   const lostAVariant = setOf(of("field"), (one) =>
     one.leaf === "type" && CONDITIONS.losesAValue(one) ? one.owner : [],
   );
+  const ofAnotherVariant = setOf(of("printed"), (one) =>
+    one.what === "removed" && CONDITIONS.isAVariant(one) ? called(one) : [],
+  );
 
   function isEcho(delta) {
     const { kind, what, name, owner, come } = delta;
@@ -46,6 +49,7 @@ function withoutEchoes(found) {
     if (wholeMethods.has(delta.fact.match(METHOD)?.[1])) return true;
     if (kind === "call" && lostAField.has(called(delta)) && isAWalksRefusal(delta)) return true;
     if (kind === "field" && what === "removed" && lostAVariant.has(owner)) return true;
+    if (kind === "printed" && CONDITIONS.isALabel(delta) && ofAnotherVariant.has(called(delta))) return true;
     if (kind === "schema") return !owner && what !== "values";
     if (["field", "reply", "message"].includes(kind)) {
       const isKnown = (mark) => declared.has(mark) || (kind !== "field" && declaredByMethod.has(mark));
@@ -118,7 +122,7 @@ function valuesOf(delta) {
     default: [after.default, before.default_value, after.default_value],
     marks: [before.stage, after.stage, after.hidden, after.experimental, kind === "feature" && after.note],
     size: [before.size, after.size],
-    removed: kind === "feature" ? ruleFor(delta).id : delta.given,
+    removed: kind === "feature" ? [ruleFor(delta).id, CONDITIONS.isForcedOn(delta)] : delta.given,
     added: isAnError(delta) || delta.given,
   }[delta.what];
 }

@@ -45,7 +45,11 @@ const CONDITIONS = {
   startsWorking: (delta) => isWanted(delta, delta.after),
   neverWorked: (delta) => hasAWantedState(delta) && !isWanted(delta, delta.before) && !isWanted(delta, delta.after),
   isOnlyInWalks: ({ scenarios }) => scenarios.length > 0 && scenarios.every((one) => SURFACE.walks.includes(one)),
+  isForcedOn(delta) {
+    return delta.what === "removed" && this.isAlwaysOn(delta) && !delta.before.default;
+  },
   isMissedByAWalk(delta) {
+    if (delta.kind === "printed" && !this.isAVariant(delta)) return false;
     return this.isOnlyInWalks(delta) && (delta.kind === "warning" || this.losesSomething(delta));
   },
   isTheFormOfStdout: ({ kind, owner, fact }) => kind === "printed" && !owner && !fact.endsWith(", stderr)"),

@@ -82,7 +82,7 @@ function finished(draft, step) {
   const [lead, { level }, release] = [own[0], gravestRule(own), step.firstReleaseOf([own[0], ...parts])];
   const facts = own.slice(probes.length);
   const grave = facts.filter((delta) => ruleFor(delta).level !== "info");
-  const heaviestFirst = sortedBy(grave.length ? grave : facts, (delta) => [-weight([delta])]);
+  const heaviestFirst = sortedBy(grave.length && !draft.cause ? grave : facts, (delta) => [-weight([delta])]);
   const audiences = unique([
     ...probes.flatMap(({ probe }) => probe.audiences),
     ...heaviestFirst.flatMap(audiencesOf),
@@ -105,18 +105,27 @@ function finished(draft, step) {
 const remedyOf = ({ groups, cause, isOnlyDeclared }, lead, step, release) =>
   isOnlyDeclared ? SURFACE.newValues.remedy : step.remedy(lead, groups, cause, release);
 
+const MAY_ONLY_BE_UNSEEN = ["read-value-removed", "not-met-in-a-walk"];
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isExperimental = ({ before, after }) =>
   (before.usable || after.usable) && [before, after].every((one) => !one.usable || one.experimental);
 const isAnUntracedDefault = ({ cause, probes, groups }) =>
-  !cause && !probes && groups[0][0].kind === "feature" && ruleFor(groups[0][0]).id === "default-changed";
+  !cause &&
+  !probes &&
+  groups[0][0].kind === "feature" &&
+  (ruleFor(groups[0][0]).id === "default-changed" || CONDITIONS.isForcedOn(groups[0][0]));
+const otherFrontEnds = (lead, audiences) =>
+  ruleFor(lead).level !== "info" && Object.values(USERS_OF).every((one) => audiences.includes(one))
+    ? " Other front ends may be hit too."
+    : "";
 const isForEveryone = (delta) => ruleFor(delta).share === SURFACE.everyone;
 
 function text(draft, step, lists) {
   const groups = sortedBy(draft.groups, (group) => [-weight(group)]);
   if (draft.probes) {
     const facts = groups.map((group) => sentence(group, lists).replaceAll(TOOL_MAY_RETURN, ""));
-    return [...facts, ...draft.probes.map(probeSummary)].join(" ");
+    const audiences = draft.probes.flatMap(({ probe }) => probe.audiences);
+    return [...facts, ...draft.probes.map(probeSummary)].join(" ") + otherFrontEnds(draft.probes[0], audiences);
   }
   if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
   if (draft.isOnlyDeclared)
@@ -127,6 +136,7 @@ function text(draft, step, lists) {
   const said =
     sentence(first, lists) +
     (isAnUntracedDefault(draft) ? " No recorded change was traced to that, so it is not known whom it affects." : "") +
+    (first[0].kind === "permission" ? otherFrontEnds(first[0], audiencesOf(first[0])) : "") +
     (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
     (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "") +
     (first[0].what !== "marks" && first.every(isExperimental) ? " This is part of the experimental API." : "");
@@ -168,7 +178,7 @@ function ofACause(trigger, groups, lists) {
   const repeats = ({ fact, come }) => fact === trigger.fact || (come.length > 0 && same(come, trigger.come));
   const factsOf = (group) => unique(group.map(({ fact, what }) => `${what} ${fact}`)).sort();
   const firsts = gatheredBy(groups, factsOf).map(([group]) => group);
-  const told = firsts.filter(([first]) => !repeats(first) && ruleFor(first).id !== "read-value-removed");
+  const told = firsts.filter(([first]) => !repeats(first) && !MAY_ONLY_BE_UNSEEN.includes(ruleFor(first).id));
   const effects = told.map((group) => sentence(group, lists));
   const breaks = told.filter(([first]) => ruleFor(first).level === "breaking").length;
   const more = effects.length - Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF));

@@ -32,10 +32,11 @@ function audiencesOf(delta) {
   if (same(delta.scenarios, ["package"])) return ["packagers"];
   if (CONDITIONS.isADefaultOfTheModel(delta)) return [...inTheirOrder(users), usual];
   if (CONDITIONS.isADefaultPolicy(delta)) return [...users, usual];
+  if (delta.given === "LEFT_OUT_ELSEWHERE") return [usual, ...users];
   if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
   if (kind === "permission") return audiencesOfAPermission(upTo(name, ": "));
-  if (["effect", "variable", "loads", "run", "warning"].includes(kind)) {
+  if (["effect", "variable", "loads", "run", "warning", "helper", "control"].includes(kind)) {
     const named = Object.keys(SURFACE.audiencesByWord).find((words) => new RegExp(words, "i").test(name));
     if (named) return SURFACE.audiencesByWord[named];
   }

@@ -24,10 +24,17 @@ function listsOf(most) {
 }
 
 function seenIn(group) {
+  const scenarios = group.flatMap((delta) => delta.scenarios);
+  const turns = [SURFACE.customModelScenario, ...SURFACE.withTheDefaultModel].filter((one) => scenarios.includes(one));
+  if (["request", "header"].includes(group[0].kind) && same(turns, [SURFACE.defaultsScenario]))
+    return " (seen with OpenAI's own provider, and not with a custom one)";
+  return seenInFrontEnds(group, scenarios);
+}
+
+function seenInFrontEnds(group, scenarios) {
   const [{ kind, fact }, frontEnds] = [group[0], unique(group.flatMap(frontEndsOf))];
   if (kind === "effect" && same(frontEnds, ["terminal"]) && fact.includes("terminal")) return "";
   if ([0, FRONT_ENDS.length].includes(frontEnds.length) || frontEnds.includes(null) || KINDS[kind].frontEnd) return "";
-  const scenarios = group.flatMap((delta) => delta.scenarios);
   const isCustom =
     scenarios.includes(SURFACE.customModelScenario) &&
     !scenarios.some((one) => SURFACE.withTheDefaultModel.includes(one));

@@ -32,7 +32,11 @@ class Step {
   }
 
   remedy(lead, groups, cause, release) {
-    if (cause) return `To undo it, set \`${cause.undo}\` in config.toml (tested on ${cause.tested}).`;
+    if (cause) {
+      const lingers = cause.effects.some(({ fact }) => fact.includes("outlives"));
+      const also = lingers ? " Stop any process that it has left running, too." : "";
+      return `To undo it, set \`${cause.undo}\` in config.toml (tested on ${cause.tested}).${also}`;
+    }
     if (
       lead.kind === "feature" &&
       lead.what === "default" &&
@@ -43,8 +47,8 @@ class Step {
     if (lead.probe?.workaround && lead.probe.cells[this.to.index].workaroundPassed)
       return `${withoutStops(lead.probe.workaround)} (tested on ${this.to.name}).`;
     const renamed = new Map(groups.flatMap((group) => [...renames(group)]));
-    const use = lead.kind === "offered" ? "Where you match the model's tools by name, use" : "Use";
-    if (renamed.size) return withoutOurValues(`${use} ${listsOf()(unique(renamed.values()))}.`);
+    const names = unique(renamed.values());
+    if (names.length) return withoutOurValues(lead.kind === "offered" ? ofTools(names) : `Use ${listsOf()(names)}.`);
     if (release && release !== this.line[1] && ruleFor(lead).level === "breaking")
       return `The last release without this change is ${this.line[this.line.indexOf(release) - 1].name}.`;
     return null;
@@ -65,4 +69,13 @@ class Step {
     if (delta.what === "values" && then.usable) return delta.come.every(wasThere) && !delta.gone.some(wasThere);
     return then.usable === now.usable && !differences(delta.fact, then, now).includes(delta.what);
   }
+}
+
+function ofTools(names) {
+  const namespaceOf = (name) => name.replace(/\.?[^.]*$/, "");
+  const places = gatheredBy(names, namespaceOf).map((own) => {
+    const namespace = namespaceOf(own[0]);
+    return listsOf()(own.map((name) => name.split(".").at(-1))) + (namespace && ` in the namespace \`${namespace}\``);
+  });
+  return `Where you match the model's tools by name, look for ${places.join(", and for ")}.`;
 }

@@ -172,7 +172,7 @@ class Sentence {
   afterword() {
     const { what, kind, given, after } = this.first;
     if (what === "added" && kind === "method" && after.flow === "received")
-      return " It is a request to the client, which has to answer it.";
+      return " It is a request to the client, which has to answer it. It may come only under some setting.";
     if (given === "NAMESAKE_OF_ANOTHER_TYPE")
       return ` It takes only ${after.types.join(" or ")} values: any other, which was ignored, stops Codex.`;
     if (kind === "offered" && this.group.every(({ scenarios }) => same(scenarios, ["terminal"])))
@@ -300,6 +300,8 @@ class Sentence {
       const state = CONDITIONS.isAlwaysOn(this.first) ? `, and ${many ? "are" : "is"} on by default` : "";
       return `${lead} now listed as removed${state}. A setting can still change it in \`codex features list\`. Whether that has an effect was not tried.`;
     }
+    if (CONDITIONS.isForcedOn(this.first))
+      return `${subject} ${many ? "were" : "was"} off by default, and ${many ? "are" : "is"} now always on.`;
     if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
     if (after.note === SURFACE.refusedAsAFlag) {
       const them = many ? "them" : "it";

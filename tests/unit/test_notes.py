@@ -568,3 +568,72 @@ def test_a_new_value_that_was_seen_to_be_sent_is_not_said_to_be_rare():
 def test_probes_that_break_together_are_one_entry_if_they_quote_one_error(message, entries):
     matrix = matrix_of({"a": "pf", "b": "pf"}, text=message)
     assert len(graded_changes(matrix, Surfaces(), diff(matrix, Surfaces(), *matrix.dates))) == entries
+
+
+@pytest.mark.parametrize(
+    ("probe", "audiences"),
+    [
+        ({"area": "provider"}, ["gateways", "scripts", "terminal", "app-server"]),
+        ({"area": "mcp", "behaviour": "In `exec`, a server starts."}, ["hooks-mcp", "scripts"]),
+        ({"area": "exec", "about": ["feature:fast"]}, ["scripts", "config"]),
+        ({"area": "resume", "audience": "scripts"}, ["scripts"]),
+    ],
+)
+def test_a_probe_concerns_the_front_ends_that_share_what_it_tries(probe, audiences):
+    (change,) = broken_probes(a=probe)
+    assert change.audiences == audiences
+    assert change.summary.endswith("Other front ends may be hit too.") == ("terminal" in audiences)
+
+
+def switched_on(before, after):
+    """The one entry of a step in which an experiment traced all that changed to a feature."""
+    off, on = (Facts(stage="stable", default=state) for state in (False, True))
+    undone = says("feature:fast", *(item.partition(" @")[0] for item in {*before, *after}))
+    (change,) = notes(
+        before | {"feature:fast": off}, after | {"feature:fast": on, "undo:features.fast = false": undone}
+    )
+    return change
+
+
+def test_a_switch_concerns_whoever_meets_any_of_its_effects():
+    assert switched_on({}, {"context:<tools> @exec": Facts()}).audiences == ["config", "gateways"]
+
+
+def test_what_a_walk_merely_did_not_meet_is_not_called_the_result_of_a_switch():
+    change = switched_on({"message:thread/closed @app-server-methods": Facts()}, {})
+    assert change.summary == "The feature `fast` is now on by default."
+    assert "message:thread/closed" in change.items
+
+
+def test_the_undo_of_a_switch_that_leaves_a_process_running_says_to_stop_it():
+    fact = "effect:a process outlives the terminal interface @terminal"
+    assert "Stop any process" in switched_on({fact: says("no")}, {fact: says("yes")}).remedy
+
+
+@pytest.mark.parametrize("was_on", [True, False])
+def test_a_feature_that_was_off_and_is_now_always_on_is_a_new_default(was_on):
+    (change,) = notes({"feature:fast": Facts(stage="stable", default=was_on)}, {"feature:fast": STUCK_ON})
+    assert ("was off by default" in change.summary, "gateways" in change.audiences) == (not was_on, not was_on)
+
+
+def test_a_tool_that_moves_into_a_namespace_is_to_be_looked_for_there():
+    (change,) = notes({"offered:wait @exec": Facts()}, {"offered:functions.wait @exec": Facts()})
+    assert change.remedy.endswith("look for `wait` in the namespace `functions`.")
+
+
+@pytest.mark.parametrize(("scenarios", "is_said"), [(["exec-signed-in"], True), (["exec-signed-in", "exec"], False)])
+def test_a_field_that_a_custom_provider_is_not_sent_says_so(scenarios, is_said):
+    (change,) = notes({}, {f"request:extra @{scenario}": TEXT for scenario in scenarios})
+    assert ("not with a custom one" in change.summary) == is_said
+
+
+def test_a_subcommand_that_the_walk_gave_something_else_to_show_has_lost_nothing():
+    def listing(variant, heading):
+        places = ("(mcp list)", "(mcp list --json)", f"(mcp list --json) [{variant}]", f"(mcp list) “Name {heading}”")
+        return {f"printed:{place} @commands": Facts() for place in places}
+
+    changes = notes(listing("stdio", "Command"), listing("http", "Url"))
+    assert {change.name: change.level for change in changes} == {
+        "printed:(mcp list --json) [http]": "risky",
+        "printed:(mcp list --json) [stdio]": "info",
+    }

@@ -4,7 +4,15 @@ import re
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 
-from matrix.analysis.changes.conditions import is_only_in_walks, is_read, loses_a_value, may_be_about_our_values
+from matrix.analysis.changes.conditions import (
+    is_a_label,
+    is_a_variant,
+    is_forced_on,
+    is_only_in_walks,
+    is_read,
+    loses_a_value,
+    may_be_about_our_values,
+)
 from matrix.analysis.changes.deltas import Delta
 from matrix.analysis.changes.grading import audiences_of
 from matrix.analysis.changes.ranking import weight
@@ -47,6 +55,7 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
     sessions = {name_of(delta.fact) for delta in by_kind["permission"] if ": " not in delta.fact}
     lost_a_field = {_called(delta) for delta in by_kind["field"] if delta.what == "removed"}
     lost_a_variant = {delta.owner for delta in by_kind["field"] if delta.leaf == "type" and loses_a_value(delta)}
+    of_another_variant = {_called(one) for one in by_kind["printed"] if one.what == "removed" and is_a_variant(one)}
 
     def is_echo(delta: Delta) -> bool:
         name = name_of(delta.fact)
@@ -63,6 +72,8 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
                 return True  # the walk no longer sends that field
             case "field" if delta.what == "removed" and delta.owner in lost_a_variant:
                 return True  # it went with its variant
+            case "printed" if is_a_label(delta) and _called(delta) in of_another_variant:
+                return True  # the walk gave it another kind of thing to show
             case "schema":  # a type that comes or goes shows in whatever uses it
                 return not delta.owner and delta.what != "values"
             case "field" | "reply" | "message":
@@ -187,6 +198,6 @@ def _values(delta: Delta) -> Hashable:
         "default": (after.default, before.default_value, after.default_value),
         "marks": (before.stage, after.stage, after.hidden, after.experimental, delta.kind == "feature" and after.note),
         "size": (before.size, after.size),
-        "removed": rule_for(delta).id if delta.kind == "feature" else delta.given,
+        "removed": (rule_for(delta).id, is_forced_on(delta)) if delta.kind == "feature" else delta.given,
         "added": is_an_error(delta) or delta.given,
     }.get(delta.what)

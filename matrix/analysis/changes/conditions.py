@@ -100,6 +100,9 @@ def is_only_in_walks(delta: Delta) -> bool:
 
 
 def is_missed_by_a_walk(delta: Delta) -> bool:
+    """Of what a subcommand prints, only the variants depend on the walk's earlier calls."""
+    if delta.kind == "printed" and not is_a_variant(delta):
+        return False
     return is_only_in_walks(delta) and (delta.kind == "warning" or loses_something(delta))
 
 
@@ -160,6 +163,11 @@ def grows(delta: Delta) -> bool:
 def is_always_on(delta: Delta) -> bool:
     """Of a feature: the list still has it, as removed and on."""
     return delta.after.stage == "removed" and bool(delta.after.default)
+
+
+def is_forced_on(delta: Delta) -> bool:
+    """Of a feature that was off unless people turned it on."""
+    return delta.what == "removed" and is_always_on(delta) and not delta.before.default
 
 
 def is_refused(delta: Delta) -> bool:

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 
 from matrix.analysis.changes import new_values, ranking, wording
 from matrix.analysis.changes.causes import METHOD, gathered, last_word, without_echoes
+from matrix.analysis.changes.conditions import is_forced_on
 from matrix.analysis.changes.deltas import Delta, Given, deltas
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
-from matrix.analysis.changes.grading import Level, audiences_of, audiences_of_probe
+from matrix.analysis.changes.grading import ALL_USERS, Level, audiences_of, audiences_of_probe
 from matrix.analysis.changes.joins import Group, joined, saw_the_same, shows_all_of
 from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, listed, uncapitalised, without_our_values
 from matrix.analysis.changes.remedies import Step
@@ -30,6 +31,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 _MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
+_MAY_ONLY_BE_UNSEEN = ("read-value-removed", "not-met-in-a-walk")
 _WHOLE, _FOLDED = Lists(), Lists(most=5)
 _EFFECTS_IN_BRIEF, _MOST_BREAKS_IN_BRIEF = 2, 4
 
@@ -125,11 +127,10 @@ def _finished(draft: _Draft, step: Step) -> GradedChange:
     items = [delta.fact for delta in own] + [item for delta in own for item in _methods_that_use(delta, step)]
     parts = [] if draft.cause else [group[0] for group in draft.groups if rule_for(group[0]).level is Level.BREAKING]
     release = step.first_release_of([own[0], *parts])
-    of_probes = [one for probe in draft.probes for one in audiences_of_probe(step.matrix.probes[name_of(probe.fact)])]
     facts = own[len(draft.probes) :]
     grave = [delta for delta in facts if rule_for(delta).level is not Level.INFO] or facts
-    grave.sort(key=lambda delta: -ranking.weight([delta]))
-    audiences = [*of_probes, *(one for delta in grave for one in audiences_of(delta))]
+    concerning = sorted(facts if draft.cause else grave, key=lambda delta: -ranking.weight([delta]))
+    audiences = [*_audiences_of_probes(draft, step), *(one for delta in concerning for one in audiences_of(delta))]
     if _is_an_untraced_default(draft):
         audiences += [audience for audience in Audience if audience is not Audience.PACKAGERS]
     if rule_for(own[0]).share is Share.EVERYONE and own[0].kind != "start":
@@ -150,16 +151,21 @@ def _remedy(draft: _Draft, step: Step, release: Version | None) -> str | None:
     return step.remedy(draft.deltas[0], draft.groups, draft.cause, release)
 
 
+def _audiences_of_probes(draft: _Draft, step: Step) -> list[Audience]:
+    return [one for probe in draft.probes for one in audiences_of_probe(step.matrix.probes[name_of(probe.fact)])]
+
+
 def _is_an_untraced_default(draft: _Draft) -> bool:
     lead = draft.deltas[0]
-    return not draft.cause and lead.kind == "feature" and rule_for(lead).id == "default-changed"
+    return not draft.cause and lead.kind == "feature" and (rule_for(lead).id == "default-changed" or is_forced_on(lead))
 
 
 def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     groups = sorted(draft.groups, key=lambda group: -ranking.weight(group))
     if draft.probes:
         facts = (wording.sentence(group, lists).replace(wording.TOOL_MAY_RETURN, "") for group in groups)
-        return " ".join([*facts, *(_of_a_probe(probe, step) for probe in draft.probes)])
+        text = " ".join([*facts, *(_of_a_probe(probe, step) for probe in draft.probes)])
+        return text + _other_front_ends(draft.probes[0], _audiences_of_probes(draft, step))
     if draft.cause:
         return _of_a_cause(draft.cause.trigger, groups, lists)
     if draft.is_only_declared:
@@ -168,6 +174,8 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     text = wording.sentence(first, lists)
     if _is_an_untraced_default(draft):
         text += " No recorded change was traced to that, so it is not known whom it affects."
+    if first[0].kind == "permission":
+        text += _other_front_ends(first[0], audiences_of(first[0]))
     if kept := _kept_with_another_model(first, step):
         text += f" A custom provider and model still get {lists(kept)}."
     if users := _users(first, step):
@@ -190,6 +198,11 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         moved = ", or its content may have moved" if first[0].kind == "request" else ""
         text += f" A setting that we do not try may bring it back{moved}."
     return text
+
+
+def _other_front_ends(lead: Delta, audiences: Sequence[Audience]) -> str:
+    is_for_all = rule_for(lead).level is not Level.INFO and {*ALL_USERS} <= {*audiences}
+    return " Other front ends may be hit too." if is_for_all else ""
 
 
 def _of_a_probe(delta: Delta, step: Step) -> str:
@@ -229,7 +242,7 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     for group in groups:  # of one fact that changed a little differently in each set-up, the first will do
         by_facts.setdefault(frozenset((delta.fact, delta.what) for delta in group), group)
     news = (group for group in by_facts.values() if not _repeats(group[0], trigger))
-    told = [group for group in news if rule_for(group[0]).id != "read-value-removed"]  # other turns may have it
+    told = [group for group in news if rule_for(group[0]).id not in _MAY_ONLY_BE_UNSEEN]
     effects = [wording.sentence(group, lists) for group in told]
     breaks = sum(rule_for(group[0]).level is Level.BREAKING for group in told)
     shown = max(_EFFECTS_IN_BRIEF, min(breaks, _MOST_BREAKS_IN_BRIEF))

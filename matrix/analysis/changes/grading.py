@@ -4,11 +4,11 @@ import re
 from enum import StrEnum
 
 from matrix.analysis.changes.conditions import is_a_default_of_the_model, is_a_default_policy, is_refused
-from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes.deltas import Delta, Given
 from matrix.facts.audiences import Audience
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS
-from matrix.facts.names import name_of
+from matrix.facts.names import kind_of, name_of
 from matrix.facts.scenarios import PACKAGE, front_end_in
 from matrix.results.model import ProbeInfo
 
@@ -31,18 +31,17 @@ _USERS_OF = {
     FrontEnd.APP_SERVER: Audience.APP_SERVER,
     FrontEnd.TERMINAL: Audience.TERMINAL,
 }
+# A probe tries one front end. In most areas, all three run the same code.
+ALL_USERS = [Audience.SCRIPTS, Audience.TERMINAL, Audience.APP_SERVER]
 _AUDIENCES_OF_AREA = {
+    **dict.fromkeys(("containment", "conversation", "instructions", "patch", "resume", "skills"), ALL_USERS),
     "app-server": [Audience.APP_SERVER],
-    "auth": [Audience.TERMINAL, Audience.SCRIPTS],
+    "auth": [Audience.TERMINAL, *ALL_USERS],
     "config": [Audience.CONFIG],
-    "containment": [Audience.SCRIPTS, Audience.TERMINAL],
     "daemon": [Audience.PACKAGERS],
     "hooks": [Audience.HOOKS_AND_MCP],
-    "instructions": [Audience.SCRIPTS, Audience.TERMINAL],
     "mcp": [Audience.HOOKS_AND_MCP],
-    "patch": [Audience.SCRIPTS, Audience.TERMINAL],
-    "provider": [Audience.GATEWAYS, Audience.SCRIPTS],
-    "skills": [Audience.SCRIPTS, Audience.TERMINAL],
+    "provider": [Audience.GATEWAYS, *ALL_USERS],
     "tui": [Audience.TERMINAL, Audience.SCREEN],
 }
 # For kinds that can be about anything, a word in the fact's name says whose it is.
@@ -53,6 +52,9 @@ AUDIENCES_BY_WORD = {
     "auth.json|a prompt in": [Audience.TERMINAL, Audience.CONFIG],
     "a rollout": [Audience.SESSION_FILES],
     "catalogue": [Audience.GATEWAYS, Audience.CONFIG],
+    "configuration setting": [Audience.CONFIG, *ALL_USERS],
+    "--unshare-": [Audience.PACKAGERS, *ALL_USERS],
+    "mode (1049|100[0236])": [Audience.SCREEN, Audience.TERMINAL],
 }
 
 
@@ -66,13 +68,15 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [*sorted(users, key=list(Audience).index), usual]
     if is_a_default_policy(delta):
         return [*users, usual]
+    if Given.LEFT_OUT_ELSEWHERE in delta.given:  # they no longer get what the field asked for
+        return [usual, *users]
     if delta.kind == "feature" and is_refused(delta):
         return [usual, Audience.SCRIPTS]
     if delta.kind == "start":
         return [_USERS_OF[FrontEnd(name)], *([Audience.SCREEN] if name == FrontEnd.TERMINAL else [])]
     if delta.kind == "permission":
         return _audiences_of_a_permission(name.partition(": ")[0])
-    if delta.kind in ("effect", "variable", "loads", "run", "warning"):
+    if delta.kind in ("effect", "variable", "loads", "run", "warning", "helper", "control"):
         named = (audiences for words, audiences in AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
         if audiences := next(named, None):
             return audiences
@@ -92,8 +96,10 @@ def _audiences_of_a_permission(setting: str) -> list[Audience]:
 
 
 def audiences_of_probe(probe: ProbeInfo) -> list[Audience]:
-    """The one that it declares, or else those of its area, with app-server's clients if its sentence names that."""
+    """The one that it declares, or else those of its area and of the front ends and the settings that it names."""
     if probe.audience in list(Audience):
         return [Audience(probe.audience)]
-    named = [Audience.APP_SERVER] if FrontEnd.APP_SERVER in probe.behaviour else []
+    named = [audience for front_end, audience in _USERS_OF.items() if re.search(rf"\b{front_end}\b", probe.behaviour)]
+    if any(kind_of(need) in ("config", "feature") for need in probe.about):
+        named.append(Audience.CONFIG)
     return list(dict.fromkeys([*_AUDIENCES_OF_AREA.get(probe.area, [Audience.SCRIPTS]), *named]))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS
-from matrix.facts.scenarios import CUSTOM_MODEL, WITH_THE_DEFAULT_MODEL, front_end_in
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, WITH_THE_DEFAULT_MODEL, front_end_in
 
 _LONGEST_MESSAGE = 200
 _STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
@@ -45,6 +45,10 @@ OUR_VALUES = {
     r"\bone of several hints\b": "a hint that is drawn at random",
     r"\bthe plain shape\b": "only the usual keys",
     r"\bthe (command|question) (?=OSC|CSI)": "the escape sequence ",
+    r"\bthe mode 1049\b": "the alternate screen (mode 1049)",
+    r"\bthe mode (?=100[0236]\b)": "the mouse mode ",
+    r"“a profile that denies the usual places”": "a permission profile that denies /tmp, `.env` and `~/.ssh`",
+    r"“a profile that allows the usual places”": "a permission profile that opens /tmp, `.git` and a folder outside",
     r"\bthe mode (?=\d)": "the DEC private mode ",
     r"http://(127\.0\.0\.1:1|localhost/mcp)\b": "URL",
 }
@@ -70,13 +74,20 @@ def listed(names: Sequence[str], most: int = 12) -> str:
 
 
 def seen_in(group: Sequence[Delta]) -> str:
-    """The front ends that showed it, unless all did, or only one can."""
-    front_ends = {front_end_in(scenario) for delta in group for scenario in delta.scenarios}
+    """Where it showed, unless that was everywhere. Codex sends a custom provider less than its own."""
+    scenarios = {scenario for delta in group for scenario in delta.scenarios}
+    if group[0].kind in ("request", "header") and scenarios & {CUSTOM_MODEL, *WITH_THE_DEFAULT_MODEL} == {DEFAULTS}:
+        return " (seen with OpenAI's own provider, and not with a custom one)"
+    return _seen_in_front_ends(group, scenarios)
+
+
+def _seen_in_front_ends(group: Sequence[Delta], scenarios: set[str]) -> str:
+    """Nothing if all showed it, or only one can."""
+    front_ends = set(map(front_end_in, scenarios))
     if group[0].kind == "effect" and front_ends == {FrontEnd.TERMINAL} and "terminal" in group[0].fact:
         return ""
     if not front_ends or None in front_ends or KINDS[group[0].kind].front_end or front_ends == set(FrontEnd):
         return ""
-    scenarios = {scenario for delta in group for scenario in delta.scenarios}
     is_custom = CUSTOM_MODEL in scenarios and scenarios.isdisjoint(WITH_THE_DEFAULT_MODEL)
     if is_custom and front_ends == {FrontEnd.EXEC} and group[0].kind in _FOLLOW_THE_MODEL:
         return f" (seen {_WHERE[FrontEnd.EXEC]} and a model that Codex does not know)"

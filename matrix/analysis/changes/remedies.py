@@ -67,7 +67,9 @@ class Step:
         self, lead: Delta, groups: Sequence[Sequence[Delta]], cause: Cause | None, release: Version | None
     ) -> str | None:
         if cause:
-            return f"To undo it, set `{cause.undo}` in config.toml (tested on {cause.tested})."
+            lingers = any("outlives" in effect.fact for effect in cause.effects)
+            also = " Stop any process that it has left running, too." if lingers else ""
+            return f"To undo it, set `{cause.undo}` in config.toml (tested on {cause.tested}).{also}"
         if (lead.kind, lead.what) == ("feature", "default") and all(map(_can_be_turned_off, groups[0])):
             return (
                 f"To undo it, set {Lists()([f'features.{delta.leaf} = false' for delta in groups[0]])} in config.toml."
@@ -78,8 +80,8 @@ class Step:
         if probe and probe.workaround and self.matrix.workaround_passed(self.new, probe.id):
             return f"{probe.workaround.rstrip('.')} (tested on {self.new})."
         if renamed := {old: new for group in groups for old, new in renames(group).items()}:
-            use = "Where you match the model's tools by name, use" if lead.kind == "offered" else "Use"
-            return without_our_values(f"{use} {Lists()(list(dict.fromkeys(renamed.values())))}.")
+            names = list(dict.fromkeys(renamed.values()))
+            return without_our_values(_of_tools(names) if lead.kind == "offered" else f"Use {Lists()(names)}.")
         if release and release != self._line[1] and rule_for(lead).level is Level.BREAKING:
             return f"The last release without this change is {self._line[self._line.index(release) - 1]}."
         return None
@@ -105,6 +107,16 @@ class Step:
         if delta.what == "values" and then.usable:
             return {*delta.come} <= {*then.values} and {*delta.gone}.isdisjoint(then.values)
         return then.usable == now.usable and delta.what not in differences(delta.fact, then, now)
+
+
+def _of_tools(names: Sequence[str]) -> str:
+    """We write `a.b` for the tool `b` in the namespace `a`. A request has no such name."""
+    by_namespace = defaultdict(list)
+    for name in names:
+        namespace, _, own = name.rpartition(".")
+        by_namespace[namespace].append(own)
+    places = (Lists()(own) + (f" in the namespace `{key}`" if key else "") for key, own in by_namespace.items())
+    return f"Where you match the model's tools by name, look for {', and for '.join(places)}."
 
 
 def _can_be_turned_off(delta: Delta) -> bool:

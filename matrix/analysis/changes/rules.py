@@ -357,7 +357,7 @@ RULES = (
     Rule(
         id="not-met-in-a-walk",
         level=_INFO,
-        kinds={"message", "event", "rollout", "request", "header", "endpoint", "warning"},
+        kinds={"message", "follows", "event", "rollout", "request", "header", "endpoint", "warning", "printed"},
         when=is_missed_by_a_walk,
         why="A walk makes its calls from what each release declares, so it may only have asked for something else.",
         example=Example("message:thread/closed", Facts(), ABSENT, scenario="app-server-methods"),

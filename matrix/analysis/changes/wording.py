@@ -11,6 +11,7 @@ from matrix.analysis.changes.conditions import (
     is_a_request_of_the_server,
     is_always_on,
     is_an_error_item,
+    is_forced_on,
     is_only_in_walks,
     is_read,
     is_sent,
@@ -251,7 +252,7 @@ class _Sentence:
     def _afterword(self) -> str:
         first = self.group[0]
         if first.what == "added" and first.kind == "method" and first.after.flow == "received":
-            return " It is a request to the client, which has to answer it."
+            return " It is a request to the client, which has to answer it. It may come only under some setting."
         if Given.NAMESAKE_OF_ANOTHER_TYPE in first.given:
             return f" It takes only {' or '.join(first.after.types)} values: any other, which was ignored, stops Codex."
         if first.kind == "offered" and {delta.scenarios for delta in self.group} == {(FrontEnd.TERMINAL,)}:
@@ -391,7 +392,8 @@ class _Sentence:
             doubt = "A setting can still change it in `codex features list`. Whether that has an effect was not tried."
             return f"{subject} {verb} now listed as removed{state}. {doubt}"
         if delta.what == "removed" and is_always_on(delta):
-            return f"{subject} {verb} now always on."
+            was = f"{'were' if many else 'was'} off by default, and " if is_forced_on(delta) else ""
+            return f"{subject} {was}{verb} now always on."
         if delta.after.note == REFUSED_AS_A_FLAG:
             them = "them" if many else "it"
             flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
