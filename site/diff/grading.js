@@ -36,7 +36,7 @@ function audiencesOf(delta) {
   if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
   if (kind === "permission") return audiencesOfAPermission(upTo(name, ": "));
-  if (["effect", "variable", "loads", "run", "warning", "helper", "control"].includes(kind)) {
+  if (SURFACE.kindsAboutAnything.includes(kind)) {
     const named = Object.keys(SURFACE.audiencesByWord).find((words) => new RegExp(words, "i").test(name));
     if (named) return SURFACE.audiencesByWord[named];
   }

@@ -152,7 +152,7 @@ class Sentence {
       !gone.some((leaf) => leaf.includes("["))
     ) {
       const split = `${this.subject} now has the variant${come.length > 1 ? "s" : ""} ${this.names(come)}${this.within}`;
-      return `${split}, and no longer has ${this.names(gone, "or")} outside a variant`;
+      return `${split}, and no longer has ${this.names(gone, "or")} as a field of its own`;
     }
     if (gone.length && !come.length && this.group.every(({ before, after }) => turnsRefused(before, after)))
       return `${this.subject} now refuses ${this.names(gone)}${this.within}, which it ignored`;

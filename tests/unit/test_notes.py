@@ -288,7 +288,7 @@ def test_a_field_that_moves_into_a_variant_is_not_said_to_be_gone():
     kept, sent = {"schema:Tool": Facts(note="thread/start", flow="sent")}, Facts(flow="sent")
     after = {"schema:Tool[function]": sent, "schema:Tool[function].name": sent}
     (change,) = notes(kept | {"schema:Tool.name": sent}, kept | after)
-    assert "now has the variant `[function]`, and no longer has `name` outside a variant" in change.summary
+    assert "now has the variant `[function]`, and no longer has `name` as a field of its own" in change.summary
 
 
 def test_a_requirement_that_only_the_schema_states_says_so():

@@ -9,7 +9,7 @@ from tools.bench import impact, probing, reading, recording, registry, release, 
 BENCHMARKS = {
     benchmark.__name__: benchmark
     for benchmark in (
-        *(release.release, probing.scenario, probing.overhead, probing.surface, probing.sweep, probing.bisect),
+        *(release.release, probing.scenario, probing.overhead, probing.surface, release.sweep, probing.bisect),
         *(probing.catalogue, probing.terminal, recording.recording, probing.project),
         *(registry.fetch, registry.planning, reading.commands, impact.impact, reading.site, size.size),
     )

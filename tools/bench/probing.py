@@ -3,14 +3,12 @@
 import contextlib
 import json
 import statistics
-import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from matrix import paths
 from matrix.catalogue import load_catalogue, load_probes
-from matrix.errors import Exit
 from matrix.harness.readers import all_readers
 from matrix.harness.scenarios import all_scenarios
 from matrix.harness.tasks import ReadingTask
@@ -21,7 +19,6 @@ from matrix.runs.engine.jobs import Options, ProbeJob, TaskJob, cores
 from matrix.runs.engine.launch import launch
 from matrix.runs.engine.runner import Runner
 from matrix.runs.probing import probe_releases
-from tools.bench.breakdown import CELLS, breakdown
 from tools.bench.timing import MATRIX, Figure, median, timed
 
 ERAS = "0.36.0,0.59.0,0.80.0,0.98.0,0.116.0,0.128.0,0.142.5,0.147.0,0.158.0,0.177.3"
@@ -92,25 +89,6 @@ def surface(_: Path) -> Iterator[Figure]:
     yield Figure(
         "surface, a release of ten", seconds / len(builds), "s", "the floor", cpu_seconds / cores() / len(builds)
     )
-
-
-def sweep(scratch: Path) -> Iterator[Figure]:
-    timed([*MATRIX, "fetch", ERAS])
-    with Runner(Supply(Progress(plain=True)), Options()) as runner:
-        for probe in load_catalogue():
-            runner.client_of(probe)  # installed once for good, so no part of a sweep's usual cost
-    command = [*MATRIX, "sweep", "--version", ERAS, "--results", scratch / "results", "--json"]
-    with breakdown() as spent:
-        run = timed(command, statuses=(Exit.OK, Exit.FAULT))
-    figures = json.loads(run.stdout)
-    for fault in figures["faults"]:
-        print(f"The sweep had a fault: {fault}", file=sys.stderr)
-    yield Figure("sweep of ten releases", run.seconds, "s", "the floor", figures["floor_seconds"])
-    yield Figure("largest worker", figures["worker_bytes"] / 1e6, "MB")
-    codex = figures["floor_seconds"] * cores()
-    shares = {"Codex": codex, "experiments, bubblewrap and agents": spent.pop(CELLS) - codex, **spent}
-    for name, seconds in shares.items():
-        yield Figure(f"spent on: {name}", 100 * seconds / sum(shares.values()), "%")
 
 
 def catalogue(_: Path) -> Iterator[Figure]:

@@ -44,7 +44,8 @@ _AUDIENCES_OF_AREA = {
     "provider": [Audience.GATEWAYS, *ALL_USERS],
     "tui": [Audience.TERMINAL, Audience.SCREEN],
 }
-# For kinds that can be about anything, a word in the fact's name says whose it is.
+# For these kinds, a word in the fact's name says whose it is.
+KINDS_ABOUT_ANYTHING = ("effect", "variable", "loads", "run", "exit", "warning", "helper", "control")
 AUDIENCES_BY_WORD = {
     "hook|mcp|notify|plugin": [Audience.HOOKS_AND_MCP],
     "keeps drawing|approves": [Audience.SCREEN],
@@ -53,6 +54,7 @@ AUDIENCES_BY_WORD = {
     "a rollout": [Audience.SESSION_FILES],
     "catalogue": [Audience.GATEWAYS, Audience.CONFIG],
     "configuration setting": [Audience.CONFIG, *ALL_USERS],
+    "unknown -c key": [Audience.SCRIPTS, Audience.TERMINAL, Audience.CONFIG],
     "--unshare-": [Audience.PACKAGERS, *ALL_USERS],
     "mode (1049|100[0236])": [Audience.SCREEN, Audience.TERMINAL],
 }
@@ -76,7 +78,7 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [_USERS_OF[FrontEnd(name)], *([Audience.SCREEN] if name == FrontEnd.TERMINAL else [])]
     if delta.kind == "permission":
         return _audiences_of_a_permission(name.partition(": ")[0])
-    if delta.kind in ("effect", "variable", "loads", "run", "warning", "helper", "control"):
+    if delta.kind in KINDS_ABOUT_ANYTHING:
         named = (audiences for words, audiences in AUDIENCES_BY_WORD.items() if re.search(words, name, re.IGNORECASE))
         if audiences := next(named, None):
             return audiences

@@ -231,7 +231,7 @@ class _Sentence:
         now = "now also" if all(Given.SHOWN_ELSEWHERE in delta.given for delta in self.group) else "now"
         if not renamed and _is_split_into_variants(gone, come):
             split = f"{self.subject} now has the variant{'s' * (len(come) > 1)} {self._names(come)}{self.within}"
-            return f"{split}, and no longer has {self._names(gone, 'or')} outside a variant"
+            return f"{split}, and no longer has {self._names(gone, 'or')} as a field of its own"
         if gone and not come and all(turns_refused(delta.before, delta.after) for delta in self.group):
             return f"{self.subject} now refuses {self._names(gone)}{self.within}, which it ignored"
         if self._leaves() == ["[]"]:

@@ -102,6 +102,7 @@ def _tables() -> dict[str, object]:
         "newValues": {"lead": new_values.LEAD, "remedy": new_values.REMEDY},
         "chosenForEachRequest": side_requests.CHOSEN_FOR_EACH_REQUEST,
         "settingKeys": switches.SETTING_KEYS,
+        "kindsAboutAnything": grading.KINDS_ABOUT_ANYTHING,
         "audiencesByWord": grading.AUDIENCES_BY_WORD,
         "ourValues": phrases.OUR_VALUES,
         "places": wording.PLACES,

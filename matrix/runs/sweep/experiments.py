@@ -1,7 +1,7 @@
 """Record a release again with a changed default set back. What then vanishes was caused by that default."""
 
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from matrix.analysis.changes.deltas import Delta, deltas, differences
@@ -41,6 +41,7 @@ class Experiment:
     surfaces: Surfaces
     previous: Version
     release: Release
+    cpu_seconds: float = field(default=0, init=False)
 
     @cached_property
     def switches(self) -> list[Switch]:
@@ -105,6 +106,7 @@ class Experiment:
             task = ReadingTask(name, setup=all_readers()[name].setup, manifest=manifest, settings=settings)
             jobs.append(TaskJob(task, build, slow=True))
         outcomes = dict(runner.run(jobs))
+        self.cpu_seconds += sum(outcome.cpu_seconds for outcome in outcomes.values())
         results = [outcomes[job].expect(ReadingResult) for job in jobs]
         if results and all(isinstance(result, Failure) for result in results) and isinstance(results[0], Failure):
             return results[0]

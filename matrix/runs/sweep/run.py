@@ -114,6 +114,7 @@ class Sweep:
                     result = experiment.run(self.runner, build)
             except MatrixError as error:
                 result = Failure(one_line(str(error)))
+            self.tally.cpu_seconds += experiment.cpu_seconds
             read = self._read_items(release, READER, (UNDO,), experiment.basis, "", result)
             self.ledger.record_readings(release.version, {READER: read})
             if isinstance(result, Failure) and not self._expects_errors(release):

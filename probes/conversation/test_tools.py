@@ -5,7 +5,6 @@ from matrix import Codex, Model, control, met_the_bug, probe
     kind="change",
     upstream=["openai/codex#42365", "iOfficeAI/AionCore#961"],
     keywords="plan, to-do list or checklist is gone, no todo_list item, planning tool is opt-in",
-    audience="scripts",
     workaround="Set `tools.update_plan.enabled = true`.",
     fails_on="0.152.0",
     passes_on="0.151.0",
