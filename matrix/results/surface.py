@@ -2,7 +2,7 @@
 
 import itertools
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -114,6 +114,9 @@ class Surfaces:
         """The scenarios that have not run on this release."""
         return [scenario for scenario in self.scenarios if not self.knows(f"@{scenario}", version)]
 
+    def of_kind(self, kind: str) -> Sequence[str]:
+        return self._by_kind.get(kind, ())
+
     def listed(self) -> list[str]:
         """The items of the kinds that a release declares, and that pages list."""
         return [item for item in self.items if kind_of(item) in LISTED_KINDS]
@@ -224,6 +227,13 @@ class Surfaces:
             version: frozenset(kind for reading in by_reader.values() for kind in reading.kinds)
             for version, by_reader in self.readings.items()
         }
+
+    @cached_property
+    def _by_kind(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for item in self.items:
+            found[kind_of(item)].append(item)
+        return dict(found)
 
     @cached_property
     def _revisions(self) -> dict[tuple[Version, str], str]:

@@ -229,7 +229,7 @@ class _Release:
 
     def has_a_namesake(self, delta: Delta) -> bool:
         ending = "." + re.split("[:.]", delta.fact)[-1]
-        keys = (key for key in self._config_keys if key.endswith(ending))
+        keys = (key for key in self.surfaces.of_kind("config") if key.endswith(ending))
         types = {kind for key in keys if ".NAME." not in key and (facts := self._usable(key)) for kind in facts.types}
         return bool(not delta.owner and delta.after.types and types - {*delta.after.types})
 
@@ -247,21 +247,17 @@ class _Release:
     def _uses(self) -> dict[tuple[str, tuple[str, ...]], set[str]]:
         """The calls to the model's tools, by their scenario and by how they ended."""
         found = defaultdict(set)
-        for item in self.surfaces.items:
-            if item.startswith("use:") and (facts := self._usable(item)):
+        for item in self.surfaces.of_kind("use"):
+            if facts := self._usable(item):
                 found[split_scenario(item)[1], facts.values].add(item)
         return dict(found)
-
-    @functools.cached_property
-    def _config_keys(self) -> list[str]:
-        return [item for item in self.surfaces.items if item.startswith("config:")]
 
     @functools.cached_property
     def _declared_words(self) -> dict[str, set[str]]:
         """The fields, variants and enums' values in app-server's schema, each with the types that it has there."""
         words: dict[str, set[str]] = defaultdict(set)
-        for item in self.surfaces.items:
-            if item.startswith("schema:") and (facts := self._usable(item)):
+        for item in self.surfaces.of_kind("schema"):
+            if facts := self._usable(item):
                 words[item.replace("[", ".").rpartition(".")[2].rstrip("]")].update(facts.types)
                 for value in facts.values:
                     words[value].add("string")

@@ -84,7 +84,8 @@ class Confirmer:
                     reruns += [_Rerun(own, probe) for _ in range(RUNS_TO_SETTLE - 1)]
                     confirmed.settled.add(probe.id)
 
-        for rerun, result in self._run(reruns, {own: build}).items():
+        others_are_running = any(version != own for version, _ in self.pending)
+        for rerun, result in self._run(reruns, {own: build}, background=others_are_running).items():
             name, first = rerun.probe.id, measured[rerun.probe]
             if rerun.variant is Variant.WORKAROUND:
                 confirmed.cells[name] = replace(first, workaround=result.status)
@@ -103,7 +104,9 @@ class Confirmer:
         self.give_up_on(own)
         return confirmed
 
-    def _run(self, reruns: list[_Rerun], builds: dict[Version, Build]) -> dict[_Rerun, ProbeResult]:
+    def _run(
+        self, reruns: list[_Rerun], builds: dict[Version, Build], *, background: bool
+    ) -> dict[_Rerun, ProbeResult]:
         """The results, in the order of `reruns`."""
         results: dict[_Rerun, ProbeResult] = {}
         with contextlib.ExitStack() as leases:
@@ -118,7 +121,7 @@ class Confirmer:
                 for rerun in reruns
                 if rerun.version in builds
             }
-            for job, outcome in self.runner.run(slow_first(jobs), background=True):
+            for job, outcome in self.runner.run(slow_first(jobs), background=background):
                 results[jobs[job]] = outcome.probe_result
                 self.cpu_seconds += outcome.cpu_seconds
         return {rerun: results[rerun] for rerun in reruns}

@@ -1,6 +1,7 @@
 """What `sweep` and `plan` have in common, so that they always agree on what is due."""
 
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -56,7 +57,9 @@ class Planner:
     def install_clients(self, runner: Runner) -> None:
         """Those with a cell that is due. What they resolve to is part of the basis, so more may be due afterwards."""
         due = {probe.id for work in self.due() for probe in work.probes}
-        clients = {probe.id: runner.client_of(probe) for probe in self._catalogue if probe.id in due}
+        probes = [probe for probe in self._catalogue if probe.id in due and probe.info.has_client]
+        with ThreadPoolExecutor() as pool:  # each mostly waits for a registry
+            clients = dict(zip((probe.id for probe in probes), pool.map(runner.client_of, probes), strict=True))
         self._catalogue = [
             probe.with_resolved(client.resolved) if (client := clients.get(probe.id)) else probe
             for probe in self._catalogue
