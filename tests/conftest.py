@@ -26,7 +26,8 @@ DATA = ROOT / "tests/data"
 def unpacked(name, folder):
     """A part of this repository as it once was. tests/data/released/README.md says which."""
     with tarfile.open(DATA / f"released/{name}.tar.xz") as archive:
-        archive.extractall(folder, filter="data")
+        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # Debian 12's Python has no filters
+        archive.extractall(folder)
     return folder
 
 
