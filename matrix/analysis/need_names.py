@@ -34,7 +34,7 @@ def resolve_use(typed: str, surfaces: Surfaces) -> list[str]:
     if not surfaces.items:
         raise UsageError(f"Cannot look up {typed!r}: these results record no surface. Run `codex-matrix sweep`.")
     if kind_of(name) in KINDS:
-        hint = did_you_mean(name, (known for known in surfaces.items if kind_of(known) == kind_of(name)))
+        hint = did_you_mean(name, surfaces.of_kind(kind_of(name)))
     else:
         hint = did_you_mean(name, (known for known in surfaces.listed() if kind_of(known) != "field"))
         hint += f" A name starts with one of {', '.join(f'{prefix}:' for prefix in KINDS)}"

@@ -115,6 +115,7 @@ class Surfaces:
         return [scenario for scenario in self.scenarios if not self.knows(f"@{scenario}", version)]
 
     def of_kind(self, kind: str) -> Sequence[str]:
+        """The items of one kind, from any release."""
         return self._by_kind.get(kind, ())
 
     def listed(self) -> list[str]:

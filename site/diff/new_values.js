@@ -14,7 +14,7 @@ function areOnlyDeclared(own, found) {
 }
 
 function ofNewValues(group, users, lists) {
-  const holders = unique(group.map(({ name, owner, come }) => (come.length ? name : beyond(owner, ":"))));
+  const holders = unique(group.map(({ name, owner, come }) => (come.length ? name : nameOf(owner))));
   const values = unique(group.flatMap(({ come, leaf }) => (come.length ? come : [leaf])));
   const remarks = group.every(({ after }) => after.experimental) ? ["experimental"] : [];
   if (users.length) remarks.push(`in ${listsOf(lists.most && MOST_USERS_IN_BRIEF)(users)}`);

@@ -166,7 +166,7 @@ def is_always_on(delta: Delta) -> bool:
 
 
 def is_forced_on(delta: Delta) -> bool:
-    """Of a feature that was off unless people turned it on."""
+    """Whether a feature that was off by default is now listed as removed, and on."""
     return delta.what == "removed" and is_always_on(delta) and not delta.before.default
 
 

@@ -31,6 +31,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 _MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
+# What these rules grade may still happen in other turns, so it is not told as the result of a switch.
 _MAY_ONLY_BE_UNSEEN = ("read-value-removed", "not-met-in-a-walk")
 _WHOLE, _FOLDED = Lists(), Lists(most=5)
 _EFFECTS_IN_BRIEF, _MOST_BREAKS_IN_BRIEF = 2, 4

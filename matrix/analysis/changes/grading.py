@@ -31,8 +31,8 @@ _USERS_OF = {
     FrontEnd.APP_SERVER: Audience.APP_SERVER,
     FrontEnd.TERMINAL: Audience.TERMINAL,
 }
-# A probe tries one front end. In most areas, all three run the same code.
 ALL_USERS = [Audience.SCRIPTS, Audience.TERMINAL, Audience.APP_SERVER]
+# A probe tries one front end. In most areas, all three run the same code.
 _AUDIENCES_OF_AREA = {
     **dict.fromkeys(("containment", "conversation", "instructions", "patch", "resume", "skills"), ALL_USERS),
     "app-server": [Audience.APP_SERVER],

@@ -59,7 +59,7 @@ class KnownNames:
         if is_known or self._predate(probe):
             return outcome
         kind = kind_of(result.lacks)
-        alike = (item for surfaces in self._sources for item in surfaces.items if kind_of(item) == kind)
+        alike = (item for surfaces in self._sources for item in surfaces.of_kind(kind))
         hint = did_you_mean(result.lacks, dict.fromkeys(alike), cutoff=0.8)
         if kind == "config" and not hint:  # only newer releases list their keys, and not the deeper ones
             return outcome

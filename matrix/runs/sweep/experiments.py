@@ -130,7 +130,7 @@ def _was_not_reached(delta: Delta, scenario: str, result: ReadingResult) -> bool
 
 
 def _fits(switch: Switch, scenario: str) -> bool:
-    """A scenario that names its own model has no default one."""
+    """Whether the switch is tried in this scenario. One that names its own model has no default to set back."""
     if scenario in _WALKS_FOR_FEATURES and switch.trigger.kind == "feature":
         return True
     if scenario not in _QUICK_SCENARIOS:
