@@ -98,6 +98,7 @@ _TABLE = (
     Kind("logged", _RECORDED, _OTHER, _SCRIPTS, _SOME, "Codex", "logs", _LIST),
     Kind("variable", _RECORDED, _READ, _SCRIPTS, _FEW, "A command that Codex runs", "sees the variable"),
     Kind("effect", _RECORDED, _OUTCOME, _SCRIPTS, _MANY, "Something that was watched for", "is"),
+    Kind("handling", _RECORDED, _OUTCOME, _PEOPLE, _SOME, "Something that happens in a turn", "is"),
     Kind("run", _RECORDED, _OUTCOME, _SCRIPTS, _SOME, "A subcommand", "ends with"),
     Kind("printed", _RECORDED, _READ, _SCRIPTS, _SOME, "A subcommand", "prints", _PATHS),
     Kind("permission", _RECORDED, _OUTCOME, _SCRIPTS, _MANY, "A command that the model asks for", "is"),

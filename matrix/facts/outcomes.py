@@ -25,7 +25,8 @@ _NEITHER = re.compile(
 
 
 def has_a_wanted_state(fact: str) -> bool:
-    return not (kind_of(fact) == "effect" and _NEITHER.search(fact))
+    kind = kind_of(fact)
+    return kind != "handling" and not (kind == "effect" and _NEITHER.search(fact))
 
 
 def is_wanted(fact: str, outcome: str) -> bool:
@@ -39,7 +40,7 @@ def went_well(fact: str, value: str) -> bool:
     kind = kind_of(fact)
     if kind == "effect":
         return value != "no"
-    return KINDS[kind].use is not Use.OUTCOME or value in _WORKS
+    return kind == "handling" or KINDS[kind].use is not Use.OUTCOME or value in _WORKS
 
 
 def is_final(outcome: str, said: str | None) -> bool:
