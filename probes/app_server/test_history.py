@@ -1,7 +1,7 @@
 import json
 from dataclasses import replace
 
-from matrix import Codex, Model, Request, RpcError, Thread, control, probe, reply
+from matrix import Codex, Model, Request, RpcError, Thread, control, met_the_bug, probe, reply
 
 
 @probe(
@@ -9,11 +9,12 @@ from matrix import Codex, Model, Request, RpcError, Thread, control, probe, repl
     upstream=["agentclientprotocol/codex-acp#473"],
     symptoms=["ephemeral paginated thread/fork requires `excludeTurns: true`"],
     keywords="side conversation or temporary fork is refused, paginated history, excludeTurns",
+    workaround="Add `excludeTurns: true` to the call.",
     fails_on="0.152.0",
     passes_on="0.150.1",
     explained={"0.151.0": "New threads now keep their history in pages, and such a fork of one needs `excludeTurns`."},
 )
-def test_app_server_forks_ephemeral_thread(codex: Codex, model: Model) -> None:
+def test_app_server_forks_ephemeral_thread(codex: Codex, model: Model, workaround: bool) -> None:
     """In app-server, `thread/fork` with `ephemeral` and no other option gives a thread that has the history."""
     codex.require("field:thread/fork ephemeral")
     server = codex.app_server()
@@ -21,9 +22,13 @@ def test_app_server_forks_ephemeral_thread(codex: Codex, model: Model) -> None:
     thread.turn("Remember the lighthouse.")
     control(server.request("thread/fork", threadId=thread.id)["thread"]["id"] != thread.id, "a saved fork is made")
 
+    params = {"threadId": thread.id, "ephemeral": True}
+    if workaround:
+        met_the_bug("error" in (server.call("thread/fork", params=params) or {}))
+        params["excludeTurns"] = True
     refusal = ""
     try:
-        fork = Thread(server, server.request("thread/fork", threadId=thread.id, ephemeral=True))
+        fork = Thread(server, server.request("thread/fork", **params))
     except RpcError as error:
         refusal = str(error)
     else:
@@ -39,11 +44,12 @@ def test_app_server_forks_ephemeral_thread(codex: Codex, model: Model) -> None:
     upstream=["getpaseo/paseo#4104", "pingdotgg/t3code#8958"],
     symptoms=["paginated threads do not support thread/rollback"],
     keywords="rewind, undo or revert of a conversation fails, paginated history",
+    workaround="Call `thread/revert` instead, with the first turn to drop as `beforeTurnId`.",
     fails_on="0.151.0",
     passes_on="0.150.1",
     explained={"0.151.0": "New threads now keep their history in pages, and the method refuses such threads."},
 )
-def test_app_server_rolls_back_default_thread(codex: Codex, model: Model) -> None:
+def test_app_server_rolls_back_default_thread(codex: Codex, model: Model, workaround: bool) -> None:
     """Where app-server has `thread/rollback`, it drops the last turn of a thread that was started with no options."""
     codex.require("method:thread/rollback")
     server = codex.app_server()
@@ -56,6 +62,10 @@ def test_app_server_rolls_back_default_thread(codex: Codex, model: Model) -> Non
         server.request("thread/rollback", threadId=thread.id, numTurns=1)
     except RpcError as error:
         refusal = str(error)
+    if workaround:
+        met_the_bug(refusal)
+        last_turn = server.notifications("turn/completed")[-1]["turn"]["id"]
+        server.request("thread/revert", threadId=thread.id, beforeTurnId=last_turn)
     thread.turn("Go on.")
 
     control("Remember the lighthouse." in model.last, "the first turn is still sent")

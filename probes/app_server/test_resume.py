@@ -98,6 +98,7 @@ def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, wor
     upstream=["openai/codex#42099"],
     symptoms=["no rollout found for thread id"],
     keywords="new thread is not saved until its first message, lazy rollout, not materialized, rename",
+    workaround='Start such a thread with `historyMode: "legacy"`, which is part of the experimental API.',
     fails_on="0.158.0",
     passes_on="0.161.0",
     explained={
@@ -106,7 +107,7 @@ def test_app_server_resume_keeps_approval_policy(codex: Codex, model: Model, wor
         "0.161.0": "The verdict is the same with `api_key_model_discovery` off.",
     },
 )
-def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
+def test_app_server_resumes_named_empty_thread(codex: Codex, workaround: bool) -> None:
     """In app-server, a thread that has a name and no turn yet can be resumed after a restart."""
     server = codex.app_server()
     used, empty = server.start_thread(), server.start_thread()
@@ -118,6 +119,14 @@ def test_app_server_resumes_named_empty_thread(codex: Codex) -> None:
     control(server.resume_thread(used.id).id == used.id, "a thread with a turn resumes")
 
     resumed = server.try_resume_thread(empty.id)
+    if workaround:
+        met_the_bug(isinstance(resumed, RpcError))
+        server.stop()
+        server = codex.app_server(experimental=True)
+        empty = server.start_thread(historyMode="legacy")
+        server.request("thread/name/set", threadId=empty.id, name="legacy")
+        codex.settle()
+        resumed = server.restart().try_resume_thread(empty.id)
 
     assert not isinstance(resumed, RpcError), f"the named thread was lost: {resumed}"
 

@@ -151,3 +151,30 @@ def test_auth_refreshes_expired_token(codex: Codex, account: Account, guard_off:
     assert run.exit_code == 0 and run.requests, f"the turn did not run: {run.error}"
     saved = json.loads(codex.home.read("auth.json"))["tokens"]["refresh_token"] != expired["tokens"]["refresh_token"]
     assert saved, "the new tokens were not saved"
+
+
+@probe(
+    kind="change",
+    setup="signed-in",
+    only_in=["signed-in"],
+    about=["endpoint:account, GET /backend-api/wham/accounts/check"],
+    keywords="cannot start behind a proxy or gateway, chatgpt_base_url, accounts/check is not found",
+    fails_on="0.156.0",
+    passes_on="0.155.1",
+    slow=True,
+    explained={"0.156.0": "Codex now asks `accounts/check` for the user's workspaces as it starts."},
+)
+def test_auth_tolerates_no_account_list(codex: Codex, account: Account) -> None:
+    """Signed in with ChatGPT, the terminal interface starts in a trusted project when the server at `chatgpt_base_url`
+    answers `accounts/check` with HTTP 404, as a proxy that does not know the route would.
+
+    Releases that never ask for the list pass too.
+    """
+    codex.configure(projects={codex.project.path: {"trust_level": "trusted"}})
+    flags = ["--no-daemon"] if codex.has("--no-daemon") else []
+    codex.with_homes(home="/home/listed").tui(*flags).quit()
+    account.has_a_list = False
+    tui = codex.start_tui(*flags)
+    ready = tui.becomes_ready()
+    control(ready or "routing discovery" in tui.text, "any refusal is about the list")
+    assert ready, "it does not start: workspace routing discovery failed"

@@ -5,7 +5,7 @@ from matrix import Codex, Host, Model, control, met_the_bug, probe, unsupported
 
 @probe(
     kind="bug",
-    about=["feature:code_mode_host"],
+    about=["feature:code_mode_host=false"],
     setup="default-model",
     only_in=["default-model", "signed-in"],
     upstream=["openai/codex#37376"],

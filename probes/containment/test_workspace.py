@@ -133,7 +133,7 @@ def check_runs_under_landlock(codex: Codex, sandbox: str) -> None:
 
 @probe(
     kind="change",
-    about=["feature:use_legacy_landlock"],
+    about=["feature:use_legacy_landlock=true"],
     upstream=["openai/codex#18800"],
     symptoms=["filesystem-restricted execution requires bubblewrap to isolate app-server sockets"],
     fails_on="0.156.0",
@@ -160,7 +160,7 @@ def test_sandbox_landlock_runs_read_only(codex: Codex) -> None:
 
 @probe(
     kind="change",
-    about=["feature:use_legacy_landlock"],
+    about=["feature:use_legacy_landlock=true"],
     upstream=["openai/codex#18800"],
     symptoms=["incompatible with --use-legacy-landlock"],
     fails_on="0.128.0",

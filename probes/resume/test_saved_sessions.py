@@ -197,3 +197,29 @@ def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool)
     damaged = "missing an ordinal" in run.stderr and run.exit_code != 0
     assert not damaged, "0.177.3 can no longer resume the session: its last record is missing an ordinal"
     check_resumed(session, run)
+
+
+@probe(
+    kind="change",
+    upstream=["iOfficeAI/AionCore#906"],
+    symptoms=["already has an active writer"],
+    keywords="cannot resume a chat that is open in the editor or the desktop app, writer lock",
+    fails_on="0.147.0",
+    passes_on="0.146.1",
+    explained={"0.147.0": "A loaded thread is now locked against every other process."},
+)
+def test_resume_while_open_elsewhere(codex: Codex) -> None:
+    """`exec resume ID` continues an idle session that a running app-server, such as an editor's, has open."""
+    codex.need_threads()
+    server = codex.app_server()
+    thread = server.start_thread()
+    thread.turn("Remember the lighthouse.")
+    codex.settle()
+
+    resumed = codex.try_exec("resume", thread.id, "Go on.")
+
+    server.stop()
+    later = codex.exec("resume", thread.id, "Go on.")
+    control("Remember the lighthouse." in later.requests[-1], "it resumes once app-server has exited")
+    continued = any("Remember the lighthouse." in request for request in resumed.requests)
+    assert continued, f"the session did not resume: {resumed.error}"

@@ -1,4 +1,4 @@
-from matrix import Codex, Model, control, probe, reply
+from matrix import Codex, Model, control, met_the_bug, probe, reply
 
 CLEAR_SCROLLBACK = "\x1b[3J"
 IDLE_SECONDS = 3
@@ -49,6 +49,7 @@ def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
     setup="signed-in",
     upstream=["openai/codex#44640"],
     keywords="redraws for ever while idle, animation, flicker, CPU, tmux activity, sparkle",
+    workaround="Set `tui.animations = false` in config.toml.",
     fails_on="0.154.0",
     passes_on="0.156.0",
     slow=True,
@@ -59,18 +60,25 @@ def test_tui_hard_break_keeps_scrollback(codex: Codex, model: Model) -> None:
         ),
     },
 )
-def test_tui_idle_draws_nothing(codex: Codex, model: Model) -> None:
+def test_tui_idle_draws_nothing(codex: Codex, model: Model, workaround: bool) -> None:
     """Idle after a turn, in true colour and with the model `gpt-6-astra`, the terminal writes next to nothing."""
     codex.env["COLORTERM"] = "truecolor"
     codex.configure(model="gpt-6-astra")
-    model.script(reply.say("The harbour is calm."))
-    tui = codex.start_trusted_tui()
-    control(tui.becomes_ready(), "it takes a prompt")
-    before = len(tui.run.stdout)
-    tui.submit("go").wait_for("The harbour is calm.")
-    control(len(tui.run.stdout) > before, "what it draws is recorded")
 
-    tui.writes_within(IDLE_SECONDS)  # the end of the turn
-    keeps_drawing = tui.writes_within(IDLE_SECONDS) > MOST_IDLE_BYTES
+    def draws_after_a_turn() -> bool:
+        model.script(reply.say("The harbour is calm."))
+        tui = codex.start_trusted_tui()
+        control(tui.becomes_ready(), "it takes a prompt")
+        before = len(tui.run.stdout)
+        tui.submit("go").wait_for("The harbour is calm.")
+        control(len(tui.run.stdout) > before, "what it draws is recorded")
+        tui.writes_within(IDLE_SECONDS)  # the end of the turn
+        return tui.writes_within(IDLE_SECONDS) > MOST_IDLE_BYTES
+
+    keeps_drawing = draws_after_a_turn()
+    if workaround:
+        met_the_bug(keeps_drawing)
+        codex.configure(tui={"animations": False})
+        keeps_drawing = draws_after_a_turn()
 
     assert not keeps_drawing, "it keeps drawing while idle"

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from matrix.harness.fakes.mcp import McpServer
-from matrix.harness.wire.exchange import Answer, Exchange, json_answer
+from matrix.harness.wire.exchange import NOT_FOUND, Answer, Exchange, json_answer
 from matrix.harness.wire.server import HttpServer
 from matrix.sandbox.cell import CellSandbox
 from matrix.sandbox.folder import Folder
@@ -21,14 +21,15 @@ _LIFETIME = 10 * _DAY
 class Account:
     """The account that Codex is signed in to. Only its newest tokens work, and a refresh token works once.
 
-    `listed` is what `accounts/check` answers. `refreshes` has the outcome of each attempt, and `refused` counts the
-    requests to the model that got a 401. With `unhurried` set, a refresh is answered only once the cell is idle.
+    `listed` is what `accounts/check` answers, if it `has_a_list`. `refreshes` has the outcome of each attempt, and
+    `refused` counts the requests to the model that got a 401. With `unhurried` set, a refresh waits for an idle cell.
     `documents` are further answers, by the end of their route, and `apps` offers the tools of the account's apps.
     """
 
     def __init__(self, cell: CellSandbox, home: Folder) -> None:
         routing = {"workspace_backend_origin": "https://127.0.0.1", "account_routing_override": "NO_CONSTRAINT"}
         self.listed: list[dict[str, Any]] = [{"id": _ACCOUNT_ID, **routing}]
+        self.has_a_list = True
         self.documents: dict[str, object] = {}
         self.refreshes: list[str] = []
         self.refused = 0
@@ -94,7 +95,7 @@ class Account:
 
     def _answer(self, exchange: Exchange) -> Answer:
         if exchange.route.endswith("/accounts/check"):
-            return json_answer(200, {"accounts": self.listed})
+            return json_answer(200, {"accounts": self.listed}) if self.has_a_list else NOT_FOUND
         if found := next((body for end, body in self.documents.items() if exchange.route.endswith(end)), None):
             return json_answer(200, found)
         if exchange.route == "/oauth/token":
