@@ -9,7 +9,7 @@ const FREE_TEXT = /(id|name|model|description|title|preview|slug|upgrade|message
 const MODEL_DEFAULTS = ["request:model", "request:reasoning.effort", "request:service_tier"];
 const POLICY = /^rollout:turn_context (approval_policy|approvals_reviewer|sandbox_policy(\.mode|\[[\w-]+\]))$/;
 
-const hasAWantedState = (delta) => !(delta.kind === "effect" && NEITHER.test(delta.fact));
+const hasAWantedState = ({ kind, fact }) => kind !== "handling" && !(kind === "effect" && NEITHER.test(fact));
 const isReplaced = (delta) => delta.what === "values" && delta.come.length > 0 && delta.gone.length > 0;
 
 function isWanted(delta, { values: [outcome] }) {

@@ -28,8 +28,10 @@ function probeDeltas({ from, to }) {
 
 function drafts(step) {
   const found = deltas(step.old, step.now);
-  const causes = knownCauses(found, step.old, step.now);
   const told = new Set(withoutEchoes(found));
+  const causes = knownCauses(found, step.old, step.now).filter(
+    ({ trigger, effects }) => trigger.kind !== "feature" || effects.some((one) => told.has(one)),
+  );
   const all = causes.map((cause) => ({ cause, groups: gathered(cause.effects.filter((one) => told.has(one))) }));
   for (const delta of causes.flatMap(({ trigger, effects }) => [trigger, ...effects])) told.delete(delta);
   const ofProbes = probeDrafts(step);
@@ -105,6 +107,7 @@ function finished(draft, step) {
 const remedyOf = ({ groups, cause, isOnlyDeclared }, lead, step, release) =>
   isOnlyDeclared ? SURFACE.newValues.remedy : step.remedy(lead, groups, cause, release);
 
+const STILL_IN_EFFECT = " What it was seen to bring is still there, so whoever had turned it off now has it on.";
 const MAY_ONLY_BE_UNSEEN = ["read-value-removed", "not-met-in-a-walk"];
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isExperimental = ({ before, after }) =>
@@ -133,8 +136,9 @@ function text(draft, step, lists) {
   const [first, ...others] = groups;
   const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];
   const subject = unique(first.map(({ owner }) => owner)).length > 1 ? "They are" : "It is";
+  const lives = first[0].kind === "feature" && first.every((one) => isStillInEffect(one, step.old, step.now));
   const said =
-    sentence(first, lists) +
+    sentence(first, lists).replace(FATE_UNKNOWN, lives ? STILL_IN_EFFECT : FATE_UNKNOWN) +
     (isAnUntracedDefault(draft) ? " No recorded change was traced to that, so it is not known whom it affects." : "") +
     (first[0].kind === "permission" ? otherFrontEnds(first[0], audiencesOf(first[0])) : "") +
     (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
@@ -184,7 +188,7 @@ function ofACause(trigger, groups, lists) {
   const more = effects.length - Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF));
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
   if (effects.length) effects[0] = `As a result, in the turns that we record, ${uncapitalised(effects[0])}`;
-  return [sentence([trigger, ...again], lists), ...effects].join(" ");
+  return [sentence([trigger, ...again], lists).replace(FATE_UNKNOWN, ""), ...effects].join(" ");
 }
 
 function probeSummary({ probe, before, after }) {

@@ -32,7 +32,9 @@ function audiencesOf(delta) {
   if (same(delta.scenarios, ["package"])) return ["packagers"];
   if (CONDITIONS.isADefaultOfTheModel(delta)) return [...inTheirOrder(users), usual];
   if (CONDITIONS.isADefaultPolicy(delta)) return [...users, usual];
-  if (delta.given === "LEFT_OUT_ELSEWHERE") return [usual, ...users];
+  if (["LEFT_OUT_ELSEWHERE", "FOR_A_TITLE"].includes(delta.given) || name === "model, a title")
+    return [usual, ...users];
+  if (kind === "handling") return audiencesOfAHandling(`${name} ${delta.after.values}`);
   if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
   if (kind === "permission") return audiencesOfAPermission(upTo(name, ": "));
@@ -44,6 +46,12 @@ function audiencesOf(delta) {
   if (["flag", "command"].includes(kind) && (!delta.owner || ["resume", "fork"].includes(upTo(name, " "))))
     return [usual, "terminal"];
   return ["effect", "warning", "cost"].includes(kind) && users.length ? users : [usual];
+}
+
+function audiencesOfAHandling(words) {
+  const others = { "hooks-mcp": /MCP/, gateways: /reaches the model|request/ };
+  const users = words.includes("turn/start") ? ["app-server"] : ["terminal", "scripts", "app-server"];
+  return [...users, ...Object.keys(others).filter((audience) => others[audience].test(words))];
 }
 
 function audiencesOfAPermission(setting) {

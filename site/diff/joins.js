@@ -1,6 +1,6 @@
 // Join what was seen in several places, and has one cause.
 
-const IN_WORDS = ["effect", "exit", "loads", "screen", "shows", "warning", "logged", "permission", "cost", "probe"];
+const IN_WORDS = ["effect", "handling", "exit", "loads", "screen", "shows", "warning", "logged", "permission", "cost", "probe"];
 const FILLERS = ["a", "an", "the", "is", "its", "to", "of", "in", "on", "with", "for", "that", "can", "and"];
 const LEAST_WORDS = 3;
 
@@ -25,7 +25,10 @@ function joined(groups) {
     const endsBeside = ([[outcome]]) =>
       (outcome.kind === "exit" || isOfThePackage(outcome, "effect")) && same(outcome.scenarios, group[0].scenarios);
     const saysWhy = isAnError(group[0]) || isOfThePackage(group[0], "warning");
-    const hosts = saysWhy ? [entries.find(endsBeside)] : names.map((name) => owners.get(name));
+    let hosts = names.map((name) => owners.get(name));
+    if (saysWhy) hosts = [entries.find(endsBeside)];
+    else if (group[0].kind === "warning" && group[0].what === "added")
+      hosts = [entries.find(([[item]]) => carries(item, group))];
     if (hosts[0] && hosts.every((host) => host === hosts[0])) hosts[0].push(group);
     else {
       entries.push([group]);
@@ -34,6 +37,11 @@ function joined(groups) {
   }
   return entries;
 }
+
+const carries = (item, warnings) =>
+  item.what === "added" &&
+  CONDITIONS.isAnErrorItem(item) &&
+  warnings.every(({ scenarios }) => scenarios.every((one) => item.scenarios.includes(one)));
 
 const showsAllOf = (first, others) => telling(first).every((name) => others.flatMap(telling).includes(name));
 

@@ -40,6 +40,8 @@ function outcomeSentence(group, lists) {
       return gatheredBy(leaves, (leaf) => leaf.replace(/`[^`]*`/g, ""))
         .map((own) => `${ofAnEffect(own, was, now, lists)}${seenIn(group)}.`)
         .join(" ");
+    case "handling":
+      return `${capitalised(plainly(String, "or"))} now ${now}${seenIn(group)}. On the older release it ${was}.`;
     case "exit":
       return `\`codex exec\` now ${ends(now)} for ${plainly(String)}, where it ${ended(was)}.${said}`;
     case "run": {

@@ -32,7 +32,7 @@ class Step {
   }
 
   remedy(lead, groups, cause, release) {
-    if (cause) {
+    if (cause?.undo) {
       const lingers = cause.effects.some(({ fact }) => fact.includes("outlives"));
       const also = lingers ? " Stop any process that it has left running, too." : "";
       return `To undo it, set \`${cause.undo}\` in config.toml (tested on ${cause.tested}).${also}`;
@@ -48,7 +48,9 @@ class Step {
       return `${withoutStops(lead.probe.workaround)} (tested on ${this.to.name}).`;
     const renamed = new Map(groups.flatMap((group) => [...renames(group)]));
     const names = unique(renamed.values());
-    if (names.length) return withoutOurValues(lead.kind === "offered" ? ofTools(names) : `Use ${listsOf()(names)}.`);
+    const caveat = lead.kind === "database" ? ", whose columns may differ" : "";
+    if (names.length)
+      return withoutOurValues(lead.kind === "offered" ? ofTools(names) : `Use ${listsOf()(names)}${caveat}.`);
     if (release && release !== this.line[1] && ruleFor(lead).level === "breaking")
       return `The last release without this change is ${this.line[this.line.indexOf(release) - 1].name}.`;
     return null;

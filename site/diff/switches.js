@@ -1,6 +1,11 @@
 // Defaults that a line of config.toml can set back, and the changes that each one caused.
 
-function settingFor({ kind, what, name, fact, before, after, scenarios, gone, come }) {
+function settingFor(delta) {
+  const { kind, what, name, fact, before, after, scenarios, gone, come } = delta;
+  if (kind === "feature" && what === "removed") {
+    const hasFlipped = Boolean(before.default) !== Boolean(CONDITIONS.isAlwaysOn(delta));
+    return before.usable && !before.hidden && hasFlipped && `features.${name} = ${!before.default}`;
+  }
   if (kind === "feature" && after.usable && !after.hidden && ["default", "added"].includes(what))
     return Boolean(before.default) !== Boolean(after.default) && `features.${name} = ${!after.default}`;
   if (kind === "config" && what === "default" && before.default_value && after.default_value)
@@ -21,13 +26,23 @@ function knownCauses(found, old, now) {
   const [causes, all] = [[], switches(found)];
   let unclaimed = found.filter((delta) => all.every(({ trigger }) => trigger !== delta));
   for (const { trigger, setting } of all) {
-    const test = SURFACE.experiments[setting]?.findLast(({ position }) => old < position && position <= now);
+    const isRetired = trigger.what === "removed";
+    const tests = SURFACE.experiments[setting + (isRetired ? SURFACE.onTheOlder : "")];
+    const test = tests?.findLast(({ position }) => old < position && position <= now);
     if (!test?.undone.includes(trigger.fact)) continue;
     const effects = unclaimed.filter(({ fact }) => test.undone.includes(fact));
     if (trigger.kind !== "feature" || effects.some(({ fact }) => fact !== trigger.fact)) {
       unclaimed = unclaimed.filter((delta) => !effects.includes(delta));
-      causes.push({ trigger, effects, undo: setting, tested: SURFACE.releases[test.position] });
+      causes.push({ trigger, effects, undo: isRetired ? null : setting, tested: SURFACE.releases[test.position] });
     }
   }
   return causes;
+}
+
+function isStillInEffect({ leaf }, old, now) {
+  const tests = SURFACE.experiments[`features.${leaf} = false`] ?? [];
+  const brought = tests.filter(({ position }) => position <= old).flatMap(({ undone }) => undone);
+  const items = brought.filter((fact) => kindOf(fact) !== "size").flatMap((fact) => RECORDED.get(fact) ?? []);
+  const known = items.map((item) => [factsAt(item, old), factsAt(item, now)]).filter((pair) => pair.every(Boolean));
+  return known.some(([, after]) => after.usable) && known.every(([before, after]) => before === after);
 }

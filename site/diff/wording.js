@@ -3,7 +3,8 @@
 const DEFAULTS = { model: "model", effort: "reasoning effort", service_tier: "service tier" };
 const DESCRIPTION = /^\((the mark .|braille dots|one of several hints|the terminal exits)\)$/u;
 const VARIANT = /^\[[^\]]+]$/;
-const TOOL_MAY_RETURN = " Other settings may bring it back, and another tool may have taken its place.";
+const TOOL_MAY_RETURN = " Other settings may bring it back, or it may have a new name, or show only once the model searches.";
+const FATE_UNKNOWN = " Whether what it did is now always on or gone was not measured.";
 const unbracketed = (name) => name.replace(/^\((.*?)\)/, "$1");
 
 function sentence(group, lists) {
@@ -186,6 +187,8 @@ class Sentence {
       const where = this.lists(unique(this.group.flatMap((delta) => delta.scenarios)).sort());
       return ` That is only in some of our scenarios (${where}), and it still does in the others.`;
     }
+    if (what === "added" && kind === "helper" && this.first.owner)
+      return " A version of that program which lacks such an option may refuse the call. That was not tried.";
     if (this.first.what === "added" && SURFACE.whatWeSee[kind]) return SURFACE.whatWeSee[kind];
     if (kind === "slash" && this.leaves("removed").length)
       return " The menu can depend on the model, and the command was not typed in full.";
@@ -308,7 +311,7 @@ class Sentence {
       const flags = `\`--enable\` and \`--disable\` now refuse ${them}, so the command fails`;
       return `${lead} gone: ${flags}. In config.toml and with \`-c\`, Codex ignores ${them}.`;
     }
-    const doubt = before.default ? " Whether what it did is now always on or gone was not measured." : "";
+    const doubt = before.default ? FATE_UNKNOWN : "";
     if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}${doubt}`;
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;

@@ -16,7 +16,7 @@ from matrix.analysis.changes.joins import Group, joined, saw_the_same, shows_all
 from matrix.analysis.changes.phrases import Lists, capitalised, codex_says, listed, uncapitalised, without_our_values
 from matrix.analysis.changes.remedies import Step
 from matrix.analysis.changes.rules import rule_for
-from matrix.analysis.changes.switches import Cause, known_causes
+from matrix.analysis.changes.switches import Cause, is_still_in_effect, known_causes
 from matrix.analysis.diff import Diff
 from matrix.analysis.judge import Judgement, Reason
 from matrix.facts.audiences import Audience, Share
@@ -33,6 +33,7 @@ from matrix.versions import Version
 _MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
 # What these rules grade may still happen in other turns, so it is not told as the result of a switch.
 _MAY_ONLY_BE_UNSEEN = ("read-value-removed", "not-met-in-a-walk")
+_STILL_IN_EFFECT = " What it was seen to bring is still there, so whoever had turned it off now has it on."
 _WHOLE, _FOLDED = Lists(), Lists(most=5)
 _EFFECTS_IN_BRIEF, _MOST_BREAKS_IN_BRIEF = 2, 4
 
@@ -74,8 +75,9 @@ def with_headlines(changes: Sequence[GradedChange]) -> list[GradedChange]:
 
 def _drafts(step: Step, probes: Sequence[Delta]) -> list[_Draft]:
     found = deltas(step.surfaces, step.old, step.new)
-    causes = known_causes(found, step.surfaces, step.old, step.new)
     told = set(without_echoes(found))
+    known = known_causes(found, step.surfaces, step.old, step.new)
+    causes = [cause for cause in known if cause.trigger.kind != "feature" or told.intersection(cause.effects)]
     drafts = [_Draft(gathered([one for one in cause.effects if one in told]), cause=cause) for cause in causes]
     told -= {delta for cause in causes for delta in (cause.trigger, *cause.effects)}
     of_probes = _of_probes(step, probes)
@@ -173,6 +175,10 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         return " ".join([new_values.LEAD, *(new_values.sentence(one, _users(one, step), lists) for one in groups)])
     first, *others = groups
     text = wording.sentence(first, lists)
+    if wording.FATE_UNKNOWN in text and all(
+        is_still_in_effect(one, step.surfaces, step.old, step.new) for one in first
+    ):
+        text = text.replace(wording.FATE_UNKNOWN, _STILL_IN_EFFECT)
     if _is_an_untraced_default(draft):
         text += " No recorded change was traced to that, so it is not known whom it affects."
     if first[0].kind == "permission":
@@ -252,7 +258,7 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
     because = (
         [f"As a result, in the turns that we record, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
     )
-    return " ".join([wording.sentence([trigger, *again], lists), *because])
+    return " ".join([wording.sentence([trigger, *again], lists).replace(wording.FATE_UNKNOWN, ""), *because])
 
 
 def _repeats(delta: Delta, trigger: Delta) -> bool:

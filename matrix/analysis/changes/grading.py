@@ -31,6 +31,7 @@ _USERS_OF = {
     FrontEnd.APP_SERVER: Audience.APP_SERVER,
     FrontEnd.TERMINAL: Audience.TERMINAL,
 }
+_TITLE_REQUEST = "model, a title"
 ALL_USERS = [Audience.SCRIPTS, Audience.TERMINAL, Audience.APP_SERVER]
 # A probe tries one front end. In most areas, all three run the same code.
 _AUDIENCES_OF_AREA = {
@@ -70,8 +71,10 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [*sorted(users, key=list(Audience).index), usual]
     if is_a_default_policy(delta):
         return [*users, usual]
-    if Given.LEFT_OUT_ELSEWHERE in delta.given:  # they no longer get what the field asked for
-        return [usual, *users]
+    if delta.given & (Given.LEFT_OUT_ELSEWHERE | Given.FOR_A_TITLE) or name == _TITLE_REQUEST:
+        return [usual, *users]  # they no longer get what a field asked for, or their provider has to serve a title
+    if delta.kind == "handling":
+        return _audiences_of_a_handling(f"{name} {delta.after.values}")
     if delta.kind == "feature" and is_refused(delta):
         return [usual, Audience.SCRIPTS]
     if delta.kind == "start":
@@ -87,6 +90,13 @@ def audiences_of(delta: Delta) -> list[Audience]:
     if delta.kind in ("flag", "command") and not (delta.owner and name.split()[0] not in ("resume", "fork")):
         return [usual, Audience.TERMINAL]
     return users or [usual] if delta.kind in ("effect", "warning", "cost") else [usual]
+
+
+def _audiences_of_a_handling(words: str) -> list[Audience]:
+    """All three front ends run their turns by the same code."""
+    others = {Audience.HOOKS_AND_MCP: "MCP", Audience.GATEWAYS: "reaches the model|request"}
+    users = [Audience.APP_SERVER] if "turn/start" in words else [Audience.TERMINAL, *ALL_USERS]
+    return [*users, *(audience for audience, named in others.items() if re.search(named, words))]
 
 
 def _audiences_of_a_permission(setting: str) -> list[Audience]:

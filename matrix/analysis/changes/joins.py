@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from matrix.analysis.changes.causes import is_an_error, last_word
+from matrix.analysis.changes.conditions import is_an_error_item
 from matrix.analysis.changes.deltas import Delta
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.changes.ranking import weight
@@ -12,7 +13,19 @@ from matrix.facts.names import name_of
 from matrix.facts.scenarios import PACKAGE
 
 Group = list[Delta]
-_IN_WORDS = ("effect", "exit", "loads", "screen", "shows", "warning", "logged", "permission", "cost", "probe")
+_IN_WORDS = (
+    "effect",
+    "handling",
+    "exit",
+    "loads",
+    "screen",
+    "shows",
+    "warning",
+    "logged",
+    "permission",
+    "cost",
+    "probe",
+)
 _FILLERS = frozenset(["a", "an", "the", "is", "its", "to", "of", "in", "on", "with", "for", "that", "can", "and"])
 _LEAST_WORDS = 3
 _LONG_WORD = 10
@@ -28,6 +41,8 @@ def joined(groups: Sequence[Group]) -> list[list[Group]]:
         if is_an_error(group[0]) or (group[0].kind, group[0].scenarios) == ("warning", (PACKAGE,)):
             # Codex's own words for why a command now ends as it does
             hosts = [entry for entry in entries if _ends_beside(entry[0][0], group[0])][:1]
+        elif (group[0].kind, group[0].what) == ("warning", "added"):
+            hosts = [entry for entry in entries if _carries(entry[0][0], group)][:1]
         if hosts and hosts[0] and all(host is hosts[0] for host in hosts):
             hosts[0].append(group)
         else:
@@ -50,6 +65,12 @@ def saw_the_same(probe_words: str, group: Group) -> bool:
 def _ends_beside(outcome: Delta, error: Delta) -> bool:
     is_an_ending = outcome.kind == "exit" or (outcome.kind, outcome.scenarios) == ("effect", (PACKAGE,))
     return is_an_ending and outcome.scenarios == error.scenarios
+
+
+def _carries(item: Delta, warnings: Group) -> bool:
+    """Whether `item` is a new item of the type `error`, in every run that shows these warnings."""
+    is_new = item.what == "added" and is_an_error_item(item)
+    return is_new and all({*warning.scenarios} <= {*item.scenarios} for warning in warnings)
 
 
 def _is_named(delta: Delta, probe_words: str) -> bool:

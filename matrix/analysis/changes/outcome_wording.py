@@ -43,6 +43,9 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
             for leaf in leaves:
                 alike[re.sub("`[^`]*`", "", leaf)].append(leaf)
             return " ".join(f"{_of_an_effect(own, before, after, lists)}{seen_in(group)}." for own in alike.values())
+        case "handling":
+            subject = capitalised(lists(leaves, word="or", quote=""))
+            return f"{subject} now {after}{seen_in(group)}. On the older release it {before}."
         case "exit":
             return f"`codex exec` now {_ends(after)} for {lists(leaves, quote='')}, where it {_ended(before)}.{said}"
         case "run":

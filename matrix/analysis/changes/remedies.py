@@ -66,7 +66,7 @@ class Step:
     def remedy(
         self, lead: Delta, groups: Sequence[Sequence[Delta]], cause: Cause | None, release: Version | None
     ) -> str | None:
-        if cause:
+        if cause and cause.undo:
             lingers = any("outlives" in effect.fact for effect in cause.effects)
             also = " Stop any process that it has left running, too." if lingers else ""
             return f"To undo it, set `{cause.undo}` in config.toml (tested on {cause.tested}).{also}"
@@ -81,7 +81,8 @@ class Step:
             return f"{probe.workaround.rstrip('.')} (tested on {self.new})."
         if renamed := {old: new for group in groups for old, new in renames(group).items()}:
             names = list(dict.fromkeys(renamed.values()))
-            return without_our_values(_of_tools(names) if lead.kind == "offered" else f"Use {Lists()(names)}.")
+            caveat = ", whose columns may differ" if lead.kind == "database" else ""
+            return without_our_values(_of_tools(names) if lead.kind == "offered" else f"Use {Lists()(names)}{caveat}.")
         if release and release != self._line[1] and rule_for(lead).level is Level.BREAKING:
             return f"The last release without this change is {self._line[self._line.index(release) - 1]}."
         return None

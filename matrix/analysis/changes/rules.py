@@ -541,6 +541,15 @@ RULES = (
         mirror="outcome-mended",
     ),
     Rule(
+        id="handling-changed",
+        level=_RISKY,
+        kinds={"handling"},
+        when=it_is("values"),
+        why="Codex deals with something in a turn in another way, and some people relied on the old one.",
+        example=Example("handling:a picture", _says("keeps its size"), _says("shrinks")),
+        mirror="handling-changed",
+    ),
+    Rule(
         id="sample-now-refused",
         level=_INFO,
         kinds={"setting"},

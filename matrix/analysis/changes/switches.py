@@ -4,13 +4,15 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from matrix.analysis.changes.conditions import is_always_on
 from matrix.analysis.changes.deltas import Delta
-from matrix.facts.names import name_of
+from matrix.facts.names import kind_of, name_of
 from matrix.facts.scenarios import DEFAULTS
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 UNDO = "undo"
+ON_THE_OLDER = " on the release before"
 SETTING_KEYS = {
     "request:model": "model",
     "request:reasoning.effort": "model_reasoning_effort",
@@ -21,7 +23,10 @@ SETTING_KEYS = {
 
 @dataclass(frozen=True)
 class Switch:
-    """`trigger` is the change of the default, and `setting` the line that sets it back."""
+    """`trigger` is the change of the default, and `setting` the line that sets it back.
+
+    A feature that `is_retired` can no longer be set. Its `setting` makes the same change to the older release instead.
+    """
 
     trigger: Delta
     setting: str
@@ -31,18 +36,22 @@ class Switch:
         return self.setting.partition(" = ")[0]
 
     @property
+    def is_retired(self) -> bool:
+        return self.trigger.what == "removed"
+
+    @property
     def item(self) -> str:
-        """Its values are the facts that went back to what they were when the release was recorded with the setting."""
-        return f"{UNDO}:{self.setting}"
+        """Its values are the facts in which the two releases no longer differed once one of them had the setting."""
+        return f"{UNDO}:{self.setting}{ON_THE_OLDER if self.is_retired else ''}"
 
 
 @dataclass(frozen=True)
 class Cause:
-    """A switch with what an experiment showed it to cause. `undo` is the setting that was tried, on `tested`."""
+    """A switch with what an experiment showed it to cause. Any `undo` is the setting that was tried, on `tested`."""
 
     trigger: Delta
     effects: list[Delta]
-    undo: str
+    undo: str | None
     tested: Version
 
 
@@ -59,6 +68,9 @@ def _switches_of(delta: Delta) -> Iterator[Switch]:
     if delta.kind == "feature" and after.usable and not after.hidden and delta.what in ("default", "added"):
         if bool(before.default) != bool(after.default):
             yield Switch(delta, f"features.{name} = {json.dumps(not after.default)}")
+    elif delta.kind == "feature" and delta.what == "removed":
+        if before.usable and not before.hidden and bool(before.default) != is_always_on(delta):
+            yield Switch(delta, f"features.{name} = {json.dumps(not before.default)}")
     elif delta.kind == "config" and delta.what == "default" and before.default_value and after.default_value:
         yield Switch(delta, f"{name} = {before.default_value}")
     elif delta.fact in SETTING_KEYS and DEFAULTS in delta.scenarios and delta.come and len(delta.gone) == 1:
@@ -76,5 +88,16 @@ def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: 
             effects = [delta for delta in unclaimed if delta.fact in undone]
             if switch.trigger.kind != "feature" or any(delta.fact != switch.trigger.fact for delta in effects):
                 unclaimed = [delta for delta in unclaimed if delta.fact not in undone]
-                causes.append(Cause(switch.trigger, effects, switch.setting, tests[-1][0]))
+                undo = None if switch.is_retired else switch.setting
+                causes.append(Cause(switch.trigger, effects, undo, tests[-1][0]))
     return causes
+
+
+def is_still_in_effect(retired: Delta, surfaces: Surfaces, old: Version, new: Version) -> bool:
+    """Whether what a feature was seen to bring, when it became a default, shows on both releases alike."""
+    spans = surfaces.items.get(f"{UNDO}:features.{retired.leaf} = false", ())
+    brought = [fact for span in spans if surfaces.first_of(span) <= old for fact in span.facts.values]
+    items = [item for fact in brought if kind_of(fact) != "size" for item in surfaces.recorded.get(fact, ())]
+    states = [(surfaces.facts(item, old), surfaces.facts(item, new)) for item in items]
+    known = [(before, after) for before, after in states if before and after]
+    return any(after.usable for _, after in known) and all(before == after for before, after in known)

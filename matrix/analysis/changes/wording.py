@@ -38,7 +38,8 @@ _DEFAULTS = {"model": "model", "effort": "reasoning effort", "service_tier": "se
 _DESCRIPTION = re.compile(r"\((the mark .|braille dots|one of several hints|the terminal exits)\)$")
 _NUMBER = re.compile(r"\bNs?\b", re.ASCII)
 _VARIANT = re.compile(r"\[[^]]+]")
-TOOL_MAY_RETURN = " Other settings may bring it back, and another tool may have taken its place."
+TOOL_MAY_RETURN = " Other settings may bring it back, or it may have a new name, or show only once the model searches."
+FATE_UNKNOWN = " Whether what it did is now always on or gone was not measured."
 # The limit of the recorder, for a new fact of these kinds.
 WHAT_WE_SEE = {
     "logged": " Only the line's level is kept, so it may be about something else in that turn.",
@@ -266,6 +267,8 @@ class _Sentence:
         if all(Given.KEPT_ELSEWHERE in delta.given for delta in self.group):
             where = self.lists(sorted({scenario for delta in self.group for scenario in delta.scenarios}))
             return f" That is only in some of our scenarios ({where}), and it still does in the others."
+        if first.what == "added" and first.kind == "helper" and first.owner:
+            return " A version of that program which lacks such an option may refuse the call. That was not tried."
         if first.what == "added" and first.kind in WHAT_WE_SEE:
             return WHAT_WE_SEE[first.kind]
         if first.kind == "slash" and self._leaves("removed"):
@@ -399,7 +402,7 @@ class _Sentence:
             flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
             return f"{subject} {verb} gone: {flags}. In config.toml and with `-c`, Codex ignores {them}."
         if delta.what == "removed":
-            doubt = " Whether what it did is now always on or gone was not measured." if delta.before.default else ""
+            doubt = FATE_UNKNOWN if delta.before.default else ""
             return f"{subject} can no longer be turned on or off.{self._afterword()}{doubt}"
         if delta.what == "added":
             return (

@@ -101,6 +101,7 @@ def _tables() -> dict[str, object]:
         "customModelScenario": CUSTOM_MODEL,
         "newValues": {"lead": new_values.LEAD, "remedy": new_values.REMEDY},
         "chosenForEachRequest": side_requests.CHOSEN_FOR_EACH_REQUEST,
+        "onTheOlder": switches.ON_THE_OLDER,
         "settingKeys": switches.SETTING_KEYS,
         "kindsAboutAnything": grading.KINDS_ABOUT_ANYTHING,
         "audiencesByWord": grading.AUDIENCES_BY_WORD,

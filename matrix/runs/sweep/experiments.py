@@ -1,5 +1,9 @@
-"""Record a release again with a changed default set back. What then vanishes was caused by that default."""
+"""Record a release again with a changed default set back. What then vanishes was caused by that default.
 
+A feature that can no longer be set is tried the other way round: the release before is recorded with its new state.
+"""
+
+import contextlib
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,14 +28,17 @@ from matrix.versions import Version
 
 READER = "experiments"
 # Each takes a second or two, and between them they have every front end.
-_QUICK_SCENARIOS = (DEFAULTS, "exec", "app-server", "terminal", "project", "compaction")
+_QUICK_SCENARIOS = (DEFAULTS, "exec", "app-server", "terminal", "project", "compaction", "app-server-turns")
 # These take longer, so each is repeated only for the keys that are likely to show in it.
 _KEYS_OF_WALKS = {
     PERMISSIONS: ("approval_policy", "approvals_reviewer"),
     **dict.fromkeys(("exec-tools-signed-in", "terminal-commands", "terminal-screens", "written-files"), ("model",)),
 }
-# A feature can show in these too. They are repeated for it only if they have a breaking or risky change to explain.
-_WALKS_FOR_FEATURES = ("exec-account", PACKAGE, "terminal-screens")
+# A feature can show in these too. Each is repeated for it only if it alone has a change of that level to explain.
+_WALKS_FOR_FEATURES = {
+    **dict.fromkeys(("exec-account", PACKAGE, "terminal-screens"), Level.RISKY),
+    "terminal-commands": Level.INFO,
+}
 
 
 @dataclass
@@ -58,22 +65,38 @@ class Experiment:
         return bool(self.switches and self._scenarios)
 
     def run(self, runner: Runner, build: Build) -> ReadingResult | Failure:
-        """All the settings together show where to look, and then each is tried alone. A change must vanish in both."""
-        together = self._vanished(runner, build, [(name, self.switches) for name in self._scenarios])
-        if isinstance(together, Failure):
-            return together
-        hopeful = dict(zip(self._scenarios, together, strict=True))
-        trials = [(name, [switch]) for switch in self.switches for name in _covering(hopeful) if _fits(switch, name)]
-        alone = self._vanished(runner, build, trials)
-        if isinstance(alone, Failure):
-            return alone
-        undone: dict[str, set[str]] = {switch.item: set() for switch in self.switches}
-        for (name, (switch,)), facts in zip(trials, alone, strict=True):
-            undone[switch.item] |= facts & hopeful[name]
+        undone: dict[str, set[str]] = {}
+        for is_retired in sorted({switch.is_retired for switch in self.switches}):
+            older = runner.supply.hold(runner.supply.resolve([self.previous.name])[0]) if is_retired else None
+            with older or contextlib.nullcontext(build) as side:
+                found = self._trace(runner, side, [one for one in self.switches if one.is_retired == is_retired])
+            if isinstance(found, Failure):
+                return found
+            undone |= found
         for switch in self.switches:
             if not switch.trigger.scenarios:  # a recording cannot show what a release lists as its default
                 undone[switch.item].add(switch.trigger.fact)
         return ReadingResult({item: Facts(values=tuple(sorted(facts))) for item, facts in undone.items()})
+
+    def _trace(self, runner: Runner, build: Build, chosen: Sequence[Switch]) -> dict[str, set[str]] | Failure:
+        """All the settings together show where to look, and then each is tried alone. A change must vanish in both."""
+        names = [name for name in self._scenarios if any(_fits(switch, name) for switch in chosen)]
+        together = self._vanished(runner, build, [(name, chosen) for name in names])
+        if isinstance(together, Failure):
+            return together
+        hopeful = dict(zip(names, together, strict=True))
+        trials = [(name, [switch]) for switch in chosen for name in _covering(hopeful) if _fits(switch, name)]
+        alone = self._vanished(runner, build, trials)
+        if isinstance(alone, Failure):
+            return alone
+        undone: dict[str, set[str]] = {switch.item: set() for switch in chosen}
+        for (name, (switch,)), facts in zip(trials, alone, strict=True):
+            undone[switch.item] |= facts & hopeful[name]
+        return undone
+
+    def _has_to_explain(self, walk: str) -> bool:
+        own = (delta for delta in self._deltas if delta.scenarios == (walk,))
+        return any(rule_for(delta).level.rank <= _WALKS_FOR_FEATURES[walk].rank for delta in own)
 
     @cached_property
     def _deltas(self) -> list[Delta]:
@@ -86,8 +109,7 @@ class Experiment:
         keys = {switch.key for switch in self.switches}
         walks = [name for name, likely in _KEYS_OF_WALKS.items() if keys.intersection(likely)]
         if any(switch.trigger.kind == "feature" for switch in self.switches):
-            grave = {delta.scenarios for delta in self._deltas if rule_for(delta).level is not Level.INFO}
-            walks += [name for name in _WALKS_FOR_FEATURES if (name,) in grave and name not in walks]
+            walks += [name for name in _WALKS_FOR_FEATURES if self._has_to_explain(name) and name not in walks]
         readings, readers = self.surfaces.readings[self.release.version], all_readers()
         return [
             name
@@ -98,7 +120,7 @@ class Experiment:
     def _vanished(
         self, runner: Runner, build: Build, trials: Sequence[tuple[str, Sequence[Switch]]]
     ) -> list[set[str]] | Failure:
-        """For each scenario and its settings, the facts that are again as the previous release had them."""
+        """For each scenario and its settings, the facts that are then as the other release has them."""
         jobs: list[Job] = []
         manifest = self.release.manifest.decode(errors="replace")
         for name, chosen in trials:
@@ -110,17 +132,21 @@ class Experiment:
         results = [outcomes[job].expect(ReadingResult) for job in jobs]
         if results and all(isinstance(result, Failure) for result in results) and isinstance(results[0], Failure):
             return results[0]
-        return [set(self._back(name, result)) for (name, _), result in zip(trials, results, strict=True)]
+        return [
+            set(self._matched(name, result, is_the_older=chosen[0].is_retired))
+            for (name, chosen), result in zip(trials, results, strict=True)
+        ]
 
-    def _back(self, scenario: str, result: ReadingResult | Failure) -> Iterator[str]:
+    def _matched(self, scenario: str, result: ReadingResult | Failure, *, is_the_older: bool) -> Iterator[str]:
         """A setting with which the scenario cannot run undoes nothing."""
         if isinstance(result, ReadingResult) and result.items:
             for delta in (delta for delta in self._deltas if scenario in delta.scenarios and delta.kind != "cost"):
                 item = in_scenario(delta.fact, scenario)
                 if item in result.unknown or _was_not_reached(delta, scenario, result):
                     continue
-                now = result.items.get(item, ABSENT)
-                if now.usable == delta.before.usable and delta.what not in differences(delta.fact, delta.before, now):
+                seen = result.items.get(item, ABSENT)
+                sides = (seen, delta.after) if is_the_older else (delta.before, seen)
+                if sides[0].usable == sides[1].usable and delta.what not in differences(delta.fact, *sides):
                     yield delta.fact
 
 
@@ -132,7 +158,7 @@ def _was_not_reached(delta: Delta, scenario: str, result: ReadingResult) -> bool
 def _fits(switch: Switch, scenario: str) -> bool:
     """Whether the switch is tried in this scenario. One that names its own model has no default to set back."""
     if scenario in _WALKS_FOR_FEATURES and switch.trigger.kind == "feature":
-        return True
+        return not (switch.is_retired and scenario == PACKAGE)  # the manifest at hand is the newer release's
     if scenario not in _QUICK_SCENARIOS:
         return switch.key in _KEYS_OF_WALKS.get(scenario, ())
     return not switch.key.startswith("model") or all_readers()[scenario].setup is not Setup.CUSTOM

@@ -108,7 +108,7 @@ class Sweep:
             if self.deadline is not None and time.monotonic() >= self.deadline:
                 return False
             release = experiment.release
-            note(f"{release.version}: setting back {counted(len(experiment.switches), 'default')}")
+            note(f"{release.version}: tracing {counted(len(experiment.switches), 'changed default')}")
             try:
                 with self.runner.supply.hold(release) as build:
                     result = experiment.run(self.runner, build)
