@@ -311,3 +311,21 @@ def test_what_only_trying_showed_is_a_finding(published, tmp_path, name, text, s
     (finding,) = impact_on(reading.read_project(tmp_path, names.vocabulary).mentions, names, upgrade).findings
     assert finding.level == "breaking"
     assert said in f"{finding.summary} {finding.remedy}"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_hit"),
+    [
+        (".codex/config.toml", "[features]\nuse_legacy_landlock = true\n", True),
+        (".codex/config.toml", "[features]\nuse_legacy_landlock = false\n", False),
+        ("run.sh", "codex exec --enable use_legacy_landlock go\n", True),
+        ("run.sh", "codex exec -c features.use_legacy_landlock=true go\n", True),
+        ("run.sh", "codex exec --disable use_legacy_landlock go\n", False),
+    ],
+)
+def test_a_feature_that_stays_listed_and_breaks_is_a_finding_for_whoever_turns_it_on(cli, name, text, is_hit):
+    (cli.folder / "project" / name).parent.mkdir(parents=True)
+    (cli.folder / "project" / name).write_text(text)
+    step = ("--from=0.155.1", "--to=0.156.0", "--fail-on=breaking")
+    answer = cli("impact", "project", *step, status=int(is_hit)).stdout
+    assert ("the command did not run" in answer.partition("Certain")[2]) == is_hit

@@ -61,6 +61,7 @@ def test_published_data_names_no_host_path():
 
 def test_what_a_probe_is_about_is_in_the_published_results():
     stored = ResultsFolder(paths.DATA)
-    names = [name for probe in stored.matrix().probes.values() for name in probe.about]
+    about = (name for probe in stored.matrix().probes.values() for name in probe.about)
+    names = [re.sub(r"^(feature:.*)=(true|false)$", r"\1", name) for name in about]
     assert names
     assert [resolve_use(name, stored.surfaces()) for name in names] == [[name] for name in names]

@@ -11,7 +11,7 @@ from msgspec import structs
 from matrix.analysis.changes import wording
 from matrix.analysis.changes.deltas import Delta, deltas, turns_refused
 from matrix.analysis.changes.entries import GradedChange
-from matrix.analysis.changes.graded import graded_changes
+from matrix.analysis.changes.graded import graded_changes, probe_summary
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.changes.joins import saw_the_same
 from matrix.analysis.changes.phrases import Lists, codex_says
@@ -20,10 +20,11 @@ from matrix.analysis.changes.renames import renames
 from matrix.analysis.diff import diff
 from matrix.analysis.impact.uses import FEATURE_FLAGS, Place, Use
 from matrix.analysis.judge import PROFILES, Judgement, as_setting, judge, name_and_value
-from matrix.facts.names import kind_of, name_of
+from matrix.facts.names import PROBE, kind_of, name_of
 from matrix.facts.outcomes import REFUSED_AS_A_FLAG
 from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
+from matrix.results.model import ProbeInfo, Status
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
@@ -87,7 +88,8 @@ class Upgrade:
                 is_fatal = self._is_fatal(use.need, use.by_flag, self.new)
                 by_need[kind_of(use.need) if is_read else use.need, is_fatal, self._is_certain(use)].append(use)
         found = joined(self._finding(own, is_certain) for (*_, is_certain), own in by_need.items())
-        return in_order([*found, *joined(self._of_unlisted_keys(uses))])
+        switched = (self._of_a_switch(use, probe) for use in uses for probe in self._newly_failing(use, self.new))
+        return in_order([*found, *joined(self._of_unlisted_keys(uses)), *joined(switched)])
 
     def breaks(self, use: Use, version: Version) -> bool:
         """Where its command is not known, it is enough that one of the likely ones loses it."""
@@ -96,17 +98,20 @@ class Upgrade:
         )
 
     def is_unknown(self, use: Use, version: Version) -> bool:
-        was_met = self._answer(use.need, self.old) is Judgement.MET
-        return was_met and self._answer(use.need, version) is Judgement.UNMEASURED
+        needs = (use.need, *(PROBE + probe.id for probe in self._probes_of(use)))
+        once_met = (need for need in needs if self._answer(need, self.old) is Judgement.MET)
+        return any(self._answer(need, version) is Judgement.UNMEASURED for need in once_met)
 
     def last_without_a_certain_finding(self, uses: Sequence[Use]) -> Version:
         """Of the releases on the way, the furthest that is known to meet each sure need which the first met."""
-        sure = list({(use.need, use.others, use.by_flag): use for use in uses if use.is_sure}.values())
+        sure = list({(use.need, use.others, use.by_flag, use.turned): use for use in uses if use.is_sure}.values())
         clear = (
             version
             for version in reversed(self.line)
             if not any(
-                self.is_unknown(use, version) or (self.breaks(use, version) and self._is_certain(use, version))
+                self.is_unknown(use, version)
+                or self._newly_failing(use, version)
+                or (self.breaks(use, version) and self._is_certain(use, version))
                 for use in sure
             )
         )
@@ -122,6 +127,28 @@ class Upgrade:
             Certainty.POSSIBLE, Level.RISKY, summary, release.name if release else None, remedy, [place], [delta.fact]
         )
 
+    def _probes_of(self, use: Use) -> list[ProbeInfo]:
+        """Those that try a feature in the very state that this use gives it."""
+        return [probe for probe in self.matrix.probes.values() if use.turned in probe.about] if use.turned else []
+
+    def _newly_failing(self, use: Use, version: Version) -> list[ProbeInfo]:
+        def fails(probe: ProbeInfo, at: Version) -> bool:
+            return self.matrix.verdict(at, probe.id) is Status.FAIL
+
+        return [probe for probe in self._probes_of(use) if fails(probe, version) and not fails(probe, self.old)]
+
+    def _of_a_switch(self, use: Use, probe: ProbeInfo) -> Finding:
+        """A feature can stay listed, and yet stop Codex from working for whoever sets it."""
+        last_fine = next(at for at in reversed(self.line) if probe not in self._newly_failing(use, at))
+        release = self.line[self.line.index(last_fine) + 1]
+        before = self.matrix.verdict(self.old, probe.id) or Status.UNSUPPORTED
+        summary = probe_summary(probe, before, Status.FAIL, self.matrix.releases[self.new].cells[probe.id].message)
+        remedy = f"Do without it, or stay on {last_fine}."
+        if probe.workaround and self.matrix.workaround_passed(self.new, probe.id):
+            remedy = f"{probe.workaround.rstrip('.')} (tested on {self.new})."
+        certainty = Certainty.CERTAIN if use.is_sure else Certainty.POSSIBLE
+        return Finding(certainty, Level(probe.level), summary, release.name, remedy, [use.place], [PROBE + probe.id])
+
     def _is_certain(self, use: Use, version: Version | None = None) -> bool:
         return use.is_sure and all(self._is_unmet(need, version or self.new) for need in (use.need, *use.others))
 
@@ -130,7 +157,7 @@ class Upgrade:
 
     def _answer(self, need: str, version: Version) -> Judgement:
         item, _ = name_and_value(self.surfaces, need)
-        is_known = item in self.surfaces.items or item in self.surfaces.recorded
+        is_known = need.startswith(PROBE) or item in self.surfaces.items or item in self.surfaces.recorded
         return judge(self.matrix, self.surfaces, need, version).answer if is_known else Judgement.UNMEASURED
 
     def _is_lost(self, need: str, version: Version, *, by_flag: str) -> bool:

@@ -47,7 +47,9 @@ def setting_uses(setting: Setting, file: str, names: Names) -> Iterator[Use]:
     if key != setting.key and names.has(PROFILES):
         yield use(PROFILES)
     if key[0] == "features" and len(key) > 1:
-        yield from [use(f"feature:{key[1]}")] if UNKNOWN not in key[1] else ()
+        if UNKNOWN not in key[1]:
+            feature = use(f"feature:{key[1]}")
+            yield feature.given(is_on=value) if isinstance(value, bool) and len(key) == 2 else feature
         return
     if item := config_item(key, names):
         is_whole_key = item.count(".") == len(key) - 1
@@ -145,7 +147,8 @@ class _CommandLine:
             )
             yield dataclasses.replace(self._use(first, value if has_a_known_value else word), others=tuple(others))
         if flag in FEATURE_FLAGS and not value.guarded and self.names.has(f"feature:{value.text}"):
-            yield dataclasses.replace(self._use(f"feature:{value.text}", value), by_flag=flag)
+            feature = self._use(f"feature:{value.text}", value).given(is_on=flag == "--enable")
+            yield dataclasses.replace(feature, by_flag=flag)
         if flag in ("-c", "--config") and not value.guarded and (setting := _override(value, self.given.tie)):
             yield from (dataclasses.replace(use, by_flag=flag) for use in self._of_an_override(setting, value))
 

@@ -1,6 +1,6 @@
 """One place where a project relies on something of Codex's."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 FEATURE_FLAGS = ("--enable", "--disable")
 
@@ -17,7 +17,8 @@ class Place:
 class Use:
     """It `is_sure` if the name was seen on its way to or from Codex. `by_flag` is the flag that gives a setting.
 
-    Where the command is not known, `others` are the needs that it may stand for instead.
+    Where the command is not known, `others` are the needs that it may stand for instead. `turned` is the state
+    that a feature is given, as in `feature:hooks=true`.
     """
 
     need: str
@@ -25,3 +26,7 @@ class Use:
     is_sure: bool
     by_flag: str = ""
     others: tuple[str, ...] = ()
+    turned: str = ""
+
+    def given(self, *, is_on: bool) -> "Use":
+        return replace(self, turned=f"{self.need}={'true' if is_on else 'false'}")
