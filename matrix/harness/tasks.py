@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from matrix.project.model_script import ScriptedReply
 from matrix.results.items import Facts, ItemName
+from matrix.results.merge import steady_and_unknown
 from matrix.results.model import Line, Observation, Setup, Status
 from matrix.results.usage import CodexCall, Usage
 from matrix.text import one_line
@@ -111,12 +112,24 @@ class ProbeResult(Struct, frozen=True, tag=True):
     trace: Trace = field(default_factory=Trace)
 
 
+class ReadingResult(Struct, frozen=True, tag=True):
+    """What a reader found. `unknown` lists the kinds, or single items, that the release cannot be asked about."""
+
+    items: dict[ItemName, Facts] = {}
+    unknown: tuple[Line, ...] = ()
+
+    def agreed_with(self, other: "ReadingResult") -> "ReadingResult":
+        """What both found. The rest is unknown."""
+        return ReadingResult(*steady_and_unknown([self.items, other.items], (*self.unknown, *other.unknown)))
+
+
 class ReadingTask(Struct, frozen=True, tag=True):
     """Have one reader ask a release what it offers.
 
     `spellings` are other releases' commands, flags, keys and settings, and `manifest` is this one's package.json.
     `former` is what older releases took: items, and their values as `ITEM=VALUE`.
     `settings` are lines of config.toml with which an experiment sets some defaults back.
+    `earlier` is what the reader found on the release before. Unless it finds just that again, it runs a second time.
     """
 
     reader: str
@@ -127,13 +140,7 @@ class ReadingTask(Struct, frozen=True, tag=True):
     former: tuple[str, ...] = ()
     platforms: dict[str, bool] = {}
     settings: tuple[str, ...] = ()
-
-
-class ReadingResult(Struct, frozen=True, tag=True):
-    """What a reader found. `unknown` lists the kinds, or single items, that the release cannot be asked about."""
-
-    items: dict[ItemName, Facts] = {}
-    unknown: tuple[Line, ...] = ()
+    earlier: ReadingResult | None = None
 
 
 class ConfigTask(Struct, frozen=True, tag=True):

@@ -1,6 +1,18 @@
 // Join what was seen in several places, and has one cause.
 
-const IN_WORDS = ["effect", "handling", "exit", "loads", "screen", "shows", "warning", "logged", "permission", "cost", "probe"];
+const IN_WORDS = [
+  "effect",
+  "handling",
+  "exit",
+  "loads",
+  "screen",
+  "shows",
+  "warning",
+  "logged",
+  "permission",
+  "cost",
+  "probe",
+];
 const FILLERS = ["a", "an", "the", "is", "its", "to", "of", "in", "on", "with", "for", "that", "can", "and"];
 const LEAST_WORDS = 3;
 

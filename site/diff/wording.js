@@ -3,7 +3,8 @@
 const DEFAULTS = { model: "model", effort: "reasoning effort", service_tier: "service tier" };
 const DESCRIPTION = /^\((the mark .|braille dots|one of several hints|the terminal exits)\)$/u;
 const VARIANT = /^\[[^\]]+]$/;
-const TOOL_MAY_RETURN = " Other settings may bring it back, or it may have a new name, or show only once the model searches.";
+const TOOL_MAY_RETURN =
+  " Other settings may bring it back, or it may have a new name, or show only once the model searches.";
 const FATE_UNKNOWN = " Whether what it did is now always on or gone was not measured.";
 const unbracketed = (name) => name.replace(/^\((.*?)\)/, "$1");
 

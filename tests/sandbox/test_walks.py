@@ -8,7 +8,12 @@ import pytest
 
 from matrix.analysis.exercise import exercised
 from matrix.paths import DATA
+from matrix.releases.supply import Supply
+from matrix.report.formats.progress import Progress
 from matrix.results.folder import ResultsFolder
+from matrix.runs.engine.jobs import Options
+from matrix.runs.engine.runner import Runner
+from matrix.runs.sweep.readings import found_on_the_release_before, reading_jobs
 from matrix.versions import Version
 from tests.conftest import Cli
 from tests.sandbox.test_gates import publish
@@ -125,3 +130,22 @@ def test_the_published_walks_cover_most_of_the_newest_release():
     assert counts["method"].at_work >= 0.75 * counts["method"].declared
     assert all(counts[what].at_work >= 0.9 * counts[what].declared for what in ("tool", "hook"))
     assert all(why for one in counts.values() for why in one.others.values())
+
+
+@pytest.mark.long
+def test_a_sweep_finds_on_the_older_release_what_a_retired_feature_does(cli):
+    swept(cli, "features,app-server-turns,experiments", "0.141.0", "0.142.0")
+    (change,) = (one for one in grave(cli, "0.141.0", "0.142.0") if one["name"] == "feature:resize_all_images")
+    assert "in a data URL now reaches the model as 2048 by 171 pixels" in change["summary"]
+
+
+@pytest.mark.parametrize(("old", "new", "runs"), [("0.143.0", "0.144.0", 1), ("0.142.5", "0.143.0", 2)])
+def test_a_scenario_runs_again_only_if_it_shows_news(cli, monkeypatch, old, new, runs):
+    earlier = found_on_the_release_before(swept(cli, "mcp-sign-in", old), Version.parse(new), ["mcp-sign-in"])
+    monkeypatch.setattr("os.environ", cli.env)
+    with Runner(Supply(Progress(plain=True)), Options(keep=True)) as runner:
+        (release,) = runner.supply.resolve([new])
+        with runner.supply.hold(release) as build:
+            ((_, outcome),) = runner.run(reading_jobs(["mcp-sign-in"], release, build, runner.known_names, earlier))
+    assert outcome.files["steps.txt"].count("MCP server plain, which offers") == runs
+    assert (outcome.result == earlier["mcp-sign-in"]) == (runs == 1)

@@ -637,3 +637,42 @@ def test_a_subcommand_that_the_walk_gave_something_else_to_show_has_lost_nothing
         "printed:(mcp list --json) [http]": "risky",
         "printed:(mcp list --json) [stdio]": "info",
     }
+
+
+def test_a_retired_feature_is_told_with_what_its_new_state_did_on_the_older_release():
+    before = {"feature:ids": Facts(stage="stable", default=False)}
+    after = {"feature:ids": STUCK_ON, "request:id @exec": TEXT}
+    after |= {"undo:features.ids = true on the release before": says("feature:ids", "request:id")}
+    (change,) = notes(before, after)
+    assert change.summary.startswith("The feature `ids` was off by default, and is now always on. As a result, ")
+    assert (change.audiences, change.remedy) == (["gateways", "config"], None)
+
+
+@pytest.mark.parametrize(("kept", "words"), [({"request:id @exec": TEXT}, "is still there"), ({}, "was not measured")])
+def test_a_retired_feature_lives_on_only_if_what_it_brought_does(kept, words):
+    on = {"feature:ids": Facts(stage="stable", default=True), "request:id @exec": TEXT}
+    on |= {"undo:features.ids = false": says("feature:ids", "request:id")}
+    changes = notes(on, {"feature:ids": Facts(rejected=True, note=IGNORED)} | kept)
+    assert words in next(change.summary for change in changes if change.name == "feature:ids")
+
+
+def test_a_feature_whose_only_effect_is_never_told_stays_untraced():
+    change = switched_on({}, {"handling:a picture @app-server": says("shrinks")})
+    assert "No recorded change was traced" in change.summary
+
+
+def test_another_handling_is_risky_for_every_front_end_and_for_whoever_gets_the_request():
+    fact = "handling:a picture @app-server"
+    (change,) = notes({fact: says("reaches the model whole")}, {fact: says("reaches the model in part")})
+    assert change.summary == (
+        "A picture now reaches the model in part (seen in app-server). On the older release it reaches the model whole."
+    )
+    assert (change.level, change.audiences) == ("risky", ["terminal", "scripts", "app-server", "gateways"])
+
+
+def test_a_warning_and_the_item_that_carries_it_are_one_entry():
+    event = {"event:item.completed @exec": Facts(), "event:item.completed item @exec": Facts()}
+    warned = {"event:item.completed item[error] @exec": Facts(), "warning:It is unknown @exec": Facts()}
+    (change,) = notes(event, event | warned)
+    assert "an item of type `error`" in change.summary
+    assert "Codex says: “It is unknown”" in change.summary

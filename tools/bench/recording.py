@@ -30,7 +30,7 @@ def recording(_: Path) -> Iterator[Figure]:
         release = runner.supply.registry.listing.releases[runner.supply.resolve(["latest"])[0].version]
         with runner.supply.hold(release) as build:
             jobs: list[Job] = [
-                reading_jobs([name], release, build, runner.known_names)[0]
+                reading_jobs([name], release, build, runner.known_names, {})[0]
                 for _ in range(_RECORDINGS)
                 for name in all_scenarios()
             ]

@@ -10,7 +10,7 @@ from matrix.harness.drivers.launcher import Launcher
 from matrix.harness.journal import Journal, normalise
 from matrix.harness.tasks import Failure, Outcome, Plan, ProbeResult, Result
 from matrix.results.model import Status
-from matrix.sandbox.cell import CellSandbox
+from matrix.sandbox.cell import CellError, CellSandbox
 
 
 @dataclass
@@ -30,6 +30,11 @@ class Attempt:
     launcher: Launcher | None = None
     needs_assert: bool = False
     asserts_held: int = 0
+    earlier_cpu_seconds: float = 0
+
+    @property
+    def faults(self) -> list[CellError]:
+        return self.cell.faults if self.cell else []
 
     def outcome(self, *, keep: bool) -> Outcome:
         result = self._final_result()
@@ -37,7 +42,7 @@ class Attempt:
         return Outcome(
             result,
             seconds=round(time.monotonic() - self.started, 3),
-            cpu_seconds=self.cell.cpu_seconds if self.cell else 0,
+            cpu_seconds=self.earlier_cpu_seconds + (self.cell.cpu_seconds if self.cell else 0),
             worker_bytes=resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024,
             complaint=self.journal.last_complaint() if is_error else "",
             files=self._files() if keep else {},
@@ -45,8 +50,8 @@ class Attempt:
 
     def _final_result(self) -> Result:
         status, message = self.status, self.message
-        if self.cell and self.cell.faults:
-            status, message = Status.ERROR, str(self.cell.faults[0])
+        if self.faults:
+            status, message = Status.ERROR, str(self.faults[0])
         if self.is_probe:
             return ProbeResult(
                 status,

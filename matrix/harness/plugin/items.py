@@ -10,7 +10,7 @@ import pytest
 from matrix import redaction
 from matrix.harness.config_check import check_config
 from matrix.harness.isolation import look_for_canaries
-from matrix.harness.plugin.attempt import ATTEMPT, PLAN
+from matrix.harness.plugin.attempt import ATTEMPT, PLAN, Attempt
 from matrix.harness.readers import all_readers
 from matrix.harness.scene import Scene, open_cell
 from matrix.harness.start import check_start
@@ -82,14 +82,26 @@ class TaskItem(pytest.Item):
 
     def runtest(self) -> None:
         attempt = self.stash[ATTEMPT]
+        task, first = self.planned.task, self._in_a_new_cell(attempt)
+        attempt.result = first
+        if isinstance(task, ReadingTask) and task.earlier and isinstance(first, ReadingResult) and not attempt.faults:
+            attempt.result = first.agreed_with(task.earlier)
+            has_news = not {*attempt.result.unknown} <= {*task.earlier.unknown}
+            if has_news and isinstance(second := self._in_a_new_cell(attempt), ReadingResult):
+                attempt.result = first.agreed_with(second)
+
+    def _in_a_new_cell(self, attempt: Attempt) -> Result:
+        if attempt.cell:
+            attempt.earlier_cpu_seconds += attempt.cell.cpu_seconds
         attempt.cell = open_cell(self.planned, deadline_of(self.planned.task, self.config.stash[PLAN].seconds))
-        self.addfinalizer(attempt.cell.close)
         try:
-            attempt.result = self._carry_out(Scene.of(attempt.cell, self.planned))
+            return self._carry_out(Scene.of(attempt.cell, self.planned))
         except (Unsupported, NotMeasured):
             if not isinstance(self.planned.task, ReadingTask):
                 raise
-            attempt.result = ReadingResult(unknown=tuple(sorted(all_readers()[self.planned.task.reader].kinds)))
+            return ReadingResult(unknown=tuple(sorted(all_readers()[self.planned.task.reader].kinds)))
+        finally:
+            attempt.cell.close()
 
     def _carry_out(self, scene: Scene) -> Result:
         match task := self.planned.task:

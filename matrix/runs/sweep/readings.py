@@ -1,21 +1,29 @@
 """The jobs that read a release, and what their outcomes come to."""
 
+import functools
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
+from matrix.facts.names import scope_of
 from matrix.harness.readers import all_readers
 from matrix.harness.tasks import Failure, Outcome, ReadingResult, ReadingTask
 from matrix.releases.registry import Release
 from matrix.releases.supply import Build
-from matrix.results.merge import steady_and_unknown
+from matrix.results.items import Facts
+from matrix.results.surface import Surfaces
 from matrix.runs.engine.jobs import Job, TaskJob
 from matrix.runs.engine.spelling import KnownNames
+from matrix.versions import Version
 
 # The readers that try names which a release does not list, with the kinds of those names.
 _GIVEN_SPELLINGS = ("command_line", "config")
 _GIVEN_FORMER = {"protocol": ("method", "field", "schema"), "features": ("feature",), "config": ("config",)}
 
 
-def reading_jobs(names: Iterable[str], release: Release, build: Build, known: KnownNames) -> list[Job]:
+def reading_jobs(
+    names: Iterable[str], release: Release, build: Build, known: KnownNames, earlier: Mapping[str, ReadingResult]
+) -> list[Job]:
+    """A reader with an `earlier` result has one job, which decides by itself whether to run again."""
     jobs: list[Job] = []
     for name in names:
         reader = all_readers()[name]
@@ -27,9 +35,32 @@ def reading_jobs(names: Iterable[str], release: Release, build: Build, known: Kn
             crashes=reader.crashes,
             former=known.taken_before(release.version, _GIVEN_FORMER.get(name, ())),
             platforms=dict(release.platforms),
+            earlier=earlier.get(name),
         )
-        jobs += [TaskJob(task, build, slow=True) for _ in range(reader.runs)]
+        jobs += [TaskJob(task, build, slow=True) for _ in range(1 if task.earlier else reader.runs)]
     return jobs
+
+
+def found_on_the_release_before(surfaces: Surfaces, version: Version, names: Iterable[str]) -> dict[str, ReadingResult]:
+    """By each of these readers that runs twice, and has read the stable release before this one as it would now."""
+    previous = max((other for other in surfaces.readings if other.stable and other < version), default=None)
+    readings, readers = surfaces.readings[previous] if previous else {}, all_readers()
+    alike = {
+        name: reading
+        for name in names
+        if readers[name].runs > 1
+        and (reading := readings.get(name))
+        and reading.revision == str(readers[name].revision)
+    }
+    by_scope: dict[str, dict[str, Facts]] = defaultdict(dict)
+    for item, facts in surfaces.items_of(previous).items() if previous and alike else ():
+        by_scope[scope_of(item)][item] = facts
+    return {
+        name: ReadingResult(
+            {item: one for kind in reading.kinds for item, one in by_scope[kind].items()}, reading.unknown
+        )
+        for name, reading in alike.items()
+    }
 
 
 def results_by_reader(outcomes: Mapping[Job, Outcome]) -> dict[str, ReadingResult | Failure]:
@@ -45,5 +76,4 @@ def agreed(runs: Sequence[ReadingResult | Failure]) -> ReadingResult | Failure:
     results = [run for run in runs if isinstance(run, ReadingResult)]
     if len(results) < len(runs):
         return next(run for run in runs if isinstance(run, Failure))
-    unknown = (name for run in results for name in run.unknown)
-    return ReadingResult(*steady_and_unknown([run.items for run in results], unknown))
+    return functools.reduce(ReadingResult.agreed_with, results, results[0])
