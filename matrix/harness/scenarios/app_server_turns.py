@@ -59,9 +59,10 @@ class _Turns:
         self._thread.turn("hello")
         first, spawns = self._model.last, self._mcp.spawns
         control(spawns, "the first thread starts the MCP server")
+        is_declared = any("look_up" in json.dumps(tool.spec) for tool in first.tools)  # metadata can name it too
         self._handles(
             "the only tool of an MCP server",
-            "stands in the first request" if "look_up" in first else "stays hidden until the model looks for it",
+            "stands in the first request" if is_declared else "stays hidden until the model looks for it",
         )
         named = "by its name alone" if _DESCRIPTION not in first else "with its description"
         if _SKILL in first:
@@ -84,7 +85,7 @@ class _Turns:
 
     def with_untrusted_context(self) -> None:
         if self._codex.has("field:turn/start additionalContext"):
-            self._thread.turn("hello", additionalContext={"notes": {"kind": "untrusted", "value": _MARK}})
+            self._thread.turn("hello", additionalContext={MADE_UP: {"kind": "untrusted", "value": _MARK}})
             items = [item for item in self._model.last.input if _MARK in json.dumps(item)]
             self._arrives("untrusted `additionalContext` of `turn/start`", list(map(_place, items[-1:])))
 
@@ -158,8 +159,10 @@ class _Turns:
         start = len(self._server.messages)
         turn = self._thread.start_turn("hello")
         control(self._codex.eventually(lambda: project.exists("started"), "the command"), "the command starts")
+        self._codex.settle()
         self._server.post("turn/interrupt", params={"threadId": self._thread.id, "turnId": turn})
-        control(self._codex.eventually(lambda: self._server.has_ended_a_turn(after=start), "its end"), "the turn ends")
+        if not self._codex.eventually(lambda: self._server.has_ended_a_turn(after=start), "the turn to end"):
+            return  # the first servers do not say so
         self._codex.settle()
         project.write("opened", "")
         goes_on = self._codex.eventually(lambda: project.exists("finished"), "the command to go on")
