@@ -59,6 +59,8 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "schema" && delta.what === "values" && newer.hasAsKeys(delta)) return "NOW_AN_OBJECT";
   if (delta.kind === "schema" && delta.what === "added" && answersANewVariant(delta, older, newer))
     return "ANSWERS_A_NEW_VARIANT";
+  if (delta.kind === "warning" && same(delta.scenarios, ["hooks"]) && namesANewHook(delta, older, newer))
+    return "ABOUT_A_NEW_HOOK";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
   const isARecord = ["rollout", "event", "message"].includes(delta.kind) && delta.what !== "removed";
   const isMended = (at) => older.usesThatEnd("fails", at).some((tool) => newer.usesThatEnd("ok", at).includes(tool));
@@ -71,6 +73,11 @@ function givenOf(delta, older, newer) {
 function answersANewVariant({ fact }, older, newer) {
   const ofParams = ITEMS.get(fact.replace("Response[", "Params["));
   return /Response\[.*]$/.test(fact) && newer.usable(ofParams) && !older.usable(ofParams);
+}
+
+function namesANewHook({ leaf }, older, newer) {
+  const names = (leaf.match(/\w+/g) ?? []).flatMap((word) => [`hook:${word} @hooks`, `schema:HookMetadata.${word}`]);
+  return names.some((name) => newer.usable(ITEMS.get(name)) && !older.usable(ITEMS.get(name)));
 }
 
 class Side {

@@ -165,7 +165,8 @@ function text(draft, step, lists) {
   const told = tools
     .map((group) => sentence(group, lists))
     .reduce((text, more) => `${isRepeated(text, more) ? text.slice(0, -TOOL_MAY_RETURN.length) : text} ${more}`, said);
-  return told + withoutOurValues(errors.join("")) + also + (circumstance ? ` ${circumstance}` : doubt);
+  const ending = consequenceOf(first[0]) + (circumstance ? ` ${circumstance}` : doubt);
+  return told + withoutOurValues(errors.join("")) + also + ending;
 }
 
 function keptWithAnotherModel(group, step) {

@@ -328,4 +328,4 @@ def test_a_feature_that_stays_listed_and_breaks_is_a_finding_for_whoever_turns_i
     (cli.folder / "project" / name).write_text(text)
     step = ("--from=0.155.1", "--to=0.156.0", "--fail-on=breaking")
     answer = cli("impact", "project", *step, status=int(is_hit)).stdout
-    assert ("the command did not run" in answer.partition("Certain")[2]) == is_hit
+    assert ("the command did not run" in " ".join(answer.partition("Certain")[2].split())) == is_hit

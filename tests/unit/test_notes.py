@@ -197,7 +197,7 @@ def test_the_model_that_writes_a_title_is_not_called_the_default():
     after = {"request:model @terminal": says("new", "small"), "request:model @exec-signed-in": says("new")}
     default, other = notes(before, after)
     assert default.summary.startswith("The default model is now `new` (was `old`)")
-    assert other.summary.endswith("such as for a title or to warm a model up, now uses the model `small`.")
+    assert "such as for a title or to warm a model up, now uses the model `small`." in other.summary
     (change,) = notes(after, after | {"request:model @terminal": says("new", "tiny")})
     assert change.summary.endswith("up, now uses the model `tiny` (was `small`).")
 
@@ -281,7 +281,7 @@ def test_an_entry_does_not_name_its_own_place_as_another():
     (change,) = notes(before, before | new)
     assert len(change.facts) == 2
     seen = "seen with `codex exec` and a model that Codex does not know"
-    assert change.summary == f"A session file now has `item/more_tools` ({seen})."
+    assert change.summary.startswith(f"A session file now has `item/more_tools` ({seen}). Only a reader ")
 
 
 def test_a_field_that_moves_into_a_variant_is_not_said_to_be_gone():
@@ -419,7 +419,7 @@ def test_a_subcommand_that_prints_in_another_form(name, stream, level):
     (change,) = notes(*({f"printed:{name} @commands": says(form)} for form in ("json", "text")))
     assert change.level == level
     assert change.summary.startswith(
-        f"`codex mcp list` now prints text on {stream}, where it printed JSON. That is with"
+        f"`codex mcp list` now prints text on {stream}, where it printed JSON. A script that"
     )
 
 
@@ -441,7 +441,7 @@ def test_a_field_that_becomes_optional_is_told_with_the_one_that_came_beside_it(
     image, text = {"schema:Image": Facts(flow="received")}, Facts(types=("string",), flow="received")
     before = image | {"schema:Image.url": Facts(types=("string",), flow="received", required=True)}
     (change,) = notes(before, image | {"schema:Image.url": text, "schema:Image.fileId": text})
-    assert change.summary == "app-server's type `Image` may now leave out `url`, and now has `fileId`."
+    assert change.summary.startswith("app-server's type `Image` may now leave out `url`, and now has `fileId`. A ")
 
 
 def test_a_walks_call_that_fails_for_want_of_a_removed_field_is_no_second_entry():
@@ -454,7 +454,7 @@ def test_a_walks_call_that_fails_for_want_of_a_removed_field_is_no_second_entry(
 def test_a_place_that_shows_only_some_of_the_names_is_said_to_show_a_part():
     after = {"rollout:first_record @exec": Facts(), "rollout:second_record @exec": Facts()}
     (change,) = notes({}, after | {"hook:first_record @exec": Facts()})
-    assert change.summary.endswith("Part of this shows in a hook's input.")
+    assert "Part of this shows in a hook's input." in change.summary
 
 
 def test_a_field_that_was_ignored_and_is_now_refused_is_breaking():
@@ -676,3 +676,23 @@ def test_a_warning_and_the_item_that_carries_it_are_one_entry():
     (change,) = notes(event, event | warned)
     assert "an item of type `error`" in change.summary
     assert "Codex says: “It is unknown”" in change.summary
+
+
+@pytest.mark.parametrize(("known_before", "level"), [({}, "info"), ({"hook:Stop @hooks": Facts()}, "risky")])
+def test_a_warning_about_a_hook_is_risky_only_if_such_a_hook_could_exist(known_before, level):
+    changes = notes(known_before, {"hook:Stop @hooks": Facts(), "warning:clamping Stop hook timeout @hooks": Facts()})
+    assert [change.level for change in changes if change.name.startswith("warning:")] == [level]
+
+
+@pytest.mark.parametrize(
+    ("fact", "who"),
+    [
+        ("request:extra", "Only a provider or gateway that refuses what it does not know"),
+        ("rollout:usage", "Only a reader that refuses what it does not know"),
+        ("endpoint:account, GET /new", "A proxy that passes only the routes that it knows"),
+    ],
+)
+def test_something_new_is_told_with_whom_it_would_trouble(fact, who):
+    (change,) = notes({}, {f"{fact} @exec": TEXT})
+    assert change.level == "risky"
+    assert who in change.summary

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from matrix.analysis.changes import new_values, ranking, wording
 from matrix.analysis.changes.causes import METHOD, gathered, last_word, without_echoes
 from matrix.analysis.changes.conditions import is_forced_on
+from matrix.analysis.changes.consequences import consequence_of
 from matrix.analysis.changes.deltas import Delta, Given, deltas
 from matrix.analysis.changes.entries import ChangedFact, GradedChange
 from matrix.analysis.changes.grading import ALL_USERS, Level, audiences_of, audiences_of_probe
@@ -197,7 +198,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     for group in (group for group in others if first[0].kind == group[0].kind == "offered"):
         more = wording.sentence(group, lists)
         text = f"{text.removesuffix(wording.TOOL_MAY_RETURN) if wording.TOOL_MAY_RETURN in more else text} {more}"
-    text += "".join(errors) + _where_else_it_shows(first, others, lists)
+    text += "".join(errors) + _where_else_it_shows(first, others, lists) + consequence_of(first[0])
     scenarios = {delta.scenarios for group in groups for delta in group}
     if circumstance := next((words for name, words in CIRCUMSTANCES.items() if scenarios == {(name,)}), None):
         return f"{text} {circumstance}"

@@ -7,7 +7,16 @@ from types import FunctionType
 import msgspec
 
 from matrix import paths
-from matrix.analysis.changes import grading, new_values, phrases, ranking, side_requests, switches, wording
+from matrix.analysis.changes import (
+    consequences,
+    grading,
+    new_values,
+    phrases,
+    ranking,
+    side_requests,
+    switches,
+    wording,
+)
 from matrix.analysis.changes.conditions import Composed
 from matrix.analysis.changes.deltas import owners_of
 from matrix.analysis.changes.rules import RULES
@@ -106,6 +115,8 @@ def _tables() -> dict[str, object]:
         "kindsAboutAnything": grading.KINDS_ABOUT_ANYTHING,
         "audiencesByWord": grading.AUDIENCES_BY_WORD,
         "ourValues": phrases.OUR_VALUES,
+        "consequences": consequences.CONSEQUENCES,
+        "programs": consequences.PROGRAMS,
         "places": wording.PLACES,
         "whatWeSee": wording.WHAT_WE_SEE,
         "frontEndSubjects": {front_end: front_end.subject for front_end in FrontEnd},
