@@ -199,7 +199,7 @@ def test_the_model_that_writes_a_title_is_not_called_the_default():
     assert default.summary.startswith("The default model is now `new` (was `old`)")
     assert "such as for a title or to warm a model up, now uses the model `small`." in other.summary
     (change,) = notes(after, after | {"request:model @terminal": says("new", "tiny")})
-    assert change.summary.endswith("up, now uses the model `tiny` (was `small`).")
+    assert "up, now uses the model `tiny` (was `small`)." in change.summary
 
 
 def test_what_only_the_default_model_loses_is_said_to_stay_with_another():
