@@ -41,6 +41,7 @@ OUR_VALUES = {
     r"\bThe (?=processes |times that )": "The number of ",
     r"(?<=`notify` fires in )a turn": "a session's first turn",
     r"\bAn MCP tool(?= is (now|no longer) called)": "An MCP tool with an `integer` parameter",
+    r"\bThe only tool of an MCP server\b": "An MCP server's tool, even if it is the only one,",
     r"\bA title\b": "TITLE",
     r"\bone of several hints\b": "a hint that is drawn at random",
     r"\bthe plain shape\b": "only the usual keys",
