@@ -184,7 +184,9 @@ function ofACause(trigger, groups, lists) {
   const factsOf = (group) => unique(group.map(({ fact, what }) => `${what} ${fact}`)).sort();
   const firsts = gatheredBy(groups, factsOf).map(([group]) => group);
   const told = firsts.filter(([first]) => !repeats(first) && !MAY_ONLY_BE_UNSEEN.includes(ruleFor(first).id));
-  const effects = told.map((group) => sentence(group, lists));
+  const effects = told.filter(([{ kind }]) => kind !== "shows").map((group) => sentence(group, lists));
+  const labels = told.flat().filter(({ kind }) => kind === "shows");
+  if (labels.length) effects.push(ofSlashScreens(labels, lists));
   const breaks = told.filter(([first]) => ruleFor(first).level === "breaking").length;
   const more = effects.length - Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF));
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);

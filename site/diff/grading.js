@@ -34,6 +34,7 @@ function audiencesOf(delta) {
   if (CONDITIONS.isADefaultPolicy(delta)) return [...users, usual];
   if (["LEFT_OUT_ELSEWHERE", "FOR_A_TITLE"].includes(delta.given) || name === "model, a title")
     return [usual, ...users];
+  if (kind === "shows") return [usual, "terminal"];
   if (kind === "handling") return audiencesOfAHandling(`${name} ${delta.after.values}`);
   if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];

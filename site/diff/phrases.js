@@ -9,7 +9,7 @@ const OUR_VALUES = Object.entries(SURFACE.ourValues).map(([pattern, standIn]) =>
 const withoutOurValues = (text) => OUR_VALUES.reduce((said, pair) => said.replace(...pair), text);
 const capitalised = (text) => (/^(app-server|config\.toml|\w+\/)/.test(text) ? text : text.replace(/^./u, upperCase));
 const upperCase = (text) => text.toUpperCase();
-const uncapitalised = (text) => text.replace(/^(A|An|The) /, (article) => article.toLowerCase());
+const uncapitalised = (text) => text.replace(/^(?!Codex)[A-Z][a-z]* /, (word) => word.toLowerCase());
 
 // Spells lists of names. With `most`, a longer one is folded.
 function listsOf(most) {

@@ -24,7 +24,7 @@ function switches(found) {
 
 function knownCauses(found, old, now) {
   const [causes, all] = [[], switches(found)];
-  let unclaimed = found.filter((delta) => all.every(({ trigger }) => trigger !== delta));
+  let unclaimed = found.filter((delta) => all.every(({ trigger }) => trigger !== delta) && canBeTraced(delta, found));
   for (const { trigger, setting } of all) {
     const isRetired = trigger.what === "removed";
     const tests = SURFACE.experiments[setting + (isRetired ? SURFACE.onTheOlder : "")];
@@ -37,6 +37,11 @@ function knownCauses(found, old, now) {
     }
   }
   return causes;
+}
+
+function canBeTraced({ kind, fact }, found) {
+  if (kind === "size") return found.filter((other) => other.fact === fact).length === 1;
+  return !(kind === "shows" && fact.includes("(the mark "));
 }
 
 function isStillInEffect({ leaf }, old, now) {

@@ -28,6 +28,11 @@ function byModel(group) {
   return Object.entries({ [KINDS.tool.subject]: custom, "The default model": usual });
 }
 
+function ofSlashScreens(labels, lists) {
+  const commands = unique(labels.map(({ leaf }) => upTo(leaf.slice(1), ")")));
+  return `The terminal shows something else in answer to ${lists(commands)}.`;
+}
+
 function otherPlaces(first, groups, lists) {
   const whole = gatheredBy(groups, (group) => group[0].kind).map((own) => own.flat());
   const placeOf = (group) => SURFACE.places[group[0].kind] ?? uncapitalised(new Sentence(group, lists).subject);

@@ -696,3 +696,25 @@ def test_something_new_is_told_with_whom_it_would_trouble(fact, who):
     (change,) = notes({}, {f"{fact} @exec": TEXT})
     assert change.level == "risky"
     assert who in change.summary
+
+
+def traced_to_a_feature(before, after):
+    off, on = ({"feature:fast": Facts(stage="stable", default=state)} for state in (False, True))
+    undone = says("feature:fast", *(item.partition(" @")[0] for item in before))
+    changes = notes(before | off, after | on | {"undo:features.fast = false": undone})
+    return next(change for change in changes if change.name == "feature:fast")
+
+
+def test_a_feature_names_the_slash_commands_that_it_changes_and_not_their_lost_labels():
+    labels = ("(/permissions) 2. Full Access", "(/init) (the mark •)")
+    change = traced_to_a_feature({f"shows:{label} @terminal": Facts() for label in labels}, {})
+    assert change.summary.endswith("record, the terminal shows something else in answer to `/permissions`.")
+    assert "terminal" in change.audiences
+
+
+def test_a_size_that_moved_in_two_ways_is_not_put_down_to_a_feature():
+    def sizes(*numbers):
+        return {f"size:a request @{at}": Facts(size=size) for at, size in zip(SCENARIOS, numbers, strict=False)}
+
+    assert "from 100 to 200" in traced_to_a_feature(sizes(100), sizes(200)).summary
+    assert "No recorded change was traced" in traced_to_a_feature(sizes(100, 500), sizes(200, 300)).summary

@@ -251,7 +251,9 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
         by_facts.setdefault(frozenset((delta.fact, delta.what) for delta in group), group)
     news = (group for group in by_facts.values() if not _repeats(group[0], trigger))
     told = [group for group in news if rule_for(group[0]).id not in _MAY_ONLY_BE_UNSEEN]
-    effects = [wording.sentence(group, lists) for group in told]
+    effects = [wording.sentence(group, lists) for group in told if group[0].kind != "shows"]
+    if labels := [delta for group in told for delta in group if delta.kind == "shows"]:
+        effects.append(wording.of_slash_screens(labels, lists))
     breaks = sum(rule_for(group[0]).level is Level.BREAKING for group in told)
     shown = max(_EFFECTS_IN_BRIEF, min(breaks, _MOST_BREAKS_IN_BRIEF))
     if lists.most and len(effects) > shown + 1:

@@ -73,6 +73,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [*users, usual]
     if delta.given & (Given.LEFT_OUT_ELSEWHERE | Given.FOR_A_TITLE) or name == _TITLE_REQUEST:
         return [usual, *users]  # they no longer get what a field asked for, or their provider has to serve a title
+    if delta.kind == "shows":
+        return [usual, Audience.TERMINAL]
     if delta.kind == "handling":
         return _audiences_of_a_handling(f"{name} {delta.after.values}")
     if delta.kind == "feature" and is_refused(delta):

@@ -116,4 +116,4 @@ def capitalised(text: str) -> str:
 
 
 def uncapitalised(text: str) -> str:
-    return re.sub(r"^(A|An|The) ", lambda article: article[0].lower(), text)
+    return re.sub(r"^(?!Codex)[A-Z][a-z]* ", lambda word: word[0].lower(), text)

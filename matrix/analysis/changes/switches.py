@@ -80,7 +80,8 @@ def _switches_of(delta: Delta) -> Iterator[Switch]:
 def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: Version) -> list[Cause]:
     """From the experiments on the releases after `old`, up to `new`. Each change goes to one cause at most."""
     causes, all_switches = [], switches(found)
-    unclaimed = [delta for delta in found if all(delta is not switch.trigger for switch in all_switches)]
+    others = (delta for delta in found if all(delta is not switch.trigger for switch in all_switches))
+    unclaimed = [delta for delta in others if _can_be_traced(delta, found)]
     for switch in all_switches:
         spans = surfaces.items.get(switch.item, ())
         tests = [(surfaces.first_of(span), span.facts.values) for span in spans if old < surfaces.first_of(span) <= new]
@@ -91,6 +92,13 @@ def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: 
                 undo = None if switch.is_retired else switch.setting
                 causes.append(Cause(switch.trigger, effects, undo, tests[-1][0]))
     return causes
+
+
+def _can_be_traced(delta: Delta, found: Sequence[Delta]) -> bool:
+    """An experiment does not say in which scenario a size went back, and a mark after a slash command may blink."""
+    if delta.kind == "size":
+        return sum(other.fact == delta.fact for other in found) == 1
+    return not (delta.kind == "shows" and "(the mark " in delta.fact)
 
 
 def is_still_in_effect(retired: Delta, surfaces: Surfaces, old: Version, new: Version) -> bool:

@@ -79,6 +79,12 @@ def _by_model(group: Sequence[Delta]) -> dict[str, list[Delta]]:
     return {}
 
 
+def of_slash_screens(labels: Sequence[Delta], lists: Lists) -> str:
+    """An experiment traces only the labels that went, which would mislead without those that took their place."""
+    commands = dict.fromkeys(delta.leaf[1:].partition(")")[0] for delta in labels)
+    return f"The terminal shows something else in answer to {lists(list(commands))}."
+
+
 def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
     """Where a change was seen besides the place of its `first` group, or nothing."""
     kinds = dict.fromkeys(group[0].kind for group in groups)
