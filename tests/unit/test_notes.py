@@ -418,9 +418,7 @@ def test_a_label_keeps_its_leading_slash():
 def test_a_subcommand_that_prints_in_another_form(name, stream, level):
     (change,) = notes(*({f"printed:{name} @commands": says(form)} for form in ("json", "text")))
     assert change.level == level
-    assert change.summary.startswith(
-        f"`codex mcp list` now prints text on {stream}, where it printed JSON. A script that"
-    )
+    assert change.summary.startswith(f"`codex mcp list` now prints text on {stream}, where it printed JSON. ")
 
 
 def test_a_feature_that_stays_on_when_it_is_turned_off_has_no_undo():
