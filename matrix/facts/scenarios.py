@@ -9,7 +9,7 @@ DEFAULTS = "exec-signed-in"
 # The same turn, with a provider and a model that Codex does not know.
 CUSTOM_MODEL = "exec"
 WITH_THE_DEFAULT_MODEL = (DEFAULTS, "exec-default-model")
-PERMISSIONS, HOOKS = "permissions", "hooks"
+PERMISSIONS, HOOKS, COMPACTION = "permissions", "hooks", "compaction"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
 # What was special about the run, for a change that only this scenario shows.
@@ -23,7 +23,7 @@ CIRCUMSTANCES = {
 }
 # They provoke errors, so a warning that only they show is no part of a healthy log.
 GOING_WRONG = frozenset({"failures", PACKAGE, "app-server-calls", "user-files", HOOKS, *WALKS})
-_IN_EXEC = ("compaction", "failures", "project")
+_IN_EXEC = (COMPACTION, "failures", "project")
 
 
 def front_end_in(scenario: str) -> FrontEnd | None:

@@ -55,7 +55,10 @@ def test_provider_times_out_waiting_for_headers(codex: Codex, model: Model) -> N
     },
 )
 def test_provider_refused_connection_exits(codex: Codex, model: Model, record: Recorders, workaround: bool) -> None:
-    """In `exec`, with both of a custom provider's retry limits set to 0, a refused HTTP connection ends the run."""
+    """In `exec`, a custom provider's refused HTTP connection ends the run once the retries are used up.
+
+    Both limits on retries are set to 0, so that the run need not wait for them.
+    """
     if codex.has("string:OPENAI_REQUEST_MAX_RETRIES"):  # the limits were variables before they were keys
         codex.env.update(OPENAI_REQUEST_MAX_RETRIES="0", OPENAI_STREAM_MAX_RETRIES="0")
     else:

@@ -206,7 +206,10 @@ def test_resume_after_round_trip(codex: Codex, partner: Codex, workaround: bool)
     keywords="cannot resume a chat that is open in the editor or the desktop app, writer lock",
     fails_on="0.147.0",
     passes_on="0.146.1",
-    explained={"0.147.0": "A loaded thread is now locked against every other process."},
+    explained={
+        "0.42.0": "There is no app-server yet. `codex proto` speaks another protocol, and is not tried.",
+        "0.147.0": "A loaded thread is now locked against every other process.",
+    },
 )
 def test_resume_while_open_elsewhere(codex: Codex) -> None:
     """`exec resume ID` continues an idle session that a running app-server, such as an editor's, has open."""

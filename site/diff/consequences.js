@@ -1,7 +1,7 @@
 // Who is hit by a change, where the change itself does not say so.
 
 function consequenceOf(delta) {
-  const { id } = ruleFor(delta);
-  const words = SURFACE.consequences[`${id} ${delta.kind}`] ?? SURFACE.consequences[id];
+  const graded = `${ruleFor(delta).id} ${delta.fact}`;
+  const words = Object.entries(SURFACE.consequences).find(([start]) => graded.startsWith(start))?.[1];
   return words ? ` ${words.replace("{}", SURFACE.programs[audiencesOf(delta)[0]] ?? "program")}` : "";
 }

@@ -48,7 +48,7 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "event" && delta.what === "removed" && RECORDED.get(delta.fact).some(newer.usable))
     return "KEPT_ELSEWHERE";
   if (delta.kind === "config" && delta.what === "added" && older.hasANamesake(delta)) return "NAMESAKE_OF_ANOTHER_TYPE";
-  const isOfAMethod = ["method", "field"].includes(delta.kind) && !["added", "marks"].includes(delta.what);
+  const isOfAMethod = ["method", "field", "schema"].includes(delta.kind) && !["added", "marks"].includes(delta.what);
   if (isOfAMethod && older.hasOnlyAStub(delta)) return "ONLY_A_STUB";
   if (FROM_APP_SERVER.includes(delta.kind) && delta.what === "removed" && newer.declares(delta))
     return "STILL_DECLARED";
@@ -146,9 +146,14 @@ class Side {
     return gone.length > 0 && !come.length && gone.every((one) => this.usable(ITEMS.get(`${fact}.${one}`)));
   }
 
-  hasOnlyAStub(delta) {
-    const calls = (RECORDED.get(`call:${upTo(delta.name, " ")}`) ?? []).map(this.usable).filter(Boolean);
-    return calls.length > 0 && calls.every(({ values }) => same(values, ["error -32601"]));
+  hasOnlyAStub({ kind, name, fact }) {
+    const users = () => this.usable(ITEMS.get(upTo(fact, /[.[]/)))?.note?.split(" ") ?? [];
+    const methods = kind === "schema" ? users() : [upTo(name, " ")];
+    const isAStub = (method) => {
+      const calls = (RECORDED.get(`call:${method}`) ?? []).map(this.usable).filter(Boolean);
+      return calls.length > 0 && calls.every(({ values }) => same(values, ["error -32601"]));
+    };
+    return methods.length > 0 && methods.every(isAStub);
   }
 
   hasANamesake(delta) {

@@ -130,7 +130,7 @@ function text(draft, step, lists) {
     const audiences = draft.probes.flatMap(({ probe }) => probe.audiences);
     return [...facts, ...draft.probes.map(probeSummary)].join(" ") + otherFrontEnds(draft.probes[0], audiences);
   }
-  if (draft.cause) return ofACause(draft.cause.trigger, groups, lists);
+  if (draft.cause) return ofACause(draft.cause.trigger, groups, lists) + survivingKey(draft.cause.trigger, step);
   if (draft.isOnlyDeclared)
     return [SURFACE.newValues.lead, ...groups.map((one) => ofNewValues(one, usersOf(one, step), lists))].join(" ");
   const [first, ...others] = groups;
@@ -192,6 +192,11 @@ function ofACause(trigger, groups, lists) {
   if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
   if (effects.length) effects[0] = `As a result, in the turns that we record, ${uncapitalised(effects[0])}`;
   return [sentence([trigger, ...again], lists).replace(FATE_UNKNOWN, ""), ...effects].join(" ");
+}
+
+function survivingKey({ kind, what, leaf }, step) {
+  const survives = kind === "feature" && what === "removed" && usableAt(ITEMS.get(`config:${leaf}`), step.now);
+  return survives ? ` That is without the key \`${leaf}\`, which config.toml still takes outside \`[features]\`.` : "";
 }
 
 function probeSummary({ probe, before, after }) {

@@ -202,7 +202,7 @@ class Sentence {
     if (kind === "config" && notes.length === 1 && !notes[0])
       return ` Codex treats ${this.leaves("removed").length > 1 ? "them" : "it"} like any unknown key.`;
     if (same(notes, [IGNORED])) return ` Codex ignores ${this.leaves("removed").length > 1 ? "them" : "it"}.`;
-    return notes.length === 1 ? codexSays(notes[0]) : "";
+    return notes.length === 1 || turnsRefused(this.first.before, after) ? codexSays(after.note) : "";
   }
 
   legend() {

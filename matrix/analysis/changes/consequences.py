@@ -13,22 +13,25 @@ PROGRAMS = {
     Audience.GATEWAYS: "provider or gateway",
     Audience.HOOKS_AND_MCP: "hook or server",
 }
-# By a rule's id with a kind of fact, or else by the id alone. `{}` is the program of whoever the change concerns.
+# The first that a rule's id, a space and the fact begin with. `{}` is the program of whoever the change concerns.
 CONSEQUENCES = {
+    "read-added-where-strict endpoint:model, a ": "A gateway sees one more request, on the same route as a turn's.",
     "read-added-where-strict endpoint": "A proxy that passes only the routes that it knows would refuse the call.",
     "read-added-where-strict": "Only a {} that refuses what it does not know would fail on that.",
     "read-variant-added": "Only a {} that refuses what it does not know would fail on that.",
+    "read-value-added reply": "A client with a fixed list of values would fail, even if the schema allows any text.",
     "read-value-added": "A {} that takes only what it got before would fail on that.",
     "read-type-widened": "A {} that takes only the older type would fail on that.",
     "read-now-optional": "A {} that requires the older field would fail where it is missing.",
+    "optional-field-left-out request:reasoning.summary": "So the model is not asked for summaries of its reasoning.",
     "label-gone": "A {} that looks for the older text will not find it.",
-    "detail-lost database": "A query that uses the older name will fail.",
+    "detail-lost database": "A query for what has gone will fail.",
     "host-asked-for-more control": "A terminal emulator, or a tool that reads the screen, has to know or skip that.",
 }
 
 
 def consequence_of(delta: Delta) -> str:
     """A sentence with a space before it, or nothing."""
-    rule = rule_for(delta).id
-    words = CONSEQUENCES.get(f"{rule} {delta.kind}") or CONSEQUENCES.get(rule)
+    graded = f"{rule_for(delta).id} {delta.fact}"
+    words = next((words for start, words in CONSEQUENCES.items() if graded.startswith(start)), None)
     return f" {words.format(PROGRAMS.get(audiences_of(delta)[0], 'program'))}" if words else ""

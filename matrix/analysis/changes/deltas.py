@@ -24,6 +24,7 @@ from matrix.versions import Version
 What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size", "closed"]
 _SIZE_TOLERANCE = 0.01
 _FROM_APP_SERVER = ("reply", "message")
+_OF_A_METHOD = ("method", "field", "schema")
 _COST_STEP = 1.25
 # A peak includes the mapped pages of the binary, so one build reads up to a third higher just after it is unpacked.
 _MEMORY_STEP = 1.4
@@ -132,7 +133,7 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.KEPT_ELSEWHERE
     if delta.kind == "config" and delta.what == "added" and older.has_a_namesake(delta):
         return Given.NAMESAKE_OF_ANOTHER_TYPE
-    if delta.kind in ("method", "field") and delta.what not in ("added", "marks") and older.has_only_a_stub(delta):
+    if delta.kind in _OF_A_METHOD and delta.what not in ("added", "marks") and older.has_only_a_stub(delta):
         return Given.ONLY_A_STUB
     if delta.kind in _FROM_APP_SERVER and delta.what == "removed" and newer.declares(delta):
         return Given.STILL_DECLARED
@@ -233,14 +234,21 @@ class _Release:
         return bool(delta.gone) and not delta.come and all(self._usable(f"{delta.fact}.{one}") for one in delta.gone)
 
     def has_only_a_stub(self, delta: Delta) -> bool:
-        calls = self.surfaces.recorded.get(f"call:{name_of(delta.fact).split()[0]}", ())
-        return {facts.values for item in calls if (facts := self._usable(item))} == {(NOT_IMPLEMENTED,)}
+        methods = name_of(delta.fact).split()[:1]
+        if delta.kind == "schema":  # a type's note has the methods that use it
+            whole_type = self._usable(re.split(r"[.\[]", delta.fact)[0])
+            methods = (whole_type.note or "").split() if whole_type else []
+        return bool(methods) and all(self._outcomes_of(method) == {(NOT_IMPLEMENTED,)} for method in methods)
 
     def has_a_namesake(self, delta: Delta) -> bool:
         ending = "." + re.split("[:.]", delta.fact)[-1]
         keys = (key for key in self.surfaces.of_kind("config") if key.endswith(ending))
         types = {kind for key in keys if ".NAME." not in key and (facts := self._usable(key)) for kind in facts.types}
         return bool(not delta.owner and delta.after.types and types - {*delta.after.types})
+
+    def _outcomes_of(self, method: str) -> set[tuple[str, ...]]:
+        calls = self.surfaces.recorded.get(f"call:{method}", ())
+        return {facts.values for item in calls if (facts := self._usable(item))}
 
     def _places_of(self, delta: Delta) -> list[str]:
         """Several records of a session file hold the same setting, with the same values and variants."""

@@ -171,7 +171,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
         text = " ".join([*facts, *(_of_a_probe(probe, step) for probe in draft.probes)])
         return text + _other_front_ends(draft.probes[0], _audiences_of_probes(draft, step))
     if draft.cause:
-        return _of_a_cause(draft.cause.trigger, groups, lists)
+        return _of_a_cause(draft.cause.trigger, groups, lists) + _surviving_key(draft.cause.trigger, step)
     if draft.is_only_declared:
         return " ".join([new_values.LEAD, *(new_values.sentence(one, _users(one, step), lists) for one in groups)])
     first, *others = groups
@@ -262,6 +262,14 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], lists: Lists) -> str:
         [f"As a result, in the turns that we record, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
     )
     return " ".join([wording.sentence([trigger, *again], lists).replace(wording.FATE_UNKNOWN, ""), *because])
+
+
+def _surviving_key(trigger: Delta, step: Step) -> str:
+    """A retired feature can share its name with a key of config.toml."""
+    key = step.surfaces.stored(f"config:{trigger.leaf}", step.new)
+    if (trigger.kind, trigger.what) == ("feature", "removed") and key and key.usable:
+        return f" That is without the key `{trigger.leaf}`, which config.toml still takes outside `[features]`."
+    return ""
 
 
 def _repeats(delta: Delta, trigger: Delta) -> bool:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from matrix.analysis.changes.deltas import Delta
 from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import KINDS
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, WITH_THE_DEFAULT_MODEL, front_end_in
+from matrix.facts.scenarios import COMPACTION, CUSTOM_MODEL, DEFAULTS, WITH_THE_DEFAULT_MODEL, front_end_in
 
 _LONGEST_MESSAGE = 200
 _STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
@@ -79,6 +79,9 @@ def seen_in(group: Sequence[Delta]) -> str:
     scenarios = {scenario for delta in group for scenario in delta.scenarios}
     if group[0].kind in ("request", "header") and scenarios & {CUSTOM_MODEL, *WITH_THE_DEFAULT_MODEL} == {DEFAULTS}:
         return " (seen with OpenAI's own provider, and not with a custom one)"
+    is_a_requests = group[0].kind in ("endpoint", "request", "header")
+    if is_a_requests and COMPACTION in scenarios and scenarios <= {COMPACTION, FrontEnd.APP_SERVER}:
+        return " (seen in a session that is compacted, and tried only with OpenAI's own provider)"
     return _seen_in_front_ends(group, scenarios)
 
 

@@ -329,7 +329,7 @@ RULES = (
     Rule(
         id="stub-removed",
         level=_INFO,
-        kinds={"method", "field"},
+        kinds={"method", "field", "schema"},
         when=given(Given.ONLY_A_STUB),
         why="The older release listed the method but did not implement it, so no client can have relied on it.",
         example=Example("method:thread/read", Facts(), ABSENT, given=Given.ONLY_A_STUB),

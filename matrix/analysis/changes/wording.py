@@ -284,7 +284,7 @@ class _Sentence:
             return f" Codex treats {'them' if self._leaves('removed')[1:] else 'it'} like any unknown key."
         if notes == {IGNORED}:
             return f" Codex ignores {'them' if self._leaves('removed')[1:] else 'it'}."
-        return codex_says(notes.pop()) if len(notes) == 1 else ""
+        return codex_says(first.after.note) if len(notes) == 1 or turns_refused(first.before, first.after) else ""
 
     def _legend(self) -> str:
         """For words that are quoted from Codex's output."""
