@@ -17,6 +17,7 @@ ALTERNATE_SCREEN = 1049
     workaround="Set `tui.fullscreen_transcript = false` in config.toml.",
     fails_on="0.157.0",
     passes_on="0.156.1",
+    explained={"0.157.0": "It also fails with the new defaults of both features set back."},
 )
 def test_tui_leaves_mouse_and_scrollback(codex: Codex, workaround: bool) -> None:
     """After a turn, the terminal interface leaves scrolling and selecting text to your terminal."""

@@ -108,6 +108,9 @@ const remedyOf = ({ groups, cause, isOnlyDeclared }, lead, step, release) =>
   isOnlyDeclared ? SURFACE.newValues.remedy : step.remedy(lead, groups, cause, release);
 
 const STILL_IN_EFFECT = " What it was seen to bring is still there, so whoever had turned it off now has it on.";
+const UNTRACED =
+  " No recorded change was traced to that, so it is not known whom it affects." +
+  " Suspect it if you meet a change that no other entry explains.";
 const MAY_ONLY_BE_UNSEEN = ["read-value-removed", "not-met-in-a-walk"];
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isExperimental = ({ before, after }) =>
@@ -139,7 +142,7 @@ function text(draft, step, lists) {
   const lives = first[0].kind === "feature" && first.every((one) => isStillInEffect(one, step.old, step.now));
   const said =
     sentence(first, lists).replace(FATE_UNKNOWN, lives ? STILL_IN_EFFECT : FATE_UNKNOWN) +
-    (isAnUntracedDefault(draft) ? " No recorded change was traced to that, so it is not known whom it affects." : "") +
+    (isAnUntracedDefault(draft) ? UNTRACED : "") +
     (first[0].kind === "permission" ? otherFrontEnds(first[0], audiencesOf(first[0])) : "") +
     (kept.length ? ` A custom provider and model still get ${lists(kept)}.` : "") +
     (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "") +

@@ -28,7 +28,8 @@ function seenIn(group) {
   const turns = [SURFACE.customModelScenario, ...SURFACE.withTheDefaultModel].filter((one) => scenarios.includes(one));
   if (["request", "header"].includes(group[0].kind) && same(turns, [SURFACE.defaultsScenario]))
     return " (seen with OpenAI's own provider, and not with a custom one)";
-  const isCompacted = scenarios.includes("compaction") && scenarios.every((one) => ["compaction", "app-server"].includes(one));
+  const isCompacted =
+    scenarios.includes("compaction") && scenarios.every((one) => ["compaction", "app-server"].includes(one));
   if (["endpoint", "request", "header"].includes(group[0].kind) && isCompacted)
     return " (seen in a session that is compacted, and tried only with OpenAI's own provider)";
   return seenInFrontEnds(group, scenarios);

@@ -716,3 +716,25 @@ def test_a_size_that_moved_in_two_ways_is_not_put_down_to_a_feature():
 
     assert "from 100 to 200" in traced_to_a_feature(sizes(100), sizes(200)).summary
     assert "No recorded change was traced" in traced_to_a_feature(sizes(100, 500), sizes(200, 300)).summary
+
+
+@pytest.mark.parametrize(("answer", "level"), [("error -32601", "info"), ("ok", "breaking")])
+def test_nor_can_a_type_that_only_an_unimplemented_method_used(answer, level):
+    kept = {"schema:Setup": Facts(flow="sent", note="a/b"), "call:a/b @app-server-methods": says(answer)}
+    (change,) = notes(kept | {"schema:Setup.kind": Facts(flow="sent")}, kept | {"schema:Setup.kind": ABSENT})
+    assert change.level == level
+
+
+def test_a_request_for_a_title_is_not_called_a_new_route():
+    (change,) = notes({}, {"endpoint:model, a title @terminal": Facts()})
+    assert change.summary.endswith("A gateway sees one more request, on the same route as a turn's.")
+
+
+@pytest.mark.parametrize("has_the_key", [True, False])
+def test_a_retired_feature_names_a_key_that_outlives_it(has_the_key):
+    key = {"config:tone": TEXT} if has_the_key else {}
+    before = {"feature:tone": Facts(stage="stable", default=True), "rollout:tone @exec": TEXT}
+    after = {"feature:tone": Facts(rejected=True, note=IGNORED)}
+    after |= {"undo:features.tone = false on the release before": says("feature:tone", "rollout:tone")}
+    (change,) = notes(before | key, after | key)
+    assert ("without the key `tone`" in change.summary) == has_the_key

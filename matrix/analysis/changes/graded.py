@@ -35,6 +35,10 @@ _MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
 # What these rules grade may still happen in other turns, so it is not told as the result of a switch.
 _MAY_ONLY_BE_UNSEEN = ("read-value-removed", "not-met-in-a-walk")
 _STILL_IN_EFFECT = " What it was seen to bring is still there, so whoever had turned it off now has it on."
+_UNTRACED = (
+    " No recorded change was traced to that, so it is not known whom it affects."
+    " Suspect it if you meet a change that no other entry explains."
+)
 _WHOLE, _FOLDED = Lists(), Lists(most=5)
 _EFFECTS_IN_BRIEF, _MOST_BREAKS_IN_BRIEF = 2, 4
 
@@ -181,7 +185,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     ):
         text = text.replace(wording.FATE_UNKNOWN, _STILL_IN_EFFECT)
     if _is_an_untraced_default(draft):
-        text += " No recorded change was traced to that, so it is not known whom it affects."
+        text += _UNTRACED
     if first[0].kind == "permission":
         text += _other_front_ends(first[0], audiences_of(first[0]))
     if kept := _kept_with_another_model(first, step):

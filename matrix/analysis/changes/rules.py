@@ -932,7 +932,7 @@ RULES = (
         level=_RISKY,
         kinds=_TRAVELLING,
         when=it_is("values", is_read, gains_a_value, unless(is_data)),
-        why="A reader with a closed enum refuses the new value.",
+        why="A reader with a closed enum refuses the new value. Some have one even where the schema has none.",
         example=Example("schema:Status", _says("a"), _says("a", "b")),
         mirror="read-value-removed",
     ),
