@@ -47,8 +47,8 @@ def test_tools_work_with_code_mode_host_off(codex: Codex, workaround: bool) -> N
     },
 )
 def test_policy_without_unified_exec_keeps_a_shell(codex: Codex, model: Model, host: Host) -> None:
-    """With `unified_exec = false` under `[features]` in /etc/codex/requirements.toml, `exec` still offers a shell to a
-    model that Codex does not know.
+    """With `unified_exec = false` under `[features]` in /etc/codex/requirements.toml, `exec` still offers the model a
+    shell (tried with a model that Codex does not know).
     """
 
     def offers_a_shell() -> bool:

@@ -59,6 +59,8 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "schema" && delta.what === "values" && newer.hasAsKeys(delta)) return "NOW_AN_OBJECT";
   if (delta.kind === "schema" && delta.what === "added" && answersANewVariant(delta, older, newer))
     return "ANSWERS_A_NEW_VARIANT";
+  if (delta.kind === "feature" && delta.after.hidden && older.usable(ITEMS.get(`feature:${aliasTarget(delta)}`)))
+    return "MERGED";
   if (delta.kind === "warning" && same(delta.scenarios, ["hooks"]) && namesANewHook(delta, older, newer))
     return "ABOUT_A_NEW_HOOK";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
@@ -74,6 +76,8 @@ function answersANewVariant({ fact }, older, newer) {
   const ofParams = ITEMS.get(fact.replace("Response[", "Params["));
   return /Response\[.*]$/.test(fact) && newer.usable(ofParams) && !older.usable(ofParams);
 }
+
+const aliasTarget = ({ after }) => after.note?.split("`")[1] ?? "";
 
 function namesANewHook({ leaf }, older, newer) {
   const names = (leaf.match(/\w+/g) ?? []).flatMap((word) => [`hook:${word} @hooks`, `schema:HookMetadata.${word}`]);

@@ -43,7 +43,7 @@ class Step {
       groups[0].every(({ after }) => after.default && !after.note)
     )
       return `To undo it, set ${listsOf()(groups[0].map(({ leaf }) => `features.${leaf} = false`))} in config.toml.`;
-    if (lead.kind === "feature" && CONDITIONS.isRefused(lead)) return "Take the flag out of your commands.";
+    if (lead.kind === "feature" && CONDITIONS.isRefused(lead)) return "Take it out of your commands.";
     if (lead.probe?.workaround && lead.probe.cells[this.to.index].workaroundPassed)
       return `${withoutStops(lead.probe.workaround)} (tested on ${this.to.name}).`;
     const renamed = new Map(groups.flatMap((group) => [...renames(group)]));

@@ -317,11 +317,16 @@ class Sentence {
       const flags = `\`--enable\` and \`--disable\` now refuse ${them}, so the command fails`;
       return `${lead} gone: ${flags}. In config.toml and with \`-c\`, Codex ignores ${them}.`;
     }
+    if (what === "removed" && CONDITIONS.isRefused(this.first))
+      return `${lead} gone, and \`-c features.NAME=…\` now stops Codex. config.toml was not tried.`;
     const doubt = before.default ? FATE_UNKNOWN : "";
     if (what === "removed") return `${subject} can no longer be turned on or off.${this.afterword()}${doubt}`;
     if (what === "added")
       return `${lead} new${this.group.every((one) => one.after.default) ? ", and on by default" : ""}.`;
     if (what === "default") return `${lead} now ${defaultOf(after)} by default.`;
+    const other = `\`${aliasTarget(this.first)}\``;
+    if (this.first.given === "MERGED")
+      return `${lead} merged into ${other}. Turning the old name off or on now does that to ${other}.`;
     if (after.hidden) return `${lead} no longer listed, but the name still works: ${after.note}.`;
     return `${lead} now ${marksOf(after)} (was ${marksOf(before)}).`;
   }

@@ -738,3 +738,17 @@ def test_a_retired_feature_names_a_key_that_outlives_it(has_the_key):
     after |= {"undo:features.tone = false on the release before": says("feature:tone", "rollout:tone")}
     (change,) = notes(before | key, after | key)
     assert ("without the key `tone`" in change.summary) == has_the_key
+
+
+def test_a_feature_that_stops_codex_says_what_was_tried():
+    refused = Facts(rejected=True, note="fast is no longer supported")
+    (change,) = notes({"feature:fast": Facts(stage="stable", default=False)}, {"feature:fast": refused})
+    assert "`-c features.NAME=…` now stops Codex. config.toml was not tried." in change.summary
+
+
+@pytest.mark.parametrize(("had_both", "words"), [(True, "merged into `quick`"), (False, "the name still works")])
+def test_a_name_that_now_sets_an_older_feature_is_merged_into_it(had_both, words):
+    listed = Facts(stage="stable", default=False)
+    before = {"feature:fast": listed} | ({"feature:quick": listed} if had_both else {})
+    after = {"feature:fast": Facts(hidden=True, note="it sets `quick`"), "feature:quick": listed}
+    assert any(words in change.summary for change in notes(before, after))

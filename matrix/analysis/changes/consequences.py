@@ -17,6 +17,9 @@ PROGRAMS = {
 CONSEQUENCES = {
     "read-added-where-strict endpoint:model, a ": "A gateway sees one more request, on the same route as a turn's.",
     "read-added-where-strict endpoint": "A proxy that passes only the routes that it knows would refuse the call.",
+    "read-added-where-strict header:accept-encoding": (
+        "A gateway that passes this header on may get compressed replies, and has to be able to read them."
+    ),
     "read-added-where-strict": "Only a {} that refuses what it does not know would fail on that.",
     "read-variant-added": "Only a {} that refuses what it does not know would fail on that.",
     "read-value-added reply": "A client with a fixed list of values would fail, even if the schema allows any text.",

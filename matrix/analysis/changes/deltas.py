@@ -53,6 +53,7 @@ class Given(Flag):
     KEPT_ELSEWHERE = auto()  # an event that one scenario has lost, another still shows
     STOPS_NOTHING = auto()  # the probe says that its failure is only risky
     LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
+    MERGED = auto()  # a feature's name now sets another feature, which the older release had beside it
     ABOUT_A_NEW_HOOK = auto()  # a warning that names a hook event, or a key of a hook, which the older release lacks
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
@@ -145,6 +146,8 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.NOW_AN_OBJECT
     if delta.kind == "schema" and delta.what == "added" and _answers_a_new_variant(delta, older, newer):
         return Given.ANSWERS_A_NEW_VARIANT
+    if delta.kind == "feature" and delta.after.hidden and older.has(f"feature:{alias_target(delta)}"):
+        return Given.MERGED
     if delta.kind == "warning" and delta.scenarios == (HOOKS,) and _names_a_new_hook(delta, older, newer):
         return Given.ABOUT_A_NEW_HOOK
     if older.has_shown(delta):
@@ -164,6 +167,11 @@ def _follows_a_mended_use(delta: Delta, older: "_Release", newer: "_Release") ->
 def _answers_a_new_variant(delta: Delta, older: "_Release", newer: "_Release") -> bool:
     of_params = delta.fact.replace("Response[", "Params[")
     return of_params != delta.fact and delta.fact.endswith("]") and newer.has(of_params) and not older.has(of_params)
+
+
+def alias_target(feature: Delta) -> str:
+    """The feature that this one's name now sets, from the reader's note."""
+    return (feature.after.note or "").partition("`")[2].rstrip("`")
 
 
 def _names_a_new_hook(delta: Delta, older: "_Release", newer: "_Release") -> bool:

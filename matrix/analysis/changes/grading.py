@@ -38,7 +38,7 @@ _AUDIENCES_OF_AREA = {
     **dict.fromkeys(("containment", "conversation", "instructions", "patch", "resume", "skills"), ALL_USERS),
     "app-server": [Audience.APP_SERVER],
     "auth": [Audience.TERMINAL, *ALL_USERS],
-    "config": [Audience.CONFIG],
+    "config": [Audience.CONFIG, *ALL_USERS],
     "daemon": [Audience.PACKAGERS],
     "hooks": [Audience.HOOKS_AND_MCP],
     "mcp": [Audience.HOOKS_AND_MCP],

@@ -75,7 +75,7 @@ class Step:
                 f"To undo it, set {Lists()([f'features.{delta.leaf} = false' for delta in groups[0]])} in config.toml."
             )
         if lead.kind == "feature" and is_refused(lead):
-            return "Take the flag out of your commands."
+            return "Take it out of your commands."
         probe = self.matrix.probes.get(name_of(lead.fact)) if lead.kind == "probe" else None
         if probe and probe.workaround and self.matrix.workaround_passed(self.new, probe.id):
             return f"{probe.workaround.rstrip('.')} (tested on {self.new})."

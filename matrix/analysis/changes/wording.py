@@ -14,9 +14,10 @@ from matrix.analysis.changes.conditions import (
     is_forced_on,
     is_only_in_walks,
     is_read,
+    is_refused,
     is_sent,
 )
-from matrix.analysis.changes.deltas import Delta, Given, turns_refused
+from matrix.analysis.changes.deltas import Delta, Given, alias_target, turns_refused
 from matrix.analysis.changes.phrases import (
     Lists,
     capitalised,
@@ -407,6 +408,8 @@ class _Sentence:
             them = "them" if many else "it"
             flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
             return f"{subject} {verb} gone: {flags}. In config.toml and with `-c`, Codex ignores {them}."
+        if delta.what == "removed" and is_refused(delta):
+            return f"{subject} {verb} gone, and `-c features.NAME=…` now stops Codex. config.toml was not tried."
         if delta.what == "removed":
             doubt = FATE_UNKNOWN if delta.before.default else ""
             return f"{subject} can no longer be turned on or off.{self._afterword()}{doubt}"
@@ -416,6 +419,9 @@ class _Sentence:
             )
         if delta.what == "default":
             return f"{subject} {verb} now {_default(delta.after)} by default."
+        if Given.MERGED in delta.given:
+            other = f"`{alias_target(delta)}`"
+            return f"{subject} {verb} merged into {other}. Turning the old name off or on now does that to {other}."
         if delta.after.hidden:
             return f"{subject} {verb} no longer listed, but the name still works: {delta.after.note}."
         return f"{subject} {verb} now {_marks(delta.after)} (was {_marks(delta.before)})."
