@@ -36,7 +36,7 @@ _KEYS_OF_WALKS = {
 }
 # A feature can show in these too. Each is repeated for it only if it alone has a change of that level to explain.
 _WALKS_FOR_FEATURES = {
-    **dict.fromkeys(("exec-account", PACKAGE, "terminal-screens"), Level.RISKY),
+    **dict.fromkeys(("exec-account", PACKAGE, "terminal-screens", "exec-tools", "exec-tools-signed-in"), Level.RISKY),
     "terminal-commands": Level.INFO,
 }
 
