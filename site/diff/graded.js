@@ -168,7 +168,7 @@ function text(draft, step, lists) {
   const told = tools
     .map((group) => sentence(group, lists))
     .reduce((text, more) => `${isRepeated(text, more) ? text.slice(0, -TOOL_MAY_RETURN.length) : text} ${more}`, said);
-  const ending = consequenceOf(first[0]) + (circumstance ? ` ${circumstance}` : doubt);
+  const ending = consequenceOf(first) + (circumstance ? ` ${circumstance}` : doubt);
   return told + withoutOurValues(errors.join("")) + also + ending;
 }
 

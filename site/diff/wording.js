@@ -311,7 +311,8 @@ class Sentence {
     }
     if (CONDITIONS.isForcedOn(this.first))
       return `${subject} ${many ? "were" : "was"} off by default, and ${many ? "are" : "is"} now always on.`;
-    if (what === "removed" && CONDITIONS.isAlwaysOn(this.first)) return `${lead} now always on.`;
+    if (what === "removed" && CONDITIONS.isAlwaysOn(this.first))
+      return `${lead} now always on. That hits only those who had set ${many ? "them" : "it"} to false.`;
     if (after.note === SURFACE.refusedAsAFlag) {
       const them = many ? "them" : "it";
       const flags = `\`--enable\` and \`--disable\` now refuse ${them}, so the command fails`;

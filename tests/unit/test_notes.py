@@ -355,7 +355,7 @@ def test_one_warning_about_several_of_our_models_is_told_once():
     warnings = ("no metadata for fake-model", "warning: no metadata for project-model")
     kept = {"exit:a turn @exec": says("exit 0")}
     (change,) = notes(kept, kept | {f"warning:{text} @exec": Facts() for text in warnings})
-    assert change.summary == "Codex now warns “no metadata for MODEL” (seen with `codex exec`)."
+    assert change.summary.startswith("Codex now warns “no metadata for MODEL” (seen with `codex exec`). That matters")
 
 
 def test_a_list_that_fills_is_not_said_to_be_empty():
@@ -366,7 +366,7 @@ def test_a_list_that_fills_is_not_said_to_be_empty():
 
 def test_a_request_of_the_server_is_not_worded_as_a_clients_call():
     (change,) = notes({"method:time/read": Facts(flow="received")}, {})
-    assert change.summary == "app-server no longer sends its client `time/read`."
+    assert change.summary.startswith("app-server no longer sends its client `time/read`.")
 
 
 def test_another_spelling_in_a_joined_type_is_named():
@@ -694,6 +694,11 @@ def test_something_new_is_told_with_whom_it_would_trouble(fact, who):
     (change,) = notes({}, {f"{fact} @exec": TEXT})
     assert change.level == "risky"
     assert who in change.summary
+
+
+def test_a_route_that_takes_anothers_place_is_told_with_whom_it_would_trouble():
+    (change,) = notes({"endpoint:account, GET /old @exec": Facts()}, {"endpoint:account, GET /new @exec": Facts()})
+    assert "A proxy that passes only the routes that it knows" in change.summary
 
 
 def traced_to_a_feature(before, after):

@@ -1,5 +1,7 @@
 """Who is hit by a change, where the change itself does not say so."""
 
+from collections.abc import Sequence
+
 from matrix.analysis.changes.deltas import Delta
 from matrix.analysis.changes.grading import audiences_of
 from matrix.analysis.changes.rules import rule_for
@@ -21,6 +23,14 @@ CONSEQUENCES = {
         "A gateway that passes this header on may get compressed replies, and has to be able to read them."
     ),
     "read-added-where-strict": "Only a {} that refuses what it does not know would fail on that.",
+    "read-retyped": "A {} that takes only the older type would fail on that.",
+    "sent-removed config": "So a line that sets what has gone no longer has an effect.",
+    "request-removed": "Only a client that counts on being asked has to change.",
+    "tool-removed": "That matters where a gateway or your instructions name the tool.",
+    "warning-added": "That matters to a program that takes a warning for a failure, or shows it to its users.",
+    "outcome-changed effect:a hook has its own process group": (
+        "That decides whether a signal to Codex's process group also reaches the hook."
+    ),
     "read-variant-added": "Only a {} that refuses what it does not know would fail on that.",
     "read-value-added reply": "A client with a fixed list of values would fail, even if the schema allows any text.",
     "read-value-added": "A {} that takes only what it got before would fail on that.",
@@ -28,13 +38,15 @@ CONSEQUENCES = {
     "read-now-optional": "A {} that requires the older field would fail where it is missing.",
     "optional-field-left-out request:reasoning.summary": "So the model is not asked for summaries of its reasoning.",
     "label-gone": "A {} that looks for the older text will not find it.",
+    "detail-lost parameter": "That matters where a gateway or your instructions name the parameter.",
     "detail-lost database": "A query for what has gone will fail.",
     "host-asked-for-more control": "A terminal emulator, or a tool that reads the screen, has to know or skip that.",
 }
 
 
-def consequence_of(delta: Delta) -> str:
-    """A sentence with a space before it, or nothing."""
+def consequence_of(group: Sequence[Delta]) -> str:
+    """A sentence about the gravest of these, with a space before it, or nothing."""
+    delta = min(group, key=lambda delta: rule_for(delta).level.rank)
     graded = f"{rule_for(delta).id} {delta.fact}"
     words = next((words for start, words in CONSEQUENCES.items() if graded.startswith(start)), None)
     return f" {words.format(PROGRAMS.get(audiences_of(delta)[0], 'program'))}" if words else ""

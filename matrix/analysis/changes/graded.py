@@ -202,7 +202,7 @@ def _text(draft: _Draft, step: Step, lists: Lists) -> str:
     for group in (group for group in others if first[0].kind == group[0].kind == "offered"):
         more = wording.sentence(group, lists)
         text = f"{text.removesuffix(wording.TOOL_MAY_RETURN) if wording.TOOL_MAY_RETURN in more else text} {more}"
-    text += "".join(errors) + _where_else_it_shows(first, others, lists) + consequence_of(first[0])
+    text += "".join(errors) + _where_else_it_shows(first, others, lists) + consequence_of(first)
     scenarios = {delta.scenarios for group in groups for delta in group}
     if circumstance := next((words for name, words in CIRCUMSTANCES.items() if scenarios == {(name,)}), None):
         return f"{text} {circumstance}"

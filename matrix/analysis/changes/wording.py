@@ -402,8 +402,11 @@ class _Sentence:
             doubt = "A setting can still change it in `codex features list`. Whether that has an effect was not tried."
             return f"{subject} {verb} now listed as removed{state}. {doubt}"
         if delta.what == "removed" and is_always_on(delta):
-            was = f"{'were' if many else 'was'} off by default, and " if is_forced_on(delta) else ""
-            return f"{subject} {was}{verb} now always on."
+            if is_forced_on(delta):
+                return f"{subject} {'were' if many else 'was'} off by default, and {verb} now always on."
+            return (
+                f"{subject} {verb} now always on. That hits only those who had set {'them' if many else 'it'} to false."
+            )
         if delta.after.note == REFUSED_AS_A_FLAG:
             them = "them" if many else "it"
             flags = f"`--enable` and `--disable` now refuse {them}, so the command fails"
