@@ -106,6 +106,13 @@ def test_a_sweep_finds_by_experiment_what_a_new_default_causes(cli):
     assert "Would run 0 cells and 1 experiment." in planned.stdout
 
 
+@pytest.mark.long
+def test_a_cost_is_traced_to_the_default_that_brought_it(cli):
+    swept(cli, "features,terminal,experiments", "0.156.1", "0.157.0")
+    (daemon,) = (change for change in grave(cli, "0.156.1", "0.157.0") if "The size of CODEX_HOME" in change["summary"])
+    assert "`features.daemon_auto_start = false`" in daemon["remedy"]
+
+
 def test_the_command_that_explain_gives_repeats_the_observation(cli, frozen):
     shown = cli("diff", "0.172.0", "0.177.3", "--explain=codex apply", f"--results={frozen}").stdout
     assert "Rule sent-removed (breaking)" in shown

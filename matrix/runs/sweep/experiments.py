@@ -140,14 +140,19 @@ class Experiment:
     def _matched(self, scenario: str, result: ReadingResult | Failure, *, is_the_older: bool) -> Iterator[str]:
         """A setting with which the scenario cannot run undoes nothing."""
         if isinstance(result, ReadingResult) and result.items:
-            for delta in (delta for delta in self._deltas if scenario in delta.scenarios and delta.kind != "cost"):
+            for delta in (delta for delta in self._deltas if scenario in delta.scenarios):
                 item = in_scenario(delta.fact, scenario)
                 if item in result.unknown or _was_not_reached(delta, scenario, result):
                     continue
                 seen = result.items.get(item, ABSENT)
-                sides = (seen, delta.after) if is_the_older else (delta.before, seen)
-                if sides[0].usable == sides[1].usable and delta.what not in differences(delta.fact, *sides):
+                like_before, like_after = _are_alike(delta, delta.before, seen), _are_alike(delta, seen, delta.after)
+                is_between = delta.kind == "cost" and like_before and like_after  # within the noise of both
+                if (like_after if is_the_older else like_before) and not is_between:
                     yield delta.fact
+
+
+def _are_alike(delta: Delta, before: Facts, after: Facts) -> bool:
+    return before.usable == after.usable and delta.what not in differences(delta.fact, before, after)
 
 
 def _was_not_reached(delta: Delta, scenario: str, result: ReadingResult) -> bool:
