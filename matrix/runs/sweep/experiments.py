@@ -34,7 +34,7 @@ _KEYS_OF_WALKS = {
     PERMISSIONS: ("approval_policy", "approvals_reviewer"),
     **dict.fromkeys(("exec-tools-signed-in", "terminal-commands", "terminal-screens", "written-files"), ("model",)),
 }
-# A feature can show in these too. Each is repeated for it only if it alone has a change of that level to explain.
+# A feature can show in these too. Each is repeated for it only if a change of that level shows nowhere else.
 _WALKS_FOR_FEATURES = {
     **dict.fromkeys(("exec-account", PACKAGE, "terminal-screens", "exec-tools", "exec-tools-signed-in"), Level.RISKY),
     "terminal-commands": Level.INFO,
@@ -95,7 +95,8 @@ class Experiment:
         return undone
 
     def _has_to_explain(self, walk: str) -> bool:
-        own = (delta for delta in self._deltas if delta.scenarios == (walk,))
+        only_in_walks = (delta for delta in self._deltas if _WALKS_FOR_FEATURES.keys() >= {*delta.scenarios})
+        own = (delta for delta in only_in_walks if delta.scenarios[:1] == (walk,))
         return any(rule_for(delta).level.rank <= _WALKS_FOR_FEATURES[walk].rank for delta in own)
 
     @cached_property
