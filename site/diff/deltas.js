@@ -221,3 +221,5 @@ function differences(fact, was, now) {
   };
   return was.usable ? Object.keys(found).filter((what) => found[what]) : [];
 }
+
+const slashCommandOf = ({ leaf }) => upTo(leaf.slice(1), ")");

@@ -50,10 +50,12 @@ function joined(groups) {
   return entries;
 }
 
-const carries = (item, warnings) =>
-  item.what === "added" &&
-  CONDITIONS.isAnErrorItem(item) &&
-  warnings.every(({ scenarios }) => scenarios.every((one) => item.scenarios.includes(one)));
+function carries(item, warnings) {
+  const warned = warnings.flatMap(({ scenarios }) => scenarios);
+  const isWithin = (some, all) => some.every((one) => all.includes(one));
+  const isNew = item.what === "added" && CONDITIONS.isAnErrorItem(item);
+  return isNew && (isWithin(warned, item.scenarios) || isWithin(item.scenarios, warned));
+}
 
 const showsAllOf = (first, others) => telling(first).every((name) => others.flatMap(telling).includes(name));
 

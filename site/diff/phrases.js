@@ -28,6 +28,7 @@ function seenIn(group) {
   const turns = [SURFACE.customModelScenario, ...SURFACE.withTheDefaultModel].filter((one) => scenarios.includes(one));
   if (["request", "header"].includes(group[0].kind) && same(turns, [SURFACE.defaultsScenario]))
     return " (seen with OpenAI's own provider, and not with a custom one)";
+  if (group[0].kind === "handling") return " (seen in app-server, signed in and with the default model)";
   const isCompacted =
     scenarios.includes("compaction") && scenarios.every((one) => ["compaction", "app-server"].includes(one));
   if (["endpoint", "request", "header"].includes(group[0].kind) && isCompacted)
@@ -43,7 +44,7 @@ function seenInFrontEnds(group, scenarios) {
     scenarios.includes(SURFACE.customModelScenario) &&
     !scenarios.some((one) => SURFACE.withTheDefaultModel.includes(one));
   if (isCustom && same(frontEnds, ["exec"]) && ["request", "rollout", "parameter"].includes(kind))
-    return ` (seen ${WHERE.exec} and a model that Codex does not know)`;
+    return ` (seen ${WHERE.exec} and a model that Codex does not know, but others may be hit too)`;
   const places = FRONT_ENDS.filter((one) => frontEnds.includes(one)).map((one) => WHERE[one]);
   return ` (seen ${places.join(" and ")})`;
 }

@@ -30,13 +30,20 @@ function knownCauses(found, old, now) {
     const tests = SURFACE.experiments[setting + (isRetired ? SURFACE.onTheOlder : "")];
     const test = tests?.findLast(({ position }) => old < position && position <= now);
     if (!test?.undone.includes(trigger.fact)) continue;
-    const effects = unclaimed.filter(({ fact }) => test.undone.includes(fact));
+    const effects = effectsAmong(unclaimed, test.undone);
     if (trigger.kind !== "feature" || effects.some(({ fact }) => fact !== trigger.fact)) {
       unclaimed = unclaimed.filter((delta) => !effects.includes(delta));
       causes.push({ trigger, effects, undo: isRetired ? null : setting, tested: SURFACE.releases[test.position] });
     }
   }
   return causes;
+}
+
+function effectsAmong(found, undone) {
+  const commands = found.filter(({ kind, fact }) => kind === "shows" && undone.includes(fact)).map(slashCommandOf);
+  return found.filter(
+    (delta) => undone.includes(delta.fact) || (delta.kind === "shows" && commands.includes(slashCommandOf(delta))),
+  );
 }
 
 function canBeTraced({ kind, fact }, found) {

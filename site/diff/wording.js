@@ -24,13 +24,20 @@ function byModel(group) {
   const only = (one, other) => group.filter(({ scenarios }) => scenarios.includes(one) && !scenarios.includes(other));
   const custom = only(SURFACE.customModelScenario, SURFACE.defaultsScenario);
   const usual = only(SURFACE.defaultsScenario, SURFACE.customModelScenario);
-  if (!custom.length || !usual.length || custom.length + usual.length < group.length) return null;
-  return Object.entries({ [KINDS.tool.subject]: custom, "The default model": usual });
+  if (!usual.length || custom.length + usual.length < group.length) return null;
+  return Object.entries({ [KINDS.tool.subject]: custom, "The default model": usual }).filter(([, part]) => part.length);
 }
 
-function ofSlashScreens(labels, lists) {
-  const commands = unique(labels.map(({ leaf }) => upTo(leaf.slice(1), ")")));
-  return `The terminal shows something else in answer to ${lists(commands)}.`;
+function ofSlashScreens(labels, { most }) {
+  const lists = listsOf(most && 2);
+  return gatheredBy(labels, slashCommandOf).map((own) => {
+    const clause = (what, adverb, word) => {
+      const names = own.filter((delta) => delta.what === what).map(({ leaf }) => beyond(leaf, ") "));
+      return names.length ? [`${adverb} shows ${lists(names, word, "“")}`] : [];
+    };
+    const clauses = [...clause("removed", "no longer", "or"), ...clause("added", "now", "and")];
+    return withoutOurValues(`The terminal's answer to \`${slashCommandOf(own[0])}\` ${clauses.join(", and ")}.`);
+  });
 }
 
 function otherPlaces(first, groups, lists) {
@@ -70,7 +77,10 @@ class Sentence {
     }
     if (first.kind === "writes") return this.ofWrites();
     if (first.kind === "printed" && first.what === "values" && !first.owner) return this.ofAStream();
-    const where = first.given === "STILL_DECLARED" && !first.owner ? " in one case where it did before" : "";
+    const where =
+      first.given === "STILL_DECLARED" && !first.owner
+        ? " in some turns that had it, although its schema still has that"
+        : "";
     const isWalked =
       ["reply", "follows"].includes(first.kind) && first.what !== "added" && this.group.every(CONDITIONS.isOnlyInWalks);
     const doubt = isWalked ? " It was seen only in a walk, where it may follow from an earlier call." : "";
@@ -214,6 +224,7 @@ class Sentence {
       isProvoked && what === "added" && " Only a hook that has the key or the value in question gets it.",
       this.leaves("added").some((now) => this.leaves("removed").some((old) => old.includes(now))) &&
         " Some of the older words may still be there, spaced or marked in another way.",
+      this.owners.includes("(after /quit)") && " That screen also keeps what Codex printed as it started.",
       given === "NOT_REWORDED" && " It may only have had no cause to in our run.",
     ];
     return parts.filter(Boolean).join("");
@@ -297,7 +308,8 @@ class Sentence {
     const subject = "A request that the terminal makes beside the turn, such as for a title or to warm a model up,";
     const key = DEFAULTS[fact.split(/[.:]/).at(-1)];
     if (!come.length) return `${subject} no longer uses the ${key} ${this.lists(gone)}.`;
-    return `${subject} now uses the ${key} ${this.lists(come)}${gone.length ? ` (was ${this.lists(gone)})` : ""}.`;
+    const was = gone.length ? ` (was ${this.lists(gone)})` : "";
+    return `${subject} now uses the ${key} ${this.lists(come)}${was}. That is when signed in with ChatGPT.`;
   }
 
   ofFeatures() {

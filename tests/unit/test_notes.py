@@ -205,7 +205,7 @@ def test_the_model_that_writes_a_title_is_not_called_the_default():
 def test_what_only_the_default_model_loses_is_said_to_stay_with_another():
     kept = {"rollout:call @exec": TEXT}
     (change,) = notes(kept | {"rollout:call @exec-signed-in": TEXT}, kept)
-    assert change.summary.endswith("A custom provider and model still get `call`.")
+    assert change.summary.endswith("A model that Codex does not know still gets `call`.")
 
 
 def test_a_new_required_field_of_an_experimental_type_is_only_risky():
@@ -280,8 +280,8 @@ def test_an_entry_does_not_name_its_own_place_as_another():
     before["rollout:compacted @exec"] = Facts()
     (change,) = notes(before, before | new)
     assert len(change.facts) == 2
-    seen = "seen with `codex exec` and a model that Codex does not know"
-    assert change.summary.startswith(f"A session file now has `item/more_tools` ({seen}). Only a reader ")
+    seen = "seen with `codex exec` and a model that Codex does not know, but others may be hit too"
+    assert change.summary.startswith(f"A session file now has `item/more_tools` ({seen}). A reader ")
 
 
 def test_a_field_that_moves_into_a_variant_is_not_said_to_be_gone():
@@ -572,7 +572,10 @@ def test_probes_that_break_together_are_one_entry_if_they_quote_one_error(messag
     ("probe", "audiences"),
     [
         ({"area": "provider"}, ["gateways", "scripts", "terminal", "app-server"]),
-        ({"area": "mcp", "behaviour": "In `exec`, a server starts."}, ["hooks-mcp", "scripts"]),
+        (
+            {"area": "mcp", "behaviour": "In `exec`, a server starts."},
+            ["hooks-mcp", "scripts", "terminal", "app-server"],
+        ),
         ({"area": "exec", "about": ["feature:fast"]}, ["scripts", "config"]),
         ({"area": "resume", "audience": "scripts"}, ["scripts"]),
     ],
@@ -663,7 +666,8 @@ def test_another_handling_is_risky_for_every_front_end_and_for_whoever_gets_the_
     fact = "handling:a picture @app-server"
     (change,) = notes({fact: says("reaches the model whole")}, {fact: says("reaches the model in part")})
     assert change.summary == (
-        "A picture now reaches the model in part (seen in app-server). On the older release it reaches the model whole."
+        "A picture now reaches the model in part (seen in app-server, signed in and with the default model)."
+        " On the older release it reaches the model whole."
     )
     assert (change.level, change.audiences) == ("risky", ["terminal", "scripts", "app-server", "gateways"])
 
@@ -685,8 +689,8 @@ def test_a_warning_about_a_hook_is_risky_only_if_such_a_hook_could_exist(known_b
 @pytest.mark.parametrize(
     ("fact", "who"),
     [
-        ("request:extra", "Only a provider or gateway that refuses what it does not know"),
-        ("rollout:usage", "Only a reader that refuses what it does not know"),
+        ("request:extra", "A provider or gateway that refuses what it does not know"),
+        ("rollout:usage", "A reader that refuses what it does not know"),
         ("endpoint:account, GET /new", "A proxy that passes only the routes that it knows"),
     ],
 )
@@ -708,11 +712,18 @@ def traced_to_a_feature(before, after):
     return next(change for change in changes if change.name == "feature:fast")
 
 
-def test_a_feature_names_the_slash_commands_that_it_changes_and_not_their_lost_labels():
-    labels = ("(/permissions) 2. Full Access", "(/init) (the mark •)")
-    change = traced_to_a_feature({f"shows:{label} @terminal": Facts() for label in labels}, {})
-    assert change.summary.endswith("record, the terminal shows something else in answer to `/permissions`.")
+def test_a_feature_quotes_what_a_slash_command_lost_with_what_took_its_place():
+    gone, come = ("(/mode) Full", "(/init) (the mark •)"), ("(/mode) Free", "(/other) New")
+    change = traced_to_a_feature(*({f"shows:{label} @terminal": Facts() for label in side} for side in (gone, come)))
+    assert change.summary.endswith("the terminal's answer to `/mode` no longer shows “Full”, and now shows “Free”.")
     assert "terminal" in change.audiences
+
+
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_record_that_a_feature_takes_from_some_turns_is_said_to_stay_in_others(is_kept):
+    kept = {"rollout:call @app-server": Facts()} if is_kept else {}
+    change = traced_to_a_feature(kept | {"rollout:call @terminal": Facts()}, kept)
+    assert ("Some other turns still have `call`." in change.summary) == is_kept
 
 
 def test_a_size_that_moved_in_two_ways_is_not_put_down_to_a_feature():

@@ -22,16 +22,17 @@ CONSEQUENCES = {
     "read-added-where-strict header:accept-encoding": (
         "A gateway that passes this header on may get compressed replies, and has to be able to read them."
     ),
-    "read-added-where-strict": "Only a {} that refuses what it does not know would fail on that.",
+    "read-added-where-strict": "A {} that refuses what it does not know would fail on that.",
     "read-retyped": "A {} that takes only the older type would fail on that.",
     "sent-removed config": "So a line that sets what has gone no longer has an effect.",
-    "request-removed": "Only a client that counts on being asked has to change.",
+    "request-removed": "A client that counts on being asked has to change.",
     "tool-removed": "That matters where a gateway or your instructions name the tool.",
     "warning-added": "That matters to a program that takes a warning for a failure, or shows it to its users.",
     "outcome-changed effect:a hook has its own process group": (
         "That decides whether a signal to Codex's process group also reaches the hook."
     ),
-    "read-variant-added": "Only a {} that refuses what it does not know would fail on that.",
+    "read-variant-added event:item.completed item[error]": "A script that takes such an item for a failure is misled.",
+    "read-variant-added": "A {} that refuses what it does not know would fail on that.",
     "read-value-added reply": "A client with a fixed list of values would fail, even if the schema allows any text.",
     "read-value-added": "A {} that takes only what it got before would fail on that.",
     "read-type-widened": "A {} that takes only the older type would fail on that.",

@@ -174,6 +174,11 @@ def alias_target(feature: Delta) -> str:
     return (feature.after.note or "").partition("`")[2].rstrip("`")
 
 
+def slash_command_of(label: Delta) -> str:
+    """For a delta of the kind `shows`."""
+    return label.leaf[1:].partition(")")[0]
+
+
 def _names_a_new_hook(delta: Delta, older: "_Release", newer: "_Release") -> bool:
     words = re.findall(r"\w+", delta.leaf)
     items = (item for word in words for item in (in_scenario(f"hook:{word}", HOOKS), f"schema:HookMetadata.{word}"))

@@ -41,7 +41,7 @@ _AUDIENCES_OF_AREA = {
     "config": [Audience.CONFIG, *ALL_USERS],
     "daemon": [Audience.PACKAGERS],
     "hooks": [Audience.HOOKS_AND_MCP],
-    "mcp": [Audience.HOOKS_AND_MCP],
+    "mcp": [Audience.HOOKS_AND_MCP, *ALL_USERS],
     "provider": [Audience.GATEWAYS, *ALL_USERS],
     "tui": [Audience.TERMINAL, Audience.SCREEN],
 }
@@ -113,6 +113,8 @@ def audiences_of_probe(probe: ProbeInfo) -> list[Audience]:
     """The one that it declares, or else those of its area and of the front ends and the settings that it names."""
     if probe.audience in list(Audience):
         return [Audience(probe.audience)]
+    if "`codex mcp" in probe.behaviour:  # a command of its own, which no front end shares
+        return [Audience.HOOKS_AND_MCP, Audience.SCRIPTS, Audience.TERMINAL]
     named = [audience for front_end, audience in _USERS_OF.items() if re.search(rf"\b{front_end}\b", probe.behaviour)]
     if any(kind_of(need) in ("config", "feature") for need in probe.about):
         named.append(Audience.CONFIG)

@@ -68,9 +68,10 @@ def _ends_beside(outcome: Delta, error: Delta) -> bool:
 
 
 def _carries(item: Delta, warnings: Group) -> bool:
-    """Whether `item` is a new item of the type `error`, in every run that shows these warnings."""
+    """Whether `item` is a new item of the type `error` in every run that shows these warnings, or only in those."""
     is_new = item.what == "added" and is_an_error_item(item)
-    return is_new and all({*warning.scenarios} <= {*item.scenarios} for warning in warnings)
+    warned = {scenario for warning in warnings for scenario in warning.scenarios}
+    return is_new and (warned.issubset(item.scenarios) or warned.issuperset(item.scenarios))
 
 
 def _is_named(delta: Delta, probe_words: str) -> bool:

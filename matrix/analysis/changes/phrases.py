@@ -42,6 +42,7 @@ OUR_VALUES = {
     r"(?<=`notify` fires in )a turn": "a session's first turn",
     r"\bAn MCP tool(?= is (now|no longer) called)": "An MCP tool with an `integer` parameter",
     r"\bThe only tool of an MCP server\b": "An MCP server's tool, even if it is the only one,",
+    r"\bat  ": "@ ",
     r"\bA title\b": "TITLE",
     r"\bone of several hints\b": "a hint that is drawn at random",
     r"\bthe plain shape\b": "only the usual keys",
@@ -79,6 +80,8 @@ def seen_in(group: Sequence[Delta]) -> str:
     scenarios = {scenario for delta in group for scenario in delta.scenarios}
     if group[0].kind in ("request", "header") and scenarios & {CUSTOM_MODEL, *WITH_THE_DEFAULT_MODEL} == {DEFAULTS}:
         return " (seen with OpenAI's own provider, and not with a custom one)"
+    if group[0].kind == "handling":
+        return " (seen in app-server, signed in and with the default model)"
     is_a_requests = group[0].kind in ("endpoint", "request", "header")
     if is_a_requests and COMPACTION in scenarios and scenarios <= {COMPACTION, FrontEnd.APP_SERVER}:
         return " (seen in a session that is compacted, and tried only with OpenAI's own provider)"
@@ -94,7 +97,7 @@ def _seen_in_front_ends(group: Sequence[Delta], scenarios: set[str]) -> str:
         return ""
     is_custom = CUSTOM_MODEL in scenarios and scenarios.isdisjoint(WITH_THE_DEFAULT_MODEL)
     if is_custom and front_ends == {FrontEnd.EXEC} and group[0].kind in _FOLLOW_THE_MODEL:
-        return f" (seen {_WHERE[FrontEnd.EXEC]} and a model that Codex does not know)"
+        return f" (seen {_WHERE[FrontEnd.EXEC]} and a model that Codex does not know, but others may be hit too)"
     return f" (seen {' and '.join(words for front_end, words in _WHERE.items() if front_end in front_ends)})"
 
 

@@ -1,11 +1,11 @@
 """Defaults that a release changed and that a line of config.toml can set back, and the changes that each one caused."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from matrix.analysis.changes.conditions import is_always_on
-from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes.deltas import Delta, slash_command_of
 from matrix.facts.names import kind_of, name_of
 from matrix.facts.scenarios import DEFAULTS
 from matrix.results.surface import Surfaces
@@ -86,12 +86,23 @@ def known_causes(found: Sequence[Delta], surfaces: Surfaces, old: Version, new: 
         spans = surfaces.items.get(switch.item, ())
         tests = [(surfaces.first_of(span), span.facts.values) for span in spans if old < surfaces.first_of(span) <= new]
         if tests and switch.trigger.fact in (undone := tests[-1][1]):
-            effects = [delta for delta in unclaimed if delta.fact in undone]
+            effects = _effects_among(unclaimed, undone)
             if switch.trigger.kind != "feature" or any(delta.fact != switch.trigger.fact for delta in effects):
-                unclaimed = [delta for delta in unclaimed if delta.fact not in undone]
+                claimed = set(effects)
+                unclaimed = [delta for delta in unclaimed if delta not in claimed]
                 undo = None if switch.is_retired else switch.setting
                 causes.append(Cause(switch.trigger, effects, undo, tests[-1][0]))
     return causes
+
+
+def _effects_among(found: Sequence[Delta], undone: Collection[str]) -> list[Delta]:
+    """An experiment traces the labels that a slash command lost. Those that took their place go with them."""
+    commands = {slash_command_of(delta) for delta in found if delta.kind == "shows" and delta.fact in undone}
+    return [
+        delta
+        for delta in found
+        if delta.fact in undone or (delta.kind == "shows" and slash_command_of(delta) in commands)
+    ]
 
 
 def _can_be_traced(delta: Delta, found: Sequence[Delta]) -> bool:

@@ -17,7 +17,7 @@ from matrix.analysis.changes.conditions import (
     is_refused,
     is_sent,
 )
-from matrix.analysis.changes.deltas import Delta, Given, alias_target, turns_refused
+from matrix.analysis.changes.deltas import Delta, Given, alias_target, slash_command_of, turns_refused
 from matrix.analysis.changes.phrases import (
     Lists,
     capitalised,
@@ -72,18 +72,26 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
 
 
 def _by_model(group: Sequence[Delta]) -> dict[str, list[Delta]]:
-    """Nothing, unless the tools change in one way for the default model and in another for the custom one."""
+    """Nothing, unless the tools change for the default model, and in another way or not at all for the custom one."""
     custom = [delta for delta in group if CUSTOM_MODEL in delta.scenarios and DEFAULTS not in delta.scenarios]
     default = [delta for delta in group if DEFAULTS in delta.scenarios and CUSTOM_MODEL not in delta.scenarios]
-    if custom and default and len(custom) + len(default) == len(group):
-        return {KINDS["tool"].subject: custom, "The default model": default}
+    if default and len(custom) + len(default) == len(group):
+        return ({KINDS["tool"].subject: custom} if custom else {}) | {"The default model": default}
     return {}
 
 
-def of_slash_screens(labels: Sequence[Delta], lists: Lists) -> str:
-    """An experiment traces only the labels that went, which would mislead without those that took their place."""
-    commands = dict.fromkeys(delta.leaf[1:].partition(")")[0] for delta in labels)
-    return f"The terminal shows something else in answer to {lists(list(commands))}."
+def of_slash_screens(labels: Sequence[Delta], lists: Lists) -> list[str]:
+    """A sentence for each command. Its screen can have dozens of labels, so fewer are shown than of other things."""
+    lists, sentences = Lists(lists.most and 2), []
+    for command in dict.fromkeys(map(slash_command_of, labels)):
+        own = [delta for delta in labels if slash_command_of(delta) == command]
+        clauses = [
+            f"{adverb} shows {lists(names, word=word, quote='“')}"
+            for what, adverb, word in (("removed", "no longer", "or"), ("added", "now", "and"))
+            if (names := [delta.leaf.partition(") ")[2] for delta in own if delta.what == what])
+        ]
+        sentences.append(without_our_values(f"The terminal's answer to `{command}` {', and '.join(clauses)}."))
+    return sentences
 
 
 def other_places(first: Sequence[Delta], groups: Sequence[Sequence[Delta]], lists: Lists) -> str:
@@ -139,9 +147,8 @@ class _Sentence:
         )
         doubt = " It was seen only in a walk, where it may follow from an earlier call." if is_walked else ""
         if first.what in ("removed", "added"):
-            where = (
-                " in one case where it did before" if Given.STILL_DECLARED in first.given and not first.owner else ""
-            )
+            is_still_declared = Given.STILL_DECLARED in first.given and not first.owner
+            where = " in some turns that had it, although its schema still has that" if is_still_declared else ""
             return f"{self._comings_and_goings()}{where}{seen_in(self.group)}.{self._afterword()}{doubt}"
         return f"{self._of_a_property(first)}{seen_in(self.group)}.{doubt}"
 
@@ -299,6 +306,7 @@ class _Sentence:
             " Some of the older words may still be there, spaced or marked in another way.": any(
                 new in old for new in self._leaves("added") for old in self._leaves("removed")
             ),
+            " That screen also keeps what Codex printed as it started.": "(after /quit)" in self._owners,
             " It may only have had no cause to in our run.": Given.NOT_REWORDED in self.group[0].given,
         }
         return "".join(text for text, applies in parts.items() if applies)
@@ -392,7 +400,7 @@ class _Sentence:
         if not delta.come:
             return f"{subject} no longer uses the {key} {self.lists(delta.gone)}."
         was = f" (was {self.lists(delta.gone)})" if delta.gone else ""
-        return f"{subject} now uses the {key} {self.lists(delta.come)}{was}."
+        return f"{subject} now uses the {key} {self.lists(delta.come)}{was}. That is when signed in with ChatGPT."
 
     def _of_features(self, delta: Delta) -> str:
         many = len(self._leaves()) > 1

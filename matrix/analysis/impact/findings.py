@@ -11,7 +11,8 @@ from msgspec import structs
 from matrix.analysis.changes import wording
 from matrix.analysis.changes.deltas import Delta, deltas, turns_refused
 from matrix.analysis.changes.entries import GradedChange
-from matrix.analysis.changes.graded import graded_changes, probe_summary
+from matrix.analysis.changes.entry_text import probe_summary
+from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.changes.grading import Level
 from matrix.analysis.changes.joins import saw_the_same
 from matrix.analysis.changes.phrases import Lists, codex_says
