@@ -80,11 +80,20 @@ function ofACause(trigger, groups, step, lists) {
   const effects = plain.map((group) => sentence(group, lists) + stillInOtherTurns(group, step, lists));
   const labels = told.flat().filter(({ kind }) => kind === "shows");
   effects.push(...ofSlashScreens(labels, lists));
-  const breaks = told.filter(([first]) => ruleFor(first).level === "breaking").length;
-  const more = effects.length - Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF));
-  if (lists.most && more > 1) effects.splice(-more, more, `It brings ${more} smaller changes too.`);
+  const chosen = inBrief(plain);
+  const kept = effects.filter((_, index) => chosen.includes(index));
+  const more = effects.length - kept.length;
+  if (lists.most && more > 1) effects.splice(0, effects.length, ...kept, `It brings ${more} smaller changes too.`);
   if (effects.length) effects[0] = `As a result, in the turns that we record, ${uncapitalised(effects[0])}`;
   return [sentence([trigger, ...again], lists).replace(FATE_UNKNOWN, ""), ...effects].join(" ");
+}
+
+function inBrief(effects) {
+  const levels = effects.map(([first]) => ruleFor(first).level);
+  const grave = [...effects.keys()].filter((index) => levels[index] !== "info");
+  const firsts = gatheredBy(grave, (index) => audiencesOf(effects[index][0])[0]).map(([index]) => index);
+  const breaks = levels.filter((level) => level === "breaking").length;
+  return [...Array(Math.max(EFFECTS_IN_BRIEF, Math.min(breaks, MOST_BREAKS_IN_BRIEF))).keys(), ...firsts];
 }
 
 function mayOnlyBeUnseen(group) {

@@ -768,3 +768,11 @@ def test_a_name_that_now_sets_an_older_feature_is_merged_into_it(had_both, words
     before = {"feature:fast": listed} | ({"feature:quick": listed} if had_both else {})
     after = {"feature:fast": Facts(hidden=True, note="it sets `quick`"), "feature:quick": listed}
     assert any(words in change.summary for change in notes(before, after))
+
+
+def test_the_brief_of_a_switch_has_a_grave_effect_for_each_audience():
+    many = {f"rollout:record_{letter} field_{letter} @exec": TEXT for letter in "abcdef"}
+    records = {f"rollout:record_{letter} @exec": Facts() for letter in "abcdef"}
+    screen = {"screen:(idle) @terminal": Facts()}
+    change = traced_to_a_feature(records | many | screen | {"screen:(idle) Ready @terminal": Facts()}, records | screen)
+    assert "no longer shows “Ready”. It brings 2 smaller changes too." in change.brief

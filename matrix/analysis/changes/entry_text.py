@@ -128,17 +128,28 @@ def _of_a_cause(trigger: Delta, groups: Sequence[Group], step: Step, lists: List
         by_facts.setdefault(frozenset((delta.fact, delta.what) for delta in group), group)
     news = (group for group in by_facts.values() if not _repeats(group[0], trigger))
     told = [group for group in news if not _may_only_be_unseen(group)]
-    plain = (group for group in told if group[0].kind != "shows")
+    plain = [group for group in told if group[0].kind != "shows"]
     effects = [wording.sentence(group, lists) + _still_in_other_turns(group, step, lists) for group in plain]
     effects += wording.of_slash_screens([delta for group in told for delta in group if delta.kind == "shows"], lists)
-    breaks = sum(rule_for(group[0]).level is Level.BREAKING for group in told)
-    shown = max(_EFFECTS_IN_BRIEF, min(breaks, _MOST_BREAKS_IN_BRIEF))
-    if lists.most and len(effects) > shown + 1:
-        effects[shown:] = [f"It brings {len(effects) - shown} smaller changes too."]
+    chosen = _in_brief(plain)
+    kept = [effect for index, effect in enumerate(effects) if index in chosen]
+    if lists.most and len(effects) > len(kept) + 1:
+        effects = [*kept, f"It brings {len(effects) - len(kept)} smaller changes too."]
     because = (
         [f"As a result, in the turns that we record, {uncapitalised(effects[0])}", *effects[1:]] if effects else []
     )
     return " ".join([wording.sentence([trigger, *again], lists).replace(wording.FATE_UNKNOWN, ""), *because])
+
+
+def _in_brief(effects: Sequence[Group]) -> set[int]:
+    """The places of the weightiest, and of each audience's first grave one, so that each reads why it is named."""
+    levels = [rule_for(group[0]).level for group in effects]
+    firsts: dict[Audience, int] = {}
+    for index, group in enumerate(effects):
+        if levels[index] is not Level.INFO:
+            firsts.setdefault(audiences_of(group[0])[0], index)
+    weightiest = max(_EFFECTS_IN_BRIEF, min(levels.count(Level.BREAKING), _MOST_BREAKS_IN_BRIEF))
+    return {*range(weightiest), *firsts.values()}
 
 
 def _may_only_be_unseen(group: Group) -> bool:
