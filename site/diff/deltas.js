@@ -61,8 +61,6 @@ function givenOf(delta, older, newer) {
     return "ANSWERS_A_NEW_VARIANT";
   if (delta.kind === "feature" && delta.after.hidden && older.usable(ITEMS.get(`feature:${aliasTarget(delta)}`)))
     return "MERGED";
-  if (delta.kind === "warning" && same(delta.scenarios, ["hooks"]) && namesANewHook(delta, older, newer))
-    return "ABOUT_A_NEW_HOOK";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
   const isARecord = ["rollout", "event", "message"].includes(delta.kind) && delta.what !== "removed";
   const isMended = (at) => older.usesThatEnd("fails", at).some((tool) => newer.usesThatEnd("ok", at).includes(tool));
@@ -78,11 +76,6 @@ function answersANewVariant({ fact }, older, newer) {
 }
 
 const aliasTarget = ({ after }) => after.note?.split("`")[1] ?? "";
-
-function namesANewHook({ leaf }, older, newer) {
-  const names = (leaf.match(/\w+/g) ?? []).flatMap((word) => [`hook:${word} @hooks`, `schema:HookMetadata.${word}`]);
-  return names.some((name) => newer.usable(ITEMS.get(name)) && !older.usable(ITEMS.get(name)));
-}
 
 class Side {
   constructor(position) {

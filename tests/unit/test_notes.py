@@ -680,10 +680,10 @@ def test_a_warning_and_the_item_that_carries_it_are_one_entry():
     assert "Codex says: “It is unknown”" in change.summary
 
 
-@pytest.mark.parametrize(("known_before", "level"), [({}, "info"), ({"hook:Stop @hooks": Facts()}, "risky")])
-def test_a_warning_about_a_hook_is_risky_only_if_such_a_hook_could_exist(known_before, level):
-    changes = notes(known_before, {"hook:Stop @hooks": Facts(), "warning:clamping Stop hook timeout @hooks": Facts()})
-    assert [change.level for change in changes if change.name.startswith("warning:")] == [level]
+def test_a_warning_about_a_new_hook_event_is_risky():
+    """A hooks.json that is shared with another agent may have held the event while Codex still ignored it."""
+    changes = notes({}, {"hook:Stop @hooks": Facts(), "warning:clamping Stop hook timeout @hooks": Facts()})
+    assert [change.level for change in changes if change.name.startswith("warning:")] == ["risky"]
 
 
 @pytest.mark.parametrize(

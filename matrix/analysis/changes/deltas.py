@@ -16,7 +16,7 @@ from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
 from matrix.facts.outcomes import IGNORED, NOT_IMPLEMENTED
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, HOOKS
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -54,7 +54,6 @@ class Given(Flag):
     STOPS_NOTHING = auto()  # the probe says that its failure is only risky
     LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
     MERGED = auto()  # a feature's name now sets another feature, which the older release had beside it
-    ABOUT_A_NEW_HOOK = auto()  # a warning that names a hook event, or a key of a hook, which the older release lacks
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
 
@@ -148,8 +147,6 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.ANSWERS_A_NEW_VARIANT
     if delta.kind == "feature" and delta.after.hidden and older.has(f"feature:{alias_target(delta)}"):
         return Given.MERGED
-    if delta.kind == "warning" and delta.scenarios == (HOOKS,) and _names_a_new_hook(delta, older, newer):
-        return Given.ABOUT_A_NEW_HOOK
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
     if _follows_a_mended_use(delta, older, newer):
@@ -177,12 +174,6 @@ def alias_target(feature: Delta) -> str:
 def slash_command_of(label: Delta) -> str:
     """For a delta of the kind `shows`."""
     return label.leaf[1:].partition(")")[0]
-
-
-def _names_a_new_hook(delta: Delta, older: "_Release", newer: "_Release") -> bool:
-    words = re.findall(r"\w+", delta.leaf)
-    items = (item for word in words for item in (in_scenario(f"hook:{word}", HOOKS), f"schema:HookMetadata.{word}"))
-    return any(newer.has(item) and not older.has(item) for item in items)
 
 
 def _is_for_a_title(delta: Delta, older: "_Release", newer: "_Release") -> bool:

@@ -753,15 +753,6 @@ RULES = (
         mirror="read-added",
     ),
     Rule(
-        id="warning-about-a-new-hook",
-        level=_INFO,
-        kinds={"warning"},
-        when=given(Given.ABOUT_A_NEW_HOOK),
-        why="Only a hook that uses the new event or key gets it, and no such hook worked before.",
-        example=Example("warning:ignoring a for Stop hook", ABSENT, Facts(), given=Given.ABOUT_A_NEW_HOOK),
-        no_mirror="An event that goes has an entry of its own.",
-    ),
-    Rule(
         id="warning-added",
         level=_RISKY,
         kinds={"warning", "logged"},
