@@ -7,13 +7,16 @@ from pathlib import Path
 import pytest
 
 from matrix.analysis.exercise import exercised
+from matrix.harness.tasks import ReadingResult
 from matrix.paths import DATA
 from matrix.releases.supply import Supply
 from matrix.report.formats.progress import Progress
 from matrix.results.folder import ResultsFolder
+from matrix.results.items import Reading
+from matrix.results.surface import Surfaces
 from matrix.runs.engine.jobs import Options
 from matrix.runs.engine.runner import Runner
-from matrix.runs.sweep.readings import found_on_the_release_before, reading_jobs
+from matrix.runs.sweep.readings import found_on_the_release_before, reading_jobs, unsteady_before
 from matrix.versions import Version
 from tests.conftest import Cli
 from tests.sandbox.test_gates import publish
@@ -156,3 +159,24 @@ def test_a_scenario_runs_again_only_if_it_shows_news(cli, monkeypatch, old, new,
             ((_, outcome),) = runner.run(reading_jobs(["mcp-sign-in"], release, build, runner.known_names, earlier))
     assert outcome.files["steps.txt"].count("MCP server plain, which offers") == runs
     assert (outcome.result == earlier["mcp-sign-in"]) == (runs == 1)
+
+
+@pytest.mark.parametrize(
+    ("unknown", "new", "jobs"),
+    [
+        (("oauth:racy @mcp-sign-in",), "0.144.0", 4),
+        (("oauth:racy @mcp-sign-in",), "0.143.0", 1),
+        (("@mcp-sign-in",), "0.144.0", 1),
+        ((), "0.144.0", 1),
+    ],
+)
+def test_a_scenario_that_wavered_on_an_earlier_release_runs_four_times(cli, monkeypatch, unknown, new, jobs):
+    surfaces, name = Surfaces(), "mcp-sign-in"
+    surfaces.record(Version.parse("0.143.0"), {name: Reading(kinds=(f"@{name}",), basis="b", unknown=unknown)}, {})
+    monkeypatch.setattr("os.environ", cli.env)
+    with Runner(Supply(Progress(plain=True)), Options()) as runner:
+        (release,) = runner.supply.resolve([new])
+        unsteady = unsteady_before(surfaces, release.version)
+        with runner.supply.hold(release) as build:
+            planned = reading_jobs([name], release, build, runner.known_names, {name: ReadingResult()}, unsteady)
+    assert len(planned) == jobs

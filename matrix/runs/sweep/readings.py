@@ -2,7 +2,7 @@
 
 import functools
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from matrix.facts.names import scope_of
 from matrix.harness.readers import all_readers
@@ -18,15 +18,24 @@ from matrix.versions import Version
 # The readers that try names which a release does not list, with the kinds of those names.
 _GIVEN_SPELLINGS = ("command_line", "config")
 _GIVEN_FORMER = {"protocol": ("method", "field", "schema"), "features": ("feature",), "config": ("config",)}
+# Two runs both lose a race that goes wrong one time in six on 3% of releases, and four on under 0.1%.
+_RUNS_OF_AN_UNSTEADY_READER = 4
+_RELEASES_LOOKED_BACK_ON = 3
 
 
 def reading_jobs(
-    names: Iterable[str], release: Release, build: Build, known: KnownNames, earlier: Mapping[str, ReadingResult]
+    names: Iterable[str],
+    release: Release,
+    build: Build,
+    known: KnownNames,
+    earlier: Mapping[str, ReadingResult],
+    unsteady: Collection[str] = (),
 ) -> list[Job]:
-    """A reader with an `earlier` result has one job, which decides by itself whether to run again."""
+    """A steady reader with an `earlier` result has one job, which decides by itself whether to run again."""
     jobs: list[Job] = []
     for name in names:
         reader = all_readers()[name]
+        runs = _RUNS_OF_AN_UNSTEADY_READER if name in unsteady else reader.runs
         task = ReadingTask(
             name,
             spellings=known.spellings() if name in _GIVEN_SPELLINGS else (),
@@ -35,10 +44,22 @@ def reading_jobs(
             crashes=reader.crashes,
             former=known.taken_before(release.version, _GIVEN_FORMER.get(name, ())),
             platforms=dict(release.platforms),
-            earlier=earlier.get(name),
+            earlier=None if name in unsteady else earlier.get(name),
         )
-        jobs += [TaskJob(task, build, slow=True) for _ in range(1 if task.earlier else reader.runs)]
+        jobs += [TaskJob(task, build, slow=True) for _ in range(1 if task.earlier else runs)]
     return jobs
+
+
+def unsteady_before(surfaces: Surfaces, version: Version) -> set[str]:
+    """The scenarios whose runs disagreed about some fact on one of the last stable releases before this one."""
+    older = sorted(other for other in surfaces.readings if other.stable and other < version)
+    repeated = {name for name, reader in all_readers().items() if reader.runs > 1}
+    return {
+        name
+        for other in older[-_RELEASES_LOOKED_BACK_ON:]
+        for name, reading in surfaces.readings[other].items()
+        if name in repeated and set(reading.unknown) - set(reading.kinds)
+    }
 
 
 def found_on_the_release_before(surfaces: Surfaces, version: Version, names: Iterable[str]) -> dict[str, ReadingResult]:

@@ -26,7 +26,7 @@ from matrix.runs.engine.runner import ReleaseRun, Runner
 from matrix.runs.engine.spelling import KnownNames
 from matrix.runs.sweep.confirm import Confirmer, as_cell
 from matrix.runs.sweep.experiments import READER, Experiment
-from matrix.runs.sweep.readings import found_on_the_release_before, reading_jobs, results_by_reader
+from matrix.runs.sweep.readings import found_on_the_release_before, reading_jobs, results_by_reader, unsteady_before
 from matrix.runs.sweep.work import Work
 from matrix.text import counted, one_line
 from matrix.versions import Version
@@ -78,10 +78,12 @@ class Sweep:
         # Only for the oldest, since a neighbour that is due as well may yet change.
         oldest = min((version for version, work in due.items() if work.readers), default=None)
         earlier = found_on_the_release_before(self.ledger.surfaces, oldest, due[oldest].readers) if oldest else {}
+        unsteady = {version: unsteady_before(self.ledger.surfaces, version) for version in due if due[version].readers}
 
         def jobs_for(release: Release, build: Build) -> list[Job]:
             work = due[release.version]
-            readings = reading_jobs(work.readers, release, build, known, earlier if release.version == oldest else {})
+            before = earlier if release.version == oldest else {}
+            readings = reading_jobs(work.readers, release, build, known, before, unsteady.get(release.version, ()))
             return [*readings, *(self.runner.job(probe, build) for probe in work.probes)]
 
         # Confirming one release overlaps with probing the next.
