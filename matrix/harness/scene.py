@@ -85,6 +85,9 @@ def open_cell(planned: PlannedTask, seconds: float) -> CellSandbox:
     task = planned.task
     mounts = {CODEX_MOUNT: Path(planned.build.root)}
     tools, view = list(planned.build.tools), None
+    if isinstance(task, ReadingTask):
+        # Codex parses every root for each HTTP client that it makes, and needs one to start some of them.
+        mounts[bwrap.ROOT_CERTIFICATES] = bwrap.ONE_ROOT_CERTIFICATE
     if isinstance(task, ReadingTask) and task.reader == PACKAGE:
         mounts[LONE_BINARY] = Path(planned.build.root, planned.build.binary)
     if isinstance(task, ProbeTask) and task.partner:

@@ -16,6 +16,8 @@ VIEWS = INSIDE / "views"
 # Places under /usr that hold people's own settings and checkouts.
 MASKED = ("/usr/etc", "/usr/local/etc", "/usr/src", "/usr/local/src", "/usr/home")
 MANAGED_CONFIG = "/etc/codex"
+ROOT_CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")
+ONE_ROOT_CERTIFICATE = STAGE / "etc/one-root.crt"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 UID = 1000
 

@@ -22,7 +22,7 @@ _LIBRARY = bwrap.INSIDE / "lib"
 _NOBODY = 65534
 _STAGE_PREFIX = "codex-matrix-run-"
 _ETC_FROM_HOST = ("alternatives", "ld.so.cache")
-_ROOT_CERTIFICATES = Path("/etc/ssl/certs/ca-certificates.crt")
+_END_OF_A_CERTIFICATE = "-----END CERTIFICATE-----\n"
 _ETC = {
     "passwd": f"user:x:{bwrap.UID}:{bwrap.UID}::/home/user:/bin/bash\n",
     "group": f"user:x:{bwrap.UID}:\n",
@@ -54,6 +54,8 @@ def stage() -> Iterator[Path]:
         (folder / "etc").mkdir(parents=True)
         for name, content in _ETC.items():
             (folder / "etc" / name).write_text(content)
+        first, end, _ = certifi.contents().partition(_END_OF_A_CERTIFICATE)
+        (folder / bwrap.ONE_ROOT_CERTIFICATE.relative_to(bwrap.STAGE)).write_text(first + end)
         yield folder
 
 
@@ -65,7 +67,7 @@ def command(staged: Path, mounts: Mapping[Path, Path], python_arguments: Sequenc
     visible |= {bwrap.STAGE: staged, _LIBRARY / "matrix": paths.PACKAGE, bwrap.BWRAP: bwrap.find()}
     visible |= {Path("/etc", name): staged / "etc" / name for name in _ETC}
     visible |= {path: path for name in _ETC_FROM_HOST if (path := Path("/etc", name)).exists()}
-    visible |= {_ROOT_CERTIFICATES: Path(certifi.where())}  # the host's could name its owner's company
+    visible |= {bwrap.ROOT_CERTIFICATES: Path(certifi.where())}  # the host's could name its owner's company
     visible |= mounts
 
     prefix = []
