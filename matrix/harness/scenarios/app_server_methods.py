@@ -17,6 +17,8 @@ from matrix.results.model import Setup
 
 _RUNNING = f"{MADE_UP}-running"
 _LONGEST_SETTLING = 20
+# A goal makes Codex start turn after turn, and the fake model never says that it has been reached.
+_MOST_REQUESTS_OF_A_CALL = 6
 _NEWS = ("changed", "updated", "error")
 
 
@@ -127,13 +129,14 @@ class _Walk:
 
     def _settles(self) -> bool:
         """Whether the server falls idle, with each of its own requests answered."""
-        limit = time.monotonic() + _LONGEST_SETTLING
+        requests, limit = self._scene.model.requests, time.monotonic() + _LONGEST_SETTLING
+        most_requests = len(requests) + _MOST_REQUESTS_OF_A_CALL
 
-        def is_interrupted() -> object:
-            return self.server.unanswered or time.monotonic() > limit
+        def runs_away() -> bool:
+            return len(requests) > most_requests or time.monotonic() > limit
 
-        while self._scene.cell.wait_until_idle(is_interrupted, "app-server to fall idle"):
-            if time.monotonic() > limit:
+        while self._scene.cell.wait_until_idle(lambda: self.server.unanswered or runs_away(), "the server to idle"):
+            if runs_away():
                 return False
             self._answerer.answer(self.server)
         return not self.server.has_exited()
