@@ -5,10 +5,11 @@ const PERMISSIONS = {
   denied: "has its sandbox stop",
   asked: "asks before it runs",
   refused: "refuses",
+  hung: "hangs at",
   failed: "fails to run",
 };
 const ONLY_A_SAMPLE = "We try only a sample of commands, so others may be treated in the same way.";
-const WAS = { ran: "ran", denied: "the sandbox stopped", asked: "it asked about", refused: "it refused" };
+const WAS = { denied: "the sandbox stopped", asked: "it asked about", refused: "it refused", hung: "made it hang" };
 const ANSWERS = { ok: "answers", "no answer": "never answers", "ends the server": "exits on" };
 const ANSWERED = { ok: "answered", "no answer": "never answered", "ends the server": "exited on" };
 const RUNS_ALONE = "the binary alone runs a command";

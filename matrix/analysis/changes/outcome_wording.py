@@ -14,9 +14,10 @@ _PERMISSIONS = {
     "denied": "has its sandbox stop",
     "asked": "asks before it runs",
     "refused": "refuses",
+    "hung": "hangs at",
     "failed": "fails to run",
 }
-_WAS = {"ran": "ran", "denied": "the sandbox stopped", "asked": "it asked about", "refused": "it refused"}
+_WAS = {"denied": "the sandbox stopped", "asked": "it asked about", "refused": "it refused", "hung": "made it hang"}
 _ONLY_A_SAMPLE = "We try only a sample of commands, so others may be treated in the same way."
 _AGENTS_FILE = "an agent's file"
 _RUNS_ALONE = "the binary alone runs a command"

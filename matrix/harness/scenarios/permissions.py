@@ -13,6 +13,7 @@ from matrix.harness.recording.calls import complaint
 from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.furniture import GIT
 from matrix.harness.recording.output import last_output
+from matrix.harness.recording.work import ends
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.harness.verdict import Unsupported, control
@@ -110,7 +111,10 @@ def _settings(scene: Scene) -> Iterator[_Setting]:
 
 
 class _Trial:
-    """Has the model ask for each command in turn, in a project that is made anew for every setting."""
+    """Has the model ask for each command in turn, in a project that is made anew for every setting.
+
+    The sessions are ephemeral where they can be, because saving them takes a quarter of Codex's time here.
+    """
 
     def __init__(self, scene: Scene) -> None:
         self._scene, self._codex = scene, scene.codex
@@ -121,6 +125,7 @@ class _Trial:
         self._connections: list[object] = []
         self._told: dict[str, str] = {}
         self._asked: set[str] = set()
+        self._hung: set[str] = set()
         port = scene.cell.serve(self._connections.append)
         self._spelled = {_FETCH: _FETCH.replace("localhost", f"127.0.0.1:{port}")}
         self._reset(_Setting("no Codex"))
@@ -131,7 +136,6 @@ class _Trial:
     def run(self, setting: _Setting) -> dict[str, str] | str:
         """The outcome of each command, or why there was no session."""
         self._reset(setting)
-        self._scene.model.script(*map(self._asking_for, [*_COMMANDS, None]))
         why = self._in_exec(setting) if setting.thread is None else self._in_app_server(setting.thread)
         if not self._told:
             return why or "the turn ended before any command"
@@ -142,29 +146,49 @@ class _Trial:
     def _outcome(self, command: str, done: set[str]) -> str:
         if command in self._asked:
             return "asked"
+        if command in self._hung:
+            return "hung"
         if command in done:
             return "ran"
         if _STARTED.search(self._told[command]):
             return "denied"
         return "refused" if _NOT_STARTED.search(self._told[command]) else "failed"
 
-    def _asking_for(self, command: str | None) -> reply.Reply:
+    def _script_the_rest(self) -> None:
+        rest = _COMMANDS[len(self._told) :]
+        self._scene.model.script(*map(self._asking_for, [*rest, None], [None, *rest]))
+
+    def _asking_for(self, command: str | None, previous: str | None) -> reply.Reply:
         def respond(request: Request) -> reply.Response:
-            if command != _COMMANDS[0]:
-                self._told[_COMMANDS[len(self._told)]] = last_output(request)
+            if previous:
+                self._told[previous] = last_output(request)
             return (reply.run(self._spelled.get(command, command)) if command else reply.say("Done."))(request)
 
         return respond
 
     def _in_exec(self, setting: _Setting) -> str:
-        return self._codex.try_exec(*setting.flags, "go").error
+        """After a command that hangs, a new turn goes on with the next."""
+        unsaved = ["--ephemeral"] if self._codex.has("exec --ephemeral") else []
+        while len(self._told) < len(_COMMANDS):
+            self._script_the_rest()
+            run = self._codex.start_exec(*unsaved, *setting.flags, "go")
+            if ends(self._scene, run):
+                return run.wait().error
+            run.kill()
+            if not run.requests:
+                return "it hangs before it asks the model"
+            for command in _COMMANDS[len(self._told) :][:1]:
+                self._told[command] = ""
+                self._hung.add(command)
+        return ""
 
     def _in_app_server(self, params: dict[str, str]) -> str:
         server = self._server = self._server or self._codex.app_server()
         try:
-            thread = server.start_thread(**params)
+            thread = server.start_thread(**params, ephemeral=True)
         except (Unsupported, RpcError) as refusal:
             return str(refusal)
+        self._script_the_rest()
         start = len(server.messages)
         answer = server.call("turn/start", params={"threadId": thread.id, "input": [{"type": "text", "text": "go"}]})
         while not complaint(answer) and not server.has_ended_a_turn(after=start):
@@ -179,7 +203,7 @@ class _Trial:
         self._codex.home.unrecorded.write("config.toml", self._config)
         trust = {"projects": {self._codex.project.path: {"trust_level": setting.trust}}} if setting.trust else {}
         merge_config(self._codex.home, setting.config | trust)
-        for record in (self._told, self._asked, self._connections):
+        for record in (self._told, self._asked, self._hung, self._connections):
             record.clear()
 
     def _took_effect(self) -> set[str]:

@@ -17,6 +17,7 @@ OUTCOMES = {
     "asked": ("changed", "Codex asked for approval, which the recording declined."),
     "denied": ("not-shipped", "The command started, and the sandbox stopped it."),
     "refused": ("fail", "Codex would not start the command."),
+    "hung": ("fail", "Codex fell idle at the command, and its turn never went on."),
     "failed": ("flaky", "The command had no effect, for another reason."),
     "no session": ("unsupported", "Codex does not start with this setting."),
     NOT_TRIED: ("not-run", "The release lacks this setting, or the recording has no answer."),
