@@ -1,8 +1,10 @@
 """The terminal's menu of slash commands, a prompt of the user's own, and the first screen of each command."""
 
 import re
+from collections import Counter
 
 from matrix.facts.walks import Reach, Walked
+from matrix.harness.drivers.codex import Codex
 from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.recording import furniture, order
 from matrix.harness.recording.facts import MADE_UP, Recording, sentence
@@ -15,8 +17,13 @@ from matrix.results.model import Setup
 
 _MENU_ROW = re.compile(r"^\W{0,4}/([a-z][\w:-]*) +(\S.*?)\W*$", re.MULTILINE)
 _STRIDE = 5
+_MOST_STARTS = 4
 _OWN_PROMPT = "ownprompt"
 _WORDS_OF_A_QUOTATION = 4
+# An id counts as a label only when it happens to have two letters in a row.
+_ONLY_AN_ID = "<id>"
+
+Page = frozenset[tuple[str, str]]
 
 
 @scenario(Setup.SIGNED_IN)
@@ -27,7 +34,8 @@ def record(recording: Recording, scene: Scene) -> None:
     codex.home.write(f"prompts/{_OWN_PROMPT}.md", "---\ndescription: Words\n---\nWords.\n")
     if codex.knows_key("tui.animations"):  # they cost most of the time, and have no words
         codex.configure(tui={"animations": False})
-    terminal = codex.tui()
+    menus: Counter[Page] = Counter()
+    terminal = _usual_start(codex, menus)
     config = codex.home.read("config.toml")
     menu = _menu(terminal)
     control(menu, "the menu lists some command")
@@ -43,7 +51,23 @@ def record(recording: Recording, scene: Scene) -> None:
         if not _comes_back(terminal, idle):
             terminal.run.kill()
             codex.home.unrecorded.write("config.toml", config)
-            terminal = codex.tui() if name != "logout" else terminal
+            terminal = _usual_start(codex, menus) if name != "logout" else terminal
+
+
+def _usual_start(codex: Codex, menus: Counter[Page]) -> Terminal:
+    """On a busy machine a start can miss its list of models, and the commands that depend on it, for good.
+
+    So one counts only if its menu's first page is like that of most other starts, which `menus` tallies.
+    """
+    for starts_left in reversed(range(_MOST_STARTS)):
+        terminal = codex.tui()
+        before = set(_MENU_ROW.findall(terminal.text))
+        page = frozenset(_MENU_ROW.findall(terminal.send("/").text)) - before
+        menus[page] += 1
+        if not starts_left or menus[page] == max(menus.values()) > 1:
+            break
+        terminal.run.kill()
+    return terminal.send("backspace")
 
 
 def _menu(terminal: Terminal) -> dict[str, str]:
@@ -71,7 +95,7 @@ def _visit(recording: Recording, scene: Scene, terminal: Terminal, name: str) ->
     # A command may show its own prompt, and a list of sessions the start of one. Prompts are never stored.
     sent = " ".join(_words(" ".join(request.text for request in scene.model.requests)))
     fewest = 1 if len(scene.model.requests) > asked else _WORDS_OF_A_QUOTATION
-    for label in labels(without_hint(terminal.text)) - before:
+    for label in (labels(without_hint(terminal.text)) - before).keys() - {_ONLY_AN_ID}:
         if len(_words(label)) < fewest or " ".join(_words(label)) not in sent:
             recording.add(f"shows:(/{name}) {label}")
 
