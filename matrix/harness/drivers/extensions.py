@@ -117,7 +117,7 @@ class Mcp:
     def login(self, issuer: Issuer) -> Run:
         """Run `codex mcp login` to its end, and open the address that it prints, as a browser would."""
         run = self._codex.start("mcp", "login", issuer.server.name)
-        address = re.compile(rf"({re.escape(issuer.url)}/authorize\S+)\s")
+        address = re.compile(rf"({re.escape(issuer.page_origin)}/authorize\S+)\s")
         self._cell.wait(lambda: address.search(run.output) or run.exit_code is not None, "an address to open")
         if found := address.search(run.output):
             self._codex.spawn(["python3", "-I", "-S", "-c", _BROWSER, found[1]], shown_as="").wait()

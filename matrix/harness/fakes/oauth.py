@@ -15,7 +15,8 @@ _TOKEN = "made-up-mcp-token"
 class Issuer:
     """With `names_itself` it says so in its metadata, and adds `iss` to the callback, as RFC 9207 describes.
 
-    `authorised` counts the visits to its sign-in page, and `granted` the tokens that it has given out.
+    Its sign-in page is at `page_origin`. `authorised` counts the visits to that page, and
+    `granted` the tokens that it has given out.
     """
 
     def __init__(self, cell: CellSandbox, server: McpServer) -> None:
@@ -25,7 +26,7 @@ class Issuer:
         self.granted = 0
         self._cell = cell
         http = HttpServer(cell, "issuer", self._answer)
-        self.url = http.url
+        self.url = self.page_origin = http.url
         self.exchanges = server.exchanges = http.exchanges
 
     def _answer(self, exchange: Exchange) -> Answer:
@@ -51,7 +52,7 @@ class Issuer:
     def _metadata(self) -> Json:
         return {
             "issuer": self.url,
-            "authorization_endpoint": f"{self.url}/authorize",
+            "authorization_endpoint": f"{self.page_origin}/authorize",
             "token_endpoint": f"{self.url}/token",
             "registration_endpoint": f"{self.url}/register",
             "response_types_supported": ["code"],

@@ -1,6 +1,7 @@
-"""Signing in to an MCP server, with an issuer that names itself in its callback and with one that does not."""
+"""Signing in to an MCP server, with a plain issuer, one that names itself, and one whose page has another origin."""
 
 import json
+import re
 from urllib.parse import parse_qsl, urlsplit
 
 from matrix.harness.drivers.extensions import Mcp
@@ -22,14 +23,21 @@ def record(recording: Recording, scene: Scene) -> None:
     codex.configure(features=dict.fromkeys(codex.features().keys() & {"rmcp_client"}, True))
     plain, named = mcp.oauth_server("plain", "look_up"), mcp.oauth_server("named", "other")
     named.names_itself = True
-    for issuer, case in ((plain, "an issuer"), (named, "an issuer that names itself")):
+    split = mcp.oauth_server("split", "third")
+    split.page_origin = split.url.replace("127.0.0.1", "localhost")
+    cases = {
+        "an issuer": plain,
+        "an issuer that names itself": named,
+        "an issuer whose sign-in page has another origin": split,
+    }
+    for case, issuer in cases.items():
         run = mcp.login(issuer)
         recording.outcome(f"run:mcp login, with {case}", f"exit {run.exit_code}", run.error if run.exit_code else "")
     _record_requests(recording, plain)
     if plain.granted and codex.home.exists(".credentials.json"):
         for entry in json.loads(codex.home.read(".credentials.json")).values():
             recording.shape("home:.credentials.json", dict.fromkeys(entry, ""))
-        codex.configure(mcp_servers={"named": None, "plain": {"required": True}})
+        codex.configure(mcp_servers={"named": None, "split": None, "plain": {"required": True}})
         scene.model.script(if_offered(reply.call("look_up")))
         codex.try_exec(*codex.full_access, "Hello")
         record_effect(recording, "an MCP tool is called after signing in", plain.server.calls)
@@ -43,5 +51,12 @@ def _record_requests(recording: Recording, issuer: Issuer) -> None:
         if exchange.route == "/register":
             recording.shape(name, json.loads(exchange.body))
         elif exchange.route != "/mcp":
-            for key, _ in parse_qsl(urlsplit(exchange.path).query or exchange.body.decode()):
-                recording.add(f"{name} {key}")
+            for key, value in parse_qsl(urlsplit(exchange.path).query or exchange.body.decode()):
+                is_matched = (exchange.route, key) == ("/authorize", "redirect_uri")
+                recording.add(f"{name} {key}", *([_form_of(value)] if is_matched else []))
+
+
+def _form_of(address: str) -> str:
+    """An issuer with a fixed list of callbacks matches all of it but the port."""
+    parts = urlsplit(address)
+    return f"{parts.scheme}://{parts.hostname}:PORT{re.sub(r'(?<=.)/[^/]+', '/ID', parts.path)}"
