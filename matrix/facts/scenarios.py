@@ -12,6 +12,7 @@ WITH_THE_DEFAULT_MODEL = (DEFAULTS, "exec-default-model")
 PERMISSIONS, HOOKS, COMPACTION = "permissions", "hooks", "compaction"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
+_WITH_A_CUSTOM_MODEL = "That is with a model that Codex does not know."
 # What was special about the run, for a change that only this scenario shows.
 CIRCUMSTANCES = {
     "exec-tools": "It was seen only when a custom provider's model tried each tool, with sample arguments.",
@@ -19,6 +20,10 @@ CIRCUMSTANCES = {
     "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
     "terminal-commands": "That is with the default model and settings.",
     "written-files": "That is with the default model.",
+    "exec-settings": "That is with an effort, a summary, a verbosity and the fast tier set in config.toml.",
+    "exec-mcp-shapes": _WITH_A_CUSTOM_MODEL,
+    "app-server-long-texts": _WITH_A_CUSTOM_MODEL,
+    "app-server-roles": _WITH_A_CUSTOM_MODEL,
     "mcp-sign-in": "That is with our issuer, and one that answers in another way may be asked other things.",
 }
 # They provoke errors, so a warning that only they show is no part of a healthy log.

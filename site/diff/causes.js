@@ -107,7 +107,8 @@ function subjectOf(delta) {
   const { kind, leaf } = delta;
   if (["flag", "output"].includes(kind)) return "";
   if (kind === "permission") return audiencesOf(delta)[0];
-  if (kind === "effect") return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
+  if (["effect", "handling"].includes(kind))
+    return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
   if (kind === "loads") return upTo(leaf, " with ");
   if (kind === "setting" && same(delta.before.values, ["ignored"])) return upTo(leaf, /[. ]/);
   return (["call", "setting", "run"].includes(kind) && delta.after.note) || leaf;

@@ -50,7 +50,9 @@ const CONDITIONS = {
   },
   isMissedByAWalk(delta) {
     if (delta.kind === "printed" && !this.isAVariant(delta)) return false;
-    return this.isOnlyInWalks(delta) && (delta.kind === "warning" || this.losesSomething(delta));
+    if (delta.kind === "warning")
+      return this.isOnlyInWalks(delta) && !(delta.what === "added" && delta.fact.includes("deprecated"));
+    return this.isOnlyInWalks(delta) && this.losesSomething(delta);
   },
   isTheFormOfStdout: ({ kind, owner, fact }) => kind === "printed" && !owner && !fact.endsWith(", stderr)"),
   isAboutAsking: ({ come, gone }) => [...come, ...gone].includes("asked"),
@@ -114,6 +116,12 @@ const CONDITIONS = {
       /world_state|tools\[|metadata|_history|turn_context summary|^printed:\(debug /.test(fact)
     );
   },
+  isNewForACustomModel({ fact, scenarios, what, leaf, given, before }) {
+    const isAnOption = scenarios.includes(SURFACE.customModelScenario) && !/^request:(input|\w*metadata)/.test(fact);
+    const wasForOthers = what === "added" && (leaf === "[]" || given === "SHOWN_ELSEWHERE");
+    return isAnOption && (wasForOthers || (what === "types" && same(before.types, ["null"])));
+  },
+  isAMarkOfTheIdleScreen: ({ fact }) => fact.startsWith("screen:(idle) (the mark "),
   isNewToAStrictReader({ kind, name, leaf, owner }) {
     if (leaf.startsWith("[") || (kind === "hook" && !owner)) return false;
     if (kind === "header") return /encoding|upgrade/.test(name);

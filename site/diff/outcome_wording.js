@@ -42,7 +42,7 @@ function outcomeSentence(group, lists) {
         .map((own) => `${ofAnEffect(own, was, now, lists)}${seenIn(group)}.`)
         .join(" ");
     case "handling":
-      return `${capitalised(plainly(String, "or"))} now ${now}${seenIn(group)}. On the older release it ${was}.`;
+      return `${capitalised(withEveryName(leaves, lists))} now ${now}${seenIn(group)}. On the older release it ${was}.`;
     case "exit":
       return `\`codex exec\` now ${ends(now)} for ${plainly(String)}, where it ${ended(was)}.${said}`;
     case "run": {
@@ -96,9 +96,13 @@ function ofPermissions(group, was, now, lists) {
   return [...sentences, ...(commands.some(({ command }) => command) ? [ONLY_A_SAMPLE] : [])].join(" ");
 }
 
-function ofAnEffect(leaves, was, now, lists) {
+function withEveryName(leaves, lists) {
   const names = leaves.flatMap((leaf) => leaf.match(/`([^`]*)`/)?.[1] ?? []);
-  const what = leaves[0].replace(/`[^`]*`/, () => lists(names, "or"));
+  return leaves[0].replace(/`[^`]*`/, () => lists(names, "or"));
+}
+
+function ofAnEffect(leaves, was, now, lists) {
+  const what = withEveryName(leaves, lists);
   if (!["yes", "no"].includes(now)) return `${capitalised(what)} went from ${was} to ${now}`;
   const [adverb, auxiliary] = [now === "yes" ? "now" : "no longer", what.match(/ (is|are|can) /)];
   if (auxiliary && !VERB.test(`${what.slice(0, auxiliary.index)} `))

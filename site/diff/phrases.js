@@ -28,7 +28,8 @@ function seenIn(group) {
   const turns = [SURFACE.customModelScenario, ...SURFACE.withTheDefaultModel].filter((one) => scenarios.includes(one));
   if (["request", "header"].includes(group[0].kind) && same(turns, [SURFACE.defaultsScenario]))
     return " (seen with OpenAI's own provider, and not with a custom one)";
-  if (group[0].kind === "handling") return " (seen in app-server, signed in and with the default model)";
+  if (group[0].kind === "handling" && same(unique(scenarios), ["app-server-turns"]))
+    return " (seen in app-server, signed in and with the default model)";
   const isCompacted =
     scenarios.includes("compaction") && scenarios.every((one) => ["compaction", "app-server"].includes(one));
   if (["endpoint", "request", "header"].includes(group[0].kind) && isCompacted)

@@ -173,8 +173,11 @@ class Sentence {
     }
     if (gone.length && !come.length && this.group.every(({ before, after }) => turnsRefused(before, after)))
       return `${this.subject} now refuses ${this.names(gone)}${this.within}, which it ignored`;
-    if (same(this.leaves(), ["[]"]))
-      return `${this.subject} ${this.verb(come.length ? now : "no longer")} elements${this.within}`;
+    if (same(this.leaves(), ["[]"])) {
+      const values = unique(this.group.flatMap(({ before, after }) => [...before.values, ...after.values])).sort();
+      const elements = values.length ? this.lists(values, come.length ? "and" : "or") : "elements";
+      return `${this.subject} ${this.verb(come.length ? now : "no longer")} ${elements}${this.within}`;
+    }
     if (gone.length && !come.length && this.group.every(CONDITIONS.isARequestOfTheServer) && this.kind === "method")
       return `app-server no longer sends its client ${this.names(gone, "or")}`;
     const clauses = [

@@ -180,7 +180,7 @@ def _subject(delta: Delta) -> str:
         return ""
     if delta.kind == "permission":
         return audiences_of(delta)[0]
-    if delta.kind == "effect":  # such as the same for each effort, or for each hook event
+    if delta.kind in ("effect", "handling"):  # such as the same for each effort, or for each hook event
         return re.sub(r"`[^`]*`", "", delta.leaf) if delta.scenarios != (PACKAGE,) else PACKAGE
     if delta.kind == "loads":
         return delta.leaf.partition(" with ")[0]

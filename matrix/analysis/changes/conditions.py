@@ -8,7 +8,7 @@ from matrix.analysis.changes.deltas import Delta, Given, What
 from matrix.facts.kinds import KINDS, Trait, Use
 from matrix.facts.names import name_of
 from matrix.facts.outcomes import DEAD_ENDS, IGNORED, has_a_wanted_state, is_final, is_wanted
-from matrix.facts.scenarios import WALKS
+from matrix.facts.scenarios import CUSTOM_MODEL, WALKS
 
 Condition = Callable[[Delta], object]
 
@@ -103,7 +103,9 @@ def is_missed_by_a_walk(delta: Delta) -> bool:
     """Of what a subcommand prints, only the variants depend on the walk's earlier calls."""
     if delta.kind == "printed" and not is_a_variant(delta):
         return False
-    return is_only_in_walks(delta) and (delta.kind == "warning" or loses_something(delta))
+    if delta.kind == "warning":  # but what is deprecated is so for every caller
+        return is_only_in_walks(delta) and not (delta.what == "added" and "deprecated" in delta.fact)
+    return is_only_in_walks(delta) and loses_something(delta)
 
 
 def is_the_form_of_stdout(delta: Delta) -> bool:
@@ -300,6 +302,17 @@ def is_in_a_copy(delta: Delta) -> bool:
     return delta.kind in ("rollout", "printed") and bool(
         re.search(r"world_state|tools\[|metadata|_history|turn_context summary|^printed:\(debug ", delta.fact)
     )
+
+
+def is_new_for_a_custom_model(delta: Delta) -> bool:
+    """A request for a model that Codex does not know now has an option that it lacked, or that was null or empty."""
+    is_an_option = CUSTOM_MODEL in delta.scenarios and not re.match(r"request:(input|\w*metadata)", delta.fact)
+    was_for_others = delta.what == "added" and (delta.leaf == "[]" or Given.SHOWN_ELSEWHERE in delta.given)
+    return is_an_option and (was_for_others or (delta.what == "types" and delta.before.types == ("null",)))
+
+
+def is_a_mark_of_the_idle_screen(delta: Delta) -> bool:
+    return delta.fact.startswith("screen:(idle) (the mark ")
 
 
 def is_new_to_a_strict_reader(delta: Delta) -> bool:

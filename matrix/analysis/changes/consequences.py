@@ -23,6 +23,8 @@ CONSEQUENCES = {
         "A gateway that passes this header on may get compressed replies, and has to be able to read them."
     ),
     "read-added-where-strict": "A {} that refuses what it does not know would fail on that.",
+    "custom-model-asked-for-more": "A provider whose model lacks that may refuse every request.",
+    "idle-mark-added": "A tool that finds the composer by the mark at the start of its line may not know it.",
     "read-retyped": "A {} that takes only the older type would fail on that.",
     "sent-removed config": "So a line that sets what has gone no longer has an effect.",
     "request-removed": "A client that counts on being asked has to change.",

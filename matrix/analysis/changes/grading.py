@@ -58,6 +58,7 @@ AUDIENCES_BY_WORD = {
     "unknown -c key": [Audience.SCRIPTS, Audience.TERMINAL, Audience.CONFIG],
     "--unshare-": [Audience.PACKAGERS, *ALL_USERS],
     "mode (1049|100[0236])": [Audience.SCREEN, Audience.TERMINAL],
+    "can finish under|a sub-agent's role|^a project's .* with ": [Audience.CONFIG, *ALL_USERS],
 }
 
 
@@ -96,7 +97,7 @@ def audiences_of(delta: Delta) -> list[Audience]:
 
 def _audiences_of_a_handling(words: str) -> list[Audience]:
     """All three front ends run their turns by the same code."""
-    others = {Audience.HOOKS_AND_MCP: "MCP", Audience.GATEWAYS: "reaches the model|request"}
+    others = {Audience.HOOKS_AND_MCP: "MCP|hook|plugin", Audience.GATEWAYS: "reaches the model|request"}
     users = [Audience.APP_SERVER] if "turn/start" in words else [Audience.TERMINAL, *ALL_USERS]
     return [*users, *(audience for audience, named in others.items() if re.search(named, words))]
 

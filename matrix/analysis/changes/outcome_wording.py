@@ -45,7 +45,7 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
                 alike[re.sub("`[^`]*`", "", leaf)].append(leaf)
             return " ".join(f"{_of_an_effect(own, before, after, lists)}{seen_in(group)}." for own in alike.values())
         case "handling":
-            subject = capitalised(lists(leaves, word="or", quote=""))
+            subject = capitalised(_with_every_name(leaves, lists))
             return f"{subject} now {after}{seen_in(group)}. On the older release it {before}."
         case "exit":
             return f"`codex exec` now {_ends(after)} for {lists(leaves, quote='')}, where it {_ended(before)}.{said}"
@@ -103,10 +103,14 @@ def _of_permissions(group: Sequence[Delta], lists: Lists) -> str:
     return " ".join([*sentences, *sample])
 
 
-def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) -> str:
-    """Its leaves differ only in the name that stands in backticks."""
+def _with_every_name(leaves: Sequence[str], lists: Lists) -> str:
+    """One phrase for leaves that differ only in the name that stands in backticks."""
     names = [found[1] for leaf in leaves if (found := re.search("`([^`]*)`", leaf))]
-    what = re.sub("`[^`]*`", lambda _: lists(names, word="or"), leaves[0], count=1)
+    return re.sub("`[^`]*`", lambda _: lists(names, word="or"), leaves[0], count=1)
+
+
+def _of_an_effect(leaves: Sequence[str], before: str, after: str, lists: Lists) -> str:
+    what = _with_every_name(leaves, lists)
     if after not in ("yes", "no"):
         return f"{capitalised(what)} went from {before} to {after}"
     adverb = "now" if after == "yes" else "no longer"

@@ -10,6 +10,7 @@ from matrix.facts.kinds import KINDS
 from matrix.facts.scenarios import COMPACTION, CUSTOM_MODEL, DEFAULTS, WITH_THE_DEFAULT_MODEL, front_end_in
 
 _LONGEST_MESSAGE = 200
+_LESS_PLAIN_TURNS = "app-server-turns"
 _STARTS_WITH_A_NAME = re.compile(r"app-server|config\.toml|\w+/")
 _FOLLOW_THE_MODEL = ("request", "rollout", "parameter")
 _WHERE = {
@@ -80,7 +81,7 @@ def seen_in(group: Sequence[Delta]) -> str:
     scenarios = {scenario for delta in group for scenario in delta.scenarios}
     if group[0].kind in ("request", "header") and scenarios & {CUSTOM_MODEL, *WITH_THE_DEFAULT_MODEL} == {DEFAULTS}:
         return " (seen with OpenAI's own provider, and not with a custom one)"
-    if group[0].kind == "handling":
+    if group[0].kind == "handling" and scenarios == {_LESS_PLAIN_TURNS}:
         return " (seen in app-server, signed in and with the default model)"
     is_a_requests = group[0].kind in ("endpoint", "request", "header")
     if is_a_requests and COMPACTION in scenarios and scenarios <= {COMPACTION, FrontEnd.APP_SERVER}:

@@ -24,6 +24,7 @@ from matrix.analysis.changes.conditions import (
     is_a_diagnosis,
     is_a_label,
     is_a_list_for_a_table,
+    is_a_mark_of_the_idle_screen,
     is_a_request_of_the_server,
     is_a_variant,
     is_about_an_amount,
@@ -34,6 +35,7 @@ from matrix.analysis.changes.conditions import (
     is_data,
     is_in_a_copy,
     is_missed_by_a_walk,
+    is_new_for_a_custom_model,
     is_new_to_a_strict_reader,
     is_now_closed,
     is_now_hidden,
@@ -256,6 +258,15 @@ RULES = (
         is_a_fix=True,
     ),
     # What says little by itself
+    Rule(
+        id="custom-model-asked-for-more",
+        level=_RISKY,
+        kinds={"request"},
+        when=is_new_for_a_custom_model,
+        why="The provider of a model that Codex does not know may lack what OpenAI's own models were already asked for.",
+        example=Example("request:reasoning", _typed("null"), _typed("object"), scenario="exec"),
+        mirror="read-retyped",
+    ),
     Rule(
         id="now-also",
         level=_INFO,
@@ -733,6 +744,15 @@ RULES = (
         why="A tool that waits for these words waits for ever, or takes them for missing.",
         example=Example("screen:(trust) Yes, continue", Facts(), ABSENT, owner="screen:(trust)"),
         mirror="read-added",
+    ),
+    Rule(
+        id="idle-mark-added",
+        level=_RISKY,
+        kinds={"screen"},
+        when=it_is("added", is_a_mark_of_the_idle_screen),
+        why="Tools tell that the terminal is idle by the marks that its lines start with, and may not know this one.",
+        example=Example("screen:(idle) (the mark »)", ABSENT, Facts(), owner="screen:(idle)"),
+        mirror="label-gone",
     ),
     Rule(
         id="slash-command-unlisted",

@@ -250,7 +250,9 @@ class _Sentence:
         if gone and not come and all(turns_refused(delta.before, delta.after) for delta in self.group):
             return f"{self.subject} now refuses {self._names(gone)}{self.within}, which it ignored"
         if self._leaves() == ["[]"]:
-            return f"{self.subject} {self._verb(now if come else 'no longer', 1)} elements{self.within}"
+            values = sorted({value for delta in self.group for value in (*delta.before.values, *delta.after.values)})
+            elements = self.lists(values, word="and" if come else "or") if values else "elements"
+            return f"{self.subject} {self._verb(now if come else 'no longer', 1)} {elements}{self.within}"
         if gone and not come and all(map(is_a_request_of_the_server, self.group)) and self.group[0].kind == "method":
             return f"app-server no longer sends its client {self._names(gone, 'or')}"
         clauses = []
