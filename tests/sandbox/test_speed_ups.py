@@ -7,13 +7,14 @@ import pytest
 from matrix.results.folder import ResultsFolder
 from tests.conftest import Cli
 
-WITHOUT_SPEED_UPS = {
-    "matrix/sandbox/run.py": ("options timeout:0 attempts:1", ""),
-    "matrix/harness/scene.py": ('tools.link("lsb_release", "/bin/false")', "pass"),
-}
-WITHOUT_REMOTE_MODELS = {
-    "matrix/harness/scene.py": ('"model_provider": ', '"features": {"remote_models": False}, "model_provider": ')
-}
+WITHOUT_SPEED_UPS = [
+    ("matrix/sandbox/run.py", "options timeout:0 attempts:1", ""),
+    ("matrix/harness/scene.py", 'tools.link("lsb_release", "/bin/false")', "pass"),
+    ("matrix/harness/scene.py", "mounts[bwrap.ROOT_CERTIFICATES] = bwrap.ONE_ROOT_CERTIFICATE", "pass"),
+]
+WITHOUT_REMOTE_MODELS = [
+    ("matrix/harness/scene.py", '"model_provider": ', '"features": {"remote_models": False}, "model_provider": ')
+]
 
 
 def recorded(folder, version, edits):
@@ -22,7 +23,7 @@ def recorded(folder, version, edits):
     cli.trim(probes=["exec-completes-a-turn"], scenarios=["exec_default_model", "exec_signed_in"])
     for reader in folder.glob("matrix/harness/readers/[a-z]*.py"):
         reader.unlink()
-    for name, (old, new) in edits.items():
+    for name, old, new in edits:
         source = (folder / name).read_text()
         assert old in source
         (folder / name).write_text(source.replace(old, new))
@@ -41,7 +42,7 @@ def differences(one, other):
 @pytest.mark.long
 @pytest.mark.parametrize("version", ["0.39.0", "0.99.0", "0.158.0"])
 def test_no_speed_up_changes_a_fact(tmp_path, version):
-    usual = recorded(tmp_path / "usual", version, {})
+    usual = recorded(tmp_path / "usual", version, [])
     assert differences(usual, recorded(tmp_path / "slow", version, WITHOUT_SPEED_UPS)) == []
     if version == "0.99.0":  # the control: this setting saves time too, and does change facts
         assert differences(usual, recorded(tmp_path / "hasty", version, WITHOUT_REMOTE_MODELS))

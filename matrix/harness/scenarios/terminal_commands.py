@@ -57,7 +57,7 @@ def record(recording: Recording, scene: Scene) -> None:
 def _usual_start(codex: Codex, menus: Counter[Page]) -> Terminal:
     """On a busy machine a start can miss its list of models, and the commands that depend on it, for good.
 
-    So one counts only if its menu's first page is like that of most other starts, which `menus` tallies.
+    So one counts only if `menus` has seen its menu's first page before, and no other page more often.
     """
     for starts_left in reversed(range(_MOST_STARTS)):
         terminal = codex.tui()
