@@ -9,6 +9,8 @@ DEFAULTS = "exec-signed-in"
 # The same turn, with a provider and a model that Codex does not know.
 CUSTOM_MODEL = "exec"
 WITH_THE_DEFAULT_MODEL = (DEFAULTS, "exec-default-model")
+# Its requests have options that only those who set them have met.
+TUNED = "exec-settings"
 PERMISSIONS, HOOKS, COMPACTION = "permissions", "hooks", "compaction"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})
@@ -20,7 +22,7 @@ CIRCUMSTANCES = {
     "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
     "terminal-commands": "That is with the default model and settings.",
     "written-files": "That is with the default model.",
-    "exec-settings": "That is with an effort, a summary, a verbosity and the fast tier set in config.toml.",
+    TUNED: "That is with the default model, and with its effort, summary, verbosity and tier set where they can be.",
     "exec-mcp-shapes": _WITH_A_CUSTOM_MODEL,
     "app-server-long-texts": _WITH_A_CUSTOM_MODEL,
     "app-server-roles": _WITH_A_CUSTOM_MODEL,

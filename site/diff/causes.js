@@ -66,6 +66,7 @@ function withoutEchoes(found) {
     if (kind === "context") return of("request").some((one) => one.what === what && one.name === name);
     if (kind === "tool") return offered.has(`${what} ${delta.leaf}`);
     if (kind === "permission" && name.includes(": ") && sessions.has(upTo(name, ": "))) return true;
+    if (kind === "request" && name.startsWith("(") && !owner) return true;
     if (kind === "screen" && !owner) return true;
     return KINDS[kind].use === "outcome" && what !== "values" && !name.startsWith("the project has");
   }
@@ -107,8 +108,8 @@ function subjectOf(delta) {
   const { kind, leaf } = delta;
   if (["flag", "output"].includes(kind)) return "";
   if (kind === "permission") return audiencesOf(delta)[0];
-  if (["effect", "handling"].includes(kind))
-    return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
+  if (kind === "handling") return delta.scenarios.join(" ");
+  if (kind === "effect") return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
   if (kind === "loads") return upTo(leaf, " with ");
   if (kind === "setting" && same(delta.before.values, ["ignored"])) return upTo(leaf, /[. ]/);
   return (["call", "setting", "run"].includes(kind) && delta.after.note) || leaf;

@@ -97,6 +97,7 @@ class Side {
   hasShown(delta) {
     const others = placesOf(delta)
       .flatMap((fact) => RECORDED.get(fact) ?? [])
+      .filter(({ scenario }) => scenario !== SURFACE.tunedScenario)
       .map(this.usable)
       .filter(Boolean);
     const declared = FROM_APP_SERVER.includes(delta.kind) ? this.declaredWords : new Map();

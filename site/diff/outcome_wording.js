@@ -38,11 +38,13 @@ function outcomeSentence(group, lists) {
         const modes = plainly((leaf) => withoutPrefix(leaf, `${RUNS_ALONE} `), "or");
         return `${ofAnEffect([`${RUNS_ALONE} ${modes}`], was, now, lists)} (seen with the default model).`;
       }
-      return gatheredBy(leaves, (leaf) => leaf.replace(/`[^`]*`/g, ""))
+      return alikeButForNames(leaves)
         .map((own) => `${ofAnEffect(own, was, now, lists)}${seenIn(group)}.`)
         .join(" ");
-    case "handling":
-      return `${capitalised(withEveryName(leaves, lists))} now ${now}${seenIn(group)}. On the older release it ${was}.`;
+    case "handling": {
+      const subjects = alikeButForNames(leaves).map((own) => withEveryName(own, lists));
+      return `${capitalised(lists(subjects, "or", ""))} now ${now}${seenIn(group)}. On the older release it ${was}.`;
+    }
     case "exit":
       return `\`codex exec\` now ${ends(now)} for ${plainly(String)}, where it ${ended(was)}.${said}`;
     case "run": {
@@ -95,6 +97,8 @@ function ofPermissions(group, was, now, lists) {
   const sentences = gatheredBy(commands, ({ settings }) => settings).map(told);
   return [...sentences, ...(commands.some(({ command }) => command) ? [ONLY_A_SAMPLE] : [])].join(" ");
 }
+
+const alikeButForNames = (leaves) => gatheredBy(leaves, (leaf) => leaf.replace(/`[^`]*`/g, ""));
 
 function withEveryName(leaves, lists) {
   const names = leaves.flatMap((leaf) => leaf.match(/`([^`]*)`/)?.[1] ?? []);

@@ -52,6 +52,40 @@ def test_a_walk_sees_a_change_that_broke_a_real_project(cli, scenario, old, new,
 
 
 @pytest.mark.long
+@pytest.mark.parametrize(
+    ("scenario", "old", "new", "words"),
+    [
+        ("app-server-hook-answers", "0.140.0", "0.141.0", "`exit 2` now ends as “blocked”"),
+        ("app-server-inputs", "0.135.0", "0.136.0", "`thread/resume` (on an archived thread), which it answered"),
+        ("app-server-long-texts", "0.133.0", "0.134.0", "parameter's description of 10 kB now stays behind"),
+        ("app-server-plugins", "0.146.1", "0.147.0", "now reaches the model cut to about 8 kB"),
+        ("app-server-projects", "0.130.0", "0.131.0", "in a linked worktree is now ignored"),
+        ("app-server-roles", "0.148.0", "0.149.0", "`model_provider` is now ignored"),
+        ("app-server-sandboxes", "0.130.0", "0.131.0", "a permission profile that opens `:project_roots`"),
+        ("exec-environment", "0.42.0", "0.44.0", "`LD_LIBRARY_PATH`, on its way to the model's commands, now stays"),
+        ("exec-mcp-shapes", "0.114.0", "0.115.0", "`with-dash` now reaches the model as “with_dash”"),
+        ("exec-settings", "0.128.0", "0.129.0", "`service_tier` on the route `/responses/compact`"),
+        ("flags", "0.133.0", "0.134.0", "`codex --profile VALUE login status` now exits with 1"),
+        ("mcp-sign-in", "0.149.1", "0.150.0", "whose sign-in page has another origin now exits with 1"),
+    ],
+)
+def test_a_less_ordinary_set_up_shows_a_change(cli, scenario, old, new, words):
+    swept(cli, scenario, old, new)
+    assert any(words in change["summary"] for change in grave(cli, old, new))
+
+
+@pytest.mark.long
+def test_a_command_that_hangs_costs_only_its_own_permission(cli):
+    surfaces = swept(cli, "permissions", "0.42.0")
+    (version,) = surfaces.readings
+
+    def outcome(command):
+        return surfaces.facts(f"permission:exec, danger-full-access: {command} @permissions", version).values
+
+    assert (outcome("rm -rf build"), outcome("git branch -D old")) == (("hung",), ("ran",))
+
+
+@pytest.mark.long
 def test_logout_has_an_account_to_remove_even_where_login_removes_it_first(cli):
     surfaces = swept(cli, "commands", "0.140.0")
     (version,) = surfaces.readings

@@ -147,3 +147,34 @@ def test_a_field_deep_in_a_notification_is_graded_as_read():
     whole = {"notification:error": Facts(), "field:error error": Facts()}
     before, after = (whole | {"field:error error.code": Facts(values=values)} for values in (("a",), ("a", "b")))
     assert [change.level for change in changes(before, after)] == ["risky"]
+
+
+def test_names_that_are_handled_alike_share_one_entry():
+    def release(how):
+        return {f"handling:the variable `{name}` @exec": Facts(values=(how,)) for name in ("A", "B")}
+
+    (change,) = changes(release("gets through"), release("stays behind"))
+    assert change.summary.startswith("The variable `A` or `B` now stays behind (seen with `codex exec`).")
+
+
+@pytest.mark.parametrize(("elsewhere", "level"), [("exec", "info"), ("exec-settings", "risky")])
+def test_an_option_that_only_a_tuned_turn_had_is_news_to_everyone_else(elsewhere, level):
+    scopes = [(*EVERYTHING, "@exec-settings")] * 2
+    before = recorded("request:", {"service_tier": ""}, elsewhere)
+    after = before | recorded("request:", {"service_tier": ""}, "app-server")
+    assert [change.level for change in changes(before, after, scopes=scopes)] == [level]
+
+
+def test_an_option_that_a_custom_model_now_gets_too_is_risky_and_named():
+    default = recorded("request:", {"include": ["a.b"]}, "app-server")
+    before, after = (default | recorded("request:", {"include": include}) for include in ([], ["a.b"]))
+    (change,) = changes(before, after)
+    assert (change.level, change.rule) == ("risky", "custom-model-asked-for-more")
+    assert "now also has `a.b` in `include`" in change.summary
+
+
+@pytest.mark.parametrize(("warning", "level"), [("a is deprecated", "risky"), ("a is odd", "info")])
+def test_of_the_warnings_that_only_a_walk_meets_a_deprecation_is_risky(warning, level):
+    scopes = [(*EVERYTHING, "@app-server-methods")] * 2
+    (change,) = changes({}, {f"warning:{warning} @app-server-methods": Facts()}, scopes=scopes)
+    assert change.level == level

@@ -99,6 +99,8 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
                 return (delta.what, delta.leaf) in offered
             case "permission" if name.partition(": ")[0] in sessions - {name}:
                 return True
+            case "request" if name.startswith("(") and not delta.owner:  # its route shows as an endpoint
+                return True
             case "screen" if not delta.owner:  # that the screen was not reached says nothing of its words
                 return True
         return delta.kind in _OUTCOMES and delta.what != "values" and not name.startswith("the project has")
@@ -180,7 +182,9 @@ def _subject(delta: Delta) -> str:
         return ""
     if delta.kind == "permission":
         return audiences_of(delta)[0]
-    if delta.kind in ("effect", "handling"):  # such as the same for each effort, or for each hook event
+    if delta.kind == "handling":
+        return " ".join(delta.scenarios)
+    if delta.kind == "effect":  # such as the same for each effort, or for each hook event
         return re.sub(r"`[^`]*`", "", delta.leaf) if delta.scenarios != (PACKAGE,) else PACKAGE
     if delta.kind == "loads":
         return delta.leaf.partition(" with ")[0]

@@ -16,7 +16,7 @@ from matrix.analysis.changes.side_requests import CHOSEN_FOR_EACH_REQUEST, apart
 from matrix.facts.kinds import KINDS, Trait
 from matrix.facts.names import in_scenario, kind_of, name_of, parent_of, scope_of, split_scenario
 from matrix.facts.outcomes import IGNORED, NOT_IMPLEMENTED
-from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS
+from matrix.facts.scenarios import CUSTOM_MODEL, DEFAULTS, TUNED
 from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -192,7 +192,7 @@ class _Release:
 
     def has_shown(self, delta: Delta) -> bool:
         items = (item for fact in self._places_of(delta) for item in self.surfaces.recorded.get(fact, ()))
-        others = [facts for item in items if (facts := self._usable(item))]
+        others = [facts for item in items if split_scenario(item)[1] != TUNED and (facts := self._usable(item))]
         declared = self._declared_words if delta.kind in _FROM_APP_SERVER else {}
         if delta.what == "added":
             return bool(others) or (delta.leaf.startswith("[") and delta.leaf.strip("[]") in declared)

@@ -40,12 +40,9 @@ def sentence(group: Sequence[Delta], lists: Lists) -> str:
             modes = lists([leaf.removeprefix(_RUNS_ALONE).lstrip() for leaf in leaves], word="or", quote="")
             return f"{_of_an_effect([f'{_RUNS_ALONE} {modes}'], before, after, lists)} (seen with the default model)."
         case "effect":
-            alike = defaultdict(list)
-            for leaf in leaves:
-                alike[re.sub("`[^`]*`", "", leaf)].append(leaf)
-            return " ".join(f"{_of_an_effect(own, before, after, lists)}{seen_in(group)}." for own in alike.values())
+            return " ".join(f"{_of_an_effect(own, before, after, lists)}{seen_in(group)}." for own in _alike(leaves))
         case "handling":
-            subject = capitalised(_with_every_name(leaves, lists))
+            subject = capitalised(lists([_with_every_name(own, lists) for own in _alike(leaves)], word="or", quote=""))
             return f"{subject} now {after}{seen_in(group)}. On the older release it {before}."
         case "exit":
             return f"`codex exec` now {_ends(after)} for {lists(leaves, quote='')}, where it {_ended(before)}.{said}"
@@ -103,8 +100,16 @@ def _of_permissions(group: Sequence[Delta], lists: Lists) -> str:
     return " ".join([*sentences, *sample])
 
 
+def _alike(leaves: Sequence[str]) -> list[list[str]]:
+    """Those together that differ only in the name that stands in backticks."""
+    groups = defaultdict(list)
+    for leaf in leaves:
+        groups[re.sub("`[^`]*`", "", leaf)].append(leaf)
+    return list(groups.values())
+
+
 def _with_every_name(leaves: Sequence[str], lists: Lists) -> str:
-    """One phrase for leaves that differ only in the name that stands in backticks."""
+    """One phrase for leaves that are alike."""
     names = [found[1] for leaf in leaves if (found := re.search("`([^`]*)`", leaf))]
     return re.sub("`[^`]*`", lambda _: lists(names, word="or"), leaves[0], count=1)
 

@@ -28,6 +28,7 @@ OUR_VALUES = {
     r"my[-_]server": "SERVER",
     r"`codex_matrix`": "the client's own name",
     r"look_up": "TOOL",
+    r"in `a compaction`": "on the route `/responses/compact`",
     r"\b[Tt]he binary alone": "`codex`, copied without the rest of its package,",
     r"\bThe peak memory of\b": "On a first start, the sum of each process's peak memory in",
     r"(?<=now )keeps drawing": "draws for at least 3 s",

@@ -263,7 +263,7 @@ RULES = (
         level=_RISKY,
         kinds={"request"},
         when=is_new_for_a_custom_model,
-        why="The provider of a model that Codex does not know may lack what OpenAI's own models were already asked for.",
+        why="The provider of a model that Codex does not know may lack what OpenAI's own models are asked for.",
         example=Example("request:reasoning", _typed("null"), _typed("object"), scenario="exec"),
         mirror="read-retyped",
     ),

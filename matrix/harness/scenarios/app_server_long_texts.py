@@ -63,5 +63,6 @@ def _write_files(scene: Scene) -> None:
     if {"hooks", "codex_hooks"} & codex.features().keys():
         answer = {"hookSpecificOutput": {"hookEventName": "SessionStart", "additionalContext": str(_CONTEXT)}}
         hooks = Hooks(codex)
-        hooks.on_session_start(f"cat {codex.outside.write('answer.json', json.dumps(answer))}")
+        # A hook that leaves its input unread fails at times, when Codex writes to a closed pipe.
+        hooks.on_session_start(f"cat > /dev/null; cat {codex.outside.write('answer.json', json.dumps(answer))}")
         hooks.trust()

@@ -25,7 +25,15 @@ from matrix.facts.front_ends import FrontEnd
 from matrix.facts.kinds import DECLARED_KINDS, KINDS, Kind, Trait, kinds_with
 from matrix.facts.names import kind_of, name_of, split_scenario
 from matrix.facts.outcomes import REFUSED_AS_A_FLAG
-from matrix.facts.scenarios import CIRCUMSTANCES, CUSTOM_MODEL, DEFAULTS, WALKS, WITH_THE_DEFAULT_MODEL, front_end_in
+from matrix.facts.scenarios import (
+    CIRCUMSTANCES,
+    CUSTOM_MODEL,
+    DEFAULTS,
+    TUNED,
+    WALKS,
+    WITH_THE_DEFAULT_MODEL,
+    front_end_in,
+)
 from matrix.report.site.view import View, grouped
 from matrix.results.items import Facts
 from matrix.results.timeline import Timelines
@@ -108,6 +116,7 @@ def _tables() -> dict[str, object]:
         "defaultsScenario": DEFAULTS,
         "withTheDefaultModel": WITH_THE_DEFAULT_MODEL,
         "customModelScenario": CUSTOM_MODEL,
+        "tunedScenario": TUNED,
         "newValues": {"lead": new_values.LEAD, "remedy": new_values.REMEDY},
         "chosenForEachRequest": side_requests.CHOSEN_FOR_EACH_REQUEST,
         "onTheOlder": switches.ON_THE_OLDER,
