@@ -13,6 +13,7 @@ from matrix.text import one_line, printable, without_middle
 _COMPLAINT = re.compile(r"^(?:\S+ ERROR [\w:]+: (?:error=)?|(?i:error): )(.+)", re.MULTILINE)
 _VARYING = [
     (re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d[:-]\d\d[:-]\d\d(\.\d+)?Z?"), "<time>"),
+    (re.compile(r"\b\d\d?:\d\d [AP]M\b"), "<time>"),
     (re.compile(r"\d{4}/\d\d/\d\d"), "<date>"),
     (re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}"), "<id>"),
     (re.compile(r"(\.tmp|codex-arg0)[A-Za-z0-9]{6}\b"), r"\1<random>"),

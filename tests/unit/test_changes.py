@@ -6,6 +6,7 @@ from matrix.analysis.changes.graded import graded_changes, touches
 from matrix.analysis.diff import diff
 from matrix.facts.kinds import DECLARED_KINDS, LISTED_KINDS
 from matrix.harness.recording.facts import Recording
+from matrix.harness.recording.screens import labels
 from matrix.results.items import ABSENT, Facts, Reading
 from matrix.results.surface import Surfaces
 from tools.fake_results import matrix_of
@@ -178,3 +179,7 @@ def test_of_the_warnings_that_only_a_walk_meets_a_deprecation_is_risky(warning, 
     scopes = [(*EVERYTHING, "@app-server-methods")] * 2
     (change,) = changes({}, {f"warning:{warning} @app-server-methods": Facts()}, scopes=scopes)
     assert change.level == level
+
+
+def test_a_label_is_the_same_in_the_morning_and_in_the_afternoon():
+    assert labels("done 9:05 AM") == labels("done 12:40 PM") == {"done <time>": 1}
