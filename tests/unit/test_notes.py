@@ -663,10 +663,11 @@ def test_a_feature_whose_only_effect_is_never_told_stays_untraced():
 
 
 def test_another_handling_is_risky_for_every_front_end_and_for_whoever_gets_the_request():
-    fact = "handling:a picture @app-server"
+    fact = "handling:a picture @app-server-turns"
     (change,) = notes({fact: says("reaches the model whole")}, {fact: says("reaches the model in part")})
     assert change.summary == (
-        "A picture now reaches the model in part (seen in app-server). On the older release it reaches the model whole."
+        "A picture now reaches the model in part (seen in app-server, signed in and with the default model)."
+        " On the older release it reaches the model whole."
     )
     assert (change.level, change.audiences) == ("risky", ["terminal", "scripts", "app-server", "gateways"])
 
