@@ -7,6 +7,7 @@ from matrix.harness.recording import work
 from matrix.harness.recording.costs import record_home_size, record_memory, record_processes
 from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.files import record_home
+from matrix.harness.recording.races import start_sessions_last
 from matrix.harness.recording.screens import record_screen
 from matrix.harness.recording.traffic import record_account, record_model
 from matrix.harness.recording.turns import record_notifications
@@ -21,6 +22,7 @@ _LOG = "session.jsonl"
 @scenario(Setup.SIGNED_IN)
 def record(recording: Recording, scene: Scene) -> None:
     codex, server = scene.codex, work.add_server(scene)
+    start_sessions_last(server)
     notifier = Recorders(scene.cell).command("notifier")
     codex.configure(notify=[notifier.command], sandbox_mode="danger-full-access", approval_policy="never")
     codex.env |= {"CODEX_TUI_RECORD_SESSION": "1", "CODEX_TUI_SESSION_LOG_PATH": codex.outside.locate(_LOG)}

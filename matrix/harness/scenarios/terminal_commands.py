@@ -1,13 +1,13 @@
 """The terminal's menu of slash commands, a prompt of the user's own, and the first screen of each command."""
 
 import re
-from collections import Counter
 
 from matrix.facts.walks import Reach, Walked
-from matrix.harness.drivers.codex import Codex
+from matrix.harness.drivers.extensions import Mcp
 from matrix.harness.drivers.terminal import Terminal
 from matrix.harness.recording import furniture, order
 from matrix.harness.recording.facts import MADE_UP, Recording, sentence
+from matrix.harness.recording.races import start_sessions_last
 from matrix.harness.recording.screens import footer, hint, labels, without_hint
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
@@ -17,13 +17,10 @@ from matrix.results.model import Setup
 
 _MENU_ROW = re.compile(r"^\W{0,4}/([a-z][\w:-]*) +(\S.*?)\W*$", re.MULTILINE)
 _STRIDE = 5
-_MOST_STARTS = 4
 _OWN_PROMPT = "ownprompt"
 _WORDS_OF_A_QUOTATION = 4
 # An id counts as a label only when it happens to have two letters in a row.
 _ONLY_AN_ID = "<id>"
-
-Page = frozenset[tuple[str, str]]
 
 
 @scenario(Setup.SIGNED_IN)
@@ -34,8 +31,8 @@ def record(recording: Recording, scene: Scene) -> None:
     codex.home.write(f"prompts/{_OWN_PROMPT}.md", "---\ndescription: Words\n---\nWords.\n")
     if codex.knows_key("tui.animations"):  # they cost most of the time, and have no words
         codex.configure(tui={"animations": False})
-    menus: Counter[Page] = Counter()
-    terminal = _usual_start(codex, menus)
+    start_sessions_last(Mcp(scene.cell, codex).server(f"{MADE_UP}-server", f"{MADE_UP}-tool"))
+    terminal = codex.tui()
     config = codex.home.read("config.toml")
     menu = _menu(terminal)
     control(menu, "the menu lists some command")
@@ -51,23 +48,7 @@ def record(recording: Recording, scene: Scene) -> None:
         if not _comes_back(terminal, idle):
             terminal.run.kill()
             codex.home.unrecorded.write("config.toml", config)
-            terminal = _usual_start(codex, menus) if name != "logout" else terminal
-
-
-def _usual_start(codex: Codex, menus: Counter[Page]) -> Terminal:
-    """On a busy machine a start can miss its list of models, and the commands that depend on it, for good.
-
-    So one counts only if `menus` has seen its menu's first page before, and no other page more often.
-    """
-    for starts_left in reversed(range(_MOST_STARTS)):
-        terminal = codex.tui()
-        before = set(_MENU_ROW.findall(terminal.text))
-        page = frozenset(_MENU_ROW.findall(terminal.send("/").text)) - before
-        menus[page] += 1
-        if not starts_left or menus[page] == max(menus.values()) > 1:
-            break
-        terminal.run.kill()
-    return terminal.send("backspace")
+            terminal = codex.tui() if name != "logout" else terminal
 
 
 def _menu(terminal: Terminal) -> dict[str, str]:
