@@ -20,6 +20,8 @@ _LONGEST_SETTLING = 20
 # A goal makes Codex start turn after turn, and the fake model never says that it has been reached.
 _MOST_REQUESTS_OF_A_CALL = 6
 _NEWS = ("changed", "updated", "error")
+# Codex sends an interim result after a timer, so only if a call happens to be slow.
+_INTERIM = "/partial"
 
 
 @scenario(Setup.SIGNED_IN, crashes=True)
@@ -31,7 +33,7 @@ def record(recording: Recording, scene: Scene) -> None:
         elif method.name != "initialize":
             walk.visit(method)
     recording.walked(Walked.METHOD, "initialize", Reach.AT_WORK)
-    record_messages(recording, walk.server.messages)
+    record_messages(recording, walk.messages)
 
 
 class _Walk:
@@ -44,14 +46,19 @@ class _Walk:
         self._recording, self._scene = recording, scene
         for message in declared(bundle):
             if not message.from_client:
-                recording.walked(Walked(message.kind), message.name, Reach.LEFT_OUT, "no scenario made Codex send it")
+                why = "only a slow call sends it" if message.name.endswith(_INTERIM) else "no scenario made Codex send it"
+                recording.walked(Walked(message.kind), message.name, Reach.LEFT_OUT, why)
         furniture.furnish(scene)
         furniture.fill_the_account(scene)
         self._samples = Samples(_real_values(scene, work.add_server(scene).name), bundle)
         self.server = self._start()
 
+    @property
+    def messages(self) -> list[Message]:
+        return [message for message in self.server.messages if not message.get("method", "").endswith(_INTERIM)]
+
     def visit(self, method: Declared) -> None:
-        name, start = method.name, len(self.server.messages)
+        name, start = method.name, len(self.messages)
         answer = self._best_answer(method)
         if is_unknown(name, answer):
             self._recording.outcome(f"call:{name}", "refused", "it is listed, but app-server does not know it")
@@ -62,12 +69,12 @@ class _Walk:
         said = complaint(answer)
         self._recording.walked(Walked.METHOD, name, Reach.TRIED if said else Reach.AT_WORK, said)
         if not answer or not (order.only_reads(name) or self._settles()):
-            record_messages(self._recording, self.server.messages)
+            record_messages(self._recording, self.messages)
             self.server.kill()
             self.server = self._start()
         elif not said:
             self._samples.learn(answer["result"], name.split("/")[-2] if "/" in name else "")
-            self._record_what_followed(name, self.server.messages[start:])
+            self._record_what_followed(name, self.messages[start:])
 
     def _record_what_followed(self, name: str, messages: list[Message]) -> None:
         """Only where the first attempt had a result, since any other may have set off notifications of its own."""
