@@ -58,7 +58,9 @@ def record(recording: Recording, scene: Scene) -> None:
     places = {layout: _lay_out(scene, layout, f"folder-{number}") for number, layout in enumerate(_LAYOUTS)}
     server = server_with_threads(codex)
     for layout, cwd in places.items():
-        control(not try_a_turn(server, cwd=cwd), f"a turn starts with {layout.name}")
+        earlier = len(scene.model.requests)
+        why = try_a_turn(server, cwd=cwd)
+        control(len(scene.model.requests) > earlier, f"a turn with {layout.name} asks the model: {why}")
         read = {name: _mark(layout, name) in scene.model.last for name in _FILES}
         hooks = server.call("hooks/list", params={"cwds": [cwd]})
         if not complaint(hooks):

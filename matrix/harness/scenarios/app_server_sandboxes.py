@@ -34,7 +34,9 @@ def record(recording: Recording, scene: Scene) -> None:
         codex.home.unrecorded.write(CONFIG_FILE, plain)
         merge_config(codex.home, config)
         scene.model.script(if_offered(reply.run(_WORK)))
-        return not try_a_turn(server, cwd=codex.project.path) and "worked-2" in last_output(scene.model.last)
+        earlier = len(scene.model.requests)  # a turn that asks nothing must not pass on the last one's output
+        try_a_turn(server, cwd=codex.project.path)
+        return any("worked-2" in last_output(request) for request in scene.model.requests[earlier:])
 
     settings = dict(_workspace_write(scene))
     # Some releases read profiles without obeying them, and there any name would seem to work.
