@@ -6,8 +6,8 @@ from matrix.harness.drivers.extensions import Hooks, Mcp
 from matrix.harness.fakes import reply
 from matrix.harness.fakes.mcp import mcp_tool
 from matrix.harness.recording.facts import Recording
-from matrix.harness.recording.long_text import STAYS_BEHIND, LongText
-from matrix.harness.recording.threads import server_with_threads
+from matrix.harness.recording.long_text import LongText
+from matrix.harness.recording.threads import FULL_ACCESS, server_with_threads
 from matrix.harness.recording.work import if_offered
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
@@ -42,15 +42,14 @@ def record(recording: Recording, scene: Scene) -> None:
     tool = mcp_tool("look_up") | {"description": str(_ABOUT_TOOL), "inputSchema": parameters}
     Mcp(scene.cell, codex).server("my-server", tool).result = {"content": [{"type": "text", "text": str(_RESULT)}]}
     scene.model.script(if_offered(reply.call("look_up")))
-    thread = server_with_threads(codex).start_thread(sandbox="danger-full-access", approvalPolicy="never")
+    thread = server_with_threads(codex).start_thread(**FULL_ACCESS)
     thread.turn(f"$long-skill {_PROMPT}", decision="accept")
     control("prompt0" in scene.model.last, "the model is sent the start of the prompt")
-    request = scene.model.last
+    lacking = [] if codex.has("method:skills/list") else [_SKILL, _ABOUT_SKILL]
+    lacking += [] if codex.home.exists("hooks.json") else [_CONTEXT]
     for what, text in _TEXTS.items():
-        # A text may be missing only because the release does not read its file yet, unless its holder has arrived.
-        has_holder = text is _ABOUT_PARAMETER and _ABOUT_TOOL.fate(request) != STAYS_BEHIND
-        if (fate := text.fate(request)) != STAYS_BEHIND or has_holder:
-            recording.add(f"handling:{what} of {text.kilobytes} kB", fate)
+        if text not in lacking:
+            recording.add(f"handling:{what} of {text.kilobytes} kB", text.fate(scene.model.last))
 
 
 def _write_files(scene: Scene) -> None:
