@@ -32,44 +32,36 @@ def grave(cli, *versions):
     return [change for change in changes if change["level"] != "info"]
 
 
+QUICK_CHANGES = [
+    ("mcp-sign-in", "0.142.5", "0.143.0", "with an issuer that names itself now exits with 1"),
+    ("features", "0.142.5", "0.143.0", "`auto_compaction` is gone: `--enable` and `--disable` now refuse it"),
+    ("written-files", "0.92.0", "0.93.0", "auth.json with an unknown `auth_mode` is now refused"),
+]
+SLOW_CHANGES = [
+    ("permissions", "0.144.4", "0.144.5", "now refuses `rm -f forced.txt` and `rm -rf"),
+    ("terminal-screens", "0.99.0", "0.100.0", "Do you trust the contents"),
+    ("hooks", "0.144.6", "0.145.0", "clamping SessionEnd hook timeout"),
+    ("exec-tools", "0.116.0", "0.117.0", "now logs ERROR when a tool fails"),
+    ("app-server-hook-answers", "0.140.0", "0.141.0", "`exit 2` now ends as “blocked”"),
+    ("app-server-inputs", "0.135.0", "0.136.0", "`thread/resume` (on an archived thread), which it answered"),
+    ("app-server-long-texts", "0.133.0", "0.134.0", "parameter's description of 10 kB now stays behind"),
+    ("app-server-plugins", "0.146.1", "0.147.0", "now reaches the model cut to about 8 kB"),
+    ("app-server-projects", "0.130.0", "0.131.0", "in a linked worktree is now ignored"),
+    ("app-server-roles", "0.148.0", "0.149.0", "`model_provider` is now ignored"),
+    ("app-server-sandboxes", "0.130.0", "0.131.0", "a permission profile that opens `:project_roots`"),
+    ("exec-environment", "0.42.0", "0.44.0", "`LD_LIBRARY_PATH`, on its way to the model's commands, now stays"),
+    ("exec-mcp-shapes", "0.114.0", "0.115.0", "`with-dash` now reaches the model as “with_dash”"),
+    ("exec-settings", "0.128.0", "0.129.0", "`service_tier` on the route `/responses/compact`"),
+    ("flags", "0.133.0", "0.134.0", "`codex --profile VALUE login status` now exits with 1"),
+    ("mcp-sign-in", "0.149.1", "0.150.0", "whose sign-in page has another origin now exits with 1"),
+]
+
+
 @pytest.mark.parametrize(
     ("scenario", "old", "new", "words"),
-    [
-        ("mcp-sign-in", "0.142.5", "0.143.0", "with an issuer that names itself now exits with 1"),
-        ("features", "0.142.5", "0.143.0", "`auto_compaction` is gone: `--enable` and `--disable` now refuse it"),
-        ("written-files", "0.92.0", "0.93.0", "auth.json with an unknown `auth_mode` is now refused"),
-        pytest.param(
-            "permissions", "0.144.4", "0.144.5", "now refuses `rm -f forced.txt` and `rm -rf", marks=pytest.mark.long
-        ),
-        pytest.param("terminal-screens", "0.99.0", "0.100.0", "Do you trust the contents", marks=pytest.mark.long),
-        pytest.param("hooks", "0.144.6", "0.145.0", "clamping SessionEnd hook timeout", marks=pytest.mark.long),
-        pytest.param("exec-tools", "0.116.0", "0.117.0", "now logs ERROR when a tool fails", marks=pytest.mark.long),
-    ],
+    [*QUICK_CHANGES, *(pytest.param(*change, marks=pytest.mark.long) for change in SLOW_CHANGES)],
 )
 def test_a_walk_sees_a_change_that_broke_a_real_project(cli, scenario, old, new, words):
-    swept(cli, scenario, old, new)
-    assert any(words in change["summary"] for change in grave(cli, old, new))
-
-
-@pytest.mark.long
-@pytest.mark.parametrize(
-    ("scenario", "old", "new", "words"),
-    [
-        ("app-server-hook-answers", "0.140.0", "0.141.0", "`exit 2` now ends as “blocked”"),
-        ("app-server-inputs", "0.135.0", "0.136.0", "`thread/resume` (on an archived thread), which it answered"),
-        ("app-server-long-texts", "0.133.0", "0.134.0", "parameter's description of 10 kB now stays behind"),
-        ("app-server-plugins", "0.146.1", "0.147.0", "now reaches the model cut to about 8 kB"),
-        ("app-server-projects", "0.130.0", "0.131.0", "in a linked worktree is now ignored"),
-        ("app-server-roles", "0.148.0", "0.149.0", "`model_provider` is now ignored"),
-        ("app-server-sandboxes", "0.130.0", "0.131.0", "a permission profile that opens `:project_roots`"),
-        ("exec-environment", "0.42.0", "0.44.0", "`LD_LIBRARY_PATH`, on its way to the model's commands, now stays"),
-        ("exec-mcp-shapes", "0.114.0", "0.115.0", "`with-dash` now reaches the model as “with_dash”"),
-        ("exec-settings", "0.128.0", "0.129.0", "`service_tier` on the route `/responses/compact`"),
-        ("flags", "0.133.0", "0.134.0", "`codex --profile VALUE login status` now exits with 1"),
-        ("mcp-sign-in", "0.149.1", "0.150.0", "whose sign-in page has another origin now exits with 1"),
-    ],
-)
-def test_a_less_ordinary_set_up_shows_a_change(cli, scenario, old, new, words):
     swept(cli, scenario, old, new)
     assert any(words in change["summary"] for change in grave(cli, old, new))
 
