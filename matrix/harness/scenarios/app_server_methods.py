@@ -46,7 +46,9 @@ class _Walk:
         self._recording, self._scene = recording, scene
         for message in declared(bundle):
             if not message.from_client:
-                why = "only a slow call sends it" if message.name.endswith(_INTERIM) else "no scenario made Codex send it"
+                why = (
+                    "only a slow call sends it" if message.name.endswith(_INTERIM) else "no scenario made Codex send it"
+                )
                 recording.walked(Walked(message.kind), message.name, Reach.LEFT_OUT, why)
         furniture.furnish(scene)
         furniture.fill_the_account(scene)
