@@ -124,6 +124,7 @@ _TABLE = (
     Kind("mcp", _RECORDED, _READ, _HOOKS, _SOME, "An MCP server", "is sent", _PAYLOAD),
     Kind("oauth", _RECORDED, Use.DETAIL, _HOOKS, _FEW, "An MCP server's issuer", "is sent", _PATHS),
     Kind("served", _RECORDED, _READ, _HOOKS, _SOME, "`codex mcp-server`", "has", _PATHS),
+    Kind("telemetry", _RECORDED, Use.DETAIL, _CONFIG, _FEW, "A collector of telemetry", "is sent", _DOTTED),
     # The package and its host
     Kind("manifest", _RECORDED, _READ, _PACKAGERS, _SOME, "The npm manifest", "has", _PATHS),
     Kind("platform", _RECORDED, _READ, _PACKAGERS, _MANY, "The release", "has a package for", _LIST),

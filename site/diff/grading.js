@@ -50,6 +50,7 @@ function audiencesOf(delta) {
 }
 
 function audiencesOfAHandling(words) {
+  if (words.includes("in the terminal")) return ["terminal", "screen"];
   const others = { "hooks-mcp": /MCP|hook|plugin/, gateways: /reaches the model|request/ };
   const users = words.includes("turn/start") ? ["app-server"] : ["terminal", "scripts", "app-server"];
   return [...users, ...Object.keys(others).filter((audience) => others[audience].test(words))];

@@ -51,11 +51,14 @@ AUDIENCES_BY_WORD = {
     "hook|mcp|notify|plugin": [Audience.HOOKS_AND_MCP],
     "keeps drawing|approves": [Audience.SCREEN],
     "asks (about|before)": [Audience.TERMINAL, Audience.SCREEN],
+    "built-in provider|a provider on": [Audience.GATEWAYS, Audience.SCRIPTS],
     "auth.json|a prompt in": [Audience.TERMINAL, Audience.CONFIG],
     "a rollout": [Audience.SESSION_FILES],
     "catalogue": [Audience.GATEWAYS, Audience.CONFIG],
     "configuration setting": [Audience.CONFIG, *ALL_USERS],
     "unknown -c key": [Audience.SCRIPTS, Audience.TERMINAL, Audience.CONFIG],
+    "of telemetry": [Audience.CONFIG],
+    "--remote`|--listen`": [Audience.APP_SERVER, Audience.TERMINAL],
     "--unshare-": [Audience.PACKAGERS, *ALL_USERS],
     "mode (1049|100[0236])": [Audience.SCREEN, Audience.TERMINAL],
     "can finish under|a sub-agent's role|^a project's .* with ": [Audience.CONFIG, *ALL_USERS],
@@ -97,6 +100,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
 
 def _audiences_of_a_handling(words: str) -> list[Audience]:
     """All three front ends run their turns by the same code."""
+    if "in the terminal" in words:
+        return [Audience.TERMINAL, Audience.SCREEN]
     others = {Audience.HOOKS_AND_MCP: "MCP|hook|plugin", Audience.GATEWAYS: "reaches the model|request"}
     users = [Audience.APP_SERVER] if "turn/start" in words else [Audience.TERMINAL, *ALL_USERS]
     return [*users, *(audience for audience, named in others.items() if re.search(named, words))]

@@ -103,14 +103,20 @@ class Terminal:
         self._refuse_dialog(f"typing {text!r}")
         journal.note(f"typed {text!r} and Enter")
         journal.act(f"typed {text!r}")
-        self._requests_before_turn = len(self._model.requests)
         start = text.partition("\n")[0][:40]
         shown_before = self.text.count(start)
-        self.run.process.write(f"\x1b[200~{text}\x1b[201~".encode())
+        self._paste(text)
         # A hint that the prompt replaces can hold the same words, and then only idleness shows that it was taken.
         self._cell.wait_until_idle(lambda: self.text.count(start) > shown_before, "the prompt to be shown")
         # The first releases look for a slash command only after a key, and would send a pasted one to the model.
         self.run.process.write(_END_KEY + b"\r" if text.startswith("/") else b"\r")
+        return self
+
+    def paste(self, text: str) -> Self:
+        """Paste text into the composer, and let Codex take it in."""
+        journal.note(f"pasted {text!r}")
+        self._paste(text)
+        self._cell.settle()
         return self
 
     def press(self, *keys: str) -> Self:
@@ -184,6 +190,10 @@ class Terminal:
         self.submit("/quit")
         self._wait(self._has_exited, "Codex to quit")
         return self.run.check()
+
+    def _paste(self, text: str) -> None:
+        self._requests_before_turn = len(self._model.requests)
+        self.run.process.write(f"\x1b[200~{text}\x1b[201~".encode())
 
     def _draw(self) -> None:
         with self._drawing:
