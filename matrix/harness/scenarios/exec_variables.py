@@ -33,8 +33,10 @@ def record(recording: Recording, scene: Scene) -> None:
     _proxies(recording, scene)
     _homes(recording, scene)
     scene.codex.configure(model_provider=None, model_providers={PROVIDER: None})
-    _address(recording, scene)
-    _keys(recording, scene)
+    is_read = _reads_the_address(scene)
+    record_effect(recording, "the variable `OPENAI_BASE_URL` sets the address of the built-in provider", is_read)
+    if is_read or scene.codex.knows_key("openai_base_url"):
+        _keys(recording, scene)
 
 
 @contextmanager
@@ -72,7 +74,7 @@ def _homes(recording: Recording, scene: Scene) -> None:
     scene.model.script()
 
 
-def _address(recording: Recording, scene: Scene) -> None:
+def _reads_the_address(scene: Scene) -> bool:
     """Where the variable is ignored, Codex turns to OpenAI's own address, and so to a proxy that refuses it."""
     codex, proxy = scene.codex, HttpServer(scene.cell, "proxy", lambda _: NOT_FOUND)
     with _with(codex, OPENAI_BASE_URL=scene.model.url, HTTPS_PROXY=proxy.url, **dict.fromkeys(_KEYS, MADE_UP)):
@@ -84,7 +86,7 @@ def _address(recording: Recording, scene: Scene) -> None:
     scene.cell.wait_while_occupied(lambda: run.requests or went_elsewhere(), "a request")
     control(run.requests or went_elsewhere(), f"it turns to some provider: {run.error}")
     run.kill()
-    record_effect(recording, "the variable `OPENAI_BASE_URL` sets the address of the built-in provider", run.requests)
+    return bool(run.requests)
 
 
 def _keys(recording: Recording, scene: Scene) -> None:
@@ -106,4 +108,7 @@ def _keys(recording: Recording, scene: Scene) -> None:
 def _headers(scene: Scene, *variables: str) -> str:
     """Those of a turn in which each of the variables has its own name in its value."""
     with _with(scene.codex, **{name: f"{MADE_UP}-{name}" for name in variables}):
-        return " ".join(" ".join(request.headers.values()) for request in scene.codex.try_exec("Hello").requests)
+        run = scene.codex.start_exec("Hello")
+    ends(scene, run)  # some releases hang without a key
+    run.kill()
+    return " ".join(value for request in run.requests for value in request.headers.values())

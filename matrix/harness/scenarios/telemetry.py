@@ -34,7 +34,7 @@ def record(recording: Recording, scene: Scene) -> None:
 
 def _collector(scene: Scene) -> HttpServer:
     collector = HttpServer(scene.cell, "collector", lambda _: json_answer(200, {}))
-    exporter = {"otlp-http": {"endpoint": collector.url, "protocol": "json"}}
+    exporter = {"otlp-http": {"endpoint": collector.url, "protocol": "json", "headers": {}}}
     scene.codex.configure(otel={"exporter": exporter, "trace_exporter": exporter})
     scene.model.script(if_offered(reply.run("true")))
     return collector
