@@ -27,7 +27,8 @@ _COMPOSER = re.compile(r"^[›▌»]|send a message", re.MULTILINE)  # noqa: RUF
 # Newer releases draw the composer first, and the model or the room in its context only once they are ready.
 _SESSION = re.compile(r"model: +\S|\S · [/~]|context left|⏎ send|Enter to send")
 _LOADING = re.compile(r"\bloading\b|Booting MCP|Starting MCP", re.IGNORECASE)
-_DIALOG = re.compile(r"^\W*[›>] ?\d\. |Press enter to continue|Allow command\?", re.MULTILINE | re.IGNORECASE)  # noqa: RUF001
+# A dialog in the middle of the screen has the earlier text beside it.
+_DIALOG = re.compile(r"(?:^\W*>|›) ?\d\. |Press enter to continue|Allow command\?", re.MULTILINE | re.IGNORECASE)  # noqa: RUF001
 _KEEP_THE_MODEL = re.compile(r"(\d)\. (?:Use existing|Continue using current) model")
 _NEWS_OF_MODELS = re.compile(r"Introducing our \S+ models.*Press enter to continue", re.DOTALL)
 _APPROVAL = re.compile(r"Would you like to (?:run|make)|Allow command\?")
