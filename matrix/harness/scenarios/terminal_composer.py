@@ -9,6 +9,7 @@ from matrix.harness.scene import Scene
 from matrix.harness.verdict import control
 from matrix.results.model import Setup
 
+_STATUS_LINE = "screen:(the status line after a turn)"
 _MARK = "MARK"
 # Each with its text, and the key that follows.
 _INPUTS = {
@@ -53,7 +54,8 @@ def _record_the_status_line(recording: Recording, terminal: Terminal) -> None:
     """As a whole, since tools find its fields by their places."""
     below = terminal.text.rpartition(hint(terminal.text) or "\n")[2]
     if fields := next(filter(None, map(labels, below.splitlines())), None):
-        recording.add(f"screen:(the status line after a turn) {' · '.join(fields)}")
+        recording.add(_STATUS_LINE)
+        recording.add(f"{_STATUS_LINE} {' · '.join(fields)}")
 
 
 def _takes_a_plain_prompt(scene: Scene, terminal: Terminal) -> bool:
