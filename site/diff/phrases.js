@@ -39,8 +39,8 @@ function seenIn(group) {
 
 function seenInFrontEnds(group, scenarios) {
   const [{ kind, fact }, frontEnds] = [group[0], unique(group.flatMap(frontEndsOf))];
-  if (kind === "effect" && same(frontEnds, ["terminal"]) && fact.includes("terminal"))
-    return fact.includes("drawing") ? " (seen with the default model)" : "";
+  const saysWhere = ["effect", "handling"].includes(kind) && /terminal|--listen|--remote/.test(fact);
+  if (same(frontEnds, ["terminal"]) && saysWhere) return fact.includes("drawing") ? " (seen with the default model)" : "";
   if ([0, FRONT_ENDS.length].includes(frontEnds.length) || frontEnds.includes(null) || KINDS[kind].frontEnd) return "";
   const isCustom =
     scenarios.includes(SURFACE.customModelScenario) &&

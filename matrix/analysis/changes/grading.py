@@ -51,17 +51,18 @@ AUDIENCES_BY_WORD = {
     "hook|mcp|notify|plugin": [Audience.HOOKS_AND_MCP],
     "keeps drawing|approves": [Audience.SCREEN],
     "asks (about|before)": [Audience.TERMINAL, Audience.SCREEN],
-    "built-in provider|a provider on": [Audience.GATEWAYS, Audience.SCRIPTS],
+    "built-in provider|a provider on": [Audience.GATEWAYS, *ALL_USERS],
     "auth.json|a prompt in": [Audience.TERMINAL, Audience.CONFIG],
     "a rollout": [Audience.SESSION_FILES],
     "catalogue": [Audience.GATEWAYS, Audience.CONFIG],
     "configuration setting": [Audience.CONFIG, *ALL_USERS],
     "unknown -c key": [Audience.SCRIPTS, Audience.TERMINAL, Audience.CONFIG],
     "of telemetry": [Audience.CONFIG],
-    "--remote`|--listen`": [Audience.APP_SERVER, Audience.TERMINAL],
+    "--listen`": [Audience.APP_SERVER],
+    "--remote`": [Audience.APP_SERVER, Audience.TERMINAL],
     "--unshare-": [Audience.PACKAGERS, *ALL_USERS],
     "mode (1049|100[0236])": [Audience.SCREEN, Audience.TERMINAL],
-    "can finish under|a sub-agent's role|^a project's .* with ": [Audience.CONFIG, *ALL_USERS],
+    "can finish (under|where)|a sub-agent's role|^a project's .* with ": [Audience.CONFIG, *ALL_USERS],
 }
 
 

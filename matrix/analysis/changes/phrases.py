@@ -93,7 +93,8 @@ def seen_in(group: Sequence[Delta]) -> str:
 def _seen_in_front_ends(group: Sequence[Delta], scenarios: set[str]) -> str:
     """Nothing if all showed it, or only one can."""
     front_ends = set(map(front_end_in, scenarios))
-    if group[0].kind == "effect" and front_ends == {FrontEnd.TERMINAL} and "terminal" in group[0].fact:
+    says_where = group[0].kind in ("effect", "handling") and re.search("terminal|--listen|--remote", group[0].fact)
+    if front_ends == {FrontEnd.TERMINAL} and says_where:
         return " (seen with the default model)" if "drawing" in group[0].fact else ""
     if not front_ends or None in front_ends or KINDS[group[0].kind].front_end or front_ends == set(FrontEnd):
         return ""
