@@ -57,7 +57,7 @@ SLOW_CHANGES = [
     ("exec-context", "0.80.0", "0.87.0", "`<sandbox_mode> in <environment_context>`"),
     ("exec-variables", "0.118.0", "0.120.0", "`OPENAI_BASE_URL` no longer sets the address"),
     ("telemetry", "0.107.0", "0.110.0", "in place of `logs of the service codex_app_server"),
-    ("terminal-composer", "0.153.4", "0.154.0", "/work/project · The thread's title"),
+    ("terminal-composer", "0.153.4", "0.154.0", "PROJECT · The thread's title"),
     ("terminal-remote", "0.153.4", "0.154.0", "`codex resume --remote` no longer takes a prompt with a model"),
 ]
 
