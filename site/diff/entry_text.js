@@ -5,6 +5,7 @@ const STILL_IN_EFFECT = " What it was seen to bring is still there, so whoever h
 const UNTRACED =
   " No recorded change was traced to that, so it is not known whom it affects." +
   " Suspect it if you meet a change that no other entry explains.";
+const PARTS_OF_A_TURN = ["request", "header", "context", "rollout", "hook", "mcp", "notify", "variable"];
 const MAY_ONLY_BE_UNSEEN = ["read-value-removed", "not-met-in-a-walk", "now-also"];
 const MAY_NEED_A_SETTING = ["request", "header", "rollout", "event", "hook"];
 const isExperimental = ({ before, after }) =>
@@ -33,7 +34,9 @@ function text(draft, step, lists) {
     sentence(first, lists).replace(FATE_UNKNOWN, lives ? STILL_IN_EFFECT : FATE_UNKNOWN) +
     (isAnUntracedDefault(draft) ? UNTRACED : "") +
     (first[0].kind === "permission" ? otherFrontEnds(first[0], audiencesOf(first[0])) : "") +
-    (kept.length ? ` A model that Codex does not know still gets ${lists(kept)}.` : "") +
+    (kept.length
+      ? ` A model that Codex does not know still gets ${lists(kept)}.`
+      : stillInOtherTurns(first, step, lists)) +
     (users.length ? ` ${subject} used by ${listsOf(lists.most && 3)(users)}.` : "") +
     (first[0].what !== "marks" && first.every(isExperimental) ? " This is part of the experimental API." : "");
   if (isForEveryone(first[0])) return said;
@@ -102,7 +105,7 @@ function mayOnlyBeUnseen(group) {
 }
 
 function stillInOtherTurns(group, step, lists) {
-  const gone = group.filter(({ what, kind }) => what === "removed" && ["request", "rollout"].includes(kind));
+  const gone = group.filter(({ what, kind }) => what === "removed" && PARTS_OF_A_TURN.includes(kind));
   const kept = gone.filter(({ fact }) => RECORDED.get(fact).some((item) => usableAt(item, step.now)));
   return kept.length
     ? withoutOurValues(` Some other turns still have ${lists(unique(kept.map(({ leaf }) => leaf)))}.`)

@@ -40,7 +40,8 @@ function seenIn(group) {
 function seenInFrontEnds(group, scenarios) {
   const [{ kind, fact }, frontEnds] = [group[0], unique(group.flatMap(frontEndsOf))];
   const saysWhere = ["effect", "handling"].includes(kind) && /terminal|--listen|--remote/.test(fact);
-  if (same(frontEnds, ["terminal"]) && saysWhere) return fact.includes("drawing") ? " (seen with the default model)" : "";
+  if (same(frontEnds, ["terminal"]) && saysWhere)
+    return fact.includes("drawing") ? " (seen with the default model)" : "";
   if ([0, FRONT_ENDS.length].includes(frontEnds.length) || frontEnds.includes(null) || KINDS[kind].frontEnd) return "";
   const isCustom =
     scenarios.includes(SURFACE.customModelScenario) &&

@@ -726,6 +726,13 @@ def test_a_record_that_a_feature_takes_from_some_turns_is_said_to_stay_in_others
     assert ("Some other turns still have `call`." in change.summary) == is_kept
 
 
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_a_header_that_only_some_turns_lose_is_said_to_stay_in_others(is_kept):
+    kept = {"header:x-turn @terminal": Facts()} if is_kept else {}
+    (change,) = notes(kept | {"header:x-turn @exec": Facts(), "header:x-turn @app-server": Facts()}, kept)
+    assert ("Some other turns still have `x-turn`." in change.summary) == is_kept
+
+
 def test_a_size_that_moved_in_two_ways_is_not_put_down_to_a_feature():
     def sizes(*numbers):
         return {f"size:a request @{at}": Facts(size=size) for at, size in zip(SCENARIOS, numbers, strict=False)}

@@ -22,6 +22,7 @@ from matrix.results.model import ProbeInfo, Status
 
 _MAY_NEED_A_SETTING = ("request", "header", "rollout", "event", "hook")
 # What these rules grade may still happen in other turns, so it is not told as the result of a switch.
+_PARTS_OF_A_TURN = ("request", "header", "context", "rollout", "hook", "mcp", "notify", "variable")
 _MAY_ONLY_BE_UNSEEN = ("read-value-removed", "not-met-in-a-walk", "now-also")
 _STILL_IN_EFFECT = " What it was seen to bring is still there, so whoever had turned it off now has it on."
 _UNTRACED = (
@@ -53,6 +54,8 @@ def entry_text(draft: Draft, step: Step, lists: Lists) -> str:
         text += _other_front_ends(first[0], audiences_of(first[0]))
     if kept := _kept_with_another_model(first, step):
         text += f" A model that Codex does not know still gets {lists(kept)}."
+    else:
+        text += _still_in_other_turns(first, step, lists)
     if users := _users(first, step):
         subject = "They are" if len({delta.owner for delta in first}) > 1 else "It is"
         text += f" {subject} used by {Lists(lists.most and 3)(users)}."
@@ -159,8 +162,8 @@ def _may_only_be_unseen(group: Group) -> bool:
 
 
 def _still_in_other_turns(group: Group, step: Step, lists: Lists) -> str:
-    """A reader must not drop its support for a record that only some turns have lost."""
-    gone = (delta for delta in group if delta.what == "removed" and delta.kind in ("request", "rollout"))
+    """A reader must not drop its support for something that only some turns have lost."""
+    gone = (delta for delta in group if delta.what == "removed" and delta.kind in _PARTS_OF_A_TURN)
     kept = [
         delta.leaf
         for delta in gone
