@@ -11,17 +11,15 @@ from matrix.results.model import Setup
 
 _STATUS_LINE = "screen:(the status line after a turn)"
 _MARK = "MARK"
-# A popup matches letters loosely, and Enter would then pick a thread or a skill of ours.
-_NO_NAME = "zzqxj"
-# Each with its text, and the key that follows.
+# Each with its text, and the key that follows. No name comes twice, or a popup could find it in our own thread.
 _INPUTS = {
     "a pasted prompt of several lines": (f"{_MARK}\n\nand more", "enter"),
     "a pasted prompt of 5 kB": (_MARK + " word" * 1000, "enter"),
     "a pasted prompt that starts with a path": (f"/work/project {_MARK}", "enter"),
-    "a pasted prompt that starts with an unknown slash command": (f"/{_NO_NAME} {_MARK}", "enter"),
+    "a pasted prompt that starts with an unknown slash command": (f"/unheard {_MARK}", "enter"),
     "a pasted prompt that starts with `!`": (f"!echo {_MARK}", "enter"),
-    "a pasted prompt that ends with a word like `@name`": (f"{_MARK} @{_NO_NAME}", "enter"),
-    "a pasted prompt that ends with a word like `$name`": (f"{_MARK} ${_NO_NAME}", "enter"),
+    "a pasted prompt that ends with a word like `@name`": (f"{_MARK} @zzqxj", "enter"),
+    "a pasted prompt that ends with a word like `$name`": (f"{_MARK} $qqzxv", "enter"),
     "a pasted prompt that is followed by a line feed": (_MARK, "\n"),
     "a pasted prompt that is followed by Tab": (_MARK, "tab"),
 }
