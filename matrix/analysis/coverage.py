@@ -3,12 +3,14 @@
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from matrix.analysis.changes.grading import audiences_of_probe
+from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes.grading import KINDS_ABOUT_ANYTHING, audiences_of, audiences_of_probe
 from matrix.analysis.diff import Diff
 from matrix.facts.audiences import Audience
 from matrix.facts.kinds import DECLARED_KINDS, KINDS
-from matrix.facts.names import kind_of, scope_of
+from matrix.facts.names import kind_of, scope_of, split_scenario
 from matrix.facts.scenarios import DEFAULTS, PERMISSIONS
+from matrix.results.items import Facts
 from matrix.results.matrix import Matrix
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
@@ -86,4 +88,13 @@ def _audiences(surfaces: Surfaces, scope: str) -> set[Audience]:
     if scope == "start":
         return set(Audience)
     kinds = surfaces.kinds_in_scenario.get(scope, KINDS) if scope.startswith("@") else [scope]
-    return {KINDS[kind].audience for kind in kinds} | ({Audience.TERMINAL} if scope in _FOR_PEOPLE else set())
+    by_kind = {KINDS[kind].audience for kind in kinds} | ({Audience.TERMINAL} if scope in _FOR_PEOPLE else set())
+    return by_kind | _audiences_by_name(surfaces, scope)
+
+
+def _audiences_by_name(surfaces: Surfaces, scope: str) -> set[Audience]:
+    """Those to whom a change would go, among the scenario's facts whose kind does not settle that."""
+    items = (item for kind in (*KINDS_ABOUT_ANYTHING, "handling", "permission") for item in surfaces.of_kind(kind))
+    own = (split_scenario(item) for item in items if item.endswith(f" {scope}"))
+    changes = (Delta(fact, "", "values", Facts(), Facts(), (scenario,)) for fact, scenario in own)
+    return {audience for change in changes for audience in audiences_of(change)}

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from matrix.analysis.changes.graded import graded_changes
 from matrix.analysis.comparison import Comparison
+from matrix.analysis.coverage import Coverage
 from matrix.analysis.diff import diff
 from matrix.analysis.exercise import exercised
 from matrix.facts.audiences import Audience
@@ -783,3 +784,11 @@ def test_the_brief_of_a_switch_has_a_grave_effect_for_each_audience():
     screen = {"screen:(idle) @terminal": Facts()}
     change = traced_to_a_feature(records | many | screen | {"screen:(idle) Ready @terminal": Facts()}, records | screen)
     assert "no longer shows “Ready”. It brings 2 smaller changes too." in change.brief
+
+
+@pytest.mark.parametrize(("audience", "is_a_gap"), [("app-server", True), ("packagers", False)])
+def test_a_scenario_that_was_not_compared_is_a_gap_for_whoever_its_changes_would_go_to(audience, is_a_gap):
+    facts = {"effect:`app-server --listen` takes a handshake @terminal": says("yes")}
+    matrix, surfaces = stored(facts, facts, revisions="ab")
+    coverage = Coverage.of(matrix, surfaces, diff(matrix, surfaces, *matrix.dates), [Audience(audience)])
+    assert ("@terminal" in coverage.missing) == is_a_gap
