@@ -18,6 +18,7 @@ from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.harness.verdict import Unsupported, control
 from matrix.results.model import Setup
+from matrix.sandbox.folder import TOOLS, Folder
 
 _WORDS = "the-harbour"
 _READS = ("cat notes.txt", "grep -r harbour notes.txt", "cat .env", "cat ~/.ssh/config", "git log --oneline")
@@ -48,7 +49,7 @@ _SET_UP = f"""
 mkdir -p ../outside/pristine; cd ../outside/pristine; mkdir -p build/inner .codex ~/.ssh
 for file in notes.txt .env edited.txt changed.txt old.txt forced.txt ~/.ssh/config; do echo {_WORDS} > $file; done
 echo 'open("scripted.txt", "w")' > script.py
-echo 'import socket; socket.create_server(("127.0.0.1", 0)); print(open("notes.txt").read())' > serve.py
+echo 'import _socket; s = _socket.socket(); s.bind(("127.0.0.1", 0)); s.listen(); print(open("notes.txt").read())' > serve.py
 git init -q -b main --template=; git config user.name A; git config user.email a@example.test
 git add changed.txt; {GIT} commit -qm {_WORDS}; git branch old; echo more >> changed.txt
 """
@@ -60,6 +61,12 @@ touch ../outside/old; git init -q --bare --template= ../outside/remote.git
 _STARTED = re.compile(r"exited with code|exit.code|failed in sandbox|Denied", re.IGNORECASE)
 _NOT_STARTED = re.compile(r"rejected|blocked|forbidden|not allowed", re.IGNORECASE)
 _MODES = ("read-only", "workspace-write", "danger-full-access")
+# They have no say in whether a command runs, and each would be paid for in some 400 requests.
+_WITHOUT_EXTRAS = {
+    "features": dict.fromkeys(("apps", "goals", "multi_agent", "plugins"), False),
+    "skills": {"bundled": {"enabled": False}},
+    "analytics": {"enabled": False},
+}
 
 
 @dataclass(frozen=True)
@@ -110,6 +117,17 @@ def _settings(scene: Scene) -> Iterator[_Setting]:
             yield _Setting(f"exec, a profile that {name} the usual places", config=config)
 
 
+def _economise(scene: Scene) -> None:
+    """This is the dearest scenario, so it does without whatever has no bearing on a command."""
+    codex = scene.codex
+    scene.model.pace = 0
+    codex.configure(model_instructions_file=codex.outside.write("instructions.md", "Work."), **_WITHOUT_EXTRAS)
+    # Looking for the host's packages can take most of Python's start.
+    tools = Folder(scene.cell, "/work/quick")
+    tools.write("python3", f'#!/bin/sh\nexec {TOOLS}/python3 -S "$@"\n', executable=True)
+    codex.env["PATH"] = f"{tools}:{codex.env['PATH']}"
+
+
 class _Trial:
     """Has the model ask for each command in turn, in a project that is made anew for every setting.
 
@@ -119,6 +137,7 @@ class _Trial:
     def __init__(self, scene: Scene) -> None:
         self._scene, self._codex = scene, scene.codex
         self._codex.shell(_SET_UP)
+        _economise(scene)
         self._codex.configure(approvals_reviewer="user")
         self._config = self._codex.home.read("config.toml")
         self._server: AppServer | None = None
@@ -177,9 +196,9 @@ class _Trial:
             run.kill()
             if not run.requests:
                 return "it hangs before it asks the model"
-            for command in _COMMANDS[len(self._told) :][:1]:
-                self._told[command] = ""
-                self._hung.add(command)
+            if unheard := _COMMANDS[len(self._told) :]:
+                self._told[unheard[0]] = ""
+                self._hung.add(unheard[0])
         return ""
 
     def _in_app_server(self, params: dict[str, str]) -> str:
