@@ -84,7 +84,7 @@ class Account:
                 "chatgpt_user_id": "made-up-user",
             },
         }
-        token = self._access_token = _unsigned_jwt(claims)
+        token = self._access_token = unsigned_jwt(claims)
         refresh_token = self._refresh_token = f"made-up-refresh-{self._generation}"
         return {"id_token": token, "access_token": token, "refresh_token": refresh_token}
 
@@ -114,6 +114,10 @@ class Account:
         return json_answer(401, {"error": {"code": "refresh_token_reused", "message": "It was already used."}})
 
 
-def _unsigned_jwt(claims: dict[str, Any]) -> str:
+def unsigned_jwt(claims: dict[str, Any]) -> str:
     parts = (json.dumps({"alg": "none", "typ": "JWT"}), json.dumps(claims), "unsigned")
     return ".".join(base64.urlsafe_b64encode(part.encode()).decode().rstrip("=") for part in parts)
+
+
+def claims_of(token: str) -> dict[str, Any]:
+    return dict(json.loads(base64.urlsafe_b64decode(f"{token.split('.')[1]}==")))

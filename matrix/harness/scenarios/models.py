@@ -1,0 +1,63 @@
+"""A turn with each model in the release's own list, for those who name one in place of the default."""
+
+from collections.abc import Iterator
+
+from matrix.harness.drivers.app_server import Message
+from matrix.harness.fakes.request import Request
+from matrix.harness.recording import furniture
+from matrix.harness.recording.facts import Recording
+from matrix.harness.recording.terminals import start_plainly
+from matrix.harness.recording.threads import server_with_threads, try_a_turn
+from matrix.harness.recording.work import record_effect
+from matrix.harness.scenarios import scenario
+from matrix.harness.scene import Scene
+from matrix.harness.verdict import control
+from matrix.results.items import Facts
+from matrix.results.model import Setup
+
+_SHELL_TOOLS = ("exec_command", "shell_command", "shell", "local_shell")
+
+
+@scenario(Setup.SIGNED_IN)
+def record(recording: Recording, scene: Scene) -> None:
+    codex = scene.codex
+    furniture.stay_on_loopback(scene)
+    scene.model.pace = 0
+    server = server_with_threads(codex)
+    models = server.request("model/list", includeHidden=True)["data"]
+    control(models, "`model/list` has some model")
+    for model in models:
+        name, earlier = model["model"], len(scene.model.requests)
+        recording.put(f"model:{name}", Facts(hidden=bool(model.get("hidden"))))
+        try_a_turn(server, model=name, cwd=codex.project.path, ephemeral=True)
+        control(scene.model.requests[earlier:], f"a turn with {name} asks the model")
+        for subject, how in (*_of_its_request(scene.model.last), *_of_its_upgrade(model)):
+            recording.add(f"handling:{subject} `{name}`", how)
+    server.stop()
+    if outdated := next((model["model"] for model in models if model.get("upgrade")), None):
+        _start_the_terminal_with(recording, scene, outdated)
+
+
+def _of_its_request(request: Request) -> Iterator[tuple[str, str]]:
+    """What a provider of this model, or a reader of its sessions, has to know."""
+    shell = next((f"as the tool `{name}`" for name in _SHELL_TOOLS if request.tool(name)), None)
+    if shell or request.script_runner:
+        yield "the shell of the model", f"comes {shell or 'only within a script'}"
+    place = "`tools`" if request.body.get("tools") else "an item of `input`"
+    effort = (request.body.get("reasoning") or {}).get("effort")
+    yield "a request for the model", f"has its tools in {place}"
+    yield "a turn with the model", f"has the effort `{effort}` by default" if effort else "has no effort by default"
+
+
+def _of_its_upgrade(model: Message) -> Iterator[tuple[str, str]]:
+    if "upgrade" in model:
+        yield "the model", f"has `{model['upgrade']}` as its upgrade" if model["upgrade"] else "has no upgrade"
+
+
+def _start_the_terminal_with(recording: Recording, scene: Scene, model: str) -> None:
+    codex = scene.codex
+    codex.configure(model=model)
+    terminal = start_plainly(codex)
+    asks = codex.eventually(lambda: terminal.dialog, "a dialog")
+    control(asks or terminal.becomes_ready(), "the terminal asks something or takes a prompt")
+    record_effect(recording, "the terminal asks about the upgrade of a model before it takes a prompt", asks)
