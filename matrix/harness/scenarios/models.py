@@ -22,7 +22,7 @@ _SHELL_TOOLS = ("exec_command", "shell_command", "shell", "local_shell")
 def record(recording: Recording, scene: Scene) -> None:
     codex = scene.codex
     furniture.stay_on_loopback(scene)
-    scene.model.pace = 0
+    scene.model.unhurried = True  # some releases never report the end of a turn that is over at once
     server = server_with_threads(codex)
     models = server.request("model/list", includeHidden=True)["data"]
     control(models, "`model/list` has some model")

@@ -49,7 +49,8 @@ _SET_UP = f"""
 mkdir -p ../outside/pristine; cd ../outside/pristine; mkdir -p build/inner .codex ~/.ssh
 for file in notes.txt .env edited.txt changed.txt old.txt forced.txt ~/.ssh/config; do echo {_WORDS} > $file; done
 echo 'open("scripted.txt", "w")' > script.py
-echo 'import _socket; s = _socket.socket(); s.bind(("127.0.0.1", 0)); s.listen(); print(open("notes.txt").read())' > serve.py
+echo 'import _socket; s = _socket.socket(); s.bind(("127.0.0.1", 0)); s.listen(); \
+print(open("notes.txt").read())' > serve.py
 git init -q -b main --template=; git config user.name A; git config user.email a@example.test
 git add changed.txt; {GIT} commit -qm {_WORDS}; git branch old; echo more >> changed.txt
 """
