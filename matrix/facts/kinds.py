@@ -90,7 +90,7 @@ _TABLE = (
     Kind("use", _RECORDED, _OUTCOME, _GATEWAYS, _FEW, "A call to a tool", "is"),
     Kind("result", _RECORDED, _OTHER, _GATEWAYS, _FEW, "A tool's result", "has", _PATHS),
     Kind("stream", _RECORDED, _OUTCOME, _GATEWAYS, _MANY, "A stream from the provider", "is"),
-    Kind("model", _RECORDED, _OTHER, _PEOPLE, _SOME, "Codex's own list", "has the model", _LIST),
+    Kind("model", _RECORDED, _OTHER, _PEOPLE, _SOME, "app-server's `model/list`", "has the model", _LIST),
     # What a script sees
     Kind("event", _RECORDED, _READ, _SCRIPTS, _MANY, "`codex exec --json`", "prints", _PAYLOAD | _DOTTED, _EXEC),
     Kind("output", _RECORDED, _READ, _SCRIPTS, _SOME, "`codex exec`", "prints"),

@@ -51,13 +51,14 @@ def _of_its_request(request: Request) -> Iterator[tuple[str, str]]:
 
 def _of_its_upgrade(model: Message) -> Iterator[tuple[str, str]]:
     if "upgrade" in model:
-        yield "the model", f"has `{model['upgrade']}` as its upgrade" if model["upgrade"] else "has no upgrade"
+        yield "the model", "has an upgrade on offer" if model["upgrade"] else "has no upgrade on offer"
 
 
 def _start_the_terminal_with(recording: Recording, scene: Scene, model: str) -> None:
+    """One start shows what an upgrade on offer means for whoever names its model."""
     codex = scene.codex
     codex.configure(model=model)
     terminal = start_plainly(codex)
     asks = codex.eventually(lambda: terminal.dialog, "a dialog")
     control(asks or terminal.becomes_ready(), "the terminal asks something or takes a prompt")
-    record_effect(recording, "the terminal asks about the upgrade of a model before it takes a prompt", asks)
+    record_effect(recording, f"the terminal asks about an upgrade of `{model}` before it takes a prompt", asks)
