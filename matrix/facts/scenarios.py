@@ -18,7 +18,11 @@ _WITH_A_CUSTOM_MODEL = "That is with a model that Codex does not know."
 # What was special about the run, for a change that only this scenario shows.
 CIRCUMSTANCES = {
     "exec-tools": "It was seen only when a custom provider's model tried each tool, with sample arguments.",
-    "exec-tools-signed-in": "It was seen only when the default model tried each tool, with sample arguments.",
+    **dict.fromkeys(
+        ("exec-tools-signed-in", "app-server-tools"),
+        "It was seen only when the default model tried each tool, with sample arguments.",
+    ),
+    "models": "That is with the list of models that comes with the release, and an account's own list can differ.",
     "commands": "That is with the files and settings of our run, without a network, and yours may differ.",
     "terminal-commands": "That is with the default model and settings.",
     "written-files": "That is with the default model.",

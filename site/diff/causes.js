@@ -48,7 +48,8 @@ function withoutEchoes(found) {
     if (GIVEN_BY_A_CALL.includes(kind) && outcomes.has(called(delta)) && (!owner || kind === "shows")) return true;
     if (wholeMethods.has(delta.fact.match(METHOD)?.[1])) return true;
     if (kind === "call" && lostAField.has(called(delta)) && isAWalksRefusal(delta)) return true;
-    if (kind === "field" && what === "removed" && lostAVariant.has(owner)) return true;
+    if (kind === "field" && ["removed", "opened"].includes(what) && lostAVariant.has(owner)) return true;
+    if (what === "opened" && !CONDITIONS.isRead(delta)) return true;
     if (kind === "printed" && CONDITIONS.isALabel(delta) && ofAnotherVariant.has(called(delta))) return true;
     if (kind === "schema") return !owner && what !== "values";
     if (["field", "reply", "message"].includes(kind)) {
@@ -106,7 +107,7 @@ function gathered(found) {
 
 function subjectOf(delta) {
   const { kind, leaf } = delta;
-  if (["flag", "output"].includes(kind)) return "";
+  if (["flag", "output"].includes(kind) || delta.what === "opened") return "";
   if (kind === "permission") return audiencesOf(delta)[0];
   if (kind === "handling") return delta.scenarios.join(" ");
   if (kind === "effect") return same(delta.scenarios, ["package"]) ? "package" : leaf.replace(/`[^`]*`/g, "");
@@ -120,6 +121,7 @@ function valuesOf(delta) {
   return {
     values: [delta.gone, delta.come],
     types: [before.types, after.types],
+    opened: before.values,
     required: after.required,
     default: [after.default, before.default_value, after.default_value],
     marks: [before.stage, after.stage, after.hidden, after.experimental, kind === "feature" && after.note],

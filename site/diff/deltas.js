@@ -62,6 +62,8 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "feature" && delta.after.hidden && older.usable(ITEMS.get(`feature:${aliasTarget(delta)}`)))
     return "MERGED";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
+  if (delta.kind === "message" && delta.what === "added" && newer.usable(ITEMS.get(`method:${delta.name}`)))
+    return "A_REQUEST";
   const isARecord = ["rollout", "event", "message"].includes(delta.kind) && delta.what !== "removed";
   const isMended = (at) => older.usesThatEnd("fails", at).some((tool) => newer.usesThatEnd("ok", at).includes(tool));
   if (isARecord && delta.scenarios.length && delta.scenarios.every(isMended)) return "AFTER_A_MENDED_USE";
@@ -210,6 +212,7 @@ function differences(fact, was, now) {
     values: was.values.length && now.values.length && differ("values"),
     default: differ("default", "default_value") && !now.hidden,
     marks: differ("stage", "hidden", "experimental"),
+    opened: was.values.length && !now.values.length && !now.hidden && kindOf(fact) === "field",
     closed: differ("closed"),
     size: small && (kindOf(fact) === "cost" ? large >= costStep * small : large - small > 0.01 * large),
   };

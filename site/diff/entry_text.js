@@ -28,7 +28,8 @@ function text(draft, step, lists) {
     return [SURFACE.newValues.lead, ...groups.map((one) => ofNewValues(one, usersOf(one, step), lists))].join(" ");
   const [first, ...others] = groups;
   const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];
-  const subject = unique(first.map(({ owner }) => owner)).length > 1 ? "They are" : "It is";
+  const told = unique(first.map(({ what, leaf, owner }) => (what === "opened" ? leaf : owner)));
+  const subject = told.length > 1 ? "They are" : "It is";
   const lives = first[0].kind === "feature" && first.every((one) => isStillInEffect(one, step.old, step.now));
   const said =
     sentence(first, lists).replace(FATE_UNKNOWN, lives ? STILL_IN_EFFECT : FATE_UNKNOWN) +
@@ -129,5 +130,6 @@ function probeSummary({ probe, before, after }) {
 function usersOf(group, step) {
   const types = group.filter(({ kind }) => kind === "schema").map(({ fact }) => ITEMS.get(upTo(fact, /[.[]/)));
   const methods = types.flatMap((type) => factsAt(type, step.now)?.note?.split(" ") ?? []);
-  return unique(methods).filter((name) => ITEMS.has(`method:${name}`) || ITEMS.has(`notification:${name}`));
+  const opened = group.filter(({ what }) => what === "opened").map(({ fact }) => fact.match(METHOD)[1]);
+  return unique([...methods, ...opened]).filter((name) => ITEMS.has(`method:${name}`) || ITEMS.has(`notification:${name}`));
 }

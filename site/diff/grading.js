@@ -35,6 +35,7 @@ function audiencesOf(delta) {
   if (["LEFT_OUT_ELSEWHERE", "FOR_A_TITLE"].includes(delta.given) || name === "model, a title")
     return [usual, ...users];
   if (kind === "shows") return [usual, "terminal"];
+  if (kind === "model") return [usual, "scripts", "terminal", "app-server"];
   if (kind === "handling") return audiencesOfAHandling(`${name} ${delta.after.values}`);
   if (kind === "feature" && CONDITIONS.isRefused(delta)) return [usual, "scripts"];
   if (kind === "start") return name === "terminal" ? ["terminal", "screen"] : [USERS_OF[name]];
@@ -51,7 +52,7 @@ function audiencesOf(delta) {
 
 function audiencesOfAHandling(words) {
   if (words.includes("in the terminal")) return ["terminal", "screen"];
-  const others = { "hooks-mcp": /MCP|hook|plugin/, gateways: /reaches the model|request/ };
+  const others = { "hooks-mcp": /MCP|hook|plugin/, gateways: /reaches the model|request/, screen: /upgrade on offer/ };
   const users = words.includes("turn/start") ? ["app-server"] : ["terminal", "scripts", "app-server"];
   return [...users, ...Object.keys(others).filter((audience) => others[audience].test(words))];
 }

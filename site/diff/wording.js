@@ -254,6 +254,8 @@ class Sentence {
         return `${holder(`${lead} ${defaultOf(after)} as the default of ${names}`)} (it was ${defaultOf(before)})`;
       case "size":
         return `The size of ${leaf} went from ${before.size.toLocaleString("en")} to ${after.size.toLocaleString("en")} bytes`;
+      case "opened":
+        return `app-server's schema no longer limits ${names} to ${this.lists(before.values, "or")}`;
       case "closed":
         return holder(`now ${after.closed ? "refuses" : "takes"} unknown fields in ${names}`);
     }

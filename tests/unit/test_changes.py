@@ -150,6 +150,22 @@ def test_a_field_deep_in_a_notification_is_graded_as_read():
     assert [change.level for change in changes(before, after)] == ["risky"]
 
 
+@pytest.mark.parametrize(("path", "levels"), [("result.tier", ["risky"]), ("tier", [])])
+def test_an_enum_that_loses_its_list_troubles_only_those_who_read_it(path, levels):
+    whole = {"method:thread/start": Facts(), "field:thread/start result": Facts()}
+    before, after = (whole | {f"field:thread/start {path}": Facts(values=values)} for values in (("a", "b"), ()))
+    found = changes(before, after)
+    assert [change.level for change in found] == levels
+    assert all("no longer limits `tier` to `a` or `b`. It is used by `thread/start`." in one.summary for one in found)
+
+
+@pytest.mark.parametrize(("kind", "level"), [("method", "risky"), ("notification", "info")])
+def test_a_declared_message_that_is_now_sent_is_risky_only_if_it_needs_an_answer(kind, level):
+    declared = {f"{kind}:item/ask": Facts()}
+    (change,) = changes(declared, declared | {"message:item/ask @app-server": Facts()})
+    assert change.level == level
+
+
 def test_names_that_are_handled_alike_share_one_entry():
     def release(how):
         return {f"handling:the variable `{name}` @exec": Facts(values=(how,)) for name in ("A", "B")}

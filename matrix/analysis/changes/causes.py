@@ -70,8 +70,10 @@ def without_echoes(found: list[Delta]) -> list[Delta]:
         match delta.kind:
             case "call" if _called(delta) in lost_a_field and _is_a_walks_refusal(delta):
                 return True  # the walk no longer sends that field
-            case "field" if delta.what == "removed" and delta.owner in lost_a_variant:
+            case "field" if delta.what in ("removed", "opened") and delta.owner in lost_a_variant:
                 return True  # it went with its variant
+            case "field" if delta.what == "opened" and not is_read(delta):
+                return True  # whatever was sent is still taken
             case "printed" if is_a_label(delta) and _called(delta) in of_another_variant:
                 return True  # the walk gave it another kind of thing to show
             case "schema":  # a type that comes or goes shows in whatever uses it
@@ -178,7 +180,7 @@ def _may_be_renamed(delta: Delta) -> bool:
 
 def _subject(delta: Delta) -> str:
     """A flag's spellings change together, and so do calls or settings that are refused with one message."""
-    if delta.kind in ("flag", "output"):
+    if delta.kind in ("flag", "output") or delta.what == "opened":
         return ""
     if delta.kind == "permission":
         return audiences_of(delta)[0]
@@ -198,6 +200,7 @@ def _values(delta: Delta) -> Hashable:
     return {
         "values": (tuple(delta.gone), tuple(delta.come)),
         "types": (before.types, after.types),
+        "opened": before.values,
         "required": after.required,
         "default": (after.default, before.default_value, after.default_value),
         "marks": (before.stage, after.stage, after.hidden, after.experimental, delta.kind == "feature" and after.note),

@@ -28,6 +28,12 @@ CONSEQUENCES = {
     "read-retyped": "A {} that takes only the older type would fail on that.",
     "sent-removed config": "So a line that sets what has gone no longer has an effect.",
     "request-removed": "A client that counts on being asked has to change.",
+    "request-now-sent": "That is a request, which a client has to answer. The older schema already had it.",
+    "read-enum-opened": "A client that takes only those would fail on another. Whether one comes was not tried.",
+    "model-unlisted": "Whoever names such a model may get other tools and settings.",
+    "handling-changed handling:the model `": (
+        "Started with a model that has one, the terminal can ask about it in a dialog before it takes a prompt."
+    ),
     "tool-removed": "That matters where a gateway or your instructions name the tool.",
     "warning-added": "That matters to a program that takes a warning for a failure, or shows it to its users.",
     "outcome-changed effect:a hook has its own process group": (

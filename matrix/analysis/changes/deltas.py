@@ -21,7 +21,7 @@ from matrix.results.items import Facts
 from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
-What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size", "closed"]
+What = Literal["removed", "added", "required", "types", "values", "default", "marks", "size", "closed", "opened"]
 _SIZE_TOLERANCE = 0.01
 _FROM_APP_SERVER = ("reply", "message")
 _OF_A_METHOD = ("method", "field", "schema")
@@ -53,6 +53,7 @@ class Given(Flag):
     KEPT_ELSEWHERE = auto()  # an event that one scenario has lost, another still shows
     STOPS_NOTHING = auto()  # the probe says that its failure is only risky
     LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
+    A_REQUEST = auto()  # the schema lists this message as a request of the server, and not as a notification
     MERGED = auto()  # a feature's name now sets another feature, which the older release had beside it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
@@ -149,6 +150,8 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.MERGED
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
+    if delta.kind == "message" and delta.what == "added" and newer.has(f"method:{name_of(delta.fact)}"):
+        return Given.A_REQUEST
     if _follows_a_mended_use(delta, older, newer):
         return Given.AFTER_A_MENDED_USE
     return Given.FOR_A_TITLE if _is_for_a_title(delta, older, newer) else Given.NOTHING
@@ -365,6 +368,8 @@ def differences(fact: str, before: Facts, after: Facts) -> Iterator[What]:
         yield "default"
     if (before.stage, before.hidden, before.experimental) != (after.stage, after.hidden, after.experimental):
         yield "marks"
+    if before.values and not (after.values or after.hidden) and kind_of(fact) == "field":
+        yield "opened"
     if before.closed != after.closed:
         yield "closed"
     if before.size and after.size and _differs_in_size(fact, before.size, after.size):

@@ -57,7 +57,8 @@ def entry_text(draft: Draft, step: Step, lists: Lists) -> str:
     else:
         text += _still_in_other_turns(first, step, lists)
     if users := _users(first, step):
-        subject = "They are" if len({delta.owner for delta in first}) > 1 else "It is"
+        told = {delta.leaf if delta.what == "opened" else delta.owner for delta in first}
+        subject = "They are" if len(told) > 1 else "It is"
         text += f" {subject} used by {Lists(lists.most and 3)(users)}."
     if first[0].what != "marks" and all(map(_is_experimental, first)):
         text += " This is part of the experimental API."
@@ -188,8 +189,9 @@ def _repeats(delta: Delta, trigger: Delta) -> bool:
 
 
 def _users(group: Group, step: Step) -> list[str]:
-    """The methods that a change in one of app-server's types reaches."""
-    items = (item for delta in group if delta.kind == "schema" for item in methods_that_use(delta, step))
+    """The methods that a change in one of app-server's types, or in a list of values, reaches."""
+    shared = (delta for delta in group if delta.kind == "schema" or delta.what == "opened")
+    items = (item for delta in shared for item in methods_that_use(delta, step))
     return list(dict.fromkeys(map(name_of, items)))
 
 

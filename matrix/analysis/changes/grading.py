@@ -80,6 +80,8 @@ def audiences_of(delta: Delta) -> list[Audience]:
         return [usual, *users]  # they no longer get what a field asked for, or their provider has to serve a title
     if delta.kind == "shows":
         return [usual, Audience.TERMINAL]
+    if delta.kind == "model":
+        return [usual, *ALL_USERS]
     if delta.kind == "handling":
         return _audiences_of_a_handling(f"{name} {delta.after.values}")
     if delta.kind == "feature" and is_refused(delta):
@@ -103,7 +105,11 @@ def _audiences_of_a_handling(words: str) -> list[Audience]:
     """All three front ends run their turns by the same code."""
     if "in the terminal" in words:
         return [Audience.TERMINAL, Audience.SCREEN]
-    others = {Audience.HOOKS_AND_MCP: "MCP|hook|plugin", Audience.GATEWAYS: "reaches the model|request"}
+    others = {
+        Audience.HOOKS_AND_MCP: "MCP|hook|plugin",
+        Audience.GATEWAYS: "reaches the model|request",
+        Audience.SCREEN: "upgrade on offer",
+    }
     users = [Audience.APP_SERVER] if "turn/start" in words else [Audience.TERMINAL, *ALL_USERS]
     return [*users, *(audience for audience, named in others.items() if re.search(named, words))]
 

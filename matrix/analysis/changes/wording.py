@@ -340,6 +340,8 @@ class _Sentence:
                 )
             case "size":
                 return f"The size of {delta.leaf} went from {before.size:,} to {after.size:,} bytes"
+            case "opened":
+                return f"app-server's schema no longer limits {names} to {self.lists(before.values, word='or')}"
             case "closed":
                 return holder.format(f"{'now refuses' if after.closed else 'now takes'} unknown fields in {names}")
         return holder.format(f"now marks {names} as {_marks(after)}") + f" (it was {_marks(before)})"
