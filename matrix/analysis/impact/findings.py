@@ -252,7 +252,7 @@ class Upgrade:
         if kind_of(item) == "feature":  # its note is about the flags, which were answered above
             own = [replace(delta, after=structs.replace(delta.after, note=None)) for delta in own]
         summary = wording.sentence(own[:1], Lists()) if own else f"`{need}` is no longer met: {why}."
-        return summary, Level.RISKY if kind_of(item) in ("feature", "screen") else Level.BREAKING
+        return summary, Level.RISKY if kind_of(item) in ("feature", "screen", "model") else Level.BREAKING
 
     def _remedy(self, need: str, last_fine: Version, release: Version) -> str:
         item, _ = name_and_value(self.surfaces, need)

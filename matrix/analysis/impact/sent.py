@@ -51,6 +51,8 @@ def setting_uses(setting: Setting, file: str, names: Names) -> Iterator[Use]:
             feature = use(f"feature:{key[1]}")
             yield feature.given(is_on=value) if isinstance(value, bool) and len(key) == 2 else feature
         return
+    if key == ("model",) and names.has(model := f"model:{value}"):
+        yield use(model)
     if item := config_item(key, names):
         is_whole_key = item.count(".") == len(key) - 1
         yield use(
@@ -146,6 +148,8 @@ class _CommandLine:
                 f"{item}={value.text}" if has_a_known_value and not value.guarded else item for item in items
             )
             yield dataclasses.replace(self._use(first, value if has_a_known_value else word), others=tuple(others))
+        if flag in ("-m", "--model") and self.given.tie >= Tie.SCOPE and self.names.has(f"model:{value.text}"):
+            yield self._use(f"model:{value.text}", value)
         if flag in FEATURE_FLAGS and not value.guarded and self.names.has(f"feature:{value.text}"):
             feature = self._use(f"feature:{value.text}", value).given(is_on=flag == "--enable")
             yield dataclasses.replace(feature, by_flag=flag)
