@@ -58,6 +58,8 @@ SLOW_CHANGES = [
     ("exec-variables", "0.118.0", "0.120.0", "`OPENAI_BASE_URL` no longer sets the address"),
     ("telemetry", "0.107.0", "0.110.0", "in place of `logs of the service codex_app_server"),
     ("terminal-composer", "0.153.4", "0.154.0", "PROJECT · The thread's title"),
+    ("models", "0.144.6", "0.145.0", "`gpt-5.4` now has an upgrade on offer"),
+    ("terminal-sign-ins", "0.116.0", "0.117.0", "account/read failed during TUI bootstrap"),
     ("terminal-remote", "0.153.4", "0.154.0", "`codex resume --remote` no longer takes a prompt with a model"),
 ]
 

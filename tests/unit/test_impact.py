@@ -316,6 +316,26 @@ def test_what_only_trying_showed_is_a_finding(published, tmp_path, name, text, s
 @pytest.mark.parametrize(
     ("name", "text", "is_hit"),
     [
+        (".codex/config.toml", 'model = "gpt-5.2"', True),
+        ("a.sh", "codex exec -m gpt-5.2 hi", True),
+        ("a.sh", "codex exec --model=gpt-5.2 hi", True),
+        ("a.sh", "codex exec -c model=gpt-5.2 hi", True),
+        ("a.sh", "codex exec -m gpt-5.5 hi", False),
+        ("a.sh", "codex exec hi; other --model gpt-5.2", False),
+    ],
+)
+def test_a_model_that_leaves_the_list_is_a_risk_for_whoever_names_it(published, tmp_path, name, text, is_hit):
+    matrix, names = published
+    (tmp_path / name).parent.mkdir(exist_ok=True)
+    (tmp_path / name).write_text(text)
+    upgrade = Upgrade(matrix, names.surfaces, Version.parse("0.154.0"), Version.parse("0.155.0"))
+    findings = impact_on(reading.read_project(tmp_path, names.vocabulary).mentions, names, upgrade).findings
+    assert [(finding.level, finding.needs) for finding in findings] == [("risky", ["model:gpt-5.2"])] * is_hit
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "is_hit"),
+    [
         (".codex/config.toml", "[features]\nuse_legacy_landlock = true\n", True),
         (".codex/config.toml", "[features]\nuse_legacy_landlock = false\n", False),
         ("run.sh", "codex exec --enable use_legacy_landlock go\n", True),
