@@ -56,18 +56,18 @@ class Coverage:
 
 
 def _is_missing(surfaces: Surfaces, scope: str, compared: Diff) -> bool:
-    """Nothing can be lost of what the older side showed that it cannot be asked about.
-
-    A scenario that was written after both sides were recorded is named apart, as a probe without any results is.
-    """
+    """A scenario that was written after both sides were recorded is named apart, as a probe without any results is."""
     sides = [surfaces.kinds_read(side) for side in (compared.old, compared.new)]
     if scope.startswith("@") and all(
         scope not in read and any(name.startswith("@") for name in read) for read in sides
     ):
         return False
-    if _has_answered(surfaces, scope, compared.old) and not surfaces.knows(scope, compared.old):
-        return not _has_answered(surfaces, scope, compared.new)
-    return True
+    return not has_nothing_to_lose(surfaces, scope, compared.old, compared.new)
+
+
+def has_nothing_to_lose(surfaces: Surfaces, scope: str, old: Version, new: Version) -> bool:
+    """Whether both sides were asked, and the older showed that it lacks what this scope is about."""
+    return all(_has_answered(surfaces, scope, side) for side in (old, new)) and not surfaces.knows(scope, old)
 
 
 def _has_answered(surfaces: Surfaces, scope: str, version: Version) -> bool:

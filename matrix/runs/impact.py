@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from matrix import redaction
+from matrix.analysis.coverage import has_nothing_to_lose
 from matrix.analysis.impact.findings import Upgrade
 from matrix.analysis.impact.uses import Place
 from matrix.errors import UsageError
@@ -41,7 +42,8 @@ def way_between(excerpt: Excerpt, surfaces: Surfaces, typed_old: str, typed_new:
             raise UsageError(f"There are no results for {old} or anything older. Give a newer release with --from.")
         notes.append(f"{old} has not been measured, so {older[-1]} stands in for it.")
         old = older[-1]
-    if apart := surfaces.scenarios_not_comparable(old, new):
+    not_compared = surfaces.scenarios_not_comparable(old, new)
+    if apart := [name for name in not_compared if not has_nothing_to_lose(surfaces, f"@{name}", old, new)]:
         notes.append(
             f"{len(apart)} of {counted(len(surfaces.scenarios), 'scenario')} were not recorded on both releases, so a "
             f"change may be missing. `codex-matrix diff {old} {new}` names them."

@@ -349,3 +349,11 @@ def test_a_feature_that_stays_listed_and_breaks_is_a_finding_for_whoever_turns_i
     step = ("--from=0.155.1", "--to=0.156.0", "--fail-on=breaking")
     answer = cli("impact", "project", *step, status=int(is_hit)).stdout
     assert ("the command did not run" in " ".join(answer.partition("Certain")[2].split())) == is_hit
+
+
+def test_a_scenario_that_both_releases_cannot_run_is_no_gap(cli, published):
+    _, names = published
+    assert names.surfaces.scenarios_not_comparable(*map(Version.parse, ("0.154.0", "0.155.0"))) == ["mcp-server"]
+    (cli.folder / "project").mkdir()
+    (cli.folder / "project" / "run.sh").write_text("codex exec go\n")
+    assert "not recorded" not in " ".join(cli("impact", "project", "--from=0.154.0", "--to=0.155.0").stdout.split())
