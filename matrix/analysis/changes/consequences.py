@@ -34,6 +34,7 @@ CONSEQUENCES = {
     "handling-changed handling:the model `": (
         "Started with a model that has one, the terminal can ask about it in a dialog before it takes a prompt."
     ),
+    "expected-error-changed": "A client that passes over the older error may not pass over this one.",
     "tool-removed": "That matters where a gateway or your instructions name the tool.",
     "warning-added": "That matters to a program that takes a warning for a failure, or shows it to its users.",
     "outcome-changed effect:a hook has its own process group": (

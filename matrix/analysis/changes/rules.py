@@ -617,12 +617,23 @@ RULES = (
         mirror="outcome-lost",
     ),
     Rule(
+        id="expected-error-changed",
+        level=_RISKY,
+        kinds={"call"},
+        when=it_is("values", never_worked, unless(is_only_in_walks)),
+        why="Clients expect this call to fail, as on a fresh thread, and tell by the error that nothing is wrong.",
+        example=Example("call:thread/read", _says("error -32600"), _says("error -32601"), scenario="app-server-calls"),
+        mirror="expected-error-changed",
+    ),
+    Rule(
         id="failure-changed",
         level=_INFO,
         kinds=_OUTCOMES - {"exit"},
         when=it_is("values", never_worked, unless(is_about_asking)),
         why="It worked on neither release, and now fails in another way.",
-        example=Example("call:thread/read", _says("error -32600"), _says("error -32602")),
+        example=Example(
+            "call:thread/read", _says("error -32600"), _says("error -32602"), scenario="app-server-methods"
+        ),
         mirror="failure-changed",
     ),
     Rule(
