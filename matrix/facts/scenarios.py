@@ -11,6 +11,8 @@ CUSTOM_MODEL = "exec"
 WITH_THE_DEFAULT_MODEL = (DEFAULTS, "exec-default-model")
 # Its requests have options that only those who set them have met.
 TUNED = "exec-settings"
+# They read only the screen, so they are spared the copy of the package that the terminal's first start makes.
+OF_SCREENS_ALONE = ("terminal-screens", "terminal-commands")
 PERMISSIONS, HOOKS, COMPACTION = "permissions", "hooks", "compaction"
 # They make up their own calls from what a release declares, so two releases may not have been asked the same.
 WALKS = frozenset({"app-server-methods", "app-server-tools", "exec-tools", "exec-tools-signed-in", "commands"})

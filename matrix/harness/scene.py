@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from matrix.facts.scenarios import PACKAGE
+from matrix.facts.scenarios import OF_SCREENS_ALONE, PACKAGE
 from matrix.harness import journal
 from matrix.harness.drivers.codex import PROVIDER, Codex
 from matrix.harness.drivers.config_file import merge_config
@@ -66,6 +66,8 @@ class Scene:
             _use_custom_provider(model, codex, setup)
         if isinstance(task, ProbeTask) and task.attack.fault:
             launcher.wrap(with_fault(task.attack.fault))
+        if isinstance(task, ReadingTask) and task.reader in OF_SCREENS_ALONE:
+            _install_the_daemon(cell, codex, launcher)
         if isinstance(task, ReadingTask):
             merge_config(codex.home, tomllib.loads("\n".join(task.settings)))
             return Scene(cell, model, codex, launcher, account, task.manifest, task.platforms)
@@ -117,6 +119,13 @@ def _install_tools(cell: CellSandbox, launcher: Launcher) -> None:
         tools.link("python3", str(interpreter.executable()))
     # Codex runs this for its User-Agent. The real one is a slow script whose answer depends on the host.
     tools.link("lsb_release", "/bin/false")
+
+
+def _install_the_daemon(cell: CellSandbox, codex: Codex, launcher: Launcher) -> None:
+    """As an earlier start would have, but by a link. A release that looks elsewhere makes its own copy."""
+    package = Folder(cell, str(Path(launcher.native).parent.parent))
+    if package.exists("codex-package.json"):
+        codex.home.unrecorded.link("packages/app-server-daemon/current", package.path)
 
 
 def _use_custom_provider(model: Model, codex: Codex, setup: Setup) -> None:
