@@ -131,5 +131,7 @@ function usersOf(group, step) {
   const types = group.filter(({ kind }) => kind === "schema").map(({ fact }) => ITEMS.get(upTo(fact, /[.[]/)));
   const methods = types.flatMap((type) => factsAt(type, step.now)?.note?.split(" ") ?? []);
   const opened = group.filter(({ what }) => what === "opened").map(({ fact }) => fact.match(METHOD)[1]);
-  return unique([...methods, ...opened]).filter((name) => ITEMS.has(`method:${name}`) || ITEMS.has(`notification:${name}`));
+  return unique([...methods, ...opened]).filter(
+    (name) => ITEMS.has(`method:${name}`) || ITEMS.has(`notification:${name}`),
+  );
 }
