@@ -28,8 +28,8 @@ function text(draft, step, lists) {
     return [SURFACE.newValues.lead, ...groups.map((one) => ofNewValues(one, usersOf(one, step), lists))].join(" ");
   const [first, ...others] = groups;
   const [users, kept] = [usersOf(first, step), keptWithAnotherModel(first, step)];
-  const told = unique(first.map(({ what, leaf, owner }) => (what === "opened" ? leaf : owner)));
-  const subject = told.length > 1 ? "They are" : "It is";
+  const holders = unique(first.map(({ what, leaf, owner }) => (what === "opened" ? leaf : owner)));
+  const subject = holders.length > 1 ? "They are" : "It is";
   const lives = first[0].kind === "feature" && first.every((one) => isStillInEffect(one, step.old, step.now));
   const said =
     sentence(first, lists).replace(FATE_UNKNOWN, lives ? STILL_IN_EFFECT : FATE_UNKNOWN) +

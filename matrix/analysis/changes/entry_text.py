@@ -57,8 +57,8 @@ def entry_text(draft: Draft, step: Step, lists: Lists) -> str:
     else:
         text += _still_in_other_turns(first, step, lists)
     if users := _users(first, step):
-        told = {delta.leaf if delta.what == "opened" else delta.owner for delta in first}
-        subject = "They are" if len(told) > 1 else "It is"
+        holders = {delta.leaf if delta.what == "opened" else delta.owner for delta in first}
+        subject = "They are" if len(holders) > 1 else "It is"
         text += f" {subject} used by {Lists(lists.most and 3)(users)}."
     if first[0].what != "marks" and all(map(_is_experimental, first)):
         text += " This is part of the experimental API."
