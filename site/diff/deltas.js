@@ -62,7 +62,7 @@ function givenOf(delta, older, newer) {
   if (delta.kind === "feature" && delta.after.hidden && older.usable(ITEMS.get(`feature:${aliasTarget(delta)}`)))
     return "MERGED";
   if (older.hasShown(delta)) return "SHOWN_ELSEWHERE";
-  if (delta.kind === "message" && delta.what === "added" && newer.usable(ITEMS.get(`method:${delta.name}`)))
+  if (delta.kind === "message" && delta.what === "added" && older.usable(ITEMS.get(`method:${delta.name}`)))
     return "A_REQUEST";
   const isARecord = ["rollout", "event", "message"].includes(delta.kind) && delta.what !== "removed";
   const isMended = (at) => older.usesThatEnd("fails", at).some((tool) => newer.usesThatEnd("ok", at).includes(tool));

@@ -166,6 +166,12 @@ def test_a_declared_message_that_is_now_sent_is_risky_only_if_it_needs_an_answer
     assert change.level == level
 
 
+def test_a_request_is_not_said_to_be_in_an_older_schema_that_could_not_be_read():
+    after = {"method:item/ask": Facts(), "message:item/ask @app-server": Facts()}
+    (change,) = changes({}, after, scopes=[("@app-server",), EVERYTHING])
+    assert "older schema" not in change.summary
+
+
 def test_names_that_are_handled_alike_share_one_entry():
     def release(how):
         return {f"handling:the variable `{name}` @exec": Facts(values=(how,)) for name in ("A", "B")}

@@ -53,7 +53,7 @@ class Given(Flag):
     KEPT_ELSEWHERE = auto()  # an event that one scenario has lost, another still shows
     STOPS_NOTHING = auto()  # the probe says that its failure is only risky
     LEFT_OUT_ELSEWHERE = auto()  # in another scenario, the older release sent the field's owner without it
-    A_REQUEST = auto()  # the schema lists this message as a request of the server, and not as a notification
+    A_REQUEST = auto()  # the older schema lists this message as a request of the server, and not as a notification
     MERGED = auto()  # a feature's name now sets another feature, which the older release had beside it
     NAMESAKE_OF_ANOTHER_TYPE = auto()  # a new key has the last word of an older key, and refuses that key's type
 
@@ -150,7 +150,7 @@ def _given(delta: Delta, older: "_Release", newer: "_Release") -> Given:
         return Given.MERGED
     if older.has_shown(delta):
         return Given.SHOWN_ELSEWHERE
-    if delta.kind == "message" and delta.what == "added" and newer.has(f"method:{name_of(delta.fact)}"):
+    if delta.kind == "message" and delta.what == "added" and older.has(f"method:{name_of(delta.fact)}"):
         return Given.A_REQUEST
     if _follows_a_mended_use(delta, older, newer):
         return Given.AFTER_A_MENDED_USE
