@@ -29,6 +29,7 @@ _SCRIPT_HEADER = re.compile(r"\A(?:.*\n)*?Script \w+.*\nWall time.*\nOutput:\s*"
 _ABORTED, _MOST_TRIES = "aborted", 3
 _RUNNING = re.compile(r"(?:session ID|cell ID) (\w+)")
 _PATCH = "*** Begin Patch\n*** Add File: made.txt\n+text\n*** End Patch"
+_THE_AWAITED_LINE = {"chars": "\n", "yield_time_ms": 10_000}
 _FAILING = {"cmd": "exit 3", "command": "exit 3", "path": "/no/such/file"}
 # The provider runs these, and Codex only reports them.
 _HOSTED: dict[str, dict[str, Any]] = {
@@ -130,6 +131,7 @@ class ToolWalk:
                 record_text(self._recording, f"result:({tool.name})", output, quotes=False)
                 self._learn(output)
                 self._worked.add(tool.name)
+                yield from self._end_the_command_of(tool, arguments)
                 return
             failures.append(output.partition("\n\n")[0])
         self._recording.outcome(f"use:{tool.name}", "fails", failures[0])
@@ -172,6 +174,12 @@ class ToolWalk:
         elif "cell_id" in required and runner:
             source = '// @exec: {"yield_time_ms": 1}\nawait new Promise((done) => setTimeout(done, 1500));'
             self._learn((yield tool_calls.direct(self._request, runner, source)).tool_output)
+
+    def _end_the_command_of(self, tool: _Callable, arguments: Any) -> Steps:
+        """One that still runs when Codex exits is killed, and which exit code that leaves is down to chance."""
+        if "chars" in tool.parameters.get("properties", ()):
+            output = yield from self._call(tool, arguments | _THE_AWAITED_LINE)
+            record_text(self._recording, f"result:({tool.name})", output, quotes=False)
 
     def _call(self, tool: _Callable, arguments: Any) -> Asking:
         """A sub-agent's message can cut in, and Codex then aborts the call or drops it. So it is made again."""
@@ -236,7 +244,6 @@ def _real_values(scene: Scene, mcp_server: str) -> dict[str, tuple[Any, ...]]:
         "server": (mcp_server,),
         "uri": (work.RESOURCE,),
         "task name": (MADE_UP.replace("-", "_"),),
-        "chars": ("\n",),
         "status": ("pending",),
         "timeout ms": (10_000,),
     }
