@@ -3,14 +3,14 @@
 It is copied into the cell. Its connection lasts exactly as long as it does.
 """
 
+import _socket  # importing `socket` would double the cost of a start
 import os
 import select
-import socket
 import sys
 
 
-def connect(role: bytes) -> socket.socket:
-    connection = socket.socket()
+def connect(role: bytes) -> _socket.socket:
+    connection = _socket.socket()
     connection.connect(("127.0.0.1", int(sys.argv[1])))
     connection.sendall(role + b"\n")
     return connection
@@ -19,11 +19,12 @@ def connect(role: bytes) -> socket.socket:
 def main() -> None:
     stubborn = sys.argv[2:] == ["stubborn"]
     if stubborn:
-        with connect(b"child") as child:
-            if os.fork() == 0:
-                os.closerange(0, 3)
-                child.recv(1)
-                return
+        child = connect(b"child")
+        if os.fork() == 0:
+            os.closerange(0, 3)
+            child.recv(1)
+            return
+        child.close()
     worker = connect(b"server")
     sources = [0, worker.fileno()]
     while True:
