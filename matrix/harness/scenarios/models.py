@@ -1,5 +1,6 @@
 """A turn with each model in the release's own list, for those who name one in place of the default."""
 
+import re
 from collections.abc import Iterator
 
 from matrix.harness.drivers.app_server import Message
@@ -23,6 +24,8 @@ def record(recording: Recording, scene: Scene) -> None:
     codex = scene.codex
     furniture.stay_on_loopback(scene)
     scene.model.unhurried = True  # some releases never report the end of a turn that is over at once
+    if "shell_snapshot" in codex.features():  # each thread would take one, and none runs a command
+        codex.configure(features={"shell_snapshot": False})
     server = server_with_threads(codex)
     models = server.request("model/list", includeHidden=True)["data"]
     control(models, "`model/list` has some model")
@@ -34,8 +37,8 @@ def record(recording: Recording, scene: Scene) -> None:
         for subject, how in (*_of_its_request(scene.model.last), *_of_its_upgrade(model)):
             recording.add(f"handling:{subject} `{name}`", how)
     server.stop()
-    if outdated := next((model["model"] for model in models if model.get("upgrade")), None):
-        _start_the_terminal_with(recording, scene, outdated)
+    if outdated := next((model for model in models if model.get("upgrade")), None):
+        _start_the_terminal_with(recording, scene, outdated["model"], outdated["upgrade"])
 
 
 def _of_its_request(request: Request) -> Iterator[tuple[str, str]]:
@@ -43,6 +46,7 @@ def _of_its_request(request: Request) -> Iterator[tuple[str, str]]:
     shell = next((f"as the tool `{name}`" for name in _SHELL_TOOLS if request.tool(name)), None)
     if shell or request.script_runner:
         yield "the shell of the model", f"comes {shell or 'only within a script'}"
+    control(request.tools, "the model is offered some tool")
     place = "`tools`" if request.body.get("tools") else "an item of `input`"
     effort = (request.body.get("reasoning") or {}).get("effort")
     yield "a request for the model", f"has its tools in {place}"
@@ -54,11 +58,19 @@ def _of_its_upgrade(model: Message) -> Iterator[tuple[str, str]]:
         yield "the model", "has an upgrade on offer" if model["upgrade"] else "has no upgrade on offer"
 
 
-def _start_the_terminal_with(recording: Recording, scene: Scene, model: str) -> None:
+def _start_the_terminal_with(recording: Recording, scene: Scene, model: str, upgrade: str) -> None:
     """One start shows what an upgrade on offer means for whoever names its model."""
     codex = scene.codex
     codex.configure(model=model)
     terminal = start_plainly(codex)
     asks = codex.eventually(lambda: terminal.dialog, "a dialog")
-    control(asks or terminal.becomes_ready(), "the terminal asks something or takes a prompt")
+    if asks:
+        control(_bare(upgrade) in _bare(terminal.text), f"the terminal's question names {upgrade}")
+    else:
+        control(terminal.becomes_ready(), "the terminal asks something or takes a prompt")
     record_effect(recording, f"the terminal asks about an upgrade of `{model}` before it takes a prompt", asks)
+
+
+def _bare(text: str) -> str:
+    """A screen can spell gpt-6-sol as GPT-6 Sol."""
+    return re.sub(r"\W", "", text).lower()

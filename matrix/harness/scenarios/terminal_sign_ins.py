@@ -1,6 +1,7 @@
 """The terminal's start with an auth.json that another tool wrote, or that lacks something."""
 
 import json
+import re
 from typing import Any
 
 from matrix.harness.fakes.account import AUTH_FILE, claims_of, unsigned_jwt
@@ -11,6 +12,8 @@ from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.harness.verdict import control
 from matrix.results.model import Setup
+
+_ABOUT_A_SIGN_IN = re.compile(r"account|auth|token|log(ged)?.?in|sign(ed)?.?in", re.IGNORECASE)
 
 
 @scenario(Setup.SIGNED_IN)
@@ -43,7 +46,9 @@ def _start(scene: Scene) -> tuple[str, str]:
     terminal = start_plainly(scene.codex)
     is_ready = terminal.becomes_ready()
     if terminal.run.exit_code is not None:
-        return "refused", _error_on(terminal.text)
+        error = _error_on(terminal.text)
+        control(terminal.run.exit_code and _ABOUT_A_SIGN_IN.search(error), f"the sign-in is why it exits: {error}")
+        return "refused", error
     control(is_ready or "Sign in" in terminal.text, "the terminal takes a prompt, exits or asks for a sign-in")
     terminal.run.kill()
     return "loaded" if is_ready else "ignored", ""
