@@ -110,6 +110,23 @@ def test_a_call_that_hangs_or_kills_the_server_costs_only_its_own_facts(real_rel
     assert outcome("thread/list") == outcome("account/logout") == ("ok",)
 
 
+@pytest.mark.long
+@pytest.mark.parametrize(("error", "is_a_refusal"), [("no account", True), ("the disk is full", False)])
+def test_the_terminal_refuses_a_sign_in_only_if_it_says_so(real_release, cli, registry, error, is_a_refusal):
+    script = f"""[ $# = 0 ] && grep -q 'KEY": null}}' "$CODEX_HOME/auth.json" && echo 'Error: {error}' && exit 1"""
+    publish(registry, real_release, "0.72.1", script)
+    sweep = cli("sweep", "--reading=terminal-sign-ins", "--results=results", "--version=0.72.1", status=(0, 3))
+    items = ResultsFolder(cli.folder / "results").surfaces().items_of(Version.parse("0.72.1"))
+    assert (("refused",) in (facts.values for facts in items.values())) == is_a_refusal
+    assert (sweep.returncode == 0) == is_a_refusal
+
+
+@pytest.mark.long
+def test_the_walk_of_the_tools_leaves_no_command_to_be_killed(cli):
+    items = swept(cli, "exec-tools", "0.157.0").items_of(Version.parse("0.157.0"))
+    assert items["rollout:event_msg/item_completed item[CommandExecution].exit_code @exec-tools"].values == ("0", "3")
+
+
 @pytest.fixture
 def real_release(tmp_path):
     (tmp_path / "fetching").mkdir()
