@@ -8,6 +8,7 @@ from matrix.harness.drivers.app_server import AppServer, Message
 from matrix.harness.drivers.protocol_schema import Declared, declared, words_of
 from matrix.harness.fakes import reply
 from matrix.harness.recording import furniture, order, work
+from matrix.harness.recording.accounts import fill_the_account
 from matrix.harness.recording.calls import Answerer, complaint, is_unknown, record_answer, record_messages
 from matrix.harness.recording.facts import MADE_UP, Recording
 from matrix.harness.recording.samples import Samples
@@ -51,7 +52,7 @@ class _Walk:
                 )
                 recording.walked(Walked(message.kind), message.name, Reach.LEFT_OUT, why)
         furniture.furnish(scene)
-        furniture.fill_the_account(scene)
+        fill_the_account(scene)
         self._samples = Samples(_real_values(scene, work.add_server(scene).name), bundle)
         self.server = self._start()
 

@@ -2,6 +2,7 @@
 
 from matrix.harness.fakes import reply
 from matrix.harness.recording import furniture
+from matrix.harness.recording.accounts import fill_the_account
 from matrix.harness.recording.catalogue import LISTED, LISTED_MODEL, LISTED_WORDS
 from matrix.harness.recording.facts import Recording
 from matrix.harness.recording.turns import json_flag
@@ -16,7 +17,7 @@ from matrix.results.model import Setup
 def record(recording: Recording, scene: Scene) -> None:
     codex, model = scene.codex, scene.model
     furniture.stay_on_loopback(scene)
-    furniture.fill_the_account(scene)
+    fill_the_account(scene)
     # Some releases mix the list with their own, whose first model has the priority 0.
     model.listed, model.unhurried = [LISTED | {"supports_search_tool": False, "priority": -1}], True
     # What the first turn fetches in the background is there for the second.
