@@ -17,6 +17,7 @@ from matrix.harness.recording.facts import MADE_UP, Recording
 from matrix.harness.recording.output import last_output, record_text
 from matrix.harness.recording.samples import Samples
 from matrix.harness.scene import Scene
+from matrix.harness.verdict import ControlFailed
 
 ROLE = "made_up_role"
 _ROLE_WORDS = "The Role's Words"
@@ -97,7 +98,8 @@ class ToolWalk:
         if self._request.tool("tool_search"):
             yield tool_calls.search(self._request, "look_up agent")
             self._recording.walked(Walked.TOOL, "tool_search", Reach.AT_WORK)
-        for tool in sorted(self._callables(), key=lambda tool: (order.phase(tool.name), tool.name)):
+        deferred = yield from self._deferred_declarations()
+        for tool in sorted(self._callables(deferred), key=lambda tool: (order.phase(tool.name), tool.name)):
             if self._failing:
                 yield from self._fail(tool)
             elif tool.name not in self._worked:
@@ -109,14 +111,24 @@ class ToolWalk:
             items = [{"id": f"item_{name}", "status": "completed", **_HOSTED[name]} for name in hosted]
             yield reply.items(*items, *reply.say("All done.")(self._request).output)(self._request)
 
-    def _callables(self) -> Iterator[_Callable]:
+    def _deferred_declarations(self) -> Asking:
+        """In code mode, the tools that no request names, and that a script finds only if it looks."""
+        if not (runner := self._request.script_runner):
+            return ""
+        named = json.dumps(list(script_tools(runner.spec.get("description", ""))))
+        source = f"for (const tool of ALL_TOOLS) if (!{named}.includes(tool.name)) text(tool.description);"
+        listing = last_output((yield tool_calls.script(self._request, runner, source)))
+        if "Script completed" not in listing:
+            raise ControlFailed(f"a script cannot list the tools: {listing}")
+        return listing
+
+    def _callables(self, deferred: str) -> Iterator[_Callable]:
         runner = self._request.script_runner
         for tool in {(tool.namespace, tool.name): tool for tool in self._request.tools}.values():
             if tool.spec.get("type") in ("function", "custom"):
                 yield _Callable(tool.name, tool.spec.get("parameters") or {"type": "string"}, tool)
         if runner:
-            nested = {f"mcp__{work.SERVER}__look_up".replace("-", "_"): {"type": "object"}}
-            for name, parameters in (nested | script_tools(runner.spec.get("description", ""))).items():
+            for name, parameters in script_tools(runner.spec.get("description", "") + deferred).items():
                 yield _Callable(name, parameters)
 
     def _use(self, tool: _Callable) -> Steps:
