@@ -30,11 +30,12 @@ def record(recording: Recording, scene: Scene) -> None:
     models = server.request("model/list", includeHidden=True)["data"]
     control(models, "`model/list` has some model")
     for model in models:
-        name, earlier = model["model"], len(scene.model.requests)
+        name, earlier, start = model["model"], len(scene.model.requests), len(server.messages)
         recording.put(f"model:{name}", Facts(hidden=bool(model.get("hidden"))))
         try_a_turn(server, model=name, cwd=codex.project.path, ephemeral=True)
         control(scene.model.requests[earlier:], f"a turn with {name} asks the model")
-        for subject, how in (*_of_its_request(scene.model.last), *_of_its_upgrade(model)):
+        window = _of_its_window(server.messages[start:])
+        for subject, how in (*_of_its_request(scene.model.last), *window, *_of_its_upgrade(model)):
             recording.add(f"handling:{subject} `{name}`", how)
     server.stop()
     if outdated := next((model for model in models if model.get("upgrade")), None):
@@ -51,6 +52,13 @@ def _of_its_request(request: Request) -> Iterator[tuple[str, str]]:
     effort = (request.body.get("reasoning") or {}).get("effort")
     yield "a request for the model", f"has its tools in {place}"
     yield "a turn with the model", f"has the effort `{effort}` by default" if effort else "has no effort by default"
+
+
+def _of_its_window(messages: list[Message]) -> Iterator[tuple[str, str]]:
+    for message in messages:
+        usage = message["params"]["tokenUsage"] if message.get("method") == "thread/tokenUsage/updated" else {}
+        if tokens := usage.get("modelContextWindow"):
+            yield "the context window of the model", f"holds {tokens:,} tokens"
 
 
 def _of_its_upgrade(model: Message) -> Iterator[tuple[str, str]]:
