@@ -8,11 +8,13 @@ from matrix.harness.fakes.account import AUTH_FILE, claims_of, unsigned_jwt
 from matrix.harness.recording import furniture
 from matrix.harness.recording.facts import MADE_UP, Recording
 from matrix.harness.recording.terminals import start_plainly
+from matrix.harness.recording.work import record_effect
 from matrix.harness.scenarios import scenario
 from matrix.harness.scene import Scene
 from matrix.harness.verdict import control
 from matrix.results.model import Setup
 
+_ASKS = "asks"
 _ABOUT_A_SIGN_IN = re.compile(r"account|auth|token|log(ged)?.?in|sign(ed)?.?in", re.IGNORECASE)
 
 
@@ -32,7 +34,12 @@ def record(recording: Recording, scene: Scene) -> None:
         outcomes[shape] = _start(scene)
     control(("loaded", "") in outcomes.values(), "the terminal takes a prompt with some auth.json")
     for shape, (outcome, said) in outcomes.items():
-        recording.outcome(f"loads:auth.json, as the terminal reads it, with {shape}", outcome, said)
+        asks, loads = outcome == _ASKS, f"loads:auth.json, as the terminal reads it, with {shape}"
+        record_effect(recording, f"the terminal asks about sign-in at its start where auth.json has {shape}", asks)
+        if asks:  # some releases have read the key, and ask only because they prefer an account
+            recording.cannot_tell(loads)
+        else:
+            recording.outcome(loads, outcome, said)
 
 
 def _without_the_claim(name: str, signed_in: dict[str, Any]) -> dict[str, Any]:
@@ -51,7 +58,7 @@ def _start(scene: Scene) -> tuple[str, str]:
         return "refused", error
     control(is_ready or "Sign in" in terminal.text, "the terminal takes a prompt, exits or asks for a sign-in")
     terminal.run.kill()
-    return "loaded" if is_ready else "ignored", ""
+    return "loaded" if is_ready else _ASKS, ""
 
 
 def _error_on(screen: str) -> str:
