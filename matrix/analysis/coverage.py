@@ -50,6 +50,7 @@ class Coverage:
             *(f"probe:{name}" for name in unjudged if not matrix.probes[name].retired),
             *(scope for scope in scopes if scope not in read and _is_missing(surfaces, scope, compared)),
             *(item for item in _lost_sight_of(surfaces, compared) if scope_of(item) in read),
+            *(_unlisted_platforms(surfaces, compared) if Audience.PACKAGERS in audiences else ()),
         ]
         scenarios = sum(scope.startswith("@") for scope in read)
         return Coverage(len(probes) - len(unjudged), len(read) - scenarios, scenarios, missing)
@@ -81,6 +82,12 @@ def _lost_sight_of(surfaces: Surfaces, compared: Diff) -> Iterator[str]:
     for item in [*compared.unknown, *sorted(starts)]:
         if item not in KINDS and not surfaces.facts(item, compared.new):
             yield item
+
+
+def _unlisted_platforms(surfaces: Surfaces, compared: Diff) -> list[str]:
+    """The newer side names a package that the registry did not list. It was never published, or a mirror lacks it."""
+    unknown = (item for item in surfaces.unknown(compared.new) if kind_of(item) == "platform")
+    return sorted(item for item in unknown if (had := surfaces.facts(item, compared.old)) and had.usable)
 
 
 def _audiences(surfaces: Surfaces, scope: str) -> set[Audience]:

@@ -792,3 +792,13 @@ def test_a_scenario_that_was_not_compared_is_a_gap_for_whoever_its_changes_would
     matrix, surfaces = stored(facts, facts, revisions="ab")
     coverage = Coverage.of(matrix, surfaces, diff(matrix, surfaces, *matrix.dates), [Audience(audience)])
     assert ("@terminal" in coverage.missing) == is_a_gap
+
+
+@pytest.mark.parametrize(("audience", "is_a_gap"), [("packagers", True), ("scripts", False)])
+def test_a_platform_that_the_registry_no_longer_lists_is_a_gap_for_packagers(audience, is_a_gap):
+    linux, windows = (f"platform:{name}-x64 @exec" for name in ("linux", "win32"))
+    matrix, surfaces = stored({linux: Facts(), windows: Facts()}, {})
+    old, new = matrix.dates
+    surfaces.record(new, {"all": Reading(kinds=SCOPES, basis="b", revision="a", unknown=(windows,))}, {linux: Facts()})
+    coverage = Coverage.of(matrix, surfaces, diff(matrix, surfaces, old, new), [Audience(audience)])
+    assert (windows in coverage.missing) == is_a_gap
