@@ -15,8 +15,10 @@ from matrix.paths import DATA
 from matrix.project.installed import installed_version
 from matrix.project.usage import folder, reading
 from matrix.results.folder import ResultsFolder
+from matrix.results.items import Facts
 from matrix.versions import Version
 from tests.conftest import ROOT
+from tests.unit.test_notes import stored
 
 FULL_AUTO = "0.146.1", "0.147.0"
 CALL = 'spawn("codex", ["exec", "--full-auto", prompt]);\n'
@@ -357,3 +359,17 @@ def test_a_scenario_that_both_releases_cannot_run_is_no_gap(cli, published):
     (cli.folder / "project").mkdir()
     (cli.folder / "project" / "run.sh").write_text("codex exec go\n")
     assert "not recorded" not in " ".join(cli("impact", "project", "--from=0.154.0", "--to=0.155.0").stdout.split())
+
+
+@pytest.mark.parametrize(("typed", "is_found"), [("/status\\r", True), ("/statusline", False), ("/status/x", False)])
+def test_words_that_a_slash_command_lost_concern_the_code_that_types_it(tmp_path, typed, is_found):
+    kept = {"shows:(/status) Session @terminal": Facts()}
+    matrix, surfaces = stored(kept | {"shows:(/status) Weekly limit resets on Monday @terminal": Facts()}, kept)
+    (tmp_path / "meter.py").write_text(
+        f'codex = spawn("codex")\ncodex.send("{typed}")\ncodex.expect("Weekly limit resets")\n'
+    )
+    names = Names(surfaces)
+    mentions = reading.read_project(tmp_path, names.vocabulary).mentions
+    findings = impact_on(mentions, names, Upgrade(matrix, surfaces, *matrix.dates)).findings
+    expected = ("risky", 3, "The terminal's answer to `/status` no longer shows “Weekly limit resets on Monday”.")
+    assert [(one.level, one.places[0].line, one.summary) for one in findings] == [expected] * is_found

@@ -30,7 +30,7 @@ from matrix.results.surface import Surfaces
 from matrix.versions import Version
 
 # What a reader loses of these mostly has one cause.
-_TOLD_TOGETHER = ("rollout", "event", "notification", "screen")
+_TOLD_TOGETHER = ("rollout", "event", "notification", "screen", "shows")
 _UNKNOWN_OVERRIDE = "exit:a turn with an unknown -c key @failures"
 
 
@@ -208,8 +208,10 @@ class Upgrade:
         fatal = use.by_flag if self._is_fatal(need, use.by_flag, self.new) else ""
         summary, level = self._what_happens(need, fatal_flag=fatal)
         needs = sorted({one.need for one in uses}) if kind_of(need) in _TOLD_TOGETHER else [need]
-        if needs[1:]:
-            gone = [delta for delta in self.deltas if delta.fact in needs and delta.what == "removed"]
+        gone = [delta for delta in self.deltas if delta.fact in needs and delta.what == "removed"]
+        if kind_of(need) == "shows":
+            summary = " ".join(wording.of_slash_screens(gone, Lists()))
+        elif needs[1:]:
             owners = dict.fromkeys(delta.owner for delta in gone)
             groups = ([delta for delta in gone if delta.owner == owner] for owner in owners)
             summary = " ".join(wording.sentence(group, Lists()) for group in groups)
@@ -252,7 +254,7 @@ class Upgrade:
         if kind_of(item) == "feature":  # its note is about the flags, which were answered above
             own = [replace(delta, after=structs.replace(delta.after, note=None)) for delta in own]
         summary = wording.sentence(own[:1], Lists()) if own else f"`{need}` is no longer met: {why}."
-        return summary, Level.RISKY if kind_of(item) in ("feature", "screen", "model") else Level.BREAKING
+        return summary, Level.RISKY if kind_of(item) in ("feature", "screen", "shows", "model") else Level.BREAKING
 
     def _remedy(self, need: str, last_fine: Version, release: Version) -> str:
         item, _ = name_and_value(self.surfaces, need)

@@ -80,6 +80,7 @@ class Mentions:
     phrases: list[Word] = field(default_factory=list)
     path_parts: list[Word] = field(default_factory=list)
     looked_for: set[str] = field(default_factory=set)
+    slash_commands: set[str] = field(default_factory=set)
     shapes: list[Word] = field(default_factory=list)
 
     def named(self, name: str) -> list[Word]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from matrix.analysis.changes.deltas import Delta
+from matrix.analysis.changes.deltas import Delta, slash_command_of
 from matrix.analysis.changes.renames import renames
 from matrix.analysis.impact.mentions import Mentions, Word
 from matrix.analysis.impact.names import READ_KINDS, Names, is_telling, words_in
@@ -85,7 +85,7 @@ class Readers:
 
     @cached_property
     def _removals(self) -> list[Delta]:
-        kinds = (*READ_KINDS, "notification", "field", "screen", "file")
+        kinds = (*READ_KINDS, "notification", "field", "screen", "shows", "file")
         gone = (delta for delta in self.changes if delta.what == "removed" and delta.kind in kinds)
         return [
             delta
@@ -108,10 +108,11 @@ class Readers:
 
     def _places(self, delta: Delta, mentions: Mentions) -> Iterable[Word]:
         match delta.kind:
-            case "screen":
-                return [
-                    word for word in mentions.phrases if mentions.is_about_codex and _waits_for(word.text, delta.leaf)
-                ]
+            case "screen" | "shows":
+                # The screens of slash commands share many words, so the file must have the command too.
+                gets_there = delta.kind == "screen" or slash_command_of(delta) in mentions.slash_commands
+                phrases = mentions.phrases if mentions.is_about_codex and gets_there else []
+                return [word for word in phrases if _waits_for(word.text, delta.leaf)]
             case "file":
                 return _path_to(delta.leaf, mentions) if self._has_moved(delta) else ()
             case "notification":
@@ -139,7 +140,7 @@ class Readers:
     def _handles_the_new_form(self, delta: Delta, mentions: Mentions) -> bool:
         """Whether the file has a name that came where this one went."""
         come = self._arrivals.get((delta.kind, delta.owner), [])
-        if delta.kind == "screen":
+        if delta.kind in ("screen", "shows"):
             return any(_waits_for(word.text, new.leaf) for new in come for word in mentions.phrases)
         if delta.kind == "file":
             return any(

@@ -15,6 +15,7 @@ from matrix.project.usage.shell import read_shell
 from matrix.project.usage.syntax import Grammar
 from matrix.project.usage.toml_text import settings_in_text
 
+_SLASH_COMMAND = re.compile(r"/[a-z][\w-]*(?![\w/.-])")
 _ARGUMENT = re.compile(r"--?[a-z][\w-]*(=.*)?")
 _COMMAND_TEXT = re.compile(
     rf"(?:^|&& |; |\| )(?:\w+=\S* |exec |npx (?:-y )?)*(?:@openai/)?codex(?:@\S+)? +[a-z{UNKNOWN}-]"
@@ -82,6 +83,8 @@ class _Reader:
             self._read_argument(string, text)
         if text in ("vendor", "codex", "path", "bin") or "vendor/" in text:
             self._read_path(string, text)
+        if typed := _SLASH_COMMAND.match(text):
+            self.mentions.slash_commands.add(typed[0])
         if " " in text or "[" in text or "\\s" in text:
             self._read_longer_text(string, text)
 
