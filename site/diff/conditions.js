@@ -101,6 +101,7 @@ const CONDITIONS = {
   isADeclaredVariant: ({ leaf, kind }) => leaf.startsWith("[") && ["schema", "field", "request"].includes(kind),
   isAVariant: ({ leaf }) => leaf.startsWith("[") && leaf !== "[]",
   isAnErrorItem: ({ leaf }) => leaf === "[error]",
+  offersNoUpgrade: ({ after }) => after.values.length === 1 && after.values[0] === "has no upgrade on offer",
   isALabel: ({ kind, leaf }) => kind === "screen" || leaf.includes("“"),
   isBetweenCodexAndOpenai: ({ leaf, fact }) => leaf.startsWith("account, ") || /^request:\w*metadata\./.test(fact),
   isData({ kind, fact, come, given }) {

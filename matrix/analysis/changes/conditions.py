@@ -269,6 +269,10 @@ def is_an_error_item(delta: Delta) -> bool:
     return delta.leaf == "[error]"
 
 
+def offers_no_upgrade(delta: Delta) -> bool:
+    return delta.after.values == ("has no upgrade on offer",)
+
+
 def is_a_label(delta: Delta) -> bool:
     return delta.kind == "screen" or "“" in delta.leaf
 

@@ -54,6 +54,7 @@ from matrix.analysis.changes.conditions import (
     may_be_about_our_values,
     misses_our_value,
     never_worked,
+    offers_no_upgrade,
     starts_working,
     states_both_defaults,
     stops_working,
@@ -550,6 +551,15 @@ RULES = (
         why="Codex now does something that people would rather it did not.",
         example=Example("effect:a process outlives the terminal interface", _says("no"), _says("yes")),
         mirror="outcome-mended",
+    ),
+    Rule(
+        id="upgrade-withdrawn",
+        level=_INFO,
+        kinds={"handling"},
+        when=it_is("values", offers_no_upgrade),
+        why="Whoever names this model is spared a dialog.",
+        example=Example("handling:the model `a`", _says("has an upgrade on offer"), _says("has no upgrade on offer")),
+        mirror="handling-changed",
     ),
     Rule(
         id="handling-changed",
