@@ -30,7 +30,7 @@ CONSEQUENCES = {
     "request-removed": "A client that counts on being asked has to change.",
     "request-now-sent": "That is a request, which a client has to answer. The older schema already had it.",
     "read-enum-opened": "A client that takes only those would fail on another. Whether one comes was not tried.",
-    "model-unlisted": "Whoever names such a model may get other tools and settings.",
+    "model-unlisted": "Whoever names such a model may get other tools and settings, but that was not tried.",
     "handling-changed handling:the model `": (
         "Started with a model that has one, the terminal can ask about it in a dialog before it takes a prompt."
     ),
