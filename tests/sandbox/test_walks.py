@@ -127,6 +127,13 @@ def test_the_walk_of_the_tools_leaves_no_command_to_be_killed(cli):
     assert items["rollout:event_msg/item_completed item[CommandExecution].exit_code @exec-tools"].values == ("0", "3")
 
 
+@pytest.mark.long
+def test_the_walk_of_the_tools_calls_those_that_no_request_names(cli):
+    items = swept(cli, "exec-tools-signed-in", "0.177.3").items_of(Version.parse("0.177.3"))
+    assert [item for item in items if item.startswith("offered:") and "get_goal" in item] == []
+    assert items["use:goals__get_goal @exec-tools-signed-in"].values == ("ok",)
+
+
 @pytest.fixture
 def real_release(tmp_path):
     (tmp_path / "fetching").mkdir()
