@@ -558,7 +558,7 @@ RULES = (
         kinds={"handling"},
         when=it_is("values", offers_no_upgrade),
         why="Whoever names this model is spared a dialog.",
-        example=Example("handling:the model `a`", _says("has an upgrade on offer"), _says("has no upgrade on offer")),
+        example=Example("handling:a model", _says("has an upgrade on offer"), _says("has no upgrade on offer")),
         mirror="handling-changed",
     ),
     Rule(
