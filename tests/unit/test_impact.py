@@ -361,15 +361,28 @@ def test_a_scenario_that_both_releases_cannot_run_is_no_gap(cli, published):
     assert "not recorded" not in " ".join(cli("impact", "project", "--from=0.154.0", "--to=0.155.0").stdout.split())
 
 
-@pytest.mark.parametrize(("typed", "is_found"), [("/status\\r", True), ("/statusline", False), ("/status/x", False)])
-def test_words_that_a_slash_command_lost_concern_the_code_that_types_it(tmp_path, typed, is_found):
-    kept = {"shows:(/status) Session @terminal": Facts()}
-    matrix, surfaces = stored(kept | {"shows:(/status) Weekly limit resets on Monday @terminal": Facts()}, kept)
+def findings_in_a_meter(tmp_path, typed, before, after):
+    """In a program that types a slash command and waits for some words."""
+    matrix, surfaces = stored(before, after)
     (tmp_path / "meter.py").write_text(
         f'codex = spawn("codex")\ncodex.send("{typed}")\ncodex.expect("Weekly limit resets")\n'
     )
     names = Names(surfaces)
     mentions = reading.read_project(tmp_path, names.vocabulary).mentions
-    findings = impact_on(mentions, names, Upgrade(matrix, surfaces, *matrix.dates)).findings
+    return impact_on(mentions, names, Upgrade(matrix, surfaces, *matrix.dates)).findings
+
+
+@pytest.mark.parametrize(("typed", "is_found"), [("/status\\r", True), ("/statusline", False), ("/status/x", False)])
+def test_words_that_a_slash_command_lost_concern_the_code_that_types_it(tmp_path, typed, is_found):
+    kept = {"shows:(/status) Session @terminal": Facts()}
+    before = kept | {"shows:(/status) Weekly limit resets on Monday @terminal": Facts()}
+    findings = findings_in_a_meter(tmp_path, typed, before, kept)
     expected = ("risky", 3, "The terminal's answer to `/status` no longer shows “Weekly limit resets on Monday”.")
     assert [(one.level, one.places[0].line, one.summary) for one in findings] == [expected] * is_found
+
+
+@pytest.mark.parametrize(("command", "is_found"), [("/status", False), ("/usage", True)])
+def test_only_the_same_slash_commands_new_words_can_stand_in_for_lost_ones(tmp_path, command, is_found):
+    before = {"shows:(/status) Weekly limit resets on Monday @terminal": Facts()}
+    after = {f"shows:({command}) Weekly limit resets soon @terminal": Facts()}
+    assert bool(findings_in_a_meter(tmp_path, "/status", before, after)) == is_found

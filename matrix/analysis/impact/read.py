@@ -140,6 +140,8 @@ class Readers:
     def _handles_the_new_form(self, delta: Delta, mentions: Mentions) -> bool:
         """Whether the file has a name that came where this one went."""
         come = self._arrivals.get((delta.kind, delta.owner), [])
+        if delta.kind == "shows":  # these have no owner, so those of every command arrive together
+            come = [new for new in come if slash_command_of(new) == slash_command_of(delta)]
         if delta.kind in ("screen", "shows"):
             return any(_waits_for(word.text, new.leaf) for new in come for word in mentions.phrases)
         if delta.kind == "file":
